@@ -1,0 +1,1 @@
+"""Wiring: settings, URLs, the web server, Celery and the `persense` command."""

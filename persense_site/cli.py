@@ -1,0 +1,47 @@
+"""The `persense` command: Django's management commands on a database that sets itself up."""
+
+import os
+import sys
+
+NEEDS_NO_SCHEMA = frozenset(
+    {"check", "compilemessages", "help", "makemessages", "makemigrations", "migrate", "version"}
+)
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "persense_site.settings")
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line, get_commands
+    from django.db import OperationalError
+
+    arguments = sys.argv[1:]
+    try:
+        django.setup()
+        asks_for_help = not {"-h", "--help"}.isdisjoint(arguments)
+        if arguments and arguments[0] in get_commands().keys() - NEEDS_NO_SCHEMA:  # noqa: SIM102
+            if not asks_for_help:
+                migrate_if_needed()
+        execute_from_command_line(["persense", *arguments])
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))
+    except OperationalError as error:
+        sys.exit(f"The database could not be used: {error}")
+    except BrokenPipeError:
+        # The reader (say, `head`) has had enough; keep Python from flushing to it at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+
+
+def migrate_if_needed() -> None:
+    from django.conf import settings
+    from django.core.management import call_command
+    from django.db import connection
+    from django.db.migrations.executor import MigrationExecutor
+    from filelock import FileLock
+
+    # Two commands may meet an empty folder at the same moment.
+    with FileLock(settings.DATA_DIR / "migrate.lock"):
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)

@@ -1,0 +1,31 @@
+"""Child processes that end when their parent does, however it ends."""
+
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+def start_child(*arguments: str) -> subprocess.Popen[bytes]:
+    # -P keeps the working directory, and anyone's analysis.py in it, off sys.path.
+    command = [sys.executable, "-P", "-m", "persense_site", *arguments, "--child"]
+    # Its own session, so that Ctrl-C reaches the parent alone and it decides what ends.
+    return subprocess.Popen(
+        command, stdin=subprocess.PIPE, env=os.environ | ONE_THREAD, start_new_session=True
+    )
+
+
+def exit_with_parent() -> None:
+    """Exit once the parent's end of our standard input closes, which even kill -9 does."""
+    exit_after(lambda: os.read(sys.stdin.fileno(), 1))
+
+
+def exit_after(wait: Callable[[], object]) -> None:
+    def wait_then_exit() -> None:
+        wait()
+        os._exit(0)
+
+    threading.Thread(target=wait_then_exit, daemon=True).start()
