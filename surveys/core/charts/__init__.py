@@ -1,0 +1,25 @@
+"""A few accessible SVG shapes. Each chart carries a sentence that says what it shows, and a table.
+
+Horizontal positions are percentages, so a chart fills any width while its text keeps its size.
+"""
+
+from surveys.core.charts.drawing import Chart, Format, decimal, percent, tone_of_trait, whole
+from surveys.core.charts.plots import Line, columns, heatmap, lines
+from surveys.core.charts.rows import Estimate, Series, bars, intervals
+
+__all__ = [
+    "Chart",
+    "Estimate",
+    "Format",
+    "Line",
+    "Series",
+    "bars",
+    "columns",
+    "decimal",
+    "heatmap",
+    "intervals",
+    "lines",
+    "percent",
+    "tone_of_trait",
+    "whole",
+]

@@ -1,0 +1,52 @@
+"""Many people's answers as one matrix."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from surveys.core.codes import MAX_CODE, PAGE_SECONDS_DTYPE
+from surveys.core.questionnaire import Question, Questionnaire, Role
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """`codes` is uint8 (people, questions), in the questionnaire's order; 0 is unanswered."""
+
+    questionnaire: Questionnaire
+    response_ids: np.ndarray
+    codes: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.response_ids)
+
+    def take(self, rows: np.ndarray | slice) -> "Dataset":
+        return Dataset(self.questionnaire, self.response_ids[rows], self.codes[rows])
+
+    def column(self, key: str) -> np.ndarray:
+        return self.codes[:, self.questionnaire.positions[key]]
+
+    def points(self, questions: Sequence[Question], dtype: type = np.float64) -> np.ndarray:
+        """Answers as numbers, (people, questions), before reverse keying. NaN is missing."""
+        points: np.ndarray = np.empty((len(questions), len(self)), dtype=dtype)
+        for row, question in zip(points, questions, strict=True):
+            lookup = np.full(MAX_CODE + 1, np.nan)
+            lookup[list(question.points)] = list(question.points.values())
+            row[:] = lookup[self.column(question.key)]
+        return points.T
+
+    def item_points(self, dtype: type = np.float64) -> np.ndarray:
+        return self.points(self.questionnaire.with_role(Role.ITEM), dtype)
+
+
+def stack_answers(answers: Sequence[bytes], width: int) -> np.ndarray:
+    return np.frombuffer(b"".join(answers), dtype=np.uint8).reshape(len(answers), width)
+
+
+def stack_page_seconds(packed: Sequence[bytes]) -> np.ndarray:
+    """Page times as (people, pages), NaN where a person has none."""
+    lengths = np.fromiter(map(len, packed), dtype=np.intp, count=len(packed)) // 4
+    seconds = np.full((len(packed), lengths.max(initial=0)), np.nan)
+    has_time = np.arange(seconds.shape[1]) < lengths[:, None]
+    seconds[has_time] = np.frombuffer(b"".join(packed), dtype=PAGE_SECONDS_DTYPE)
+    return seconds

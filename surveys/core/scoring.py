@@ -1,0 +1,43 @@
+"""Scale scores: the mean of a trait's items after reverse keying."""
+
+import numpy as np
+
+from surveys.core.dataset import Dataset
+from surveys.core.questionnaire import Question, Questionnaire, Role
+
+# With fewer of a scale's items answered than this, the score is missing.
+MIN_ANSWERED_SHARE = 0.8
+
+
+def scale_items(questionnaire: Questionnaire, trait: str) -> list[Question]:
+    return [item for item in questionnaire.with_role(Role.ITEM) if item.trait == trait]
+
+
+def keyed_points(dataset: Dataset, items: list[Question]) -> np.ndarray:
+    """(people, items), with reverse-keyed items turned round on their own scale."""
+    points = dataset.points(items)
+    for column, item in enumerate(items):
+        if item.reverse:
+            ends = min(item.points.values()) + max(item.points.values())
+            points[:, column] = ends - points[:, column]
+    return points
+
+
+def scale_score(keyed: np.ndarray) -> np.ndarray:
+    """Average each row of (people, items); NaN where too few are answered.
+
+    >>> scale_score(np.array([[1, 2, 3, 4, np.nan], [1, 2, 3, np.nan, np.nan]])).tolist()
+    [2.5, nan]
+    """
+    answered = np.count_nonzero(~np.isnan(keyed), axis=1)
+    enough = (answered > 0) & (answered >= MIN_ANSWERED_SHARE * keyed.shape[1] - 1e-9)
+    return np.where(enough, np.nansum(keyed, axis=1) / np.maximum(answered, 1), np.nan)
+
+
+def trait_scores(dataset: Dataset) -> dict[str, np.ndarray]:
+    """Each trait's score per person, by trait key."""
+    questionnaire = dataset.questionnaire
+    return {
+        trait.key: scale_score(keyed_points(dataset, scale_items(questionnaire, trait.key)))
+        for trait in questionnaire.traits
+    }

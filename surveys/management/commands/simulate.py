@@ -1,0 +1,28 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from surveys.management.base import PersenseCommand, number, whole_number
+from surveys.queries.studies import study_named
+from surveys.services.simulation import MAX_PEOPLE, add_simulated
+
+
+class Command(PersenseCommand):
+    help = "Add respondents, marked as simulated, to a study that has no real ones."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument("--people", type=whole_number(1, MAX_PEOPLE), required=True)
+        parser.add_argument("--seed", type=whole_number(0, 2**63))
+        parser.add_argument("--careless", type=number(0, 1), default=0.08, metavar="SHARE")
+        parser.add_argument(
+            "--signal",
+            type=number(0, 10),
+            default=1.0,
+            metavar="STRENGTH",
+            help="0 makes answers independent of personality (default: 1)",
+        )
+
+    def handle(self, *, slug: str, people: int, **options: Any) -> None:
+        settings = {name: options[name] for name in ("seed", "careless", "signal")}
+        add_simulated(study=study_named(slug), people=people, **settings)
+        self.note(f"Added {people:,} simulated respondents to {slug}.")

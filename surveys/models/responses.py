@@ -1,0 +1,111 @@
+import secrets
+import uuid
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from surveys.models.studies import Study, Version
+
+
+def new_order_seed() -> int:
+    return secrets.randbits(31)
+
+
+class Response(models.Model):
+    class Status(models.TextChoices):
+        PARTIAL = "partial", _("Partial")
+        COMPLETE = "complete", _("Complete")
+        SCREENED_OUT = "screened_out", _("Screened out")
+        # Only the fact remains, for the participant flow.
+        WITHDRAWN = "withdrawn", _("Withdrawn")
+
+    class Source(models.TextChoices):
+        SURVEY = "survey", _("Survey")
+        IMPORTED = "imported", _("Imported")
+        SIMULATED = "simulated", _("Simulated")
+        TEST = "test", _("Test link")
+
+    class Review(models.TextChoices):
+        NONE = "", _("Not reviewed")
+        INCLUDE = "include", _("Included by a reviewer")
+        EXCLUDE = "exclude", _("Excluded by a reviewer")
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="responses", db_index=False)
+    version = models.ForeignKey(Version, models.RESTRICT, related_name="responses")
+    # The private link. Imported and simulated people have none.
+    token = models.UUIDField(null=True, blank=True, default=uuid.uuid4)
+    source = models.CharField(max_length=10, choices=Source, default=Source.SURVEY)
+    status = models.CharField(max_length=12, choices=Status, default=Status.PARTIAL)
+
+    # Laid out in surveys.core.codes.
+    answers = models.BinaryField()
+    page_seconds = models.BinaryField(default=b"")
+    order_seed = models.PositiveIntegerField(default=new_order_seed)
+
+    pages_done = models.PositiveSmallIntegerField(default=0)
+    page_shown_at = models.DateTimeField(null=True, blank=True)
+    started_at = models.DateTimeField(null=True, blank=True, default=timezone.now)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    checks = models.JSONField(default=list, blank=True)
+    passed_checks = models.BooleanField(default=True)
+    review = models.CharField(max_length=7, choices=Review, blank=True, default=Review.NONE)
+    review_note = models.TextField(blank=True, default="")
+    # Whether analyses use it: complete, and let in by the checks, the rules or a reviewer.
+    included = models.BooleanField(default=False)
+
+    class Meta:
+        indexes = [models.Index(fields=["study", "status", "included", "source"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["token"], condition=models.Q(token__isnull=False), name="token_once"
+            ),
+            models.CheckConstraint(
+                condition=models.Q(included=False)
+                | (models.Q(status="complete") & ~models.Q(source="test")),
+                name="only_real_completes_are_included",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Response {self.pk}"
+
+
+class Identity(models.Model):
+    """A panel's or a file's ID for a person, kept apart from the answers so it can be purged."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="identities", db_index=False)
+    response = models.OneToOneField(Response, models.CASCADE, related_name="identity")
+    external_id = models.CharField(max_length=200)
+    details = models.JSONField(default=dict, blank=True)
+
+    class Meta:
+        verbose_name_plural = "identities"
+        constraints = [
+            models.UniqueConstraint(fields=["study", "external_id"], name="one_response_per_id")
+        ]
+
+    def __str__(self) -> str:
+        return f"Identity of response {self.response_id}"
+
+
+class TextSample(models.Model):
+    """Free text, kept apart from the answers so that exports can leave it out."""
+
+    response = models.ForeignKey(Response, models.CASCADE, related_name="texts")
+    question_key = models.CharField(max_length=500)
+    # 0 is the one written in the survey; a person may add more later.
+    number = models.PositiveSmallIntegerField(default=0)
+    text = models.TextField()
+    written_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["response", "question_key", "number"], name="text_sample_once"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Text of response {self.response_id}"

@@ -1,0 +1,107 @@
+import secrets
+from functools import cached_property
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from surveys.core.questionnaire import Questionnaire
+
+DEMO_SLUG = "demo"
+
+
+def new_test_key() -> str:
+    return secrets.token_urlsafe(16)
+
+
+class Study(models.Model):
+    class State(models.TextChoices):
+        DRAFT = "draft", _("Draft")
+        OPEN = "open", _("Open")
+        PAUSED = "paused", _("Paused")
+        CLOSED = "closed", _("Closed")
+
+    slug = models.SlugField(unique=True)
+    name = models.CharField(max_length=200)
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    opens_at = models.DateTimeField(null=True, blank=True)
+    closes_at = models.DateTimeField(null=True, blank=True)
+    target_completes = models.PositiveIntegerField(null=True, blank=True)
+    shows_results = models.BooleanField(default=True)
+    shared_computers = models.BooleanField(default=False)
+    panel = models.JSONField(default=dict, blank=True)
+    test_key = models.CharField(max_length=32, default=new_test_key)
+    exclusion_rules = models.JSONField(default=dict, blank=True)
+    rules_locked_at = models.DateTimeField(null=True, blank=True)
+    seed = models.PositiveIntegerField(default=0)
+    has_simulated = models.BooleanField(default=False)
+    # Rises with every change to what is analysed; derived results record the one they saw.
+    revision = models.PositiveBigIntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name_plural = "studies"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Version(models.Model):
+    """A questionnaire. Once published it never changes, so stored answers keep their meaning."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    definition = models.JSONField()
+    published_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "number"], name="version_number_once"),
+            models.UniqueConstraint(
+                fields=["study"], condition=models.Q(published_at=None), name="one_draft"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Version {self.number}"
+
+    @cached_property
+    def questionnaire(self) -> Questionnaire:
+        return Questionnaire.model_validate(self.definition)
+
+
+class MemberRole(models.IntegerChoices):
+    """Each role may do all that the lower ones may."""
+
+    VIEWER = 1, _("Viewer")
+    ANALYST = 2, _("Analyst")
+    OWNER = 3, _("Owner")
+
+
+class Membership(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.PositiveSmallIntegerField(choices=MemberRole)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "user"], name="one_role_each")]
+
+    def __str__(self) -> str:
+        return f"{self.user} ({self.get_role_display()})"
+
+
+class AuditEvent(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="events")
+    # Empty for the command line and for participants.
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
+    action = models.CharField(max_length=30)
+    detail = models.TextField(blank=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"{self.action}: {self.detail}"

@@ -1,0 +1,26 @@
+"""The sets of responses that the rest of PerSense talks about."""
+
+from django.db.models import QuerySet
+
+from surveys.models import Response, Study
+
+
+def counted(study: Study) -> QuerySet[Response]:
+    """Everyone who started, apart from test-link runs."""
+    return Response.objects.filter(study=study).exclude(source=Response.Source.TEST)
+
+
+def with_answers(study: Study) -> QuerySet[Response]:
+    return counted(study).exclude(status=Response.Status.WITHDRAWN)
+
+
+def finished(study: Study) -> QuerySet[Response]:
+    return counted(study).filter(status=Response.Status.COMPLETE)
+
+
+def included(study: Study) -> QuerySet[Response]:
+    return finished(study).filter(included=True)
+
+
+def real(study: Study) -> QuerySet[Response]:
+    return with_answers(study).exclude(source=Response.Source.SIMULATED)

@@ -1,0 +1,8 @@
+from django.db.models import F
+
+from surveys.models import Study
+
+
+def mark_changed(study_id: int) -> None:
+    """Call inside any transaction that changes what is analysed; workers then catch up."""
+    Study.objects.filter(pk=study_id).update(revision=F("revision") + 1)

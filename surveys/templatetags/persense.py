@@ -1,0 +1,71 @@
+"""Tags and filters that every template has."""
+
+import io
+import math
+from base64 import b64encode
+from numbers import Integral, Real
+from typing import Any
+
+from django import template
+from django.urls import NoReverseMatch, reverse
+from django.utils.safestring import mark_safe
+from django.utils.text import slugify
+
+from surveys.core.charts import Chart
+from surveys.core.spreadsheet import write_csv
+
+register = template.Library()
+NO_VALUE = "–"
+
+
+@register.inclusion_tag("partials/chart.html")
+def chart(figure: Chart, heading: str = "h3") -> dict[str, Any]:
+    """A chart with its sentence, its table and both as downloads."""
+    table = io.StringIO()
+    write_csv(table, figure.header, figure.rows)
+    return {
+        "chart": figure,
+        "heading": heading,
+        "svg": mark_safe(figure.svg()),
+        "file_name": slugify(figure.title)[:60] or "chart",
+        "svg_base64": b64encode(figure.svg(standalone=True).encode()).decode(),
+        "csv_base64": b64encode(table.getvalue().encode("utf-8-sig")).decode(),
+    }
+
+
+@register.inclusion_tag("partials/tab.html", takes_context=True)
+def tab(context: template.Context, url_name: str, label: str, *args: Any) -> dict[str, Any]:
+    """A navigation link, marked as current on its own page and those below it."""
+    try:
+        url = reverse(url_name, args=args)
+    except NoReverseMatch:
+        return {}
+    path = context["request"].path
+    current = path == url if url_name in ("home", "overview") else path.startswith(url)
+    return {"url": url, "label": label, "current": current}
+
+
+@register.filter
+def percent(value: Any, places: int = 0) -> str:
+    return f"{value:.{places}%}" if _is_number(value) else NO_VALUE
+
+
+@register.filter
+def points(value: Any, places: int = 1) -> str:
+    """A signed difference of two shares, in percentage points."""
+    if not _is_number(value):
+        return NO_VALUE
+    return f"{100 * value:+z.{places}f}".replace("-", "−")
+
+
+@register.filter
+def number(value: Any, places: int = 2) -> Any:
+    if isinstance(value, str) and value:
+        return value
+    if isinstance(value, Integral):
+        return f"{int(value):,}"
+    return f"{value:z,.{places}f}".replace("-", "−") if _is_number(value) else NO_VALUE
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and math.isfinite(value)
