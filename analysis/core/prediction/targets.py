@@ -1,0 +1,80 @@
+"""A question's answers as class labels, with any fusion applied on reading."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from surveys.core.codes import MAX_CODE
+from surveys.core.questionnaire import Question
+
+MISSING = -1
+MIN_PEOPLE = 30
+
+
+@dataclass(frozen=True)
+class Group:
+    """One class: a single option, or several fused."""
+
+    name: str
+    codes: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Target:
+    question: Question
+    groups: tuple[Group, ...]
+    labels: np.ndarray  # per person, an index into `groups` or MISSING
+
+    @property
+    def grouping(self) -> str:
+        return grouping_of(self.groups)
+
+    @property
+    def answered(self) -> np.ndarray:
+        return self.labels != MISSING
+
+    @property
+    def ordered(self) -> bool:
+        """Fusing keeps an order only if every group is a run of neighbours."""
+        in_groups = [code for group in self.groups for code in group.codes]
+        return self.question.ordered and in_groups == list(self.question.points)
+
+    @property
+    def trainable(self) -> bool:
+        given = self.labels[self.answered]
+        return len(given) >= MIN_PEOPLE and given.min() != given.max()
+
+    def fingerprint(self, inputs: str) -> str:
+        """Identify the work. `inputs` stands for the items, seed and settings."""
+        described = f"{inputs} {self.grouping} {len(self.groups)} {self.ordered}".encode()
+        return hashlib.blake2b(described + self.labels.tobytes(), digest_size=16).hexdigest()
+
+
+def grouping_of(groups: Sequence[Group]) -> str:
+    """Name a partition by its merges; empty for the original options.
+
+    >>> grouping_of([Group("For", (1, 3)), Group("Unsure", (5,)), Group("Against", (2, 4))])
+    '1+3,2+4'
+    """
+    merges = sorted(sorted(group.codes) for group in groups if len(group.codes) > 1)
+    return ",".join("+".join(map(str, codes)) for codes in merges)
+
+
+def complete_groups(question: Question, merged: Sequence[Group] = ()) -> tuple[Group, ...]:
+    """Every class of a question, in option order. Options left out of `merged` stand alone."""
+    group_of = {code: group for group in merged for code in group.codes}
+    members: dict[Group, list[int]] = {}
+    for option in question.substantive_options:
+        group = group_of.get(option.code) or Group(option.label, (option.code,))
+        members.setdefault(group, []).append(option.code)
+    return tuple(Group(group.name, tuple(codes)) for group, codes in members.items())
+
+
+def make_target(question: Question, codes: np.ndarray, merged: Sequence[Group] = ()) -> Target:
+    groups = complete_groups(question, merged)
+    label_of_code = np.full(MAX_CODE + 1, MISSING, dtype=np.int16)
+    for label, group in enumerate(groups):
+        label_of_code[list(group.codes)] = label
+    return Target(question, groups, label_of_code[codes])

@@ -1,0 +1,18 @@
+from analysis.models import imports, praise, quality, served, text
+from analysis.models.jobs import Job, Lane, Summary, Watermark
+from analysis.models.training import Evaluation, Fusion, Run
+
+__all__ = [
+    "Evaluation",
+    "Fusion",
+    "Job",
+    "Lane",
+    "Run",
+    "Summary",
+    "Watermark",
+    "imports",
+    "praise",
+    "quality",
+    "served",
+    "text",
+]

@@ -1,0 +1,69 @@
+"""What the models are trained on."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from analysis.core.prediction.targets import Group, Target, make_target
+from analysis.models import Fusion
+from surveys.core.dataset import Dataset
+from surveys.core.questionnaire import Role
+from surveys.models import Study
+from surveys.queries import responses
+from surveys.queries.datasets import load_dataset
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    dataset: Dataset
+    merges: dict[str, list[Group]]
+    revision: int
+    seed: int
+
+    @cached_property
+    def items(self) -> np.ndarray:
+        """float32 (people, items); NaN is missing, to be filled inside each fold."""
+        return self.dataset.item_points(np.float32)
+
+    @cached_property
+    def inputs_digest(self) -> str:
+        items = self.dataset.questionnaire.with_role(Role.ITEM)
+        digest = hashlib.blake2b(repr([(item.key, item.points) for item in items]).encode())
+        for item in items:
+            digest.update(self.dataset.column(item.key).tobytes())
+        return f"{digest.hexdigest()} seed {self.seed}"
+
+    @property
+    def keys(self) -> list[str]:
+        return [question.key for question in self.dataset.questionnaire.with_role(Role.QUESTION)]
+
+    def target(self, key: str, *, fused: bool = True) -> Target:
+        merged = self.merges.get(key, ()) if fused else ()
+        return make_target(self.dataset.questionnaire[key], self.dataset.column(key), merged)
+
+    def before_and_after(self, key: str) -> list[Target]:
+        """The original options, then the fused ones if there are any."""
+        original = self.target(key, fused=False)
+        return [original, self.target(key)] if key in self.merges else [original]
+
+
+def current_fusions(study: Study) -> dict[str, Fusion]:
+    latest = {fusion.question_key: fusion for fusion in study.fusions.all()}
+    return {key: fusion for key, fusion in latest.items() if fusion.groups}
+
+
+def groups_of(fusion: Fusion) -> list[Group]:
+    return [Group(group["name"], tuple(group["codes"])) for group in fusion.groups]
+
+
+def current_merges(study: Study) -> dict[str, list[Group]]:
+    return {key: groups_of(fusion) for key, fusion in current_fusions(study).items()}
+
+
+def load_training_data(study: Study) -> TrainingData:
+    # The revision is read first, so a change made meanwhile still counts as new.
+    study.refresh_from_db(fields=["revision", "seed"])
+    dataset = load_dataset(study, responses.included(study))
+    return TrainingData(dataset, current_merges(study), study.revision, study.seed)

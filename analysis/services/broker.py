@@ -1,0 +1,43 @@
+"""Waking Celery workers."""
+
+import logging
+from functools import cache
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+
+if TYPE_CHECKING:
+    from celery import Celery
+
+WORK_TASK = "analysis.work"
+logger = logging.getLogger(__name__)
+
+
+@cache
+def celery_app() -> "Celery":
+    from celery import Celery
+
+    app = Celery("persense", fixups=[])
+    app.conf.update(
+        broker_url=settings.CELERY_BROKER_URL,
+        broker_transport_options=settings.CELERY_BROKER_TRANSPORT_OPTIONS,
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+        task_ignore_result=True,
+        task_publish_retry=False,
+        worker_enable_remote_control=False,
+        worker_hijack_root_logger=False,
+        worker_prefetch_multiplier=1,
+    )
+    return app
+
+
+def wake(lane: str, workers: int = 1) -> None:
+    """Tell workers that a lane has jobs. If the broker is away, the sweep tells them later."""
+    from kombu.exceptions import KombuError
+
+    try:
+        for _ in range(workers):
+            celery_app().send_task(WORK_TASK, args=[str(lane)], queue=str(lane))
+    except (KombuError, OSError) as error:
+        logger.warning("The broker is away, so jobs wait: %s", error)

@@ -1,0 +1,43 @@
+"""The periodic look round: queue work for changed studies, and rescue lost jobs."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import F, PositiveBigIntegerField
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from analysis.models import Job, Lane, Watermark
+from analysis.services import jobs
+from analysis.services.broker import wake
+from surveys.models import Study
+
+EVERY_SECONDS = 1
+KEEP_ENDED_JOBS = timedelta(days=7)
+MOST_WORKERS_TO_WAKE = 4
+
+# What runs after a study changes: handler, lane, and seconds to wait for more changes.
+AFTER_A_CHANGE: tuple[tuple[str, Lane, float], ...] = (("summaries.refresh", Lane.BULK, 0),)
+
+
+def sweep() -> None:
+    queue_changed_studies()
+    jobs.requeue_abandoned()
+    for lane in Lane:
+        if waiting := jobs.claimable(Job.objects.filter(lane=lane)).count():
+            wake(lane, min(waiting, MOST_WORKERS_TO_WAKE))
+    ended = Job.objects.filter(finished_at__lt=timezone.now() - KEEP_ENDED_JOBS)
+    if ended.exists():
+        ended.delete()
+
+
+def queue_changed_studies() -> None:
+    queued_for = Coalesce(F("watermark__revision"), 0, output_field=PositiveBigIntegerField())
+    for study in Study.objects.alias(queued_for=queued_for).filter(revision__gt=F("queued_for")):
+        with transaction.atomic():
+            Watermark.objects.get_or_create(study=study)
+            # Several machines may sweep at once; one of them moves the mark.
+            behind = Watermark.objects.filter(study=study, revision__lt=study.revision)
+            if behind.update(revision=study.revision):
+                for handler, lane, delay in AFTER_A_CHANGE:
+                    jobs.enqueue(handler, subject=study.slug, study=study, lane=lane, delay=delay)

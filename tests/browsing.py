@@ -1,0 +1,34 @@
+"""Chromium, for journeys and screenshots."""
+
+import shutil
+from contextlib import contextmanager
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import sync_playwright
+
+from tests.support import require
+
+WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+
+
+@contextmanager
+def chromium():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    program = require(next(filter(None, map(shutil.which, names)), None), "needs Chromium")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
+        yield browser
+        browser.close()
+
+
+def assert_accessible(page):
+    """No WCAG 2.2 AA violation and no sideways scrolling, at 320 px, in light and dark."""
+    size = page.viewport_size
+    page.set_viewport_size({"width": 320, "height": 700})
+    for scheme in ("dark", "light"):
+        page.emulate_media(color_scheme=scheme)
+        options = {"runOnly": WCAG_22_AA, "resultTypes": ["violations"]}
+        results = Axe().run(page, options=options)
+        assert results.violations_count == 0, f"{page.url} {scheme}: {results.generate_report()}"
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320, page.url
+    page.set_viewport_size(size)

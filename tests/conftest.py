@@ -1,0 +1,80 @@
+import pytest
+from hypothesis import settings
+from threadpoolctl import threadpool_limits
+
+from analysis.models import Job
+from analysis.services import jobs, sweep
+from surveys.core.instruments import load_template
+from surveys.models import MemberRole, Study
+from surveys.services.accounts import ensure_user
+from surveys.services.studies import create_study
+from tests.browsing import chromium
+from tests.support import Install
+
+settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def one_thread_per_process():
+    with threadpool_limits(1):
+        yield
+
+
+@pytest.fixture
+def owner(db):
+    return ensure_user(email="owner@example.org")
+
+
+@pytest.fixture
+def study(owner):
+    """An open study on the default template, with nobody in it."""
+    questionnaire = load_template("persense")
+    return create_study(slug="s", questionnaire=questionnaire, owner=owner, state=Study.State.OPEN)
+
+
+@pytest.fixture
+def owner_client(client, owner):
+    client.force_login(owner)
+    return client
+
+
+@pytest.fixture
+def member(db):
+    def add(study, role=MemberRole.VIEWER):
+        user = ensure_user(email=f"{role.name.lower()}.{study.slug}@example.org")
+        study.memberships.create(user=user, role=role)
+        return user
+
+    return add
+
+
+@pytest.fixture
+def run_jobs(db):
+    """Do here what a worker would: every job, or those whose handler starts with a prefix."""
+
+    def run(prefix=""):
+        sweep.queue_changed_studies()
+        jobs.complete(Job.objects.filter(handler__startswith=prefix))
+        assert not list(Job.objects.filter(state=Job.State.FAILED).values("handler", "message"))
+
+    return run
+
+
+@pytest.fixture
+def install(tmp_path):
+    with Install(tmp_path / "data") as install:
+        yield install
+
+
+# Per module: while Playwright's event loop lives, Django refuses queries in this thread.
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context() as context:
+        yield context.new_page()
