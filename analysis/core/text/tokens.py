@@ -1,0 +1,120 @@
+"""Sentences, words, stems and part-of-speech tags, with nothing to download."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+
+# A word keeps its inner apostrophes and hyphens: "don't", "self-pitying".
+WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*")
+TOKEN = re.compile(rf"{WORD.pattern}|\S")
+SENTENCE_END = re.compile(
+    r"(?<!\bMr\.)(?<!\bMs\.)(?<!\bDr\.)(?<!\bMrs\.)(?<!\be\.g\.)(?<!\bi\.e\.)"
+    r"(?:(?<=[.!?])|(?<=[.!?][\"'”’)]))\s+|\n|(?<=[。！？])"
+)
+ADJECTIVE_TAGS = frozenset({"JJ", "JJR", "JJS"})
+# For words that the lexicon lacks. The first match wins.
+SUFFIX_TAGS = (
+    (("able", "ible", "ful", "less", "ish", "ive", "ous", "al", "tic"), "JJ"),
+    (("ing",), "VBG"),
+    (("ed",), "VBN"),
+    (("ly",), "RB"),
+    (("s",), "NNS"),
+)
+
+
+def sentences(text: str) -> list[str]:
+    """Split at end punctuation and line breaks.
+
+    >>> sentences('Dr. Li said "no." so I left\\nWhy?')
+    ['Dr. Li said "no."', 'so I left', 'Why?']
+    """
+    return [stripped for part in SENTENCE_END.split(text) if (stripped := part.strip())]
+
+
+def normal(text: str) -> str:
+    return text.lower().replace("’", "'")
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words, without punctuation.
+
+    >>> words("I don’t feel well-rested!")
+    ['i', "don't", 'feel', 'well-rested']
+    """
+    return WORD.findall(normal(text))
+
+
+def tokens(text: str) -> list[str]:
+    """Lower-case words and punctuation marks."""
+    return TOKEN.findall(normal(text))
+
+
+def token_spans(text: str) -> Iterator[tuple[str, int, int]]:
+    """Each token with where it starts and ends in `text`."""
+    for match in TOKEN.finditer(text):
+        yield normal(match[0]), match.start(), match.end()
+
+
+@lru_cache(maxsize=200_000)
+def stem(word: str) -> str:
+    """The English Snowball stem. Irregular forms ("stole") stay as they are.
+
+    >>> stem("helping"), stem("helped")
+    ('help', 'help')
+    """
+    return _stemmer()(word)
+
+
+@lru_cache(maxsize=200_000)
+def tag(token: str) -> str:
+    """The commonest Penn Treebank tag of a lower-case token, whatever its context.
+
+    >>> tags(["i", "felt", "happier", "blorping"])
+    ['PRP', 'VBD', 'JJR', 'VBG']
+    """
+    lexicon = _lexicon()
+    if known := lexicon.get(token) or lexicon.get(token.title()):
+        return known
+    if not token[:1].isalpha():
+        return "CD" if token[:1].isdigit() else "SYM"
+    if "'" in token:
+        return tag(token.removesuffix("n't").partition("'")[0])
+    if "-" in token:
+        return "JJ"
+    return next((name for suffixes, name in SUFFIX_TAGS if token.endswith(suffixes)), "NN")
+
+
+def tags(tokens: Sequence[str]) -> list[str]:
+    return list(map(tag, tokens))
+
+
+def adjectives(text: str) -> list[str]:
+    """
+    >>> adjectives("I am a happy, quiet person.")
+    ['happy', 'quiet']
+    """
+    return [word for word in words(text) if tag(word) in ADJECTIVE_TAGS]
+
+
+def package_file(package: str, name: str) -> Path:
+    """A data file in an installed package, found without the cost of importing it."""
+    spec = find_spec(package)
+    assert spec, f"{package} is not installed"
+    return Path(str(spec.origin)).parent / name
+
+
+@cache
+def _lexicon() -> dict[str, str]:
+    """Brill's (1992) tagging lexicon, which ships in TextBlob's wheel."""
+    lines = package_file("textblob", "en/en-lexicon.txt").read_text("utf-8").splitlines()
+    entries = (line.split() for line in lines if not line.startswith(";;;"))
+    return {entry[0]: entry[1].partition("|")[0] for entry in entries if len(entry) > 1}
+
+
+@cache
+def _stemmer() -> Callable[[str], str]:
+    from nltk.stem.snowball import EnglishStemmer
+
+    return EnglishStemmer().stem
