@@ -40,3 +40,8 @@ def create_study(
         study.memberships.create(user=owner, role=MemberRole.OWNER)
     audit.record(study=study, user=owner, action="create")
     return study
+
+
+def lock(study: Study) -> None:
+    """Reload the study, and make others who would change it wait until this transaction ends."""
+    study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))

@@ -1,0 +1,165 @@
+"""Edits to a questionnaire. Each returns a valid new one, or raises InputError."""
+
+import hashlib
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from surveys.core.errors import InputError
+from surveys.core.history import History
+from surveys.core.instruments import INVENTORIES, load_inventory
+from surveys.core.keys import key_problem, new_key
+from surveys.core.questionnaire import Condition, Question, Questionnaire, Role
+
+WORDING = (
+    "title",
+    "language",
+    "consent",
+    "item_instructions",
+    "debrief",
+    "page_size",
+    "shuffle_items",
+    "shuffle_options",
+)
+
+
+def fingerprint(part: BaseModel, fields: Iterable[str] | None = None) -> str:
+    """Stands for what an editor saw, so that saving can tell if someone else has changed it."""
+    content = part.model_dump_json(include=set(fields) if fields else None)
+    return hashlib.sha256(content.encode()).hexdigest()[:24]
+
+
+def explain(error: ValidationError) -> str:
+    first = error.errors()[0]
+    field = ".".join(str(part) for part in first["loc"])
+    message = first["msg"].removeprefix("Value error, ")
+    message = message[0].upper() + message[1:]
+    return f"`{field}`: {message}." if field else f"{message}."
+
+
+def changed(questionnaire: Questionnaire, **changes: Any) -> Questionnaire:
+    if changes.get("questions") == []:
+        raise InputError("A questionnaire needs at least one question.")
+    try:
+        return questionnaire.replace(**changes)
+    except ValidationError as error:
+        raise InputError(explain(error)) from None
+
+
+def find(questionnaire: Questionnaire, key: str) -> Question:
+    if key not in questionnaire.positions:
+        raise InputError(f"The question {key!r} is no longer in the questionnaire.")
+    return questionnaire[key]
+
+
+def taken_keys(questionnaire: Questionnaire, history: History) -> list[str]:
+    return [*questionnaire.positions, *history.questions]
+
+
+def add(
+    questionnaire: Questionnaire, additions: Sequence[Question], history: History
+) -> Questionnaire:
+    """Put questions last. One that the study published and then dropped may come back as it was."""
+    questions = list(questionnaire.questions)
+    for question in additions:
+        taken = [*(other.key for other in questions), *history.questions]
+        known = history.questions.get(question.key)
+        returns = known and (known.text, known.options) == (question.text, question.options)
+        if key_problem(question.key, taken) and not (returns and taken.count(question.key) == 1):
+            question = question.replace(key=new_key(question.key, taken))
+        questions.append(question)
+    return changed(questionnaire, questions=questions)
+
+
+def repeat_of(question: Question) -> Question:
+    return Question(
+        key=f"{question.key}_again",
+        role=Role.REPEAT,
+        repeats=question.key,
+        **{name: getattr(question, name) for name in ("text", "options", "ordered", "sensitive")},
+    )
+
+
+def drop(questionnaire: Questionnaire, keys: Collection[str]) -> Questionnaire:
+    """Drop questions and their repeats. One that decides whether another is shown has to stay."""
+    kept = [q for q in questionnaire.questions if q.key not in keys and q.repeats not in keys]
+    for question in kept:
+        if question.show_if and question.show_if.key in keys:
+            raise InputError(
+                f"{question.key!r} is shown on an answer to {question.show_if.key!r}. "
+                "Drop both, or remove that condition first."
+            )
+    return changed(questionnaire, questions=kept)
+
+
+def move(questionnaire: Questionnaire, keys: Collection[str], position: int) -> Questionnaire:
+    """Move questions, in their present order, so that the first is at `position` (from 0)."""
+    moving = [question for question in questionnaire.questions if question.key in keys]
+    others = [question for question in questionnaire.questions if question.key not in keys]
+    position = max(position, 0)
+    return changed(questionnaire, questions=others[:position] + moving + others[position:])
+
+
+def revise(
+    questionnaire: Questionnaire, key: str, revised: Question, history: History
+) -> Questionnaire:
+    """Put `revised` in the place of `key`. Its repeats, and conditions on it, follow it.
+
+    Options that `revised` keeps from the old question must come with their old codes.
+    """
+    old = find(questionnaire, key)
+    codes = {code: code for code in revised.labels}
+    if revised.key not in history.questions and list(codes) != list(old.labels):
+        # No answer depends on these codes yet, and gaps in them would distort a scale.
+        codes = {code: place for place, code in enumerate(codes, start=1)}
+        options = [o.replace(code=codes[o.code], source_value=None) for o in revised.options]
+        revised = revised.replace(options=options, expected=codes.get(revised.expected or 0))
+    taken, questions = [*taken_keys(questionnaire, history), revised.key], []
+    for question in questionnaire.questions:
+        if question.key == key:
+            question = revised
+        if question.repeats == key:
+            question = question.replace(
+                key=question.key if revised.key == key else new_key(f"{revised.key} again", taken),
+                repeats=revised.key,
+                text=revised.text if question.text == old.text else question.text,
+                options=revised.options,
+                ordered=revised.ordered,
+            )
+            taken.append(question.key)
+        if question.show_if and question.show_if.key == key:
+            if not codes.keys() >= set(question.show_if.codes):
+                raise InputError(
+                    f"{question.key!r} is shown on an option that you removed. "
+                    "Change its condition first."
+                )
+            shown_on = tuple(codes[code] for code in question.show_if.codes)
+            question = question.replace(show_if=Condition(key=revised.key, codes=shown_on))
+        questions.append(question)
+    return changed(questionnaire, questions=questions)
+
+
+def settle_inventory(
+    questionnaire: Questionnaire, before: Questionnaire | None = None
+) -> Questionnaire:
+    """Claim a bundled form, and so its norms, only while its scales are exactly that form's."""
+    forms: dict[str | None, Sequence[Question]] = {
+        name: load_inventory(name).items for name in INVENTORIES
+    }
+    claims = [(before.inventory, before.questions)] if before and before.inventory else []
+    scored = _scored_items(questionnaire.questions)
+    for name, items in [*claims, *forms.items()]:
+        form = _scored_items(items)
+        if form and all(scored.get(trait) == form[trait] for trait in form):
+            return questionnaire.replace(inventory=name)
+    return questionnaire.replace(inventory=None)
+
+
+def _scored_items(questions: Iterable[Question]) -> dict[str, list[Any]]:
+    scales: dict[str, list[Any]] = {}
+    for item in questions:
+        if item.role is Role.ITEM and item.trait:
+            steps = [(item.labels[code], point) for code, point in item.points.items()]
+            scales.setdefault(item.trait, []).append((item.text, item.reverse, steps))
+    return {trait: sorted(items) for trait, items in scales.items()}

@@ -1,0 +1,111 @@
+"""What a study has published, and so what its keys and option codes must go on meaning."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from surveys.core.codes import MAX_CODE
+from surveys.core.errors import InputError
+from surveys.core.keys import EXPORT_COLUMNS
+from surveys.core.questionnaire import Option, Question, Questionnaire, Role, first_repeated, pool
+
+AS_NEW = "Save it as a new question, under a new key."
+
+
+@dataclass(frozen=True)
+class Rewording:
+    """New words for something already published. Only a person can say if they mean the same."""
+
+    key: str
+    before: str
+    after: str
+
+
+class History:
+    def __init__(self, versions: Sequence[Questionnaire] = ()) -> None:
+        pooled = pool(versions).questions if versions else ()
+        self.questions = {question.key: question for question in pooled}
+        self._codes: dict[tuple[str, str], int] = {
+            (question.key, option.label): option.code
+            for version in versions
+            for question in version.questions
+            for option in question.options
+        }
+
+    def options(self, key: str) -> dict[int, Option]:
+        known = self.questions.get(key)
+        return {option.code: option for option in known.options} if known else {}
+
+    def assign_codes(self, key: str, wanted: Sequence[tuple[int | None, str]]) -> list[int]:
+        """Fill in (code, label) pairs: a label gets the code it had before, or one never used."""
+        known = self.options(key)
+        used = {code for code, _ in wanted if code}
+        values = {option.value for option in known.values()}
+        fresh = (
+            code
+            for code in range(1, MAX_CODE + 1)
+            if code not in known and code not in used and str(code) not in values
+        )
+        codes = []
+        for given, label in wanted:
+            earlier = self._codes.get((key, label))
+            code = given or (earlier if earlier and earlier not in used else next(fresh, None))
+            if code is None:
+                raise InputError(f"A question can have {MAX_CODE} options over all its versions.")
+            used.add(code)
+            codes.append(code)
+        return codes
+
+    def check(self, questionnaire: Questionnaire) -> None:
+        """Refuse whatever would certainly change the meaning of a stored answer."""
+        for question in questionnaire.questions:
+            if problem := self._problem(question):
+                raise InputError(f"Question {question.key!r} {problem}")
+
+    def rewordings(self, questionnaire: Questionnaire) -> list[Rewording]:
+        found = []
+        for question in questionnaire.questions:
+            if known := self.questions.get(question.key):
+                before = self.options(question.key)
+                pairs = [(known.text, question.text)] + [
+                    (_meaning(before[option.code]), _meaning(option))
+                    for option in question.options
+                    if option.code in before
+                ]
+                found += [Rewording(question.key, old, new) for old, new in pairs if old != new]
+        return found
+
+    def _problem(self, question: Question) -> str | None:
+        known = self.questions.get(question.key)
+        if known is None:
+            if question.key.lower() in EXPORT_COLUMNS:
+                return "has the name of a column that exports add. Choose another key."
+            return None
+        if (known.role is Role.TEXT) != (question.role is Role.TEXT):
+            return f"has been published, so it cannot change to or from free text. {AS_NEW}"
+        before = self.options(question.key)
+        owners = {option.label.casefold(): option.code for option in before.values()}
+        for option in question.options:
+            owner = self._codes.get(
+                (question.key, option.label), owners.get(option.label.casefold())
+            )
+            if option.code in before and owner not in (None, option.code):
+                return (
+                    f"gives the label “{option.label}” to option {option.code}, but stored answers "
+                    f"with that label have the code {owner}. Move the option; do not retype it."
+                )
+            if option.code in before and before[option.code].value != option.value:
+                return f"has been published with another value for “{option.label}”. {AS_NEW}"
+        every_option = before | {option.code: option for option in question.options}
+        if value := first_repeated(option.value for option in every_option.values()):
+            return f"would have two options that exports show as {value!r}."
+        is_scale = any(one.ordered or one.role is Role.ITEM for one in (known, question))
+        if is_scale and list(known.points) != list(question.points):
+            return (
+                "has been published as a scale: adding, dropping or moving a step would change "
+                f"what its stored answers are worth. {AS_NEW}"
+            )
+        return None
+
+
+def _meaning(option: Option) -> str:
+    return f"{option.label} (counted as no answer)" if option.declines else option.label

@@ -1,0 +1,53 @@
+"""Question keys that serve unchanged as variable names in R and SPSS."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from itertools import count
+
+LEGAL_KEY = re.compile(r"[A-Za-z]([A-Za-z0-9_]{0,30}[A-Za-z0-9])?")
+EXPORT_COLUMNS = frozenset(
+    """checks duration duration_seconds external_id finished_at id included item_order option_order
+    order_seed pages_done panel_id passed_checks reasons response_id review row seconds simulated
+    source started_at status version""".split()  # noqa: SIM905
+)
+R_AND_SPSS_WORDS = frozenset(
+    """all and break by else eq false for function ge gt if in inf le lt na nan ne next not null or
+    repeat to true while with""".split()  # noqa: SIM905
+)
+FILLER_WORDS = frozenset(
+    """a an am are at do does how i is it of on that the this to what when which who why would you
+    your""".split()  # noqa: SIM905
+)
+
+
+def key_problem(key: str, taken: Iterable[str]) -> str | None:
+    """Why a new question cannot have this key. SPSS ignores letter case, so we do too."""
+    if not LEGAL_KEY.fullmatch(key):
+        return (
+            "Use up to 32 letters, digits and underscores. Start with a letter, and do not end "
+            "with an underscore."
+        )
+    if key.lower() in EXPORT_COLUMNS:
+        return f"Exports already have a column called {key!r}."
+    if key.lower() in R_AND_SPSS_WORDS or key.startswith("NA_"):
+        return f"{key!r} is a reserved word in R or SPSS."
+    if key.lower() in {other.lower() for other in taken}:
+        return f"{key!r} belongs to another question, in this version or an earlier one."
+    return None
+
+
+def new_key(text: str, taken: Iterable[str]) -> str:
+    """Make a free key from a question's first telling words.
+
+    >>> new_key("What is your favourite café?", ["favourite_cafe"])
+    'favourite_cafe_2'
+    >>> new_key("Status", []), new_key("好きな色は？", [])
+    ('status_2', 'question')
+    """
+    taken = list(taken)
+    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
+    words = [word for word in re.findall(r"[a-z][a-z0-9]*", plain) if word not in FILLER_WORDS]
+    stem = "_".join(words[:3])[:26].rstrip("_") or "question"
+    candidates = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
+    return next(key for key in candidates if not key_problem(key, taken))

@@ -1,0 +1,35 @@
+"""The questionnaire as its editors see it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from surveys.core.history import History
+from surveys.core.questionnaire import Questionnaire
+from surveys.models import Study, Version
+
+
+@dataclass
+class Workbench:
+    published: list[Version]
+    draft: Version | None
+
+    @property
+    def current(self) -> Version | None:
+        return self.published[-1] if self.published else None
+
+    @property
+    def questionnaire(self) -> Questionnaire:
+        """What an edit starts from: the draft, or else the current version."""
+        return (self.draft or self.published[-1]).questionnaire
+
+    @cached_property
+    def history(self) -> History:
+        return History([version.questionnaire for version in self.published])
+
+
+def workbench(study: Study) -> Workbench:
+    versions = list(study.versions.all())
+    return Workbench(
+        published=[version for version in versions if version.published_at],
+        draft=next((version for version in versions if not version.published_at), None),
+    )

@@ -1,0 +1,165 @@
+"""Editing a study's one draft, and publishing it.
+
+Each edit applies to the newest draft under a lock, so edits to different parts all survive.
+Where one would overwrite something, `seen` is the fingerprint of what its author was shown.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from surveys.core import editing
+from surveys.core.errors import InputError
+from surveys.core.keys import key_problem
+from surveys.core.questionnaire import Question, Questionnaire
+from surveys.models import Response, Study, Version
+from surveys.queries.drafts import Workbench, workbench
+from surveys.services import audit
+from surveys.services.revisions import mark_changed
+from surveys.services.studies import lock
+
+
+class EditConflict(InputError):
+    """Someone else changed the same thing first."""
+
+
+@transaction.atomic
+def add_questions(
+    *, study: Study, questions: Sequence[Question], user: User | None, position: int | None = None
+) -> list[Question]:
+    """Add to the draft, last by default. Returns them with their keys, renamed where not free."""
+    bench = _open(study)
+    edited = editing.add(bench.questionnaire, questions, bench.history)
+    added = list(edited.questions[len(bench.questionnaire.questions) :])
+    keys = [question.key for question in added]
+    if position is not None:
+        edited = editing.move(edited, keys, position)
+    _save(study, bench, edited, user, f"added {', '.join(keys)}")
+    return added
+
+
+@transaction.atomic
+def revise_question(
+    *, study: Study, key: str, question: Question, seen: str, user: User | None
+) -> None:
+    bench = _open(study)
+    _require_unchanged(seen, editing.fingerprint(editing.find(bench.questionnaire, key)))
+    detail = f"changed {key}"
+    if question.key != key:
+        taken = set(editing.taken_keys(bench.questionnaire, bench.history))
+        if problem := key_problem(question.key, taken - ({key} - bench.history.questions.keys())):
+            raise InputError(problem)
+        detail = f"replaced {key} with {question.key}"
+    edited = editing.revise(bench.questionnaire, key, question, bench.history)
+    _save(study, bench, edited, user, detail)
+
+
+@transaction.atomic
+def drop_questions(*, study: Study, keys: Collection[str], seen: str, user: User | None) -> int:
+    """Returns how many went, repeats included."""
+    bench = _open(study, seen)
+    edited = editing.drop(bench.questionnaire, keys)
+    gone = [key for key in bench.questionnaire.positions if key not in edited.positions]
+    _save(study, bench, edited, user, f"dropped {', '.join(gone)}")
+    return len(gone)
+
+
+@transaction.atomic
+def move_questions(
+    *, study: Study, keys: Collection[str], position: int, user: User | None
+) -> None:
+    bench = _open(study)
+    edited = editing.move(bench.questionnaire, keys, position)
+    _save(study, bench, edited, user, f"moved {', '.join(keys)} to place {position + 1}")
+
+
+@transaction.atomic
+def change_wording(
+    *, study: Study, wording: Mapping[str, Any], seen: str, user: User | None
+) -> None:
+    bench = _open(study)
+    _require_unchanged(seen, editing.fingerprint(bench.questionnaire, editing.WORDING))
+    fields = {name: wording[name] for name in editing.WORDING if name in wording}
+    edited = editing.changed(bench.questionnaire, **fields)
+    _save(study, bench, edited, user, "changed the consent, debrief or layout")
+
+
+@transaction.atomic
+def replace_questionnaire(
+    *, study: Study, questionnaire: Questionnaire, seen: str, user: User | None
+) -> None:
+    _save(study, _open(study, seen), questionnaire, user, "replaced the questionnaire from a file")
+
+
+@transaction.atomic
+def discard_draft(*, study: Study, seen: str, user: User | None) -> None:
+    bench = _open(study, seen)
+    if bench.current is None:
+        raise InputError(_("Nothing has been published yet, so there is nothing to go back to."))
+    _save(study, bench, bench.current.questionnaire, user, "discarded the draft")
+
+
+@transaction.atomic
+def publish(
+    *, study: Study, user: User | None, seen: str | None = None, same_meaning: bool = False
+) -> Version:
+    """Freeze the draft. `same_meaning` vouches that reworded questions may be pooled as before."""
+    bench = _open(study, seen)
+    if bench.draft is None:
+        raise InputError(_("There are no changes to publish."))
+    # Checked on every save, but an import may have published a version since.
+    bench.history.check(bench.questionnaire)
+    reworded = dict.fromkeys(one.key for one in bench.history.rewordings(bench.questionnaire))
+    if reworded and not same_meaning:
+        raise InputError(
+            _("Confirm that the new wording of %s means the same, or save each as a new question.")
+            % ", ".join(reworded)
+        )
+    bench.draft.published_at = timezone.now()
+    bench.draft.save(update_fields=["published_at"])
+    mark_changed(study.pk)
+    detail = f"version {bench.draft.number}"
+    if reworded:
+        detail += f"; confirmed the same meaning for {', '.join(reworded)}"
+    audit.record(study=study, user=user, action="publish", detail=detail)
+    return bench.draft
+
+
+def _open(study: Study, seen: str | None = None) -> Workbench:
+    lock(study)
+    bench = workbench(study)
+    if seen is not None:
+        _require_unchanged(seen, editing.fingerprint(bench.questionnaire))
+    return bench
+
+
+def _require_unchanged(seen: str, now: str) -> None:
+    if seen != now:
+        raise EditConflict(
+            _("Someone else changed this while you had it open, so nothing was saved.")
+        )
+
+
+def _save(
+    study: Study, bench: Workbench, edited: Questionnaire, user: User | None, detail: str
+) -> None:
+    is_current = bench.current is not None and edited == bench.current.questionnaire
+    if not is_current:
+        edited = editing.settle_inventory(edited, bench.questionnaire)
+    if edited == bench.questionnaire:
+        return
+    bench.history.check(edited)
+    if bench.draft:
+        # A new row, so that nothing cached or half-answered can outlive the layout it was for.
+        bench.draft.responses.filter(source=Response.Source.TEST).delete()
+        bench.draft.delete()
+    if bench.current is None or edited != bench.current.questionnaire:
+        study.versions.create(
+            number=bench.current.number + 1 if bench.current else 1,
+            definition=edited.model_dump(mode="json", exclude_defaults=True),
+        )
+    audit.record(study=study, user=user, action="edit", detail=detail)
