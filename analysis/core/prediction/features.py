@@ -1,0 +1,62 @@
+"""From item answers to the numbers that the live model weighs."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+STYLES = ("agreement", "extremity", "midpoint")
+# No answer, however odd, may count for more than this many standard deviations.
+MOST_DEVIATIONS = 4.0
+FEWEST_ITEMS_FOR_STYLE = 5
+
+
+@dataclass(frozen=True)
+class Features:
+    """Standardised items, then three habits of using the scale. Missing counts as average."""
+
+    low: np.ndarray
+    high: np.ndarray
+    centre: np.ndarray
+    spread: np.ndarray
+
+    @classmethod
+    def learn(cls, items: np.ndarray) -> Self:
+        low = np.nan_to_num(np.fmin.reduce(items, axis=0, initial=np.nan))
+        high = np.nan_to_num(np.fmax.reduce(items, axis=0, initial=np.nan))
+        raw = _with_styles(items, low, high)
+        missing = np.isnan(raw)
+        known = np.maximum(len(raw) - np.count_nonzero(missing, axis=0), 1)
+        raw[missing] = 0
+        centre = (raw.sum(axis=0, dtype=np.float64) / known).astype(np.float32)
+        raw -= centre
+        raw[missing] = 0
+        spread = np.sqrt(np.einsum("ij,ij->j", raw, raw) / known).astype(np.float32)
+        # A column that never varied says nothing, whatever it holds later.
+        return cls(low, high, centre, np.where(spread > 1e-5, spread, np.inf))
+
+    @property
+    def item_count(self) -> int:
+        return len(self.low)
+
+    def of(self, items: np.ndarray) -> np.ndarray:
+        """float32 (people, features) from (people, items), where NaN is missing."""
+        values = _with_styles(items, self.low, self.high)
+        values -= self.centre
+        values /= self.spread
+        values[np.isnan(values)] = 0
+        return np.clip(values, -MOST_DEVIATIONS, MOST_DEVIATIONS, out=values)
+
+
+def _with_styles(items: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    half_range = np.maximum((high - low) / 2, 1e-6)
+    lean = np.clip((items - (low + high) / 2) / half_range, -1, 1)
+    # A fraction is a mean or an estimate, and shows no habit of ticking boxes.
+    ticked = items == np.rint(items)
+    count = np.count_nonzero(ticked, axis=1)
+    lean[~ticked] = 0
+    distance = np.abs(lean)
+    habits = (lean, distance > 0.9, (distance < 0.25) & ticked)
+    styles = np.stack([habit.sum(axis=1) for habit in habits], axis=1)
+    styles = styles / np.where(count >= FEWEST_ITEMS_FOR_STYLE, count, np.nan)[:, None]
+    return np.concatenate([items, styles], axis=1, dtype=np.float32)

@@ -1,0 +1,112 @@
+"""The live model: fit it, predict with it, and score it on people it has not seen.
+
+`items` is always (people, items) in scale points, with NaN for a missing answer. What a question
+gets never depends on which other questions are passed with it.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.core.evaluation import answer_shares, assign_folds, splits
+from analysis.core.metrics import Scores, score
+from analysis.core.prediction.features import Features
+from analysis.core.prediction.fitting import fit_weights, softmax
+from analysis.core.prediction.targets import MISSING, Target
+
+# The part of every prediction that stays with the answer shares, so no answer is ruled out.
+HEDGE = 0.01
+
+
+@dataclass(frozen=True)
+class LiveModel:
+    """A multinomial logit per question. Each list has one entry per target."""
+
+    features: Features
+    weights: list[np.ndarray]  # (classes, features + 1); the last column is the intercept
+    shares: list[np.ndarray]
+
+    def predict(self, items: np.ndarray) -> list[np.ndarray]:
+        """For each target, probabilities (people, classes)."""
+        values = self.features.of(np.asarray(items, dtype=np.float32))
+        return [self.probabilities(index, values) for index in range(len(self.weights))]
+
+    def probabilities(self, index: int, values: np.ndarray) -> np.ndarray:
+        weights = self.weights[index]
+        logits = (weights[:, :-1] @ values.T + weights[:, -1:]).astype(np.float64)
+        return (1 - HEDGE) * softmax(logits).T + HEDGE * self.shares[index]
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Predictions for the people who answered, in row order, each made without that person."""
+
+    labels: np.ndarray
+    probabilities: np.ndarray
+    baseline: np.ndarray
+    scores: Scores
+
+
+@dataclass(frozen=True)
+class FoldModels:
+    fold_of_row: np.ndarray
+    models: list[LiveModel]
+
+    def held_out(self, items: np.ndarray, targets: Sequence[Target]) -> Iterator[HeldOut | None]:
+        """One target at a time, to keep memory low. None where too few answered."""
+        items = np.asarray(items, dtype=np.float32)
+        tests = [test for _, test in splits(self.fold_of_row)]
+        values = [m.features.of(items[test]) for m, test in zip(self.models, tests, strict=True)]
+        for index, target in enumerate(targets):
+            if not target.trainable:
+                yield None
+                continue
+            probabilities, baseline = np.empty((2, len(items), len(target.groups)))
+            for model, test, of_test in zip(self.models, tests, values, strict=True):
+                probabilities[test] = model.probabilities(index, of_test)
+                baseline[test] = model.shares[index]
+            scored = [each[target.answered] for each in (target.labels, probabilities, baseline)]
+            yield HeldOut(scored[0], scored[1], scored[2], score(*scored))
+
+
+def fit(items: np.ndarray, targets: Sequence[Target], rows: np.ndarray | None = None) -> LiveModel:
+    """Fit on `rows`, or on everyone. A question with too few answers gets its answer shares."""
+    chosen = slice(None) if rows is None else rows
+    training = np.asarray(items, dtype=np.float32)[chosen]
+    features = Features.learn(training)
+    values = features.of(training)
+    labels = [target.labels[chosen] for target in targets]
+    shares = [
+        answer_shares(given[given != MISSING], len(target.groups))
+        for given, target in zip(labels, targets, strict=True)
+    ]
+    return LiveModel(features, fit_weights(values, targets, labels, shares), shares)
+
+
+def fit_predict(
+    items: np.ndarray, target: Target, train: np.ndarray, test: np.ndarray
+) -> np.ndarray:
+    """Probabilities for the rows `test` from a model fitted on the rows `train`."""
+    return fit(items, [target], train).predict(items[test])[0]
+
+
+def live_folds(people: int, seed: int) -> np.ndarray:
+    """All questions share their folds, so that they can share the costly part of each fit."""
+    return assign_folds(np.zeros(people), seed=seed)
+
+
+def fit_folds(items: np.ndarray, targets: Sequence[Target], *, seed: int) -> FoldModels:
+    fold_of_row = live_folds(len(items), seed)
+    return FoldModels(fold_of_row, [fit(items, targets, train) for train, _ in splits(fold_of_row)])
+
+
+def cross_validate(
+    items: np.ndarray, targets: Sequence[Target], *, seed: int
+) -> Iterator[HeldOut | None]:
+    """Held-out probabilities and scores for each target; None where too few answered."""
+    return fit_folds(items, targets, seed=seed).held_out(items, targets)
+
+
+def cross_validate_one(items: np.ndarray, target: Target, *, seed: int) -> HeldOut | None:
+    return next(cross_validate(items, [target], seed=seed))

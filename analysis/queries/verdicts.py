@@ -1,0 +1,112 @@
+"""The stored verdicts, for pages. Nothing here loads answers or pandas."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+
+from analysis.core.model_names import LIVE
+from analysis.core.prediction.targets import complete_groups, grouping_of
+from analysis.core.prediction.verdict_names import Standing, Verdict
+from analysis.models import Evaluation, Fusion, Job, Run
+from analysis.queries.training import current_fusions, groups_of
+from surveys.core.questionnaire import Question, Role
+from surveys.models import Study
+from surveys.queries.studies import pooled_questionnaire
+
+LIVE_HANDLER = "live.train_live"
+
+
+@dataclass(frozen=True)
+class QuestionVerdict:
+    """A question under its current grouping. `live` is None until that has been trained."""
+
+    question: Question
+    fusion: Fusion | None
+    grouping: str
+    standing: Standing
+    live: Evaluation | None
+
+    @property
+    def verdict(self) -> str:
+        return self.live.verdict if self.live else ""
+
+    @property
+    def gain(self) -> float | None:
+        return gain_of(self.live) if self.live else None
+
+
+@dataclass(frozen=True)
+class Freshness:
+    people: int
+    trained_at: datetime | None
+    # The study has changed since, or a retrain is under way.
+    behind: bool
+    failure: str
+
+
+@dataclass(frozen=True)
+class Headline:
+    questions: int
+    predictable: int
+    no_evidence: int
+    too_few: int
+    provisional: bool
+    strongest: list[QuestionVerdict]
+    freshness: Freshness
+
+
+def gain_of(evaluation: Evaluation) -> float | None:
+    if evaluation.accuracy is None or evaluation.baseline_accuracy is None:
+        return None
+    return evaluation.accuracy - evaluation.baseline_accuracy
+
+
+def is_provisional(study: Study) -> bool:
+    return study.state in (Study.State.OPEN, Study.State.PAUSED)
+
+
+def question_verdicts(study: Study) -> list[QuestionVerdict]:
+    """In the questionnaire's order."""
+    fusions = current_fusions(study)
+    live = {(row.question_key, row.grouping): row for row in study.evaluations.filter(model=LIVE)}
+    verdicts = []
+    for question in pooled_questionnaire(study).with_role(Role.QUESTION):
+        fusion = fusions.get(question.key)
+        grouping = grouping_of(complete_groups(question, groups_of(fusion))) if fusion else ""
+        standing = Standing.PROVISIONAL if is_provisional(study) else Standing.FINAL
+        if fusion and fusion.from_data:
+            standing = Standing.EXPLORATORY
+        row = live.get((question.key, grouping))
+        verdicts.append(QuestionVerdict(question, fusion, grouping, standing, row))
+    return verdicts
+
+
+def strongest_first(verdicts: list[QuestionVerdict]) -> list[QuestionVerdict]:
+    def rank(each: QuestionVerdict) -> tuple[bool, float]:
+        skill = each.live.skill if each.live else None
+        return each.verdict != Verdict.PREDICTABLE, float("inf") if skill is None else -skill
+
+    return sorted(verdicts, key=rank)
+
+
+def freshness(study: Study) -> Freshness:
+    run = study.runs.filter(kind=Run.Kind.LIVE).exclude(finished_at=None).order_by("id").last()
+    job = study.jobs.filter(handler=LIVE_HANDLER).order_by("id").last()
+    failure = job.message if job and job.state == Job.State.FAILED else ""
+    behind = not failure and (run.revision if run else 0) < study.revision
+    return Freshness(run.people if run else 0, run.finished_at if run else None, behind, failure)
+
+
+def headline(study: Study, verdicts: list[QuestionVerdict] | None = None) -> Headline:
+    verdicts = question_verdicts(study) if verdicts is None else verdicts
+    counts = Counter(each.verdict for each in verdicts)
+    predictable = counts[Verdict.PREDICTABLE]
+    return Headline(
+        questions=len(verdicts),
+        predictable=predictable,
+        no_evidence=counts[Verdict.NO_EVIDENCE],
+        too_few=counts[Verdict.TOO_FEW],
+        provisional=is_provisional(study),
+        strongest=strongest_first(verdicts)[: min(predictable, 5)],
+        freshness=freshness(study),
+    )

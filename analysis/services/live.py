@@ -1,0 +1,110 @@
+"""Retraining the live model, and giving each question its verdict."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from django.utils import timezone
+
+from analysis.core.metrics import calibration, log_losses, mean_interval
+from analysis.core.model_names import LIVE
+from analysis.core.prediction import live, verdicts
+from analysis.core.prediction.targets import Target
+from analysis.models import Evaluation, Job, Lane, Run
+from analysis.models.served import ServedModel
+from analysis.queries.training import TrainingData, load_training_data
+from analysis.queries.verdicts import LIVE_HANDLER
+from analysis.services import jobs, runs, serving
+from surveys.models import Study
+
+Rows = dict[tuple[str, str], Evaluation]
+
+
+def queue_live(*, study: Study) -> Job:
+    return jobs.enqueue(LIVE_HANDLER, subject=study.slug, study=study, lane=Lane.QUICK)
+
+
+def train_live(job: Job) -> None:
+    study = Study.objects.get(pk=job.study_id or 0)
+    data = load_training_data(study)
+    run = runs.start_run(study=study, kind=Run.Kind.LIVE, data=data)
+    stages = [data.before_and_after(key) for key in data.keys]
+    originals, current = [each[0] for each in stages], [each[-1] for each in stages]
+    stored = {(r.question_key, r.grouping): r for r in study.evaluations.filter(model=LIVE)}
+    fingerprints = {_name(t): _fingerprint(data, t) for each in stages for t in each}
+    rows = {name: row for name, row in stored.items() if fingerprints.get(name) == row.fingerprint}
+
+    served = None
+    fingerprint = serving.served_fingerprint(data, [fingerprints[_name(t)] for t in originals])
+    if not ServedModel.objects.filter(study=study, fingerprint=fingerprint).exists():
+        folds = live.fit_folds(data.items, originals, seed=data.seed)
+        jobs.report(job, 0.4)
+        served = serving.build_served(
+            study=study, data=data, targets=originals, folds=folds, fingerprint=fingerprint
+        )
+        rows |= _evaluate(run, data, originals, folds)
+        jobs.report(job, 0.9)
+    if waiting := [target for each in stages for target in each if _name(target) not in rows]:
+        rows |= _evaluate(run, data, waiting, live.fit_folds(data.items, waiting, seed=data.seed))
+    # A fused question's earlier verdict stands among the original questions.
+    for family in (originals, current):
+        _give_verdicts([rows[_name(target)] for target in family])
+
+    with jobs.finishing(job):
+        for name in stored.keys() - rows.keys():
+            stored[name].delete()
+        for row in rows.values():
+            row.pk, row.run = None, run
+        runs.store_evaluations(list(rows.values()))
+        if served:
+            serving.store_served(*served)
+        run.finished_at = timezone.now()
+        run.save(update_fields=["finished_at"])
+        study.runs.filter(kind=Run.Kind.LIVE, pk__lt=run.pk, evaluations=None).delete()
+
+
+def _name(target: Target) -> tuple[str, str]:
+    return target.question.key, target.grouping
+
+
+def _fingerprint(data: TrainingData, target: Target) -> str:
+    version = runs.library_versions()["persense"]
+    return target.fingerprint(f"{data.inputs_digest} {version} {len(data.keys)} questions")
+
+
+def _evaluate(
+    run: Run, data: TrainingData, targets: Sequence[Target], folds: live.FoldModels
+) -> Rows:
+    tested = verdicts.p_values(data.items, targets, seed=data.seed, questions=len(data.keys))
+    rows = {}
+    for target, held, p in zip(targets, folds.held_out(data.items, targets), tested, strict=True):
+        details = {"counts": serving.answer_counts(target), "p_value": p}
+        rows[_name(target)] = runs.build_evaluation(
+            run=run,
+            target=target,
+            model=LIVE,
+            fingerprint=_fingerprint(data, target),
+            scores=held.scores if held else None,
+            details=details | (_probability_checks(held) if held else {}),
+        )
+    return rows
+
+
+def _probability_checks(held: live.HeldOut) -> dict[str, Any]:
+    baseline_losses = log_losses(held.labels, held.baseline)
+    saved = baseline_losses - log_losses(held.labels, held.probabilities)
+    skill_low, skill_high = mean_interval(saved / baseline_losses.mean())
+    happened = held.labels[:, None] == np.arange(held.probabilities.shape[1])
+    bins = calibration(held.probabilities.ravel(), happened.ravel())
+    return {
+        "skill_low": skill_low,
+        "skill_high": skill_high,
+        "calibration": [asdict(part) for part in bins],
+    }
+
+
+def _give_verdicts(family: list[Evaluation]) -> None:
+    decided = verdicts.decide([r.details["p_value"] for r in family], [r.skill for r in family])
+    for row, (verdict, adjusted) in zip(family, decided, strict=True):
+        row.verdict, row.details["p_adjusted"] = verdict.value, adjusted

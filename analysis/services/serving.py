@@ -1,0 +1,88 @@
+"""Building and storing the served model."""
+
+import hashlib
+from collections.abc import Sequence
+
+import numpy as np
+
+from analysis.core.prediction import live
+from analysis.core.prediction.serving import pack, pack_model
+from analysis.core.prediction.targets import Target
+from analysis.models.served import FoldModel, ServedModel
+from analysis.queries.served import Layout, ServedQuestion, ServedTrait
+from analysis.queries.training import TrainingData
+from surveys.core.questionnaire import Role, Trait
+from surveys.core.scoring import trait_scores
+from surveys.models import Study
+
+
+def served_fingerprint(data: TrainingData, fingerprints: Sequence[str]) -> str:
+    """Beyond the targets' own, the served model depends on who is in it and on the scoring keys."""
+    questionnaire = data.dataset.questionnaire
+    keying = [(item.trait, item.reverse) for item in questionnaire.with_role(Role.ITEM)]
+    described = repr((fingerprints, data.keys, questionnaire.traits, keying)).encode()
+    digest = hashlib.blake2b(described + data.dataset.response_ids.tobytes(), digest_size=16)
+    return digest.hexdigest()
+
+
+def scored_traits(data: TrainingData) -> tuple[list[Trait], np.ndarray]:
+    """The traits on which anyone has a score, and the scores as (people, traits)."""
+    scores = trait_scores(data.dataset)
+    traits = [t for t in data.dataset.questionnaire.traits if not np.isnan(scores[t.key]).all()]
+    columns = np.array([scores[trait.key] for trait in traits], dtype=np.float32)
+    return traits, columns.reshape(len(traits), len(data.dataset)).T
+
+
+def build_served(
+    *,
+    study: Study,
+    data: TrainingData,
+    targets: Sequence[Target],
+    folds: live.FoldModels,
+    fingerprint: str,
+) -> tuple[ServedModel, list[FoldModel]]:
+    """Unsaved rows. `targets` are the questions with their original options."""
+    traits, scores = scored_traits(data)
+    layout = Layout(
+        people=len(data.dataset),
+        items=[item.key for item in data.dataset.questionnaire.with_role(Role.ITEM)],
+        traits=[
+            ServedTrait(key=t.key, name=t.name, mean=np.nanmean(column), sd=np.nanstd(column))
+            for t, column in zip(traits, scores.T, strict=True)
+        ],
+        questions=[
+            ServedQuestion(
+                key=target.question.key,
+                codes=[group.codes[0] for group in target.groups],
+                counts=answer_counts(target),
+                modelled=target.trainable,
+            )
+            for target in targets
+        ],
+    )
+    membership = {
+        "response_ids": data.dataset.response_ids,
+        "folds": folds.fold_of_row.astype(np.uint8),
+    }
+    served = ServedModel(
+        study=study,
+        fingerprint=fingerprint,
+        layout=layout.model_dump(),
+        from_items=pack_model(live.fit(data.items, targets)),
+        from_traits=pack_model(live.fit(scores, targets)),
+        membership=pack(membership),
+    )
+    return served, [
+        FoldModel(served=served, fold=fold, from_items=pack_model(model))
+        for fold, model in enumerate(folds.models)
+    ]
+
+
+def store_served(served: ServedModel, fold_models: list[FoldModel]) -> None:
+    served.save()
+    served.folds.all().delete()
+    FoldModel.objects.bulk_create(fold_models)
+
+
+def answer_counts(target: Target) -> list[int]:
+    return np.bincount(target.labels[target.answered], minlength=len(target.groups)).tolist()
