@@ -28,6 +28,8 @@ if PUBLIC_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+# How many reverse proxies stand in front. HTTPS implies one.
+TRUSTED_PROXIES = int(os.environ.get("PERSENSE_PROXIES", PUBLIC_URL.startswith("https://")))
 
 INSTALLED_APPS = [
     "persense_site",

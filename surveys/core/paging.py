@@ -1,10 +1,11 @@
 """Which questions share a page, and the order in which one person sees them."""
 
 import math
+from collections.abc import Sequence
 from itertools import groupby, pairwise
 from typing import Any
 
-from surveys.core.questionnaire import Question, Questionnaire, Role
+from surveys.core.questionnaire import Option, Question, Questionnaire, Role
 
 
 def shuffle_key(seed: Any, position: Any) -> Any:
@@ -39,6 +40,15 @@ def shown_order(questionnaire: Questionnaire, seed: int) -> list[int]:
     for slot, position in zip(slots, drawn, strict=True):
         order[slot] = position
     return order
+
+
+def option_order(questionnaire: Questionnaire, position: int, seed: int) -> Sequence[Option]:
+    """A question's options as this seed shows them. Scales keep their order; declining is last."""
+    question = questionnaire.questions[position]
+    if question.ordered or not questionnaire.shuffle_options:
+        return question.options
+    own_seed = shuffle_key(seed, position)
+    return sorted(question.options, key=lambda o: (o.declines, shuffle_key(own_seed, o.code)))
 
 
 def is_statement(question: Question) -> bool:

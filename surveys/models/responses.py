@@ -44,6 +44,8 @@ class Response(models.Model):
     order_seed = models.PositiveIntegerField(default=new_order_seed)
 
     pages_done = models.PositiveSmallIntegerField(default=0)
+    # Rises with each form sent, so that an autosave that was overtaken can be told apart.
+    turn = models.PositiveIntegerField(default=0)
     page_shown_at = models.DateTimeField(null=True, blank=True)
     started_at = models.DateTimeField(null=True, blank=True, default=timezone.now)
     finished_at = models.DateTimeField(null=True, blank=True)
