@@ -79,6 +79,7 @@ class Migration(migrations.Migration):
                 ('page_seconds', models.BinaryField(default=b'')),
                 ('order_seed', models.PositiveIntegerField(default=surveys.models.responses.new_order_seed)),
                 ('pages_done', models.PositiveSmallIntegerField(default=0)),
+                ('turn', models.PositiveIntegerField(default=0)),
                 ('page_shown_at', models.DateTimeField(blank=True, null=True)),
                 ('started_at', models.DateTimeField(blank=True, default=django.utils.timezone.now, null=True)),
                 ('finished_at', models.DateTimeField(blank=True, null=True)),
