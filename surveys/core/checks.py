@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from surveys.core.codes import UNANSWERED
 from surveys.core.questionnaire import Question, Questionnaire, Role
 
 # One slip never excludes a person.
@@ -22,20 +21,30 @@ class Check:
 def run_checks(questionnaire: Questionnaire, answers: bytes) -> list[Check]:
     """Judge every check that the person answered."""
     checks = []
-    for question, code in zip(questionnaire.questions, answers, strict=True):
-        if code == UNANSWERED:
-            continue
-        if question.role is Role.ATTENTION:
-            checks.append(_attention(question, code))
-        elif question.role is Role.REPEAT and question.repeats:
-            first = answers[questionnaire.positions[question.repeats]]
-            if first in question.points and code in question.points:
-                checks.append(_repeat(question, first, code))
+    for question in questionnaire.with_role(Role.ATTENTION, Role.REPEAT):
+        code = answers[questionnaire.positions[question.key]]
+        first = answers[questionnaire.positions[question.repeats or question.key]]
+        if check := judge(question, code, first):
+            checks.append(check)
     return checks
 
 
+def judge(question: Question, code: int, first: int) -> Check | None:
+    """`first` is the answer to the item that it repeats. Skipping or declining is no slip."""
+    if question.role is Role.ATTENTION:
+        answered = code in question.points or code == question.expected
+        return _attention(question, code) if answered else None
+    if first in question.points and code in question.points:
+        return _repeat(question, first, code)
+    return None
+
+
+def count_slips(checks: list[Check]) -> int:
+    return sum(not check.passed for check in checks)
+
+
 def passes(checks: list[Check]) -> bool:
-    return sum(not check.passed for check in checks) < SLIPS_TO_FAIL
+    return count_slips(checks) < SLIPS_TO_FAIL
 
 
 def _attention(question: Question, code: int) -> Check:

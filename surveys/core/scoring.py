@@ -1,5 +1,7 @@
 """Scale scores: the mean of a trait's items after reverse keying."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from surveys.core.dataset import Dataset
@@ -15,7 +17,11 @@ def scale_items(questionnaire: Questionnaire, trait: str) -> list[Question]:
 
 def keyed_points(dataset: Dataset, items: list[Question]) -> np.ndarray:
     """(people, items), with reverse-keyed items turned round on their own scale."""
-    points = dataset.points(items)
+    return turn_reversed(dataset.points(items), items)
+
+
+def turn_reversed(points: np.ndarray, items: Sequence[Question]) -> np.ndarray:
+    """Key `points` in place."""
     for column, item in enumerate(items):
         if item.reverse:
             ends = min(item.points.values()) + max(item.points.values())

@@ -1,0 +1,86 @@
+"""Exploratory factor analysis of a correlation matrix."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+MOST_ITERATIONS = 500
+TOLERANCE = 1e-6
+RANDOM_SAMPLES = 100
+CHANCE_PERCENTILE = 95
+
+
+@dataclass(frozen=True)
+class Scree:
+    eigenvalues: np.ndarray  # largest first
+    by_chance: np.ndarray  # what 95% of samples of unrelated items stay below
+
+    @property
+    def suggested(self) -> int:
+        """How many components in a row stand above chance."""
+        return int(np.cumprod(self.eigenvalues > self.by_chance).sum())
+
+
+def parallel_analysis(correlation: np.ndarray, people: int, *, seed: int) -> Scree:
+    """Horn's method. It needs more people than items.
+
+    Random correlation matrices are drawn directly (Bartlett's decomposition), so the cost does
+    not depend on the number of people.
+    """
+    items, rng = len(correlation), np.random.default_rng(seed)
+    drawn = []
+    for _ in range(RANDOM_SAMPLES):
+        root = np.tril(rng.standard_normal((items, items)), -1)
+        np.fill_diagonal(root, np.sqrt(rng.chisquare(people - 1 - np.arange(items))))
+        root /= np.linalg.norm(root, axis=1, keepdims=True)
+        drawn.append(np.linalg.eigvalsh(root @ root.T))
+    by_chance = np.percentile(drawn, CHANCE_PERCENTILE, axis=0)
+    return Scree(np.linalg.eigvalsh(correlation)[::-1], by_chance[::-1])
+
+
+def extract_factors(correlation: np.ndarray, factors: int) -> np.ndarray:
+    """(items, factors) of unrotated loadings, by iterated principal axes.
+
+    It converges on the least-squares solution, which R's psych calls minres.
+    """
+    reduced = correlation.copy()
+    communalities = np.abs(correlation - np.eye(len(correlation))).max(axis=1)
+    for _ in range(MOST_ITERATIONS):
+        np.fill_diagonal(reduced, communalities)
+        values, vectors = np.linalg.eigh(reduced)
+        loadings = (vectors * np.sqrt(np.maximum(values, 0)))[:, ::-1][:, :factors]
+        previous, communalities = communalities, np.minimum((loadings**2).sum(axis=1), 1)
+        if np.abs(communalities - previous).max() < TOLERANCE:
+            break
+    return loadings
+
+
+def varimax(loadings: np.ndarray) -> np.ndarray:
+    """Rotate, with Kaiser's normalisation. The largest factor comes first, and points upward."""
+    lengths = np.linalg.norm(loadings, axis=1, keepdims=True)
+    unit = loadings / np.where(lengths > 0, lengths, 1)
+    rotation = np.eye(loadings.shape[1])
+    for _ in range(MOST_ITERATIONS):
+        turned = unit @ rotation
+        left, _values, right = np.linalg.svd(unit.T @ (turned**3 - turned * (turned**2).mean(0)))
+        previous, rotation = rotation, left @ right
+        if np.abs(rotation - previous).max() < TOLERANCE:
+            break
+    rotated = loadings @ rotation
+    rotated *= np.where(rotated.sum(axis=0) < 0, -1, 1)
+    return rotated[:, np.argsort(-(rotated**2).sum(axis=0), kind="stable")]
+
+
+def match_factors(loadings: np.ndarray, scale_of_item: np.ndarray, scales: int) -> list[int]:
+    """For each scale, numbered from 0, a factor of its own: the strongest matches go first.
+
+    >>> match_factors(np.array([[0.1, 0.7], [0.6, 0.2]]), np.array([0, 1]), 2)
+    [1, 0]
+    """
+    strength = np.array([(loadings[scale_of_item == s] ** 2).mean(axis=0) for s in range(scales)])
+    matches = [0] * scales
+    for _ in range(scales):
+        scale, factor = np.unravel_index(strength.argmax(), strength.shape)
+        matches[scale] = int(factor)
+        strength[scale, :] = strength[:, factor] = -1
+    return matches

@@ -1,0 +1,145 @@
+"""Reliability, item statistics and factor structure of a study's scales."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from analysis.core.psychometrics import Reliability, factors, reliability
+from surveys.core.codes import MAX_CODE
+from surveys.core.dataset import Dataset
+from surveys.core.moments import pairwise_moments
+from surveys.core.questionnaire import Question, Role, Trait
+from surveys.core.scoring import keyed_points, scale_items, scale_score
+from surveys.models import Study
+from surveys.queries import responses
+from surveys.queries.datasets import load_dataset
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SCALE_COLUMNS = ("scale", "name", "n", "items", "alpha", "alpha_low", "alpha_high", "omega")
+SCORE_COLUMNS = ("mean", "sd")
+MIN_PEOPLE_TO_FACTOR = 50
+MOST_ITEMS_TO_FACTOR = 300
+MOST_FACTORS_WITHOUT_SCALES = 8
+
+
+def reliability_frame(study: Study) -> "pd.DataFrame":
+    """One row per scale, over the analysed people. NaN is not computable."""
+    import pandas as pd
+
+    scales = describe_scales(load_dataset(study, responses.included(study)))
+    frame = pd.DataFrame(scales, columns=[*SCALE_COLUMNS, *SCORE_COLUMNS])
+    return frame.astype(dict.fromkeys([*SCALE_COLUMNS[4:], *SCORE_COLUMNS], float))
+
+
+def describe_scales(dataset: Dataset) -> list[dict[str, Any]]:
+    """Each scale's reliability, mean and SD, as JSON."""
+    described = []
+    for trait, items in _scales(dataset):
+        keyed = keyed_points(dataset, items)
+        described.append(_describe_scale(trait, reliability(keyed), scale_score(keyed)))
+    return described
+
+
+def summarise_scales(study: Study) -> dict[str, Any]:
+    """All that the Scales pages show."""
+    dataset = load_dataset(study, responses.included(study))
+    scales, scores = [], []
+    for trait, items in _scales(dataset):
+        keyed = keyed_points(dataset, items)
+        found = reliability(keyed)
+        scores.append(scale_score(keyed))
+        rows = [_describe_item(dataset, item, found, column) for column, item in enumerate(items)]
+        scales.append(_describe_scale(trait, found, scores[-1]) | {"item_rows": rows})
+    correlations = pairwise_moments(np.array(scores).T).correlation if scores else np.empty((0, 0))
+    return {
+        "people": len(dataset),
+        "scales": scales,
+        "correlations": [[finite(r) for r in row] for row in correlations],
+        "structure": factor_structure(dataset, seed=study.seed),
+    }
+
+
+def factor_structure(dataset: Dataset, *, seed: int) -> dict[str, Any]:
+    """A scree and rotated loadings of the keyed items, or the `obstacle` to having them."""
+    scales = _scales(dataset)
+    items = [item for _, members in scales for item in members]
+    items = items or list(dataset.questionnaire.with_role(Role.ITEM))
+    if len(items) > MOST_ITEMS_TO_FACTOR:
+        return {"obstacle": "many_items", "limit": MOST_ITEMS_TO_FACTOR}
+    needed = max(MIN_PEOPLE_TO_FACTOR, len(items) + 2)
+    if len(dataset) < needed:
+        return {"obstacle": "few_people", "limit": needed}
+    moments = pairwise_moments(keyed_points(dataset, items))
+    usable = moments.varies & (moments.answered_both.diagonal() >= needed)
+    items = [item for item, use in zip(items, usable, strict=True) if use]
+    traits = [trait for trait, _ in scales if any(item.trait == trait.key for item in items)]
+    correlation = moments.correlation[np.ix_(usable, usable)]
+    if len(items) < max(3, 2 * len(traits)):
+        return {"obstacle": "few_items", "limit": max(3, 2 * len(traits))}
+    if np.isnan(correlation).any():
+        return {"obstacle": "never_together"}
+    people = max(int(np.median(moments.answered_both[np.ix_(usable, usable)])), needed)
+    scree = factors.parallel_analysis(correlation, people, seed=seed)
+    count = len(traits) or min(max(scree.suggested, 1), MOST_FACTORS_WITHOUT_SCALES)
+    loadings = factors.varimax(factors.extract_factors(correlation, count))
+    at_home = None
+    if traits:
+        keys = [trait.key for trait in traits]
+        homes = np.array([keys.index(item.trait or "") for item in items])
+        loadings = loadings[:, factors.match_factors(loadings, homes, count)]
+        loadings *= [-1 if loadings[homes == s, s].sum() < 0 else 1 for s in range(count)]
+        at_home = int((np.abs(loadings).argmax(axis=1) == homes).sum())
+    return {
+        "eigenvalues": scree.eigenvalues.tolist(),
+        "by_chance": scree.by_chance.tolist(),
+        "suggested": scree.suggested,
+        "factors": [trait.key for trait in traits] or [f"F{n + 1}" for n in range(count)],
+        "item_keys": [item.key for item in items],
+        "loadings": loadings.tolist(),
+        "at_home": at_home,
+    }
+
+
+def finite(value: Any) -> float | None:
+    return float(value) if math.isfinite(value) else None
+
+
+def _scales(dataset: Dataset) -> list[tuple[Trait, list[Question]]]:
+    questionnaire = dataset.questionnaire
+    scales = ((trait, scale_items(questionnaire, trait.key)) for trait in questionnaire.traits)
+    return [(trait, items) for trait, items in scales if items]
+
+
+def _describe_scale(trait: Trait, found: Reliability, scores: np.ndarray) -> dict[str, Any]:
+    scores = scores[~np.isnan(scores)]
+    return {
+        "scale": trait.key,
+        "name": trait.name,
+        "n": found.n,
+        "items": len(found.means),
+        **{name: finite(getattr(found, name)) for name in SCALE_COLUMNS[4:]},
+        "mean": float(scores.mean()) if len(scores) else None,
+        "sd": float(scores.std(ddof=1)) if len(scores) > 1 else None,
+    }
+
+
+def _describe_item(
+    dataset: Dataset, item: Question, found: Reliability, column: int
+) -> dict[str, Any]:
+    counts = np.bincount(dataset.column(item.key), minlength=MAX_CODE + 1)
+    return {
+        "key": item.key,
+        "text": item.text,
+        "reverse": item.reverse,
+        "mean": finite(found.means[column]),
+        "sd": finite(found.sds[column]),
+        "item_rest": finite(found.item_rest[column]),
+        "alpha_if_dropped": finite(found.alpha_if_dropped[column]),
+        "wrong_key": bool(found.wrong_key[column]),
+        "answers": [
+            [option.label, int(counts[option.code])] for option in item.substantive_options
+        ],
+    }

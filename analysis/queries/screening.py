@@ -1,0 +1,85 @@
+"""Loading a study's people with their careless-response indices."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from django.db.models import F, QuerySet
+
+from surveys.core.careless.reasons import broken_rules
+from surveys.core.careless.rules import Rules
+from surveys.core.careless.screening import Fieldwork, Indices, screen
+from surveys.core.dataset import stack_page_seconds
+from surveys.models import Response, Study
+from surveys.queries.datasets import load_with_fields
+
+FIELDS = ("version_id", "status", "source", "included", "review", "order_seed", "page_seconds")
+
+
+@dataclass(frozen=True)
+class Screened:
+    """Every array has a row per response, in the order of their ids."""
+
+    fieldwork: Fieldwork
+    status: np.ndarray
+    included: np.ndarray
+    review: np.ndarray
+
+    @property
+    def ids(self) -> np.ndarray:
+        return self.fieldwork.dataset.response_ids
+
+    @cached_property
+    def indices(self) -> Indices:
+        return screen(self.fieldwork)
+
+    def breaking(self, rules: Rules) -> np.ndarray:
+        return self.any_of(broken_rules(self.indices, rules))
+
+    def any_of(self, reasons: dict[str, np.ndarray]) -> np.ndarray:
+        return np.any([np.zeros(len(self.ids), dtype=bool), *reasons.values()], axis=0)
+
+    def included_under(self, rules: Rules) -> np.ndarray:
+        """Who would be analysed. A reviewer's decision beats the rules."""
+        let_in = np.where(
+            self.review == Response.Review.NONE,
+            ~self.breaking(rules),
+            self.review == Response.Review.INCLUDE,
+        )
+        return let_in & self.fieldwork.finished
+
+
+def rules_of(study: Study) -> Rules:
+    return Rules(**study.exclusion_rules)
+
+
+def load_screened(study: Study, people: QuerySet[Response]) -> Screened:
+    """`people` must hold everyone who finished, since they are the standard for the indices."""
+    dataset, fields = load_with_fields(study, people, *FIELDS)
+    status = np.array(fields["status"], dtype=object)
+    fieldwork = Fieldwork(
+        dataset,
+        finished=status == Response.Status.COMPLETE.value,
+        page_seconds=stack_page_seconds(fields["page_seconds"]),
+        elapsed_seconds=_elapsed_seconds(people, dataset.response_ids, all(fields["page_seconds"])),
+        order_seeds=np.array(fields["order_seed"], dtype=np.int64),
+        shuffled=np.array(fields["source"], dtype=object) != Response.Source.IMPORTED.value,
+        version_ids=np.array(fields["version_id"], dtype=np.int64),
+        versions={version.pk: version.questionnaire for version in study.versions.all()},
+    )
+    included = np.array(fields["included"], dtype=bool)
+    return Screened(fieldwork, status, included, np.array(fields["review"], dtype=object))
+
+
+def _elapsed_seconds(people: QuerySet[Response], ids: np.ndarray, all_timed: bool) -> np.ndarray:
+    """Dates are slow to read, so only those of people without page times are."""
+    elapsed = {}
+    if not all_timed:
+        dated = people.filter(page_seconds=b"", finished_at__gt=F("started_at"))
+        elapsed = {
+            pk: (finish - start).total_seconds()
+            for pk, start, finish in dated.values_list("id", "started_at", "finished_at")
+        }
+    if not elapsed:
+        return np.full(len(ids), np.nan)
+    return np.array([elapsed.get(pk, np.nan) for pk in ids.tolist()])

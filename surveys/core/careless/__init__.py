@@ -1,0 +1,1 @@
+"""Signs of careless answering. Imports nothing, because survey pages read `rules`."""

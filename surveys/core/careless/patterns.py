@@ -1,0 +1,99 @@
+"""Runs, cycles and copies.
+
+`answers` is (people, items) of small integers, in the order shown and before reverse keying.
+0 means unanswered.
+"""
+
+import numpy as np
+
+from surveys.core.codes import MAX_CODE, UNANSWERED
+from surveys.core.dataset import Dataset
+from surveys.core.paging import shuffle_key, shuffled_positions
+from surveys.core.questionnaire import Questionnaire, Role
+
+# Up and down a five-point scale comes round every eight answers.
+LONGEST_CYCLE = 8
+# Fewer answers than this are the same for two people by chance.
+MIN_ANSWERS_TO_MATCH = 20
+
+
+def answers_as_shown(
+    dataset: Dataset, version: Questionnaire, seeds: np.ndarray, shuffled: np.ndarray
+) -> np.ndarray:
+    """The items of one version, numbered so that equal points are equal in every item.
+
+    `shuffled` is False for people who never saw the survey's own order, such as imported ones.
+    """
+    items = [dataset.questionnaire[item.key] for item in version.with_role(Role.ITEM)]
+    level_of: dict[float, int] = {}
+    answers = np.zeros((len(dataset), len(items)), dtype=np.uint16, order="F")
+    for column, item in enumerate(items):
+        levels = np.zeros(MAX_CODE + 1, dtype=np.uint16)
+        for code, point in item.points.items():
+            levels[code] = level_of.setdefault(point, len(level_of) + 1)
+        answers[:, column] = levels.take(dataset.column(item.key))
+    if positions := shuffled_positions(version):
+        moving = np.isin([version.positions[item.key] for item in items], positions)
+        keys = shuffle_key(seeds[shuffled, None].astype(np.uint32), np.array(positions, np.uint32))
+        cells = np.ix_(shuffled, moving)
+        answers[cells] = np.take_along_axis(answers[cells], keys.argsort(axis=1), axis=1)
+    return answers
+
+
+def run_lengths(answers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each person's longest and mean streak of one answer. A skipped item ends a streak.
+
+    >>> longest, mean = run_lengths(np.array([[3, 3, 3, 1], [2, 0, 0, 2], [0, 0, 0, 0]]))
+    >>> longest.tolist(), mean.tolist()
+    ([3.0, 1.0, nan], [2.0, 1.0, nan])
+    """
+    streak, longest, runs = np.zeros((3, len(answers)), dtype=np.uint16)
+    previous = np.zeros(len(answers), dtype=answers.dtype)
+    for column in answers.T:
+        streak = (streak * (column == previous) + 1) * (column != UNANSWERED)
+        np.maximum(longest, streak, out=longest)
+        runs += streak == 1
+        previous = column
+    mean = _count(answers != UNANSWERED) / np.where(runs, runs, np.nan)
+    return np.where(runs, longest, np.nan), mean
+
+
+def repeat_shares(answers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The share of answers that equal the one before, and the highest such share at any distance.
+
+    >>> [share.tolist() for share in repeat_shares(np.array([[1, 2] * 6]))]
+    [[0.0], [1.0]]
+    """
+    answered, shares = answers != UNANSWERED, []
+    for lag in range(1, max(min(LONGEST_CYCLE, answers.shape[1] // 3), 1) + 1):
+        both = answered[:, lag:] & answered[:, :-lag]
+        pairs = _count(both)
+        same = _count((answers[:, lag:] == answers[:, :-lag]) & both)
+        shares.append(same / np.where(pairs >= 3, pairs, np.nan))
+    return shares[0], np.fmax.reduce(shares)
+
+
+def duplicates(answers: np.ndarray, eligible: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How many other eligible people gave exactly the same answers, and how many came earlier.
+
+    >>> rows = np.array([[1, 2] * 10, [2, 1] * 10, [1, 2] * 10])
+    >>> [count.tolist() for count in duplicates(rows, np.ones(3, dtype=bool))]
+    [[1.0, 0.0, 1.0], [0.0, 0.0, 1.0]]
+    """
+    others, earlier = np.full((2, len(answers)), np.nan)
+    rows = np.flatnonzero(eligible & (_count(answers != UNANSWERED) >= MIN_ANSWERS_TO_MATCH))
+    if len(rows):
+        block = np.ascontiguousarray(answers[rows])
+        patterns = block.view(f"V{block[0].nbytes}").ravel().tolist()
+        seen: dict[bytes, int] = {}
+        before = []
+        for pattern in patterns:
+            before.append(count := seen.get(pattern, 0))
+            seen[pattern] = count + 1
+        earlier[rows] = before
+        others[rows] = [seen[pattern] - 1 for pattern in patterns]
+    return others, earlier
+
+
+def _count(holds: np.ndarray) -> np.ndarray:
+    return holds.sum(axis=1, dtype=np.uint16)

@@ -1,0 +1,164 @@
+"""Every index for every person."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from surveys.core.careless import consistency, patterns, score
+from surveys.core.careless.catalogue import COLUMNS
+from surveys.core.careless.designed import count_checks
+from surveys.core.careless.speed import pace
+from surveys.core.dataset import Dataset
+from surveys.core.moments import pairwise_moments
+from surveys.core.questionnaire import Questionnaire, Role
+from surveys.core.scoring import turn_reversed
+
+PAIR_CUTOFF = 0.3
+MOST_PAIRS = 30
+MIN_ANSWERS_TO_SCORE = 5
+# Blocks of this many answers stay in the processor's cache.
+BLOCK_ANSWERS = 100_000
+
+Indices = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Fieldwork:
+    """Answers and how they were given. Every array has a row per person."""
+
+    dataset: Dataset
+    finished: np.ndarray
+    page_seconds: np.ndarray  # (people, pages), NaN without a time
+    elapsed_seconds: np.ndarray  # from start to finish, for those without page times
+    order_seeds: np.ndarray
+    shuffled: np.ndarray  # whether the seed decided the order that they saw
+    version_ids: np.ndarray
+    versions: Mapping[int, Questionnaire]
+
+    @classmethod
+    def of(cls, dataset: Dataset, page_seconds: np.ndarray | None = None) -> "Fieldwork":
+        """People who all finished one questionnaire, in its written order."""
+        zeros = np.zeros(len(dataset), dtype=int)
+        return cls(
+            dataset,
+            finished=zeros == 0,
+            page_seconds=np.empty((len(dataset), 0)) if page_seconds is None else page_seconds,
+            elapsed_seconds=np.full(len(dataset), np.nan),
+            order_seeds=zeros,
+            shuffled=zeros != 0,
+            version_ids=zeros,
+            versions={0: dataset.questionnaire},
+        )
+
+    def by_version(self) -> Iterator[tuple[int, Questionnaire, np.ndarray]]:
+        for version_id, version in self.versions.items():
+            if len(rows := np.flatnonzero(self.version_ids == version_id)):
+                yield version_id, version, rows
+
+
+def screen(fieldwork: Fieldwork) -> Indices:
+    """The catalogue's columns, with NaN for "not computable".
+
+    Everyone who finished sets the standard, whether analysed or not. Were it only the analysed,
+    each exclusion would move the standard and exclude someone else.
+    """
+    # Column by column is how everything below reads the answers.
+    pooled = fieldwork.dataset
+    dataset = Dataset(pooled.questionnaire, pooled.response_ids, np.asfortranarray(pooled.codes))
+    found = {name: np.full(len(dataset), np.nan) for name in COLUMNS}
+    for _, version, rows in fieldwork.by_version():
+        people = dataset if len(rows) == len(dataset) else dataset.take(rows)
+        for name, values in _within_version(fieldwork, people, version, rows).items():
+            found[name][rows] = values
+    found |= _across_items(dataset, fieldwork.finished)
+    analysed = dataset.questionnaire.with_role(Role.ITEM, Role.QUESTION)
+    answers = pooled.codes.take([dataset.questionnaire.positions[q.key] for q in analysed], axis=1)
+    found["duplicates"], found["earlier_duplicates"] = patterns.duplicates(
+        answers, fieldwork.finished
+    )
+    found["repetition"] = score.repetition(
+        found["same_as_last"], found["same_as_cycle"], fieldwork.finished
+    )
+    found["careless_score"] = score.careless_score(
+        found["misfit"], found["haste"], found["repetition"]
+    )
+    return found
+
+
+def _within_version(
+    fieldwork: Fieldwork, people: Dataset, version: Questionnaire, rows: np.ndarray
+) -> Indices:
+    """What depends on the order, checks and pages that a person was shown."""
+    seeds, shuffled = fieldwork.order_seeds[rows], fieldwork.shuffled[rows]
+    shown = patterns.answers_as_shown(people, version, seeds, shuffled)
+    found = _timing(fieldwork, rows)
+    found["longstring"], found["mean_run"] = patterns.run_lengths(shown)
+    found["same_as_last"], found["same_as_cycle"] = patterns.repeat_shares(shown)
+    found["items_answered"] = (shown != 0).sum(axis=1, dtype=np.uint16)
+    found["answered_share"] = found["items_answered"] / (shown.shape[1] or np.nan)
+    answers = (people.codes != 0).sum(axis=1, dtype=np.uint16)
+    found["seconds_per_answer"] = found["total_seconds"] / np.where(answers, answers, np.nan)
+    asked, failed = count_checks(people, version.with_role(Role.ATTENTION))
+    found["attention_failed"] = np.where(asked, failed, np.nan)
+    repeated, changed = count_checks(people, version.with_role(Role.REPEAT))
+    found["repeat_agreement"] = 1 - changed / np.where(repeated, repeated, np.nan)
+    found["failed_checks"] = np.where(asked + repeated, failed + changed, np.nan)
+    return found
+
+
+def _timing(fieldwork: Fieldwork, rows: np.ndarray) -> Indices:
+    pages, elapsed = fieldwork.page_seconds[rows], fieldwork.elapsed_seconds[rows]
+    has_pages = ~np.isnan(pages).all(axis=1)
+    total = np.where(has_pages, np.nansum(pages, axis=1), elapsed)
+    # A total is one long page, to be compared with everyone's total.
+    paced = pace(total[:, None], fieldwork.finished[rows])
+    found = {"total_seconds": total, "speed": paced.speed, "haste": paced.haste}
+    if has_pages.any():
+        paced = pace(pages, fieldwork.finished[rows])
+        found["speed"][has_pages] = paced.speed[has_pages]
+        found["haste"][has_pages] = paced.haste[has_pages]
+        found["fastest_page"] = paced.fastest_page
+    return found
+
+
+def _across_items(dataset: Dataset, finished: np.ndarray) -> Indices:
+    """What depends on the items' content, with versions pooled."""
+    items = dataset.questionnaire.with_role(Role.ITEM)
+    if not items or not len(dataset):
+        return {}
+    points = dataset.points(items)
+    people = int(finished.sum())
+    moments = pairwise_moments(points if finished.all() else points[finished])
+    distances = consistency.Distances(moments, people)
+    synonyms = consistency.strongest_pairs(moments, PAIR_CUTOFF, MOST_PAIRS)
+    antonyms = consistency.strongest_pairs(moments, -PAIR_CUTOFF, MOST_PAIRS)
+    traits = np.array([item.trait for item in items])
+    scales = [np.flatnonzero(traits == trait.key) for trait in dataset.questionnaire.traits]
+    lows = np.array([min(item.points.values(), default=0) for item in items])
+    lengths = np.array([max(item.points.values(), default=0) for item in items]) - lows
+
+    def measure(block: np.ndarray) -> Indices:
+        found = {"irv": consistency.irv(block), "answered": (~np.isnan(block)).sum(axis=1)}
+        found["spread"] = consistency.irv((block - lows) / np.where(lengths, lengths, 1))
+        found["mahalanobis"], found["shrunk"] = distances(block)
+        found["person_total"] = consistency.person_total(block, moments)
+        found["synonyms"] = consistency.pair_consistency(block, synonyms)
+        found["antonyms"] = consistency.pair_consistency(block, antonyms)
+        if scales:
+            keyed = turn_reversed(block.copy(order="F"), items)
+            found["even_odd"] = consistency.even_odd([keyed[:, scale] for scale in scales])
+        return found
+
+    step = max(BLOCK_ANSWERS // len(items), 500)
+    blocks = [measure(points[start : start + step]) for start in range(0, len(points), step)]
+    found = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+    answered, spread, shrunk = found.pop("answered"), found.pop("spread"), found.pop("shrunk")
+    if people < score.MIN_PEOPLE:
+        return {name: found[name] for name in ("irv", "even_odd") if name in found}
+    # Filling in the mean would put someone who answered little right at the centre.
+    enough = answered >= max(np.median(answered[finished]) / 2, 1)
+    found["mahalanobis"][~enough] = np.nan
+    scored = np.where(enough & (answered >= MIN_ANSWERS_TO_SCORE), answered, np.nan)
+    found["misfit"] = score.misfit(shrunk / scored, spread, finished)
+    return found

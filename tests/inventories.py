@@ -1,0 +1,47 @@
+"""Small keyed inventories, and the public ones, as datasets."""
+
+import numpy as np
+import pandas as pd
+
+from surveys.core.dataset import Dataset
+from surveys.core.instruments import numbered_options
+from surveys.core.questionnaire import Question, Questionnaire, Role, Trait
+from tests.support import shared
+
+
+def keyed_inventory(keys, points=5):
+    """`keys` holds (item, trait, reversed)."""
+    scale = {"role": Role.ITEM, "options": numbered_options([str(p + 1) for p in range(points)])}
+    items = [
+        Question(key=key, text=key, trait=trait, reverse=bool(turned), ordered=True, **scale)
+        for key, trait, turned in keys
+    ]
+    traits = [Trait(key=key, name=key) for key in dict.fromkeys(i.trait for i in items) if key]
+    return Questionnaire(title="Inventory", traits=tuple(traits), questions=tuple(items))
+
+
+def inventory(items, *, traits=0, points=5):
+    keys = [(f"i{n}", f"T{n % traits}" if traits else None, False) for n in range(items)]
+    return keyed_inventory(keys, points)
+
+
+def people_of(questionnaire, answers):
+    if isinstance(answers, pd.DataFrame):
+        answers = answers[list(questionnaire.positions)].fillna(0)
+    return Dataset(questionnaire, np.arange(len(answers)), np.array(answers, dtype=np.uint8))
+
+
+def careless_set():
+    """The dataset, its page times in seconds, and who was told to be careless."""
+    table = pd.read_csv(shared("careless/responses.csv"))
+    keys = pd.read_csv(shared("careless/keys.csv")).sort_values("item")
+    hexaco = keyed_inventory(zip(keys["item"], keys.trait, keys.key == "-", strict=True))
+    seconds = table.filter(like="time_p").to_numpy() / 1000
+    return people_of(hexaco, table), seconds, table.Careless.to_numpy() == 1
+
+
+def bfi_set():
+    keys = pd.read_csv(shared("bfi/dictionary.csv"))[:25]
+    turned = keys.Keying.astype(int) < 0
+    bfi = keyed_inventory(zip(keys.column, keys.column.str[0], turned, strict=True), points=6)
+    return people_of(bfi, pd.read_csv(shared("bfi/bfi.csv")))
