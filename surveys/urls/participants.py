@@ -1,3 +1,15 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from surveys.views.survey import closing, entry, pages
+
+urlpatterns = [
+    path("r/<uuid:token>/<int:number>/", pages.questions, name="survey_page"),
+    path("r/<uuid:token>/<int:number>/save/", pages.autosave, name="autosave"),
+    path("r/<uuid:token>/", closing.resume, name="resume"),
+    path("r/<uuid:token>/later/", closing.later, name="continue_later"),
+    path("r/<uuid:token>/withdraw/", closing.withdraw, name="withdraw"),
+    path("r/<uuid:token>/answers.csv", closing.download, name="own_answers"),
+    path("r/<uuid:token>/writing/", closing.write_more, name="write_more"),
+    path("s/<slug:slug>/", entry.enter, name="enter"),
+    path("s/<slug:slug>/test/<str:key>/", entry.test_entry, name="test_entry"),
+]

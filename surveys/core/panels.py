@@ -1,0 +1,111 @@
+"""Recruitment panels: what their entry links carry, and where each outcome leads back to."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from surveys.core.errors import InputError
+from surveys.core.questionnaire import Frozen
+
+PANEL_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
+PROLIFIC_EXIT = "https://app.prolific.com/submissions/complete?cc="
+# What Prolific accepts as a ground for rejection. Repeats and statistical indices are none.
+ATTENTION_SLIPS_TO_FAIL = 2
+
+
+class Outcome(StrEnum):
+    COMPLETE = "complete"
+    FAILED_ATTENTION = "failed_attention"
+    SCREENED_OUT = "screened_out"
+    NO_CONSENT = "no_consent"
+
+
+@dataclass(frozen=True)
+class Platform:
+    name: str
+    # The first holds the person's ID.
+    parameters: tuple[str, ...]
+    # What the researcher's link must carry for the platform to fill in.
+    link_query: str = ""
+
+
+PLATFORMS = {
+    "prolific": Platform(
+        "Prolific",
+        ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID"),
+        "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}",
+    ),
+    "connect": Platform("CloudResearch Connect", ("participantId", "assignmentId", "projectId")),
+    "sona": Platform("SONA", ("survey_code",), "?survey_code=%SURVEY_CODE%"),
+}
+
+
+@dataclass(frozen=True)
+class Arrival:
+    external_id: str
+    details: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Exit:
+    """The way back to a panel. With neither link nor code, people return by themselves."""
+
+    platform: str
+    url: str = ""
+    code: str = ""
+
+
+class Panel(Frozen):
+    """A study's `panel` setting. `codes` are Prolific's; `return_url` is for the others."""
+
+    kind: str = ""
+    codes: dict[Outcome, str] = {}
+    return_url: str = ""
+
+    @property
+    def platform(self) -> Platform | None:
+        return PLATFORMS.get(self.kind)
+
+    def arrival(self, query: Mapping[str, Any]) -> Arrival | None:
+        """Who a link says has come. Before a panel is chosen, any panel's ID is kept."""
+        named = (one for one in PLATFORMS.values() if one.parameters[0] in query)
+        if not (platform := self.platform or next(named, None)):
+            return None
+        given = {name: query.get(name, "").strip() for name in platform.parameters}
+        valid = {name: value for name, value in given.items() if PANEL_ID.fullmatch(value)}
+        if not (external_id := valid.pop(platform.parameters[0], "")):
+            raise InputError(platform.name)
+        return Arrival(external_id, valid)
+
+    def exit(self, outcome: Outcome, external_id: str = "") -> Exit | None:
+        if not self.platform:
+            return None
+        finished = outcome in (Outcome.COMPLETE, Outcome.FAILED_ATTENTION)
+        url = code = ""
+        if self.kind == "prolific":
+            code = self.codes.get(outcome) or self.codes.get(Outcome.COMPLETE, "") * finished
+            url = code and PROLIFIC_EXIT + code
+        elif finished and self.kind == "connect":
+            url = self.return_url
+        elif finished and self.return_url and external_id:
+            url = _with_survey_code(self.return_url, external_id)
+        return Exit(self.platform.name, url, code)
+
+
+def outcome_of_checks(checks: Iterable[Mapping[str, Any]]) -> Outcome:
+    """Who is paid is decided by the attention checks alone, not by who is analysed."""
+    slips = sum(check["kind"] == "attention" and not check["passed"] for check in checks)
+    return Outcome.FAILED_ATTENTION if slips >= ATTENTION_SLIPS_TO_FAIL else Outcome.COMPLETE
+
+
+def _with_survey_code(url: str, survey_code: str) -> str:
+    """
+    >>> _with_survey_code("https://example.org/credit?experiment_id=1&survey_code=XXXX", "42")
+    'https://example.org/credit?experiment_id=1&survey_code=42'
+    """
+    parts = urlsplit(url)
+    query = dict(parse_qsl(parts.query)) | {"survey_code": survey_code}
+    return parts._replace(query=urlencode(query)).geturl()

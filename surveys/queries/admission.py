@@ -1,0 +1,43 @@
+"""Whether a study takes people just now. The worker's sweep may lag, so dates are checked here."""
+
+from enum import StrEnum
+
+from django.utils import timezone
+
+from surveys.models import Response, Study
+from surveys.queries import responses
+from surveys.queries.sittings import Sitting
+
+
+class Refusal(StrEnum):
+    NOT_OPEN = "not_open"
+    PAUSED = "paused"
+    FULL = "full"
+    CLOSED = "closed"
+
+
+def entry_refusal(study: Study) -> Refusal | None:
+    now = timezone.now()
+    if is_full(study):
+        return Refusal.FULL
+    if study.state == Study.State.CLOSED or (study.closes_at and study.closes_at <= now):
+        return Refusal.CLOSED
+    if study.state == Study.State.DRAFT or (study.opens_at and study.opens_at > now):
+        return Refusal.NOT_OPEN
+    return Refusal.PAUSED if study.state == Study.State.PAUSED else None
+
+
+def is_full(study: Study) -> bool:
+    if not study.target_completes:
+        return False
+    valid = responses.included(study).exclude(source=Response.Source.SIMULATED)
+    return valid.count() >= study.target_completes
+
+
+def may_answer(sitting: Sitting) -> bool:
+    """People part-way may finish a study that was paused or filled up, but not one that ended."""
+    if sitting.is_test:
+        return True
+    if sitting.closes_at and sitting.closes_at <= timezone.now():
+        return False
+    return sitting.state != Study.State.CLOSED or is_full(Study.objects.get(pk=sitting.study_id))

@@ -1,0 +1,40 @@
+"""What a participant is shown, and may take away, once they have stopped answering."""
+
+from collections.abc import Iterator
+
+from surveys.core.panels import Exit, Outcome, Panel, outcome_of_checks
+from surveys.core.questionnaire import Question
+from surveys.models import Identity, Response, TextSample
+from surveys.queries.sittings import Sitting
+
+OWN_ANSWERS_HEADER = ("key", "question", "answer", "code", "written_at")
+
+
+def exit_for(response: Response) -> Exit | None:
+    panel = Panel.model_validate(response.study.panel)
+    if not panel.platform:
+        return None
+    if response.status == Response.Status.WITHDRAWN:
+        return panel.exit(Outcome.NO_CONSENT)
+    if response.status == Response.Status.SCREENED_OUT:
+        return panel.exit(Outcome.SCREENED_OUT)
+    identity = Identity.objects.filter(response=response).first()
+    return panel.exit(outcome_of_checks(response.checks), identity.external_id if identity else "")
+
+
+def writing_prompts(sitting: Sitting) -> list[Question]:
+    """The prompts that a finished participant may add texts to."""
+    if sitting.status != Response.Status.COMPLETE or not sitting.layout.text_positions:
+        return []
+    positions = sorted(sitting.layout.text_positions - sitting.route().hidden)
+    return [sitting.layout.questions[position] for position in positions]
+
+
+def own_answers(sitting: Sitting) -> Iterator[tuple[str, str, str, str, str]]:
+    for question, code in zip(sitting.layout.questions, sitting.answers, strict=True):
+        for option in question.options:
+            if option.code == code:
+                yield question.key, question.text, option.label, option.value, ""
+    for sample in TextSample.objects.filter(response_id=sitting.id).order_by("id"):
+        prompt = sitting.layout.questionnaire[sample.question_key]
+        yield prompt.key, prompt.text, sample.text, "", sample.written_at.isoformat("T", "seconds")

@@ -1,0 +1,94 @@
+"""Finding the response behind a private link, which every participant request starts with."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import lru_cache
+from uuid import UUID
+
+from django.db import connection
+
+from surveys.core.route import Layout, Route
+from surveys.models import Response, TextSample, Version
+
+# Written out because building this query through the ORM costs more than the rest of a page.
+FIND_BY_TOKEN = """
+    SELECT r.id, r.study_id, r.version_id, r.source, r.status, r.order_seed, r.pages_done, r.turn,
+           s.slug, s.state, s.shared_computers,
+           r.answers, r.page_seconds, r.page_shown_at, s.closes_at, v.published_at
+    FROM surveys_response r
+    JOIN surveys_study s ON s.id = r.study_id
+    JOIN surveys_version v ON v.id = r.version_id
+    WHERE r.token = %s
+"""
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """A response as it stood when it was read, with what its pages need to know of the study."""
+
+    id: int
+    study_id: int
+    version_id: int
+    source: str
+    status: str
+    order_seed: int
+    pages_done: int
+    turn: int
+    slug: str
+    state: str
+    shared_computers: bool
+    answers: bytes
+    page_seconds: bytes
+    page_shown_at: datetime | None
+    closes_at: datetime | None
+    token: UUID
+    layout: Layout
+
+    @property
+    def is_test(self) -> bool:
+        return self.source == Response.Source.TEST
+
+    @property
+    def link(self) -> str:
+        return f"/r/{self.token}/"
+
+    def route(self, answers: bytes | None = None) -> Route:
+        return Route(self.layout, self.order_seed, answers or self.answers)
+
+
+def find_sitting(token: UUID) -> Sitting | None:
+    with connection.cursor() as cursor:
+        cursor.execute(FIND_BY_TOKEN, [token.hex])
+        row = cursor.fetchone()
+    if row is None:
+        return None
+    *plain, answers, page_seconds, shown_at, closes_at, published_at = row
+    layout = layout_of(plain[2], _aware(published_at))
+    if len(answers) != len(layout.questions):
+        return None  # a test run of a draft that has just been edited
+    values = [*plain, bytes(answers), bytes(page_seconds), _aware(shown_at), _aware(closes_at)]
+    return Sitting(*values, token, layout)
+
+
+def _aware(moment: datetime | None) -> datetime | None:
+    """SQLite hands back UTC times without their zone."""
+    return moment if moment is None or moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def layout_of(version_id: int, published_at: datetime | None) -> Layout:
+    """A published version never changes, so it is parsed once; a draft is read afresh."""
+    load = _published_layout if published_at else _published_layout.__wrapped__
+    return load(version_id, published_at)
+
+
+@lru_cache(maxsize=64)
+def _published_layout(version_id: int, published_at: datetime | None) -> Layout:
+    # The time is part of the key because a restored or emptied database uses its ids again.
+    return Layout(Version.objects.get(pk=version_id).questionnaire)
+
+
+def survey_texts(sitting: Sitting) -> dict[int, str]:
+    """What was written in the survey itself, by the prompt's position."""
+    positions = sitting.layout.questionnaire.positions
+    samples = TextSample.objects.filter(response_id=sitting.id, number=0)
+    return {positions[key]: text for key, text in samples.values_list("question_key", "text")}

@@ -1,0 +1,153 @@
+"""Storing a page's answers.
+
+A write goes through only if the response is still as it was read, so an autosave, a second tab
+and a withdrawal cannot undo one another, and most pages need no lock.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from django.db import connection, transaction
+from django.utils import timezone
+
+from surveys.core.codes import pack_seconds, unpack_seconds, with_answers
+from surveys.core.route import Route
+from surveys.models import Response, TextSample
+from surveys.queries.sittings import Sitting, survey_texts
+from surveys.services.inclusion import mark_complete
+from surveys.services.revisions import mark_changed
+
+# Written out for speed, like the query that finds a sitting.
+UPDATE_IF_UNCHANGED = """
+    UPDATE surveys_response
+    SET answers = %s, page_seconds = %s, pages_done = %s, turn = %s, page_shown_at = %s
+    WHERE id = %s AND status = 'partial' AND turn = %s AND answers = %s
+"""
+
+
+class Overtaken(Exception):
+    """Another request changed the response first. Nothing was stored: read it and try again."""
+
+
+@dataclass(frozen=True)
+class Given:
+    """Valid answers, by position. A blank text removes the stored one."""
+
+    codes: Mapping[int, int] = field(default_factory=dict)
+    texts: Mapping[int, str] = field(default_factory=dict)
+
+
+def save_draft(*, sitting: Sitting, given: Given, new_turn: bool = False) -> Sitting:
+    """Keep the answers to a page that is not done yet."""
+    answers = with_answers(sitting.answers, given.codes)
+    saved = replace(sitting, answers=answers, turn=sitting.turn + new_turn)
+    _store(sitting, saved, given.texts)
+    return saved
+
+
+def submit_page(*, sitting: Sitting, page: int, given: Given) -> int | None:
+    """Store a complete page and return the next one, or None if the response has ended."""
+    route = sitting.route(with_answers(sitting.answers, given.codes))
+    texts = {**given.texts, **dict.fromkeys(route.hidden & sitting.layout.text_positions, "")}
+    saved = replace(
+        sitting,
+        answers=route.shown_answers(),
+        page_seconds=_with_time_of(page, sitting),
+        turn=sitting.turn + 1,
+    )
+    if route.screens_out(page):
+        _end(sitting, replace(saved, pages_done=page + 1), texts, screened_out=True)
+        return None
+    following = route.after(page)
+    if following is None:
+        following = _first_page_with_a_gap(sitting, route, texts)
+    if following is None:
+        _end(sitting, replace(saved, pages_done=len(route.pages)), texts)
+        return None
+    if following > sitting.pages_done:
+        # The redirect shows the page at once, so its clock starts here and a GET writes nothing.
+        saved = replace(saved, pages_done=following, page_shown_at=timezone.now())
+    _store(sitting, saved, texts)
+    return following
+
+
+def _with_time_of(page: int, sitting: Sitting) -> bytes:
+    """A page is timed from first shown to first submitted; corrections leave that alone."""
+    seconds = list(unpack_seconds(sitting.page_seconds))
+    if page < max(sitting.pages_done, len(seconds)) or not sitting.page_shown_at:
+        return sitting.page_seconds
+    taken = max((timezone.now() - sitting.page_shown_at).total_seconds(), 0)
+    return pack_seconds([*seconds, *[math.nan] * (page - len(seconds)), taken])
+
+
+def _first_page_with_a_gap(sitting: Sitting, route: Route, texts: Mapping[int, str]) -> int | None:
+    """Changing an earlier answer can bring up a question on a page that was already passed."""
+    if sitting.layout.text_positions - texts.keys():
+        texts = {**survey_texts(sitting), **texts}
+    written = {position for position, text in texts.items() if text}
+    unsettled = (
+        page
+        for page in route.shown
+        # An exit that was only autosaved takes effect when its page is submitted.
+        if route.missing(page, written) or route.screens_out(page)
+    )
+    return next(unsettled, None)
+
+
+def _store(read: Sitting, saved: Sitting, texts: Mapping[int, str]) -> None:
+    if not texts:
+        _update(read, saved)
+        return
+    with transaction.atomic():
+        _update(read, saved)
+        _store_texts(read, texts)
+
+
+def _update(read: Sitting, saved: Sitting) -> None:
+    shown_at = connection.ops.adapt_datetimefield_value(saved.page_shown_at)
+    values = (saved.answers, saved.page_seconds, saved.pages_done, saved.turn, shown_at)
+    with connection.cursor() as cursor:
+        cursor.execute(UPDATE_IF_UNCHANGED, (*values, read.id, read.turn, read.answers))
+        if not cursor.rowcount:
+            raise Overtaken
+
+
+def _store_texts(sitting: Sitting, texts: Mapping[int, str]) -> None:
+    by_key = {sitting.layout.questions[position].key: text for position, text in texts.items()}
+    if blank := [key for key, text in by_key.items() if not text]:
+        TextSample.objects.filter(response_id=sitting.id, question_key__in=blank).delete()
+    TextSample.objects.bulk_create(
+        [
+            TextSample(response_id=sitting.id, question_key=key, text=text)
+            for key, text in by_key.items()
+            if text
+        ],
+        update_conflicts=True,
+        unique_fields=["response", "question_key", "number"],
+        update_fields=["text", "written_at"],
+    )
+
+
+@transaction.atomic
+def _end(
+    read: Sitting, saved: Sitting, texts: Mapping[int, str], *, screened_out: bool = False
+) -> None:
+    # First, so that the study's row is locked and its rules cannot change before the commit.
+    if not read.is_test:
+        mark_changed(read.study_id)
+    unchanged = Response.objects.filter(
+        pk=read.id, status=Response.Status.PARTIAL, turn=read.turn, answers=read.answers
+    )
+    response = unchanged.select_related("study").select_for_update(of=["self"]).first()
+    if response is None:
+        raise Overtaken
+    response.answers, response.page_seconds = saved.answers, saved.page_seconds
+    response.pages_done, response.turn = saved.pages_done, saved.turn
+    response.page_shown_at, response.finished_at = None, timezone.now()
+    if screened_out:
+        response.status = Response.Status.SCREENED_OUT
+    else:
+        mark_complete(response, study=response.study, questionnaire=read.layout.questionnaire)
+    response.save()
+    _store_texts(read, texts)

@@ -1,0 +1,44 @@
+"""Starting a response."""
+
+from uuid import UUID, uuid4
+
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from surveys.core.panels import Arrival
+from surveys.models import Identity, Response, Study, Version
+from surveys.queries.sittings import layout_of
+
+
+def start_response(
+    *,
+    study: Study,
+    version: Version,
+    ticket: UUID | None = None,
+    arrival: Arrival | None = None,
+    test: bool = False,
+) -> UUID | None:
+    """Return the token of a new response, or None if another one already has the panel ID.
+
+    `ticket` names one showing of the consent form: sent twice, it leads to the same response.
+    """
+    person = f"{study.pk} {ticket or uuid4()} {arrival and arrival.external_id} {test}"
+    digest = salted_hmac("private link", person, algorithm="sha256").digest()
+    token = UUID(bytes=digest[:16], version=4)
+    response = Response(
+        study=study,
+        version=version,
+        token=token,
+        source=Response.Source.TEST if test else Response.Source.SURVEY,
+        answers=bytes(len(layout_of(version.pk, version.published_at).questions)),
+        page_shown_at=timezone.now(),
+    )
+    try:
+        with transaction.atomic():
+            response.save()
+            if arrival:
+                Identity.objects.create(study=study, response=response, **vars(arrival))
+    except IntegrityError:
+        return token if Response.objects.filter(token=token).exists() else None
+    return token

@@ -1,0 +1,34 @@
+"""A participant's own erasure."""
+
+from django.db import transaction
+
+from surveys.models import Response
+from surveys.queries.sittings import Sitting
+from surveys.services import audit
+from surveys.services.revisions import mark_changed
+
+
+@transaction.atomic
+def withdraw(*, sitting: Sitting) -> None:
+    """Replace the response by an empty one, so that every row that hangs off it goes too.
+
+    The new row keeps the token, so that the private link can confirm the erasure.
+    """
+    if not sitting.is_test:
+        mark_changed(sitting.study_id)
+    kept = Response.objects.filter(pk=sitting.id).exclude(status=Response.Status.WITHDRAWN)
+    if not (response := kept.select_for_update().first()):
+        return
+    response.delete()
+    Response.objects.create(
+        study_id=sitting.study_id,
+        version_id=sitting.version_id,
+        token=sitting.token,
+        source=sitting.source,
+        status=Response.Status.WITHDRAWN,
+        answers=bytes(len(sitting.answers)),
+        order_seed=0,
+        started_at=None,
+    )
+    if not sitting.is_test:
+        audit.record(study=response.study, user=None, action="erase", detail="a withdrawal")

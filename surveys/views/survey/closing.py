@@ -1,0 +1,85 @@
+"""The private link itself, and what it offers: resuming, the exit, a download and withdrawal."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+
+from surveys.core.errors import InputError
+from surveys.core.spreadsheet import write_csv
+from surveys.forms.answers import WritingForm
+from surveys.models import Response, TextSample
+from surveys.queries import closing
+from surveys.queries.admission import may_answer
+from surveys.queries.sittings import Sitting
+from surveys.services import withdrawal, writing
+from surveys.services.answering import Overtaken
+from surveys.views.survey.frame import READ_AND_WRITE, absolute, private_view, show
+from surveys.views.survey.pages import go_to
+
+
+@private_view()
+def resume(request: HttpRequest, sitting: Sitting) -> HttpResponse:
+    if sitting.status == Response.Status.PARTIAL:
+        return go_to(sitting, sitting.route().furthest(sitting.pages_done))
+    response = ended_response(sitting)
+    return show("closing", sitting, **closing_context(request, sitting, response))
+
+
+def ended_response(sitting: Sitting) -> Response:
+    if response := Response.objects.select_related("study").filter(pk=sitting.id).first():
+        return response
+    raise Overtaken
+
+
+def closing_context(request: HttpRequest, sitting: Sitting, response: Response) -> dict[str, Any]:
+    return {
+        "exit": closing.exit_for(response),
+        "private_link": absolute(request, sitting.link),
+        "may_write": bool(closing.writing_prompts(sitting)) and may_answer(sitting),
+    }
+
+
+@private_view()
+def later(request: HttpRequest, sitting: Sitting) -> HttpResponse:
+    if sitting.status != Response.Status.PARTIAL:
+        return go_to(sitting, None)
+    return show("later", sitting, private_link=absolute(request, sitting.link))
+
+
+@private_view(READ_AND_WRITE)
+def withdraw(request: HttpRequest, sitting: Sitting) -> HttpResponse:
+    if sitting.status != Response.Status.WITHDRAWN:
+        if request.method != "POST":
+            return show("withdraw", sitting)
+        withdrawal.withdraw(sitting=sitting)
+    return go_to(sitting, None)
+
+
+@private_view()
+def download(request: HttpRequest, sitting: Sitting) -> HttpResponse:
+    if sitting.status == Response.Status.WITHDRAWN:
+        return go_to(sitting, None)
+    file = HttpResponse("\ufeff", content_type="text/csv; charset=utf-8")  # Excel needs the mark
+    file["Content-Disposition"] = 'attachment; filename="my-answers.csv"'
+    write_csv(file, closing.OWN_ANSWERS_HEADER, closing.own_answers(sitting))
+    return file
+
+
+@private_view(READ_AND_WRITE)
+def write_more(request: HttpRequest, sitting: Sitting) -> HttpResponse:
+    if not (prompts := closing.writing_prompts(sitting)) or not may_answer(sitting):
+        return go_to(sitting, None)
+    forms = []
+    for number, prompt in enumerate(prompts):
+        sent = request.POST if f"{number}-text" in request.POST else None
+        forms.append(form := WritingForm(prompt, sent, prefix=str(number)))
+        if form.is_valid():
+            try:
+                text = form.cleaned_data["text"]
+                writing.add_sample(sitting=sitting, question_key=prompt.key, text=text)
+                return HttpResponseRedirect(f"{request.path}?saved")
+            except InputError as error:
+                form.add_error("text", str(error))
+    samples = TextSample.objects.filter(response_id=sitting.id).order_by("-id")
+    saved = "saved" in request.GET and request.method != "POST"
+    return show("writing", sitting, forms=forms, samples=samples, saved=saved)

@@ -1,0 +1,143 @@
+"""The entry link and the test link: consent, panel IDs, and who is let in."""
+
+from typing import Any
+from uuid import UUID, uuid4
+
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import get_object_or_404
+from django.utils import translation
+from django.utils.crypto import constant_time_compare
+
+from surveys.core.errors import InputError
+from surveys.core.panels import Arrival, Outcome, Panel
+from surveys.models import Response, Study, Version
+from surveys.queries.admission import Refusal, entry_refusal
+from surveys.queries.closing import exit_for
+from surveys.queries.sittings import find_sitting, layout_of
+from surveys.services.entry import start_response
+from surveys.services.throttle import Throttle, client_address
+from surveys.views.survey.frame import READ_AND_WRITE, notice, public_view, render_html
+from surveys.views.survey.remembering import parse_uuid, remember, remembered
+
+# A lecture hall shares one address.
+entries = Throttle(limit=600, seconds=60)
+id_lookups = Throttle(limit=2 * entries.limit, seconds=60)
+
+
+@public_view(READ_AND_WRITE)
+def enter(request: HttpRequest, slug: str) -> HttpResponse:
+    published = Version.objects.filter(study__slug=slug, published_at__isnull=False)
+    if not (version := published.select_related("study").defer("definition").last()):
+        get_object_or_404(Study, slug=slug)
+        return notice(Refusal.NOT_OPEN, status=403)
+    door = Door(request, version)
+    with translation.override(door.questionnaire.language.lower()):
+        return door.admit()
+
+
+@public_view(READ_AND_WRITE)
+def test_entry(request: HttpRequest, slug: str, key: str) -> HttpResponse:
+    """The newest version, draft or not, whatever the study's state."""
+    version = Version.objects.filter(study__slug=slug).select_related("study").last()
+    if not version or not constant_time_compare(key, version.study.test_key):
+        raise Http404
+    door = Door(request, version, is_test=True)
+    with translation.override(door.questionnaire.language.lower()):
+        return door.ask_consent()
+
+
+class Door:
+    """One request at a study's entrance."""
+
+    def __init__(self, request: HttpRequest, version: Version, *, is_test: bool = False) -> None:
+        self.request, self.version, self.is_test = request, version, is_test
+        self.study = version.study
+        self.layout = layout_of(version.pk, version.published_at)
+        self.questionnaire = self.layout.questionnaire
+        self.panel = Panel.model_validate(self.study.panel)
+        self.arrival: Arrival | None = None
+
+    def admit(self) -> HttpResponse:
+        try:
+            self.arrival = self.panel.arrival(self.request.GET)
+        except InputError as platform:
+            return self.notice("no_panel_id", 400, platform=platform)
+        if self.arrival and not id_lookups.admit(client_address(self.request)):
+            return self.too_many()
+        if welcome := self.welcome_back():
+            return welcome
+        if refusal := entry_refusal(self.study):
+            return self.notice(refusal, 403, earlier=self.earlier_visit())
+        return self.ask_consent()
+
+    def welcome_back(self) -> HttpResponse | None:
+        """Resume a known panel ID. Once it has finished, the ID alone opens only the exit."""
+        if not self.arrival:
+            return None
+        known = self.study.identities.filter(external_id=self.arrival.external_id)
+        if not (identity := known.select_related("response__study").first()):
+            return None
+        response = identity.response
+        own_browser = response.token == remembered(self.request, self.study.pk)
+        if response.token and (response.status == Response.Status.PARTIAL or own_browser):
+            return self.go_to(response.token)
+        return self.notice("taken_part", 200, exit=exit_for(response))
+
+    def ask_consent(self) -> HttpResponse:
+        if self.request.method != "POST":
+            page = self.consent_page()
+            hands_on = self.study.shared_computers and not self.is_test
+            return remember(page, self.study.pk, None) if hands_on else page
+        sent = self.request.POST
+        if sent.get("consent") == "no":
+            return self.notice("no_consent", 200, exit=self.panel.exit(Outcome.NO_CONSENT))
+        if sent.get("consent") != "yes":
+            return self.consent_page(unanswered=True)
+        if sent.get("version", str(self.version.pk)) != str(self.version.pk):
+            return self.consent_page(updated=True)
+        if not entries.admit(client_address(self.request)):
+            return self.too_many()
+        token = start_response(
+            study=self.study,
+            version=self.version,
+            ticket=parse_uuid(sent.get("ticket", "")),
+            arrival=self.arrival,
+            test=self.is_test,
+        )
+        if token:
+            return self.go_to(token, "1/")
+        return self.welcome_back() or self.consent_page(updated=True)
+
+    def consent_page(self, **problem: bool) -> HttpResponse:
+        html = render_html(
+            "consent",
+            self.questionnaire,
+            minutes=self.layout.minutes,
+            shows_results=self.study.shows_results and self.questionnaire.traits,
+            version=self.version.pk,
+            ticket=uuid4().hex,
+            is_test=self.is_test,
+            earlier=self.earlier_visit(),
+            **problem,
+        )
+        return HttpResponse(html)
+
+    def earlier_visit(self) -> str | None:
+        """The link to an unfinished response begun in this browser."""
+        if self.is_test or self.arrival or self.study.shared_computers:
+            return None
+        token = remembered(self.request, self.study.pk)
+        sitting = find_sitting(token) if token else None
+        return sitting.link if sitting and sitting.status == Response.Status.PARTIAL else None
+
+    def go_to(self, token: UUID, page: str = "") -> HttpResponse:
+        onward = HttpResponseRedirect(f"/r/{token}/{page}")
+        return onward if self.is_test else remember(onward, self.study.pk, token)
+
+    def too_many(self) -> HttpResponse:
+        page = self.notice("too_many", 429)
+        page["Retry-After"] = str(entries.seconds)
+        return page
+
+    def notice(self, reason: str, status: int, **context: Any) -> HttpResponse:
+        return notice(reason, self.questionnaire, status=status, is_test=self.is_test, **context)

@@ -1,0 +1,86 @@
+"""What all participant views share: finding the person, their language, and refusals."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotAllowed
+from django.template.loader import render_to_string
+from django.utils import translation
+from django.views.decorators.csrf import csrf_exempt
+
+from surveys.core.questionnaire import Questionnaire
+from surveys.queries.sittings import Sitting, find_sitting
+from surveys.services.answering import Overtaken
+from surveys.views.survey import remembering
+
+View = Callable[..., HttpResponse]
+READ = ("GET", "HEAD")
+READ_AND_WRITE = (*READ, "POST")
+RIGHT_TO_LEFT = {*settings.LANGUAGES_BIDI, "dv", "ps", "sd", "yi"}
+
+
+def public_view(methods: tuple[str, ...]) -> Callable[[View], View]:
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def checked(request: HttpRequest, **kwargs: Any) -> HttpResponse:
+            if request.method not in methods:
+                return HttpResponseNotAllowed(methods)
+            size = request.META.get("CONTENT_LENGTH", "")
+            if size.isdecimal() and int(size) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+                return notice("too_large", status=413)
+            return view(request, **kwargs)
+
+        return login_not_required(csrf_exempt(checked))
+
+    return decorate
+
+
+def private_view(methods: tuple[str, ...] = READ) -> Callable[[View], View]:
+    """Turn `token` into a `Sitting`, and run the view in the questionnaire's language."""
+
+    def decorate(view: View) -> View:
+        @public_view(methods)
+        @wraps(view)
+        def found(request: HttpRequest, token: UUID, **kwargs: Any) -> HttpResponse:
+            while sitting := find_sitting(token):
+                questionnaire = sitting.layout.questionnaire
+                with translation.override(questionnaire.language.lower()):
+                    if remembering.has_left_seat(request, sitting):
+                        return notice("seat_left", questionnaire, status=403, slug=sitting.slug)
+                    try:
+                        return view(request, sitting, **kwargs)
+                    except Overtaken:
+                        continue
+            raise Http404
+
+        return found
+
+    return decorate
+
+
+def render_html(template: str, questionnaire: Questionnaire | None, **context: Any) -> str:
+    language = questionnaire.language if questionnaire else settings.LANGUAGE_CODE
+    direction = "rtl" if language.split("-")[0].lower() in RIGHT_TO_LEFT else "ltr"
+    context |= {"questionnaire": questionnaire, "language": language, "direction": direction}
+    return render_to_string(f"survey/{template}.html", context)
+
+
+def show(template: str, sitting: Sitting, **context: Any) -> HttpResponse:
+    context |= {"sitting": sitting, "is_test": sitting.is_test}
+    return HttpResponse(render_html(template, sitting.layout.questionnaire, **context))
+
+
+def notice(
+    reason: str, questionnaire: Questionnaire | None = None, *, status: int, **context: Any
+) -> HttpResponse:
+    """A page that says why things stop here. The wording is in survey/notice.html."""
+    html = render_html("notice", questionnaire, reason=reason, **context)
+    return HttpResponse(html, status=status)
+
+
+def absolute(request: HttpRequest, path: str) -> str:
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)

@@ -1,0 +1,83 @@
+"""The pages of questions, and their autosave."""
+
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils.translation import gettext as _
+
+from surveys.core.codes import with_answers
+from surveys.core.errors import InputError
+from surveys.core.route import Route
+from surveys.forms.answers import PageForm
+from surveys.models import Response
+from surveys.queries.admission import may_answer
+from surveys.queries.sittings import Sitting, survey_texts
+from surveys.services import answering
+from surveys.views.survey.frame import READ_AND_WRITE, notice, private_view
+from surveys.views.survey.markup import page_html
+
+
+@private_view(READ_AND_WRITE)
+def questions(request: HttpRequest, sitting: Sitting, number: int) -> HttpResponse:
+    if sitting.status != Response.Status.PARTIAL:
+        return go_to(sitting, None)
+    if not may_answer(sitting):
+        return _refuse("closed_part_way", sitting, 403)
+    route, page = sitting.route(), number - 1
+    if request.method != "POST":
+        if not _is_open(page, route, sitting):
+            return go_to(sitting, route.furthest(sitting.pages_done))
+        has_prompt = route.pages[page][0] in sitting.layout.text_positions
+        texts = survey_texts(sitting) if has_prompt else {}
+        return HttpResponse(page_html(sitting, route, page, texts, errors={}))
+    try:
+        form = _read_form(request, sitting, route, page)
+    except InputError as problem:
+        return _refuse("not_saved", sitting, 400, problem=problem)
+    return _submit(sitting, route, page, form)
+
+
+@private_view(("POST",))
+def autosave(request: HttpRequest, sitting: Sitting, number: int) -> HttpResponse:
+    if sitting.status != Response.Status.PARTIAL or not may_answer(sitting):
+        return HttpResponse(status=409)
+    try:
+        form = _read_form(request, sitting, sitting.route(), number - 1)
+    except InputError as problem:
+        return _refuse("not_saved", sitting, 400, problem=problem)
+    if not form.is_current:
+        return HttpResponse(status=409)
+    answering.save_draft(sitting=sitting, given=form.given)
+    return HttpResponse(status=422 if form.errors else 204)
+
+
+def go_to(sitting: Sitting, page: int | None) -> HttpResponse:
+    return HttpResponseRedirect(sitting.link if page is None else f"{sitting.link}{page + 1}/")
+
+
+def _is_open(page: int, route: Route, sitting: Sitting) -> bool:
+    return page in route.shown and page <= route.furthest(sitting.pages_done)
+
+
+def _read_form(request: HttpRequest, sitting: Sitting, route: Route, page: int) -> PageForm:
+    if not _is_open(page, route, sitting):
+        raise InputError(_("That page is not one of yours just now."))
+    return PageForm(sitting, page, route.pages[page], request.POST)
+
+
+def _submit(sitting: Sitting, route: Route, page: int, form: PageForm) -> HttpResponse:
+    errors = form.errors
+    if not form.goes_back:
+        route.answers = with_answers(sitting.answers, form.given.codes)
+        written = [position for position, text in form.typed.items() if text]
+        for position in route.missing(page, written):
+            is_prompt = position in sitting.layout.text_positions
+            errors[position] = _("Write an answer.") if is_prompt else _("Choose an answer.")
+    if not errors and not form.goes_back:
+        return go_to(sitting, answering.submit_page(sitting=sitting, page=page, given=form.given))
+    saved = answering.save_draft(sitting=sitting, given=form.given, new_turn=True)
+    if errors:
+        return HttpResponse(page_html(saved, route, page, form.typed, errors))
+    return go_to(sitting, route.before(page) or 0)
+
+
+def _refuse(reason: str, sitting: Sitting, status: int, **context: object) -> HttpResponse:
+    return notice(reason, sitting.layout.questionnaire, status=status, sitting=sitting, **context)
