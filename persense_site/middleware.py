@@ -1,6 +1,9 @@
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+
+from surveys.core.limits import MAX_FILE_BYTES, MEGABYTE
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -17,5 +20,19 @@ def protective_headers(get_response: Handler) -> Handler:
         # Pages hold people's answers, and the computer may be shared.
         response.headers.setdefault("Cache-Control", "no-store")
         return response
+
+    return middleware
+
+
+def refuse_oversized(get_response: Handler) -> Handler:
+    """Answer from the headers alone, before the CSRF check reads the whole upload."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        length = request.META.get("CONTENT_LENGTH") or "0"
+        # The form's other fields travel with the file.
+        if str(length).isdecimal() and int(length) > MAX_FILE_BYTES + MEGABYTE:
+            page = render_to_string("413.html", {"megabytes": MAX_FILE_BYTES // MEGABYTE})
+            return HttpResponse(page, status=413)
+        return get_response(request)
 
     return middleware

@@ -1,39 +1,57 @@
-import io
+"""Reading a table from CSV, TSV, XLSX or SPSS. The content tells which, not the file's name."""
+
 from collections.abc import Sequence
+from pathlib import Path
 
 import pandas as pd
 
 from surveys.core.errors import InputError
+from surveys.core.limits import check_size
+from surveys.core.tables.delimited import read_delimited
+from surveys.core.tables.files import decode_text, read_file
+from surveys.core.tables.source import Source
+from surveys.core.tables.workbooks import read_workbook
+
+OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an .xls workbook, or one with a password",
+    b"%PDF-": "a PDF",
+    b"\x1f\x8b": "compressed",
+    b"PAR1\x15": "a Parquet file",
+}
 
 
 def read_table(content: bytes, name: str, *, expected: Sequence[str] = ()) -> pd.DataFrame:
-    """Read a file into stripped strings, "" where empty, indexed by row number in the file.
+    r"""Read a file into stripped strings, "" where empty, indexed by row number in the file.
 
     `expected` names columns that the caller needs, which helps to find the header.
+
+    >>> read_table(b"Wave 1\n\nid;E1\n7; 4\n", "wave.csv").to_dict("index")
+    {4: {'id': '7', 'E1': '4'}}
     """
-    header = content.partition(b"\n")[0]
-    separator = max(",\t;", key=lambda candidate: header.count(candidate.encode()))
-    try:
-        table = pd.read_csv(io.BytesIO(content), sep=separator, dtype=str, na_filter=False)
-    except ValueError as error:
-        raise InputError(f"{name} is not a table: {error}") from error
-    table.index += 2
-    return table.apply(lambda column: column.str.strip())
+    return read_source(content, name, expected=expected).cells.astype("str")
 
 
-def find_column(table: pd.DataFrame, name: str) -> str:
-    """The table's own spelling of a column name."""
-    for column in table.columns:
-        if column.casefold() == name.strip().casefold():
-            return column
-    raise InputError(f"There is no column {name!r}. The file has: {', '.join(table.columns[:20])}.")
+def read_table_file(path: str | Path, *, expected: Sequence[str] = ()) -> pd.DataFrame:
+    return read_table(read_file(path), Path(path).name, expected=expected)
 
 
-def select_columns(table: pd.DataFrame, selection: str) -> list[str]:
-    """Expand a comma-separated list of names and FIRST:LAST ranges."""
-    columns, chosen = list(table.columns), []
-    for part in selection.split(","):
-        first, _, last = part.partition(":")
-        start, stop = (columns.index(find_column(table, end)) for end in (first, last or first))
-        chosen += columns[start : stop + 1]
-    return chosen
+def read_source(
+    content: bytes,
+    name: str,
+    *,
+    expected: Sequence[str] = (),
+    sheet: str | None = None,
+    encoding: str | None = None,
+) -> Source:
+    """The cells in their compact form, with all that the file says about its columns."""
+    check_size(name, len(content))
+    if content.startswith(b"PK\x03\x04"):
+        return read_workbook(content, name, expected, sheet)
+    if content.startswith((b"$FL2", b"$FL3")):
+        from surveys.core.tables.spss import read_spss  # slow to import
+
+        return read_spss(content, name)
+    for signature, kind in OTHER_FORMATS.items():
+        if content.startswith(signature):
+            raise InputError(f"{name} is {kind}. Save it as CSV, XLSX or SPSS .sav.")
+    return read_delimited(decode_text(content, name, encoding).encode(errors="replace"), expected)

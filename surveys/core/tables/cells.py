@@ -1,0 +1,151 @@
+"""From a column of a table to option codes or numbers. Errors name the row, column and cause."""
+
+import re
+import shlex
+from collections.abc import Collection, Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from surveys.core.codes import UNANSWERED
+from surveys.core.errors import InputError
+from surveys.core.questionnaire import Question
+from surveys.core.tables.columns import list_names
+from surveys.core.tables.spelling import (
+    AMBIGUOUS_COMMA,
+    NO_VALUE,
+    PLAIN_NUMBER,
+    as_number,
+    canonical,
+    fold,
+    shorten,
+)
+
+Missing = str | Collection[str] | None
+# Thousands in groups, by the decimal mark that goes with them.
+GROUPED = {
+    ".": re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[, '][0-9]{3})+(?:\.[0-9]*)?"),
+    ",": re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[. '][0-9]{3})+(?:,[0-9]*)?"),
+}
+
+
+def distinct(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """Each row's place among the column's values, and those in order of first appearance."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        places, codes = pd.factorize(column.array.codes)
+        return places, column.array.categories.to_numpy()[codes].tolist()
+    places, values = pd.factorize(column)
+    return places, values.tolist()
+
+
+def cell_error(column: pd.Series, value: str, cause: str) -> InputError:
+    """An error about the first cell that holds `value`. `cause` follows "but"."""
+    row = column.index[(column == value).to_numpy().argmax()]
+    shown = value if as_number(value) is not None else f"“{shorten(value)}”"
+    return InputError(f"Row {row}, column {shorten(str(column.name))} holds {shown}, but {cause}")
+
+
+def missing_hint(value: str) -> str:
+    value = shorten(value)
+    joiner = "=" if value.startswith("-") and not value[1:].isdigit() else " "
+    return f'If {value} means "no answer", pass `--missing{joiner}{shlex.quote(value)}`.'
+
+
+def missing_values(missing: Missing) -> set[str]:
+    """The canonical spellings of what the user says is no answer."""
+    return set(map(canonical, [missing] if isinstance(missing, str) else missing or ()))
+
+
+def codes_for(
+    question: Question, column: pd.Series, missing: Missing = (), *, hint: bool = True
+) -> np.ndarray:
+    """Option codes as uint8, 0 where unanswered. A cell may hold an option's value or label.
+
+    `hint` suggests `--missing` in errors; turn it off where there is no such option.
+    """
+    lookup = dict.fromkeys(NO_VALUE, UNANSWERED) | option_codes(question)
+    lookup |= dict.fromkeys(missing_values(missing), UNANSWERED)
+    places, values = distinct(column)
+    codes = []
+    for value in values:
+        if (code := lookup.get(canonical(value))) is None:
+            advice = f" {missing_hint(value)}" if hint else ""
+            raise cell_error(column, value, f"{_describe_options(question)}.{advice}")
+        codes.append(code)
+    return np.array(codes, dtype=np.uint8)[places]
+
+
+def option_codes(question: Question) -> dict[str, int]:
+    """Codes by the canonical form of all that may stand for them. Values outrank labels."""
+    values = {canonical(option.value): option.code for option in question.options}
+    labels = {canonical(option.label): option.code for option in question.options}
+    if question.ordered and all(as_number(value) is None for value in values):
+        # A scale that came as words may come again as the numbers of its steps.
+        labels |= {str(int(point)): code for code, point in question.points.items()}
+    return labels | values
+
+
+def numbers_in(column: pd.Series, missing: Missing = ()) -> np.ndarray:
+    """Finite numbers as float64, NaN where empty. The column as a whole sets the decimal mark.
+
+    >>> numbers_in(pd.Series(["1.234,5", "2,25", "", "NA"])).tolist()
+    [1234.5, 2.25, nan, nan]
+    """
+    places, values = distinct(column)
+    absent = NO_VALUE | missing_values(missing)
+    numbers = _plain_numbers(values)
+    if numbers is None:
+        cells = [fold(value) for value in values]
+        mark = _decimal_mark(cells)
+        numbers = np.full(len(values), np.nan)
+        for place, (value, cell) in enumerate(zip(values, cells, strict=True)):
+            if cell not in absent:
+                numbers[place] = _number(column, value, cell, mark)
+    codes: list[Any] = [number for number in map(as_number, absent) if number is not None]
+    return np.where(np.isin(numbers, codes), np.nan, numbers)[places]
+
+
+def _plain_numbers(values: list[str]) -> np.ndarray | None:
+    """The common case at once: only digits, signs and points."""
+    if not re.fullmatch(r"[-0-9.]*", "".join(values)):
+        return None
+    try:
+        numbers = np.array([value or "nan" for value in values], dtype=np.float64)
+    except ValueError:
+        return None
+    return None if np.isinf(numbers).any() else numbers
+
+
+def _decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark of the first cell that can be read in only one way."""
+    for cell in cells:
+        marks = [
+            mark
+            for mark, other in (".,", ",.")
+            if GROUPED[mark].fullmatch(cell) or (other not in cell and PLAIN_NUMBER.fullmatch(cell))
+        ]
+        if len(marks) == 1:
+            return marks[0]
+    return None
+
+
+def _number(column: pd.Series, value: str, cell: str, mark: str | None) -> float:
+    if mark is None and AMBIGUOUS_COMMA.fullmatch(cell):
+        cause = "its comma could mark decimals or thousands. Write decimals with a point."
+        raise cell_error(column, value, cause)
+    if GROUPED[mark or "."].fullmatch(cell):
+        cell = re.sub(f"[^-0-9{mark or '.'}]", "", cell)
+    if (number := as_number(cell.replace(",", "."))) is None:
+        raise cell_error(column, value, "a number is needed there. Correct it or leave it empty.")
+    return number
+
+
+def _describe_options(question: Question) -> str:
+    values = [option.value for option in question.substantive_options]
+    if len(values) > 2 and all(re.fullmatch(r"-?[0-9]{1,9}", value) for value in values):
+        low = int(values[0])
+        if values == [str(low + step) for step in range(len(values))]:
+            subject = "this inventory" if question.trait else "this question"
+            return f"{subject} runs from {low} to {values[-1]}"
+    return f"its options are {list_names([option.value for option in question.options], 12)}"

@@ -1,0 +1,178 @@
+"""CSV and its relatives. Arrow parses regular files; the csv module explains the others."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+
+import pyarrow as pa
+import pyarrow.compute
+import pyarrow.csv
+
+from surveys.core.errors import InputError
+from surveys.core.limits import MAX_ROW_BYTES, MEGABYTE, check_shape
+from surveys.core.tables.headers import (
+    Rows,
+    count_expected,
+    find_header,
+    first_rows,
+    header_place,
+)
+from surveys.core.tables.source import CODED_TEXT, Source, build_source, columns_from_rows
+
+# Where two fit equally well the earlier wins, because commas also occur in numbers and prose.
+SEPARATORS = "\t;,|"
+ONE_COLUMN = "\x1f"
+csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
+
+
+def read_delimited(text: bytes, expected: Sequence[str]) -> Source:
+    r"""Read UTF-8 with \n line ends."""
+    separator = _find_separator(text, expected)
+    head = first_rows(_rows(io.BytesIO(text), separator))
+    header = find_header(head, expected)
+    width = len(header.names)
+    check_shape(0, width)
+    stream = io.BytesIO(text)
+    for _ in islice(_rows(stream, separator), header.rows_above_data):
+        pass
+    body = _without_empty_end(stream.read(), separator)
+    if b'"' not in body:
+        check_shape(body.count(b"\n"), width)
+    columns = _regular_columns(body, separator, width)
+    if columns is None:
+        # Some tools leave the same last cells off every row.
+        named = max(place for place, name in enumerate(header.names, 1) if name)
+        least = min(named, _usual_width(head[header.rows_above_data :]))
+        rows = _rows(io.BytesIO(body), separator, header.rows_above_data + 1, (least, width))
+        columns = columns_from_rows(rows, width)
+    return build_source(header, columns)
+
+
+def _find_separator(text: bytes, expected: Sequence[str]) -> str:
+    """The separator that shows most expected names, and then gives the most even rows."""
+    sample = text[:MAX_ROW_BYTES].decode(errors="ignore")
+    fits = {}
+    for separator in filter(sample.__contains__, SEPARATORS):
+        lines = io.StringIO(sample)
+        head = first_rows(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+        if not any(head):
+            continue
+        place = header_place(head, expected)
+        names, rows = head[place], [row for row in head[place:] if row]
+        hits = count_expected(names, expected)
+        if len(names) > 1 and (hits or not _is_prose(head, sample, separator)):
+            usual = _usual_width(rows)
+            even = sum(len(row) == usual > 1 for row in rows) / sum(map(bool, head))
+            fits[separator] = (hits, even)
+    whole_lines = [[line.strip('" ')] for line in sample.split("\n", 10)[:10]]
+    if any(count_expected(line, expected) for line in whole_lines):
+        fits[ONE_COLUMN] = (1, 0)
+    return max(fits, key=fits.__getitem__, default=ONE_COLUMN)
+
+
+def _is_prose(head: Rows, sample: str, separator: str) -> bool:
+    """Whether a lone first cell heads a column of sentences, and is not a table's title."""
+    widths = [len(row) for row in head if row]
+    if widths[0] > 1:
+        return False
+    lower = widths[len(widths) // 2 :]
+    uneven = 1 in lower[:-1] or len(widths) < 3
+    spaced = sample.count(separator) == sample.count(f"{separator} ")
+    return uneven or (spaced and bool(head[1]))
+
+
+def _usual_width(rows: Rows) -> int:
+    widths = Counter(len(row) for row in rows if row)
+    return max(widths, key=lambda width: (widths[width], width), default=0)
+
+
+def _without_empty_end(body: bytes, separator: str) -> bytes:
+    """A spreadsheet may write a million rows of bare separators below the data."""
+    last_cell = len(body.rstrip(f" \n{separator}".encode()))
+    end = body.find(b"\n", last_cell)
+    return body if end < 0 else body[: end + 1]
+
+
+def _regular_columns(body: bytes, separator: str, width: int) -> list[pa.ChunkedArray] | None:
+    """None unless every row has `width` cells, each of them bare or wholly in quotes."""
+    if b'"' in body:
+        cell = f'(?:"(?:[^"]|"")*"|[^"{separator}\n]*)'
+        regular = f"^{cell}(?:[{separator}\n]{cell})*$"
+        if not pyarrow.compute.match_substring_regex(pa.array([body]), regular)[0].as_py():
+            return None
+    if b"\n" * 100 in body:
+        # Arrow would give each empty line all its cells before they could be counted.
+        return None
+    names = [str(place) for place in range(width)]
+    batches, rows = [], 0
+    with suppress(pa.ArrowInvalid):
+        reader = pyarrow.csv.open_csv(
+            pa.BufferReader(body),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=MEGABYTE),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, CODED_TEXT)),
+        )
+        for batch in reader:
+            rows += len(batch)
+            check_shape(rows, width)
+            batches.append(batch)
+        return list(pa.Table.from_batches(batches, reader.schema).columns)
+    return None
+
+
+def _rows(
+    stream: io.BytesIO, separator: str, first: int = 1, widths: tuple[int, int] | None = None
+) -> Iterator[list[str]]:
+    """Rows, numbered from `first`. `widths` is the fewest and most cells that one may have."""
+    number, record = first, []
+
+    def lines() -> Iterator[str]:
+        size = 0
+        while line := stream.readline(MAX_ROW_BYTES + 1):
+            size = size + len(line) if record else len(line)
+            if size > MAX_ROW_BYTES:
+                raise InputError(
+                    f"Row {number} is longer than the limit of {MAX_ROW_BYTES // MEGABYTE} MB. "
+                    "Look there for a quotation mark that is never closed."
+                )
+            record.append(line.decode())
+            yield record[-1]
+
+    for row in csv.reader(lines(), delimiter=separator, skipinitialspace=True):
+        if len(record) > 1 or (row and row[-1].endswith("\n")):
+            _check_quotes(record, separator, number)
+        if widths and not widths[0] <= len(row) <= widths[1]:
+            _check_width(row, *widths, number)
+        yield row[: widths[1]] if widths else row
+        record.clear()
+        number += 1
+
+
+def _check_quotes(record: Sequence[str], separator: str, number: int) -> None:
+    """A stray quotation mark would swallow the rows below it."""
+    lines = [line.replace(f'" {separator}', f'"{separator}').rstrip() + "\n" for line in record]
+    try:
+        list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        raise InputError(
+            f'Row {number} opens a quotation mark (") that is not closed where its cell ends. '
+            "Close it or remove it."
+        ) from None
+
+
+def _check_width(row: Sequence[str], least: int, most: int, number: int) -> None:
+    if "".join(row[most:]).strip():
+        raise InputError(
+            f"Row {number} has {len(row):,} cells, but the header names {most:,} columns. "
+            "Put quotation marks around any cell that holds the separator."
+        )
+    if len(row) < least and "".join(row).strip():
+        raise InputError(
+            f"Row {number} has only {len(row):,} of {least:,} cells, so it is unclear which are "
+            "missing. Add a separator for each empty cell, or delete the row if it is not data."
+        )

@@ -1,0 +1,42 @@
+"""From a path to bytes, and from bytes to text."""
+
+from pathlib import Path
+
+import chardet
+
+from surveys.core.errors import InputError
+from surveys.core.limits import MAX_FILE_BYTES, check_size
+
+# A few accented words cannot tell one legacy code page from the next, so only one is offered.
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp932")
+
+
+def read_file(path: str | Path) -> bytes:
+    """A file's content. One past the size limit is refused unread."""
+    path = Path(path)
+    check_size(path.name, path.stat().st_size)
+    with path.open("rb") as file:
+        # A pipe has no size until it is read.
+        content = file.read() if path.is_file() else file.read(MAX_FILE_BYTES + 1)
+    check_size(path.name, len(content))
+    return content
+
+
+def decode_text(content: bytes, name: str, encoding: str | None = None) -> str:
+    r"""Text with \n line ends, and without a byte-order mark or NULs.
+
+    >>> decode_text("Café\r\n".encode("cp1252"), "menu.txt")
+    'Café\n'
+    """
+    encoding = encoding or chardet.detect(
+        content, max_bytes=len(content) + 1, include_encodings=ENCODINGS, prefer_superset=True
+    ).get("encoding")
+    if not encoding:
+        raise InputError(f"{name} is not a text file. Save it as CSV or text, in UTF-8.")
+    try:
+        text = content.decode(encoding)
+    except LookupError:
+        raise InputError(f"There is no encoding {encoding!r}. Try cp1250 or gb18030.") from None
+    except UnicodeError:
+        raise InputError(f"{name} is not valid {encoding} text. Save it as UTF-8.") from None
+    return text.removeprefix("\ufeff").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,150 @@
+"""Finding the header among a table's first rows: below any title, and on up to three rows."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median_low
+
+from surveys.core.errors import InputError
+from surveys.core.tables.spelling import as_number, clean, fold
+
+HEAD_ROWS = 60
+Rows = Sequence[Sequence[str]]
+QUALTRICS_COLUMNS = frozenset({"startdate", "enddate", "responseid", "finished"})
+SURVEYMONKEY_STARTS = frozenset({"respondent id", "respondentid"})
+SURVEYMONKEY_PLACEHOLDERS = frozenset({"", "response", "open-ended response"})
+
+
+@dataclass(frozen=True)
+class Header:
+    names: Sequence[str]
+    rows_above_data: int
+    wording: Sequence[str] = ()
+    tool: str = ""
+    time_zone: str = ""
+
+
+def first_rows(rows: Iterable[Sequence[str]]) -> list[list[str]]:
+    """Enough cleaned rows to find the header in. Empty ones keep their place, as []."""
+    head: list[list[str]] = []
+    filled = 0
+    for row in rows:
+        cells = [clean(cell) for cell in row]
+        head.append(cells if any(cells) else [])
+        filled += any(cells)
+        if filled == HEAD_ROWS or len(head) == 100 * HEAD_ROWS:
+            break
+    return head
+
+
+def count_expected(row: Sequence[str], expected: Sequence[str]) -> int:
+    if not expected:
+        return 0
+    return len({fold(name) for name in expected} & {fold(cell[:600]) for cell in row if cell})
+
+
+def find_header(head: Rows, expected: Sequence[str]) -> Header:
+    if not any(head):
+        raise InputError("The file is empty.")
+    for place in range(len(head) - 1):
+        if header := _surveymonkey(head, place):
+            return header
+    place = header_place(head, expected)
+    names = head[place]
+    if len(set(names)) < len(names) and all(as_number(name) is not None for name in names):
+        raise InputError(f"Row {place + 1} holds numbers, not column names. Add a header row.")
+    return _qualtrics(head, place) or Header(names, place + 1)
+
+
+def header_place(head: Rows, expected: Sequence[str]) -> int:
+    """The first row with the expected names or, failing that, the first that is no title."""
+    filled = {place: _filled(row) for place, row in enumerate(head) if row}
+    usual = median_low(list(filled.values())[len(filled) // 2 :])
+    hits = {place: count_expected(head[place], expected) for place in filled}
+    if any(hits.values()):
+        return max(filled, key=lambda place: (hits[place], filled[place] >= usual))
+    places = list(filled)
+    for place, below in pairwise(places):
+        # A sparse row right above the numbers is a header with gaps; above words, a title.
+        if _has_numbers(head[below]) and filled[place] > max(1, filled[below] / 2):
+            return place
+        groups_columns = filled[place] <= filled[below] / 2 and not _has_numbers(head[below])
+        if filled[place] >= usual and not groups_columns:
+            return place
+    return places[-1]
+
+
+def unique_names(names: Sequence[str]) -> list[str]:
+    """Name the nameless by their place, and number those that share a name.
+
+    >>> unique_names(["", "Why?", "Age", "Why?"])
+    ['Column 1', 'Why? (1)', 'Age', 'Why? (2)']
+    """
+    named = [" ".join(name.split()) or f"Column {place}" for place, name in enumerate(names, 1)]
+    counts = Counter(named)
+    numbers: Counter[str] = Counter()
+    unique = []
+    for name in named:
+        numbered = name
+        while counts[name] > 1 and numbered in counts:
+            numbers[name] += 1
+            numbered = f"{name} ({numbers[name]})"
+        unique.append(numbered)
+    return unique
+
+
+def _filled(row: Sequence[str]) -> int:
+    # R and pandas leave the name of the first column out.
+    return sum(map(bool, row)) + (not row[0] and all(row[1:]))
+
+
+def _has_numbers(row: Sequence[str]) -> bool:
+    return sum(as_number(cell) is not None for cell in row) * 2 >= sum(map(bool, row))
+
+
+def _qualtrics(head: Rows, place: int) -> Header | None:
+    """Names, wording and import IDs; the legacy form and many workbooks lack the third row."""
+    names = head[place]
+    below = [later for later in range(place + 1, len(head)) if head[later]][:2]
+    wording = head[below[0]] if below else []
+    for later in below:
+        if any(cell.startswith("{") and "ImportId" in cell for cell in head[later]):
+            zone = re.search(r'"timeZone":\s*"([^"]+)"', " ".join(head[later]))
+            wording = wording if later != below[0] else []
+            return Header(names, later + 1, wording, "Qualtrics", zone[1] if zone else "")
+    pairs = [(fold(name), fold(text)) for name, text in zip(names, wording, strict=False)]
+    if ("v1", "responseid") in pairs:
+        # The legacy form calls its own columns V1 to V10, and names them in the second row.
+        names = [
+            text if text and re.fullmatch(r"[Vv]([1-9]|10)", name) else name
+            for name, text in zip(names, [*wording, *[""] * len(names)], strict=False)
+        ]
+        return Header(names, below[0] + 1, wording, "Qualtrics")
+    own = [text for name, text in pairs if name in QUALTRICS_COLUMNS]
+    if len(own) > 1 and all(text and not re.search(r"\d|^r_|^true|^false", text) for text in own):
+        return Header(names, below[0] + 1, wording, "Qualtrics")
+    return None
+
+
+def _surveymonkey(head: Rows, place: int) -> Header | None:
+    """A question stands over the first of its columns, and the row below names each one."""
+    questions, parts = head[place], head[place + 1]
+    starts = [column for column, name in enumerate(questions) if fold(name) in SURVEYMONKEY_STARTS]
+    parts = [*parts, *[""] * (len(questions) - len(parts))]
+    if not starts or not any(parts) or parts[starts[0]]:
+        return None
+    if "" not in questions and not SURVEYMONKEY_PLACEHOLDERS & set(map(fold, filter(None, parts))):
+        return None
+    uses = Counter([*parts, *questions])
+    names, wording, question = [], [], ""
+    for own, part in zip([*questions, *[""] * len(parts)], parts, strict=False):
+        question = own or question
+        if fold(part) in SURVEYMONKEY_PLACEHOLDERS:
+            names.append(own)
+            wording.append(own)
+        else:
+            wording.append(f"{question} - {part}")
+            names.append(part if uses[part] == 1 else wording[-1])
+    return Header(names, place + 2, wording, "SurveyMonkey")
