@@ -1,0 +1,52 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+
+from persense_site.server import require_free_port, serve
+from surveys.core.instruments import load_template
+from surveys.management.base import PersenseCommand
+from surveys.models import MemberRole, Study
+from surveys.models.studies import DEMO_SLUG
+from surveys.services.accounts import ensure_user, set_password_path
+from surveys.services.simulation import add_simulated
+from surveys.services.studies import create_study
+
+DEMO_EMAIL = "demo@example.org"
+DEMO_PEOPLE = 300
+
+
+class Command(PersenseCommand):
+    help = "Serve a study with simulated respondents, and print how to take it and sign in."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--port", type=int, default=8000)
+
+    def handle(self, *, port: int, **options: Any) -> None:
+        require_free_port("127.0.0.1", port)
+        sign_in_path = prepare_demo()
+        site = f"http://127.0.0.1:{port}"
+        self.stdout.write(
+            f"The PerSense demo has {DEMO_PEOPLE} simulated respondents.\n\n"
+            f"  Take the survey:  {site}/s/{DEMO_SLUG}/\n"
+            f"  Sign in:          {site}{sign_in_path}\n\n"
+            f"The second link works once, and sets a password for {DEMO_EMAIL}.\n"
+            f"Data is kept in {settings.DATA_DIR}. Ctrl-C stops the server."
+        )
+        self.stdout.flush()
+        serve(host="127.0.0.1", port=port, with_worker=True)
+
+
+@transaction.atomic
+def prepare_demo() -> str:
+    # An admin only where the demo is all there is; beside real studies it sees just its own.
+    is_alone = not Study.objects.exclude(slug=DEMO_SLUG).exists()
+    user = ensure_user(email=DEMO_EMAIL, admin=is_alone)
+    study = Study.objects.filter(slug=DEMO_SLUG).first()
+    if study is None:
+        questionnaire = load_template("persense")
+        study = create_study(slug=DEMO_SLUG, questionnaire=questionnaire, state=Study.State.OPEN)
+        add_simulated(study=study, people=DEMO_PEOPLE, seed=0)
+    study.memberships.update_or_create(user=user, defaults={"role": MemberRole.OWNER})
+    return set_password_path(user)
