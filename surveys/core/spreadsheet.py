@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, Protocol
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+FORMULA_START = re.compile(r" *[-=+@\t\r\n]")
 NEGATIVE_NUMBER = re.compile(r"-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
@@ -21,7 +21,7 @@ def as_text(cell: Any) -> Any:
     """
     if not isinstance(cell, str) or NEGATIVE_NUMBER.fullmatch(cell):
         return cell
-    return f"'{cell}" if cell.lstrip(" ").startswith(FORMULA_STARTS) else cell
+    return f"'{cell}" if FORMULA_START.match(cell) else cell
 
 
 def write_csv(output: Writable, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -31,7 +31,7 @@ class Response(models.Model):
         INCLUDE = "include", _("Included by a reviewer")
         EXCLUDE = "exclude", _("Excluded by a reviewer")
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="responses", db_index=False)
+    study = models.ForeignKey(Study, models.CASCADE, related_name="responses")
     version = models.ForeignKey(Version, models.RESTRICT, related_name="responses")
     # The private link. Imported and simulated people have none.
     token = models.UUIDField(null=True, blank=True, default=uuid.uuid4)

@@ -1,0 +1,1 @@
+"""A study's tables, and the file formats that they stream into."""

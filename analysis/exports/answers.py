@@ -1,0 +1,100 @@
+"""How stored answer codes are written out, and the codebook that explains them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from analysis.core.prediction.targets import Group
+from analysis.exports.table import Choices, Table, unique_names, variable_names
+from analysis.queries.training import current_merges
+from surveys.core.codes import MAX_CODE
+from surveys.core.questionnaire import Question, Role
+from surveys.models import Study
+from surveys.queries.studies import pooled_questionnaire
+
+# Scripts rely on these two, so a question with such a key gives way.
+FIXED_COLUMNS = ("response_id", "status")
+# Spellings that come back the same after a trip through a number: not 007, nor 1.50.
+PLAIN_NUMBER = re.compile(r"0|-?[1-9]\d{0,8}(\.\d{0,5}[1-9])?|-?0\.\d{0,3}[1-9]")
+
+
+@dataclass(frozen=True)
+class AnswerColumn:
+    name: str
+    question: Question
+    merged: Sequence[Group]
+    labels: bool
+
+    @cached_property
+    def meanings(self) -> dict[int, tuple[str, str]]:
+        """The value and label of each code, after any fusion."""
+        meanings = {option.code: (option.value, option.label) for option in self.question.options}
+        for group in self.merged:
+            codes = [code for code in group.codes if code in meanings]
+            fused = ("+".join(meanings[code][0] for code in codes), group.name)
+            meanings |= dict.fromkeys(codes, fused)
+        return meanings
+
+    @cached_property
+    def cell_of_code(self) -> pa.Array:
+        cells: list[str | None] = [None] * (max(self.meanings, default=MAX_CODE) + 1)
+        for code, (value, label) in self.meanings.items():
+            cells[code] = label if self.labels else value
+        written = pa.array(cells, pa.string())
+        given = [cell for cell in cells if cell is not None]
+        if self.labels or not all(map(PLAIN_NUMBER.fullmatch, given)):
+            return written
+        return written.cast(pa.float64() if "." in "".join(given) else pa.int32())
+
+    @property
+    def value_labels(self) -> dict[float | str, str]:
+        if self.labels:
+            return {}
+        as_written = str if self.cell_of_code.type == pa.string() else float
+        return {as_written(value): label for value, label in self.meanings.values()}
+
+    def cells(self, codes: np.ndarray) -> pa.Array:
+        return self.cell_of_code.take(codes)
+
+
+def answer_columns(study: Study, choices: Choices) -> list[AnswerColumn]:
+    """One per closed question, in questionnaire order whatever order people saw."""
+    questions = [q for q in pooled_questionnaire(study).questions if q.role is not Role.TEXT]
+    merges = current_merges(study) if choices.fused else {}
+    names = unique_names([question.key for question in questions], FIXED_COLUMNS)
+    return [
+        AnswerColumn(name, question, merges.get(question.key, ()), choices.labels)
+        for name, question in zip(names, questions, strict=True)
+    ]
+
+
+def codebook_table(study: Study, choices: Choices) -> Table:
+    columns = answer_columns(study, choices)
+    variables = variable_names([*FIXED_COLUMNS, *(column.name for column in columns)])
+    rows = []
+    for column, variable in zip(columns, variables[len(FIXED_COLUMNS) :], strict=True):
+        question = column.question
+        declined = {option.value for option in question.options if option.declines}
+        rows += [
+            {
+                "key": column.name,
+                "text": question.text,
+                "code": value,
+                "label": label,
+                "treated_as_missing": value in declined,
+                "variable": variable,
+                "role": question.role.value,
+                "trait": question.trait or "",
+                "reverse_keyed": question.reverse,
+                "ordered": question.ordered,
+                "sensitive": question.sensitive,
+                "topic": question.topic,
+                "origin": question.origin,
+            }
+            for value, label in dict.fromkeys(column.meanings.values())
+        ]
+    return Table("codebook", iter([pa.Table.from_pylist(rows)]))

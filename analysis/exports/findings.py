@@ -1,0 +1,91 @@
+"""Tables of what the analyses found."""
+
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from analysis.core.prediction.targets import Group
+from analysis.exports.people import TIME, chosen_people
+from analysis.exports.table import Choices, Table
+from analysis.queries.quality import quality_frame
+from analysis.queries.results import results_frame
+from analysis.queries.scales import reliability_frame
+from analysis.queries.training import current_fusions, groups_of
+from surveys.core.questionnaire import Question
+from surveys.models import Study
+from surveys.queries.studies import pooled_questionnaire
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ROWS_PER_CHUNK = 20_000
+
+
+def quality_table(study: Study, choices: Choices) -> Table:
+    table = _from_frame(quality_frame(study))
+    added = {"source": "source"} | (
+        {"external_id": "identity__external_id"} if choices.identified else {}
+    )
+    # Read afterwards, which also drops anyone who withdrew while the indices were computed.
+    people = {
+        row[0]: row[1:] for row in chosen_people(study, choices).values_list("id", *added.values())
+    }
+    table = table.filter(pc.is_in(table["response_id"], pa.array(people, pa.int64())))
+    ids = table["response_id"].to_pylist()
+    for at, name in enumerate(added):
+        if name not in table.column_names:
+            table = table.append_column(name, pa.array([people[pk][at] for pk in ids], pa.string()))
+    starts = range(0, max(len(table), 1), ROWS_PER_CHUNK)
+    return Table("quality", (table.slice(start, ROWS_PER_CHUNK) for start in starts))
+
+
+def reliability_table(study: Study, choices: Choices) -> Table:
+    return _about_the_sample("reliability", study, reliability_frame(study))
+
+
+def results_table(study: Study, choices: Choices) -> Table:
+    return _about_the_sample("results", study, results_frame(study))
+
+
+def fusions_table(study: Study, choices: Choices) -> Table:
+    """Every fusion that was tried, not only those in force."""
+    questionnaire = pooled_questionnaire(study)
+    in_force = {fusion.pk for fusion in current_fusions(study).values()}
+    texts = [(name, pa.string()) for name in ("question", "groups", "names", "reason")]
+    flags = [("from_data", pa.bool_()), ("in_force", pa.bool_()), ("created_at", TIME)]
+    schema = pa.schema([*texts, *flags, *[("author", pa.string())] * choices.identified])
+    rows = [
+        {
+            "question": fusion.question_key,
+            "groups": _written_groups(questionnaire[fusion.question_key], groups_of(fusion)),
+            "names": "; ".join(group.name for group in groups_of(fusion)),
+            "reason": fusion.reason,
+            "from_data": fusion.from_data,
+            "in_force": fusion.pk in in_force,
+            "created_at": fusion.created_at,
+            "author": fusion.author.email if fusion.author else None,
+        }
+        for fusion in study.fusions.select_related("author")
+    ]
+    return Table("fusions", iter([pa.Table.from_pylist(rows, schema)]))
+
+
+def _written_groups(question: Question, groups: list[Group]) -> str:
+    values = {option.code: option.value for option in question.options}
+    return ",".join("+".join(values[code] for code in group.codes) for group in groups)
+
+
+def _about_the_sample(name: str, study: Study, frame: "pd.DataFrame") -> Table:
+    return Table(name, iter([_from_frame(frame.assign(simulated=study.has_simulated))]))
+
+
+def _from_frame(frame: "pd.DataFrame") -> pa.Table:
+    table = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
+    is_text = (pa.types.is_large_string, pa.types.is_null, pa.types.is_dictionary)
+    return table.cast(
+        pa.schema(
+            field.with_type(pa.string()) if any(test(field.type) for test in is_text) else field
+            for field in table.schema
+        )
+    )

@@ -1,0 +1,224 @@
+"""Tables with rows for each response, read from the database a slice at a time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from django.db.models import QuerySet
+
+from analysis.exports.answers import FIXED_COLUMNS, answer_columns
+from analysis.exports.table import Choices, Table, unique_names
+from surveys.core.dataset import Dataset, stack_page_seconds
+from surveys.core.paging import option_order, shown_order
+from surveys.core.questionnaire import Questionnaire
+from surveys.core.scoring import trait_scores
+from surveys.models import Response, Study, TextSample
+from surveys.queries import responses
+from surveys.queries.datasets import load_with_fields
+from surveys.queries.studies import pooled_questionnaire, published_versions
+
+CELLS_PER_CHUNK = 600_000
+TIME = pa.timestamp("s", tz="UTC")
+# Column name: the Response field behind it, and its type.
+DESCRIPTORS = {
+    "included": ("included", pa.bool_()),
+    "source": ("source", pa.string()),
+    "version": ("version__number", pa.int32()),
+    "started_at": ("started_at", TIME),
+    "finished_at": ("finished_at", TIME),
+    "external_id": ("identity__external_id", pa.string()),
+}
+Columns = dict[str, pa.Array]
+
+
+@dataclass(frozen=True)
+class Slice:
+    dataset: Dataset
+    fields: dict[str, Sequence[Any]]
+
+
+def chosen_people(study: Study, choices: Choices) -> QuerySet[Response]:
+    return responses.included(study) if choices.included_only else responses.with_answers(study)
+
+
+def slices(
+    study: Study, people: QuerySet[Response], *fields: str, width: int = 120
+) -> Iterator[Slice]:
+    """Each slice is its own query, so a slow download holds no lock and misses no withdrawal."""
+    size = max(CELLS_PER_CHUNK // max(width, 120), 1)
+    ids = np.fromiter(people.order_by("id").values_list("id", flat=True).iterator(), np.int64)
+    for part in np.array_split(ids, max(-(-len(ids) // size), 1)):
+        bounds = (int(part[0]), int(part[-1])) if len(part) else (0, 0)
+        yield Slice(*load_with_fields(study, people.filter(id__range=bounds), *fields))
+
+
+def responses_table(study: Study, choices: Choices) -> Table:
+    columns = answer_columns(study, choices)
+
+    def answers(part: Slice) -> Columns:
+        return {one.name: one.cells(part.dataset.column(one.question.key)) for one in columns}
+
+    described = ["included", "source", "version", "started_at", "finished_at"]
+    chunks = _per_response(study, choices, answers, described, ("key", "value"))
+    if choices.long:
+        return Table("responses", chunks)
+    return Table(
+        "responses",
+        chunks,
+        column_labels={one.name: one.question.text for one in columns},
+        value_labels={one.name: one.value_labels for one in columns},
+    )
+
+
+def scores_table(study: Study, choices: Choices) -> Table:
+    traits = pooled_questionnaire(study).traits
+    names = unique_names([trait.key for trait in traits], FIXED_COLUMNS)
+
+    def scores(part: Slice) -> Columns:
+        by_key = trait_scores(part.dataset)
+        return {n: _numbers(by_key[t.key]) for n, t in zip(names, traits, strict=True)}
+
+    chunks = _per_response(study, choices, scores, ["included", "source"], ("trait", "score"))
+    return Table("scores", chunks, {n: t.name for n, t in zip(names, traits, strict=True)})
+
+
+def times_table(study: Study, choices: Choices) -> Table:
+    packed = responses.with_answers(study).values_list("page_seconds", flat=True)
+    pages = max(map(len, packed.iterator()), default=0) // 4
+
+    def times(part: Slice) -> Columns:
+        seconds = np.full((len(part.dataset), pages), np.nan)
+        known = stack_page_seconds(part.fields["page_seconds"])[:, :pages]
+        seconds[:, : known.shape[1]] = known.round(3)
+        return {f"page_{page + 1}": _numbers(seconds[:, page]) for page in range(pages)}
+
+    described = ["source", "version"]
+    return Table(
+        "times",
+        _per_response(study, choices, times, described, ("page", "seconds"), "page_seconds"),
+    )
+
+
+def order_table(study: Study, choices: Choices) -> Table:
+    """Where each question came for each person, counted from 1."""
+
+    def places(shown: Questionnaire, seed: int) -> dict[str, Any]:
+        order = enumerate(shown_order(shown, seed), start=1)
+        return {shown.questions[position].key: place for place, position in order}
+
+    return Table("order", _as_shown(study, choices, places, "place", pa.int32()))
+
+
+def option_order_table(study: Study, choices: Choices) -> Table:
+    """Each question's codes from top to bottom, such as 3|1|2."""
+
+    def orders(shown: Questionnaire, seed: int) -> dict[str, Any]:
+        return {
+            key: "|".join(option.value for option in option_order(shown, position, seed))
+            for key, position in shown.positions.items()
+        }
+
+    return Table("option_order", _as_shown(study, choices, orders, "order", pa.string()))
+
+
+def _as_shown(
+    study: Study,
+    choices: Choices,
+    describe: Callable[[Questionnaire, int], dict[str, Any]],
+    value_name: str,
+    kind: pa.DataType,
+) -> Iterator[pa.Table]:
+    """Empty for imported people: we do not know what they saw."""
+    columns = answer_columns(study, Choices())
+
+    def measure(part: Slice) -> Columns:
+        versions = {version.number: version for version in published_versions(study)}
+        people = (part.fields[name] for name in ("version__number", "order_seed", "source"))
+        shown = [
+            {} if source == Response.Source.IMPORTED else describe(versions[n].questionnaire, seed)
+            for n, seed, source in zip(*people, strict=True)
+        ]
+        return {c.name: pa.array([one.get(c.question.key) for one in shown], kind) for c in columns}
+
+    long_names = ("key", value_name)
+    return _per_response(study, choices, measure, ["source", "version"], long_names, "order_seed")
+
+
+def texts_table(study: Study, choices: Choices) -> Table:
+    fields = {
+        "response_id": ("response_id", pa.int64()),
+        "source": ("response__source", pa.string()),
+        "key": ("question_key", pa.string()),
+        "number": ("number", pa.int32()),
+        "written_at": ("written_at", TIME),
+        "text": ("text", pa.string()),
+    }
+    if choices.identified:
+        fields["external_id"] = ("response__identity__external_id", pa.string())
+    texts = TextSample.objects.filter(response__in=chosen_people(study, choices)).order_by("id")
+
+    def chunks() -> Iterator[pa.Table]:
+        last_id, size = 0, 500
+        while True:
+            names = (field for field, _ in fields.values())
+            rows = list(texts.filter(id__gt=last_id).values("id", *names)[:size])
+            yield pa.table(
+                {
+                    name: pa.array([row[field] for row in rows], kind)
+                    for name, (field, kind) in fields.items()
+                }
+            )
+            if len(rows) < size:
+                return
+            last_id = rows[-1]["id"]
+
+    return Table("texts", chunks())
+
+
+def _per_response(
+    study: Study,
+    choices: Choices,
+    measure: Callable[[Slice], Columns],
+    described: list[str],
+    long_names: tuple[str, str],
+    *fields: str,
+) -> Iterator[pa.Table]:
+    described = [*described, *["external_id"] * choices.identified]
+    fields = ("status", *(DESCRIPTORS[name][0] for name in described), *fields)
+    # A long chunk repeats the descriptors for every question, so it takes fewer people.
+    width = len(pooled_questionnaire(study).questions) * (8 if choices.long else 1)
+    for part in slices(study, chosen_people(study, choices), *fields, width=width):
+        measured = measure(part)
+        columns = {
+            "response_id": pa.array(part.dataset.response_ids),
+            "status": pa.array(part.fields["status"], pa.string()),
+        }
+        names = described if choices.long else unique_names(described, measured)
+        for name, (field, kind) in zip(names, map(DESCRIPTORS.__getitem__, described), strict=True):
+            columns[name] = pa.array(part.fields[field], kind)
+        yield (
+            _lengthen(columns, measured, *long_names)
+            if choices.long
+            else pa.table(columns | measured)
+        )
+
+
+def _lengthen(people: Columns, measured: Columns, key_name: str, value_name: str) -> pa.Table:
+    """One row per person and measure, person by person."""
+    kinds = {column.type for column in measured.values()}
+    kind = pa.string() if pa.string() in kinds else kinds.pop() if len(kinds) == 1 else pa.float64()
+    count = len(people["response_id"])
+    person, measure = np.indices((count, len(measured))).reshape(2, -1)
+    values = pa.chunked_array([column.cast(kind) for column in measured.values()], kind)
+    return (
+        pa.table(people)
+        .take(person)
+        .append_column(key_name, pa.array(list(measured), pa.string()).take(measure))
+        .append_column(value_name, values.take(measure * count + person))
+    )
+
+
+def _numbers(values: np.ndarray) -> pa.Array:
+    return pa.array(values, pa.float64(), mask=np.isnan(values))

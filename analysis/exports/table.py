@@ -1,0 +1,69 @@
+"""What an export is before it has a format."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+SPSS_KEYWORDS = frozenset("all and by eq ge gt le lt ne not or to with".split())  # noqa: SIM905
+R_KEYWORDS = frozenset(
+    "break else false for function if in inf na nan next null repeat true while".split()  # noqa: SIM905
+)
+MAX_VARIABLE_LENGTH = 56
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user asked of a table. The defaults give raw codes and nothing that identifies."""
+
+    long: bool = False
+    labels: bool = False
+    fused: bool = False
+    included_only: bool = False
+    identified: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    # At least one, all with one schema, so that memory does not grow with the study.
+    chunks: Iterator[pa.Table]
+    column_labels: dict[str, str] = field(default_factory=dict)
+    value_labels: dict[str, dict[float | str, str]] = field(default_factory=dict)
+
+
+def unique_names(
+    wanted: Iterable[str], taken: Iterable[str] = (), *, any_case: bool = False
+) -> list[str]:
+    """Number a name that is already taken.
+
+    >>> unique_names(["status", "q", "q"], taken=["status"])
+    ['status_2', 'q', 'q_2']
+    """
+    fold = str.lower if any_case else str
+    seen, names = set(map(fold, taken)), []
+    for name in wanted:
+        candidate, number = name, 1
+        while fold(candidate) in seen:
+            number += 1
+            candidate = f"{name}_{number}"
+        seen.add(fold(candidate))
+        names.append(candidate)
+    return names
+
+
+def variable_names(columns: Sequence[str]) -> list[str]:
+    """Names that are legal and unique in both SPSS and R.
+
+    >>> variable_names(["Hiphop, Rap", "1st", "by", "Q", "q"])
+    ['Hiphop_Rap', 'v_1st', 'v_by', 'Q', 'q_2']
+    """
+    return unique_names(map(_legal_name, columns), any_case=True)
+
+
+def _legal_name(column: str) -> str:
+    name = re.sub(r"[^A-Za-z0-9_]+", "_", column)[:MAX_VARIABLE_LENGTH].strip("_")
+    if name[:1].isalpha() and name.lower() not in SPSS_KEYWORDS | R_KEYWORDS:
+        return name
+    return f"v_{name}".rstrip("_")

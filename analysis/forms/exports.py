@@ -1,0 +1,23 @@
+from dataclasses import fields
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from analysis.exports.formats import FORMATS
+from analysis.exports.table import Choices
+from analysis.services.exporting import TABLES
+
+
+class ExportForm(forms.Form):
+    table = forms.ChoiceField(choices=[(name, name) for name in TABLES])
+    format = forms.ChoiceField(
+        label=_("Format"), choices=[(name, one.label) for name, one in FORMATS.items()]
+    )
+    labels = forms.BooleanField(label=_("Labels in place of codes"), required=False)
+    fused = forms.BooleanField(label=_("Apply the current fusions"), required=False)
+    long = forms.BooleanField(label=_("Long: one row per answer"), required=False)
+    included_only = forms.BooleanField(label=_("Only people who are analysed"), required=False)
+    identified = forms.BooleanField(label=_("Add panel or imported IDs"), required=False)
+
+    def choices(self) -> Choices:
+        return Choices(**{field.name: self.cleaned_data[field.name] for field in fields(Choices)})

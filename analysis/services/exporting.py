@@ -1,0 +1,83 @@
+"""Exporting a study's tables. Pages, the admin, commands and the API all come through here."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.utils.functional import Promise
+from django.utils.module_loading import import_string
+from django.utils.translation import gettext_lazy as _
+
+from analysis.exports.formats import FORMATS, write_plain_csv
+from analysis.exports.table import Choices, Table
+from surveys.models import MemberRole, Study
+from surveys.services import audit
+
+
+@dataclass(frozen=True)
+class TableKind:
+    # Imported on use: exporting answers should not wait for the statistics libraries.
+    builder: str
+    needs: MemberRole
+    description: Promise
+
+
+ANALYST, VIEWER = MemberRole.ANALYST, MemberRole.VIEWER
+TABLES = {
+    "responses": TableKind(
+        "people.responses_table", ANALYST, _("Every answer of everyone who started")
+    ),
+    "scores": TableKind("people.scores_table", ANALYST, _("Each person's trait scores")),
+    "quality": TableKind(
+        "findings.quality_table", ANALYST, _("Checks, careless-response indices and exclusions")
+    ),
+    "times": TableKind("people.times_table", ANALYST, _("Seconds spent on each page")),
+    "order": TableKind("people.order_table", ANALYST, _("The order in which questions were shown")),
+    "option_order": TableKind(
+        "people.option_order_table", ANALYST, _("The order of each question's options")
+    ),
+    "texts": TableKind(
+        "people.texts_table", ANALYST, _("Free text, which may identify its writer")
+    ),
+    "reliability": TableKind("findings.reliability_table", VIEWER, _("Alpha and omega per scale")),
+    "results": TableKind(
+        "findings.results_table", VIEWER, _("Each model's scores and each question's verdict")
+    ),
+    "fusions": TableKind("findings.fusions_table", VIEWER, _("Every merge of options tried")),
+    "codebook": TableKind("answers.codebook_table", VIEWER, _("What each column and code means")),
+}
+
+
+@dataclass(frozen=True)
+class Download:
+    file_name: str
+    content_type: str
+    content: Iterator[bytes]
+
+
+def build_table(study: Study, name: str, choices: Choices) -> Table:
+    return import_string(f"analysis.exports.{TABLES[name].builder}")(study, choices)
+
+
+def export_table(
+    *,
+    study: Study,
+    name: str,
+    file_format: str = "csv",
+    choices: Choices,
+    user: User | None = None,
+    role: MemberRole = MemberRole.OWNER,
+    for_a_program: bool = False,
+) -> Download:
+    """`for_a_program` leaves out the byte-order mark that only spreadsheets want."""
+    needed = MemberRole.OWNER if choices.identified else TABLES[name].needs
+    if role < needed:
+        raise PermissionDenied(_("This export needs the role “%s” in the study.") % needed.label)
+    chosen = FORMATS[file_format]
+    write = write_plain_csv if for_a_program and file_format == "csv" else chosen.write
+    table = build_table(study, name, choices)
+    asked = [choice.replace("_", " ") for choice, is_on in asdict(choices).items() if is_on]
+    detail = ", ".join([f"{name} as {file_format}", *asked])
+    audit.record(study=study, user=user, action="export", detail=detail)
+    return Download(f"{study.slug}-{name}.{file_format}", chosen.content_type, write(table))
