@@ -42,6 +42,16 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='ApiToken',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+                ('digest', models.CharField(max_length=64, unique=True)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='api_tokens', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
             name='AuditEvent',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -88,7 +98,7 @@ class Migration(migrations.Migration):
                 ('review', models.CharField(blank=True, choices=[('', 'Not reviewed'), ('include', 'Included by a reviewer'), ('exclude', 'Excluded by a reviewer')], default='', max_length=7)),
                 ('review_note', models.TextField(blank=True, default='')),
                 ('included', models.BooleanField(default=False)),
-                ('study', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='responses', to='surveys.study')),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='responses', to='surveys.study')),
                 ('version', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='responses', to='surveys.version')),
             ],
         ),
