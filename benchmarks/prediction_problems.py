@@ -88,9 +88,7 @@ def forest() -> BaseEstimator:
 
 
 def tuned_logistic() -> BaseEstimator:
-    return LogisticRegressionCV(
-        scoring="neg_log_loss", l1_ratios=(0,), use_legacy_attributes=False
-    )
+    return LogisticRegressionCV(scoring="neg_log_loss", l1_ratios=(0,), use_legacy_attributes=False)
 
 
 def fit_peer(

@@ -120,6 +120,20 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='StoredExplanation',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('question_key', models.CharField(max_length=500)),
+                ('grouping', models.CharField(blank=True, max_length=1100)),
+                ('fingerprint', models.CharField(max_length=32)),
+                ('data', models.JSONField()),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='explanations', to='surveys.study')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('study', 'question_key'), name='explanation_once')],
+            },
+        ),
+        migrations.CreateModel(
             name='Summary',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),

@@ -32,3 +32,22 @@ class FoldModel(models.Model):
 
     def __str__(self) -> str:
         return f"Fold {self.fold}"
+
+
+class StoredExplanation(models.Model):
+    """What lies behind the live model on one question, under its current grouping."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="explanations")
+    question_key = models.CharField(max_length=500)
+    grouping = models.CharField(max_length=1100, blank=True)
+    fingerprint = models.CharField(max_length=32)
+    # Laid out in analysis.queries.question.Explained.
+    data = models.JSONField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "question_key"], name="explanation_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"Explanation of {self.question_key}"

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from django.utils import timezone
 
-from analysis.core.metrics import calibration, log_losses, mean_interval
+from analysis.core.metrics import calibration, mean_interval
 from analysis.core.model_names import LIVE
 from analysis.core.prediction import live, verdicts
 from analysis.core.prediction.targets import Target
@@ -92,9 +92,7 @@ def _evaluate(
 
 
 def _probability_checks(held: live.HeldOut) -> dict[str, Any]:
-    baseline_losses = log_losses(held.labels, held.baseline)
-    saved = baseline_losses - log_losses(held.labels, held.probabilities)
-    skill_low, skill_high = mean_interval(saved / baseline_losses.mean())
+    skill_low, skill_high = mean_interval(held.skill_by_person)
     happened = held.labels[:, None] == np.arange(held.probabilities.shape[1])
     bins = calibration(held.probabilities.ravel(), happened.ravel())
     return {

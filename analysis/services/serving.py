@@ -18,11 +18,15 @@ from surveys.models import Study
 
 def served_fingerprint(data: TrainingData, fingerprints: Sequence[str]) -> str:
     """Beyond the targets' own, the served model depends on who is in it and on the scoring keys."""
-    questionnaire = data.dataset.questionnaire
-    keying = [(item.trait, item.reverse) for item in questionnaire.with_role(Role.ITEM)]
-    described = repr((fingerprints, data.keys, questionnaire.traits, keying)).encode()
+    described = repr((fingerprints, data.keys, scoring_keys(data))).encode()
     digest = hashlib.blake2b(described + data.dataset.response_ids.tobytes(), digest_size=16)
     return digest.hexdigest()
+
+
+def scoring_keys(data: TrainingData) -> str:
+    questionnaire = data.dataset.questionnaire
+    keying = [(item.trait, item.reverse) for item in questionnaire.with_role(Role.ITEM)]
+    return repr((questionnaire.traits, keying))
 
 
 def scored_traits(data: TrainingData) -> tuple[list[Trait], np.ndarray]:

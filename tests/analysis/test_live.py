@@ -21,3 +21,13 @@ def test_new_responses_bring_verdicts_and_a_served_model(study, run_jobs):
     by_items = predict_answers(study=study, items=np.full((2, 50), np.nan))
     for each in by_items + predict_from_traits(study=study, scores={"E": 4}):
         assert np.allclose(each.probabilities.sum(axis=1), 1)
+
+
+def test_pages(study, run_jobs, owner_client):
+    assert b"No verdicts yet" in owner_client.get("/studies/s/questions/").content
+    add_simulated(study=study, people=200)
+    run_jobs("live")
+    run_jobs("explaining")
+    assert b"Predictable" in owner_client.get("/studies/s/questions/").content
+    for key in list(results_frame(study)["question"])[:8]:
+        assert b"Through what" in owner_client.get(f"/studies/s/questions/{key}").content

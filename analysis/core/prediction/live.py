@@ -6,11 +6,13 @@ gets never depends on which other questions are passed with it.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from analysis.core.evaluation import answer_shares, assign_folds, splits
-from analysis.core.metrics import Scores, score
+from analysis.core.metrics import Scores, log_losses, score
 from analysis.core.prediction.features import Features
 from analysis.core.prediction.fitting import fit_weights, softmax
 from analysis.core.prediction.targets import MISSING, Target
@@ -45,7 +47,22 @@ class HeldOut:
     labels: np.ndarray
     probabilities: np.ndarray
     baseline: np.ndarray
-    scores: Scores
+
+    @classmethod
+    def of(cls, target: Target, probabilities: np.ndarray, baseline: np.ndarray) -> Self:
+        """From everyone's rows."""
+        answered = target.answered
+        return cls(target.labels[answered], probabilities[answered], baseline[answered])
+
+    @cached_property
+    def scores(self) -> Scores:
+        return score(self.labels, self.probabilities, self.baseline)
+
+    @property
+    def skill_by_person(self) -> np.ndarray:
+        """Each person's part in the skill, which is their mean."""
+        losses = log_losses(self.labels, self.baseline)
+        return (losses - log_losses(self.labels, self.probabilities)) / losses.mean()
 
 
 @dataclass(frozen=True)
@@ -66,8 +83,7 @@ class FoldModels:
             for model, test, of_test in zip(self.models, tests, values, strict=True):
                 probabilities[test] = model.probabilities(index, of_test)
                 baseline[test] = model.shares[index]
-            scored = [each[target.answered] for each in (target.labels, probabilities, baseline)]
-            yield HeldOut(scored[0], scored[1], scored[2], score(*scored))
+            yield HeldOut.of(target, probabilities, baseline)
 
 
 def fit(items: np.ndarray, targets: Sequence[Target], rows: np.ndarray | None = None) -> LiveModel:
@@ -96,9 +112,16 @@ def live_folds(people: int, seed: int) -> np.ndarray:
     return assign_folds(np.zeros(people), seed=seed)
 
 
-def fit_folds(items: np.ndarray, targets: Sequence[Target], *, seed: int) -> FoldModels:
-    fold_of_row = live_folds(len(items), seed)
-    return FoldModels(fold_of_row, [fit(items, targets, train) for train, _ in splits(fold_of_row)])
+def fit_folds(
+    items: np.ndarray, targets: Sequence[Target], *, seed: int, share: float = 1
+) -> FoldModels:
+    """With a `share` below 1, each model sees only that much of its training rows."""
+    fold_of_row, rng = live_folds(len(items), seed), np.random.default_rng([seed, 3])
+    models = []
+    for train, _ in splits(fold_of_row):
+        kept = np.sort(rng.permutation(train)[: round(share * len(train))])
+        models.append(fit(items, targets, kept))
+    return FoldModels(fold_of_row, models)
 
 
 def cross_validate(

@@ -1,0 +1,152 @@
+"""What lies behind one question's prediction, in words and pictures."""
+
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+
+from analysis.core.evaluation import FOLDS
+from analysis.core.prediction.carriers import STABLE_AMONG
+from analysis.core.prediction.explanations import TraitSplit
+from analysis.core.prediction.learning_curve import MORE_PEOPLE, Estimate
+from analysis.queries.question import Explained
+from surveys.core import charts
+from surveys.core.questionnaire import Trait
+from surveys.templatetags.persense import percent
+
+# Less skill than this is not worth recruiting for.
+WORTHWHILE_SKILL = 0.005
+
+
+@dataclass(frozen=True)
+class CarrierRow:
+    wording: str
+    share: float
+    stable_in: int
+    favours: str
+
+
+def carrier_rows(explained: Explained, class_names: list[str]) -> list[CarrierRow]:
+    # In the order of analysis.core.prediction.features.STYLES.
+    habits = [
+        _("Habit: agreeing with items, whatever they say"),
+        _("Habit: choosing the ends of the scale"),
+        _("Habit: choosing the middle of the scale"),
+    ]
+    wordings = explained.item_texts | dict(enumerate(habits, explained.item_count))
+    return [
+        CarrierRow(wordings[each.column], each.share, each.stable_in, class_names[each.favours])
+        for each in explained.explanation.carriers
+    ]
+
+
+def carriers_chart(explained: Explained, class_names: list[str]) -> charts.Chart:
+    rows = carrier_rows(explained, class_names)
+    return charts.bars(
+        _("Items that carry the prediction"),
+        stability_note(),
+        [f"{row.wording} ({row.stable_in}/{FOLDS})" for row in rows],
+        [charts.Series(_("Share of the prediction"), [row.share for row in rows])],
+        label_header=_("Item"),
+    )
+
+
+def stability_note() -> str:
+    return _(
+        "Each item's share of the prediction, and in how many of %(folds)d folds it was among "
+        "the strongest %(few)d."
+    ) % {"folds": FOLDS, "few": STABLE_AMONG}
+
+
+def trait_charts(explained: Explained, class_names: list[str]) -> list[charts.Chart]:
+    """The trait whose high and low thirds differ most comes first."""
+    splits = list(enumerate(zip(explained.traits, explained.explanation.by_trait, strict=True)))
+    splits.sort(key=lambda each: -abs(each[1][1].gaps).sum())
+    return [_trait_chart(trait, split, place, class_names) for place, (trait, split) in splits]
+
+
+def traits_against_items(explained: Explained) -> charts.Chart | None:
+    found = explained.explanation
+    if not found.traits_skill or not found.items_advantage:
+        return None
+    if found.items_advantage.low > 0 and found.skill.value > 0:
+        finding = _("The items say more than the trait scores.")
+    elif found.items_advantage.high < 0 and found.traits_skill.value > 0:
+        finding = _("The trait scores predict better than the items.")
+    else:
+        finding = _("There is no clear difference between items and trait scores.")
+    skills = {
+        _("%d trait scores") % len(explained.traits): found.traits_skill,
+        _("%d items") % explained.item_count: found.skill,
+        _("Items less traits"): found.items_advantage,
+    }
+    if found.one_item_skill:
+        skills[_("The strongest item alone")] = found.one_item_skill
+    return charts.intervals(
+        _("Traits against items"),
+        finding + " " + _("Held-out skill, with 95% intervals."),
+        [charts.Estimate(name, one.value, one.low, one.high) for name, one in skills.items()],
+        form=_skill,
+        reference=0,
+    )
+
+
+def learning_curve(explained: Explained, *, predictable: bool) -> charts.Chart:
+    curve = explained.explanation.curve
+    measured = charts.Line(
+        _("Measured"),
+        curve.people,
+        [skill.value for skill in curve.skills],
+        low=[skill.low for skill in curve.skills],
+        high=[skill.high for skill in curve.skills],
+    )
+    series = [measured]
+    if predictable:
+        later = round(curve.people[-1] * FOLDS / (FOLDS - 1)) + MORE_PEOPLE
+        ends = [measured.y[-1], measured.y[-1] + curve.added.value]
+        series.append(charts.Line(_("Projected"), [curve.people[-1], later], ends, "soft", True))
+    return charts.lines(
+        _("Would %d more participants help?") % MORE_PEOPLE,
+        _outlook(curve.added, predictable=predictable),
+        series,
+        x_name=_("People trained on"),
+        y_name=_("Held-out skill"),
+        y_form=_skill,
+    )
+
+
+def _outlook(added: Estimate, *, predictable: bool) -> str:
+    if not predictable:
+        if added.value >= WORTHWHILE_SKILL:
+            return _("Perhaps. Skill rises with more people, but no link has been shown so far.")
+        return _("Nothing here suggests so, though a faint link can take many more people to show.")
+    if added.value < WORTHWHILE_SKILL:
+        answer = _("Hardly: the curve is nearly flat.")
+    else:
+        answer = _("Yes, probably.") if added.low >= WORTHWHILE_SKILL else _("Perhaps a little.")
+    amounts = {name: 100 * value for name, value in vars(added).items()}
+    estimate = _("They would add about %(value).1f points of skill (%(low).1f to %(high).1f).")
+    return f"{answer} {estimate % amounts}"
+
+
+def _trait_chart(
+    trait: Trait, split: TraitSplit, place: int, class_names: list[str]
+) -> charts.Chart:
+    low, middle, high = split.shares.tolist()
+    widest = int(abs(split.gaps).argmax())
+    summary = _("Scores on this trait vary too little to compare.")
+    if any(low) and any(high):
+        summary = _("“%(answer)s”: %(high)s of the highest third, %(low)s of the lowest.") % {
+            "answer": class_names[widest],
+            "high": charts.percent(high[widest]),
+            "low": charts.percent(low[widest]),
+        }
+    series = [
+        charts.Series(_("Low"), low, "rule"),
+        charts.Series(_("Middle"), middle, "baseline"),
+        charts.Series(_("High"), high, charts.tone_of_trait(trait.key, place)),
+    ]
+    return charts.bars(trait.name, summary, class_names, series)
+
+
+def _skill(value: float) -> str:
+    return percent(round(value, 3) + 0.0, 1).replace(".0%", "%").replace("-", "−")

@@ -1,0 +1,104 @@
+"""Charts of how well one question is predicted."""
+
+from django.utils.translation import gettext as _
+
+from analysis.core.metrics import CalibrationBin, calibration_error
+from analysis.core.model_names import MODEL_NAMES
+from analysis.models import Evaluation
+from analysis.queries.question import QuestionReport
+from analysis.queries.verdicts import gain_of
+from surveys.core import charts
+from surveys.templatetags.persense import points
+
+
+def answer_distribution(report: QuestionReport) -> charts.Chart:
+    people, most = sum(report.counts), max(report.counts)
+    facts = {
+        "answer": report.class_names[report.counts.index(most)],
+        "share": charts.percent(most / people),
+        "people": charts.whole(people),
+    }
+    return charts.bars(
+        _("Answers"),
+        _("The commonest answer is “%(answer)s”, given by %(share)s of %(people)s people.") % facts,
+        report.class_names,
+        [charts.Series(_("Share"), [count / people for count in report.counts])],
+    )
+
+
+def model_comparison(report: QuestionReport) -> charts.Chart:
+    estimates = [
+        charts.Estimate(
+            MODEL_NAMES[row.model],
+            gain_of(row) or 0,
+            row.details["gain_low"],
+            row.details["gain_high"],
+            tone="accent" if row == report.summary.live else "soft",
+        )
+        for row in report.evaluations
+    ]
+    return charts.intervals(
+        _("Gain over the baseline"),
+        _(
+            "Percentage points of accuracy above always guessing the commonest answer, "
+            "with 95% intervals."
+        ),
+        estimates,
+        form=points,
+        reference=0,
+        label_header=_("Model"),
+    )
+
+
+def classifier_note(report: QuestionReport) -> str:
+    """Say which classifiers cannot be told apart."""
+    level = [MODEL_NAMES[row.model] for row in report.level_with_the_best]
+    if not level:
+        return ""
+    if len(level) == len(report.classifiers):
+        return _("These classifiers cannot be told apart: their order may be chance.")
+    if len(level) == 1:
+        return _("%s is ahead of the other classifiers by more than sampling error.") % level[0]
+    return _("These cannot be told apart at the top: %s.") % ", ".join(level)
+
+
+def confusion(report: QuestionReport, row: Evaluation) -> charts.Chart:
+    # Columns are too narrow for wording, so they carry the rows' letters or numbers.
+    names = report.class_names
+    if max(map(len, names)) <= 3:
+        rows = columns = names
+    else:
+        columns = [str(place) for place in range(1, len(names) + 1)]
+        rows = [f"{place}. {name}" for place, name in zip(columns, names, strict=True)]
+    return charts.heatmap(
+        _("Confusion matrix: %s") % MODEL_NAMES[row.model],
+        _("Rows are what people answered, and columns what the model guessed without them."),
+        rows,
+        columns,
+        row.details["confusion"],
+        form=charts.whole,
+        corner=_("Answered ↓ Guessed →"),
+        label_characters=18,
+    )
+
+
+def calibration_plot(live: Evaluation) -> charts.Chart:
+    bins = [CalibrationBin(**part) for part in live.details["calibration"]]
+    claimed, observed = [part.claimed for part in bins], [part.observed for part in bins]
+    ends = [0, max(claimed + observed)]
+    return charts.lines(
+        _("Calibration"),
+        _(
+            "When the live model says 30%%, it should happen 30%% of the time. "
+            "Here the two differ by %.1f points on average."
+        )
+        % (100 * calibration_error(bins)),
+        [
+            charts.Line(_("Perfect"), ends, ends, "baseline", dashed=True),
+            charts.Line(_("Live model"), claimed, observed),
+        ],
+        x_name=_("Predicted probability"),
+        y_name=_("How often it happened"),
+        x_form=charts.percent,
+        y_form=charts.percent,
+    )

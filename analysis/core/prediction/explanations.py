@@ -1,0 +1,142 @@
+"""What lies behind each question's prediction. Every skill here is on held-out people."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.core.evaluation import splits
+from analysis.core.metrics import confusion_matrix, mean_interval
+from analysis.core.prediction import live
+from analysis.core.prediction.carriers import Carrier, carriers, shares_of_prediction
+from analysis.core.prediction.learning_curve import Estimate, LearningCurve, added_skill
+from analysis.core.prediction.targets import Target
+
+CURVE_SHARES = (0.2, 0.4, 0.7)
+# An item is tried alone if it has this share of the prediction,
+LEADING_SHARE = 0.4
+# and does all the work if it then reaches this share of the skill of all items.
+ALL_THE_WORK = 0.85
+
+
+@dataclass(frozen=True)
+class TraitSplit:
+    """The answers of people in the low, middle and high third of one trait."""
+
+    counts: list[list[int]]  # [third][class]
+
+    @property
+    def shares(self) -> np.ndarray:
+        counts = np.array(self.counts)
+        return counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+
+    @property
+    def gaps(self) -> np.ndarray:
+        """For each class, its share in the high third less that in the low third."""
+        low, _, high = self.shares
+        return (high - low) * (low.any() and high.any())
+
+
+@dataclass(frozen=True)
+class Explanation:
+    by_trait: list[TraitSplit]
+    carriers: list[Carrier]
+    skill: Estimate
+    # These two are None without traits.
+    traits_skill: Estimate | None
+    items_advantage: Estimate | None
+    # Of each fold's strongest item by itself; None unless one item leads.
+    one_item_skill: Estimate | None
+    curve: LearningCurve
+
+    @property
+    def one_item_does_the_work(self) -> bool:
+        alone = self.one_item_skill
+        return alone is not None and alone.value >= ALL_THE_WORK * self.skill.value > 0
+
+
+def explain(
+    items: np.ndarray,
+    traits: np.ndarray,
+    targets: Sequence[Target],
+    *,
+    seed: int,
+    on_progress: Callable[[float], None] = lambda done: None,
+) -> Iterator[Explanation]:
+    """`traits` is (people, traits) of scores. Every target must be trainable."""
+    whole, folds = live.fit(items, targets), live.fit_folds(items, targets, seed=seed)
+    on_progress(0.2)
+    smaller = [live.fit_folds(items, targets, seed=seed, share=share) for share in CURVE_SHARES]
+    on_progress(0.5)
+    curves = [each.held_out(items, targets) for each in (*smaller, folds)]
+    from_traits = live.cross_validate(traits, targets, seed=seed)
+    covariance = _covariance(whole, items)
+    covariances = [
+        _covariance(model, items[train])
+        for model, (train, _) in zip(folds.models, splits(folds.fold_of_row), strict=True)
+    ]
+    thirds = [_thirds(column) for column in traits.T]
+    for index, target in enumerate(targets):
+        *partial, full, by_traits = (_saved(next(each)) for each in (*curves, from_traits))
+        pairs = zip(folds.models, covariances, strict=True)
+        by_fold = np.array([shares_of_prediction(model, index, each) for model, each in pairs])
+        strongest = carriers(whole, index, covariance, by_fold)
+        alone = None
+        if strongest and strongest[0].share >= LEADING_SHARE and strongest[0].column < len(items.T):
+            leaders = by_fold[:, : items.shape[1]].argmax(axis=1)
+            alone = _estimate(_saved(_one_item(items, target, folds.fold_of_row, leaders)))
+        yield Explanation(
+            by_trait=[_split(third, target) for third in thirds],
+            carriers=strongest,
+            skill=_estimate(full),
+            traits_skill=_estimate(by_traits) if thirds else None,
+            items_advantage=_estimate(full - by_traits) if thirds else None,
+            one_item_skill=alone,
+            curve=_curve(np.array([*partial, full]), len(folds.models), seed),
+        )
+        on_progress(0.5 + 0.5 * (index + 1) / len(targets))
+
+
+def _saved(held: live.HeldOut | None) -> np.ndarray:
+    assert held is not None
+    return held.skill_by_person
+
+
+def _estimate(values: np.ndarray) -> Estimate:
+    return Estimate(float(values.mean()), *mean_interval(values))
+
+
+def _covariance(model: live.LiveModel, items: np.ndarray) -> np.ndarray:
+    values = model.features.of(items)
+    return values.T @ values / len(values)
+
+
+def _one_item(
+    items: np.ndarray, target: Target, fold_of_row: np.ndarray, leaders: np.ndarray
+) -> live.HeldOut:
+    probabilities, baseline = np.empty((2, len(items), len(target.groups)))
+    for leader, (train, test) in zip(leaders, splits(fold_of_row), strict=True):
+        column = items[:, [leader]]
+        model = live.fit(column, [target], train)
+        probabilities[test], baseline[test] = model.predict(column[test])[0], model.shares[0]
+    return live.HeldOut.of(target, probabilities, baseline)
+
+
+def _curve(by_person: np.ndarray, folds: int, seed: int) -> LearningCurve:
+    now = by_person.shape[1]
+    people = np.rint(np.array([*CURVE_SHARES, 1]) * now * (folds - 1) / folds)
+    added = added_skill(people, by_person.mean(axis=1), np.cov(by_person) / now, now=now, seed=seed)
+    return LearningCurve(people.astype(int).tolist(), list(map(_estimate, by_person)), added)
+
+
+def _thirds(scores: np.ndarray) -> np.ndarray:
+    """0, 1 or 2, with equal scores kept together; -1 without a score."""
+    known = np.sort(scores[~np.isnan(scores)])
+    middle_rank = np.searchsorted(known, scores) + np.searchsorted(known, scores, side="right")
+    return np.where(np.isnan(scores), -1, 3 * middle_rank // (2 * len(known) + 1))
+
+
+def _split(thirds: np.ndarray, target: Target) -> TraitSplit:
+    known, classes = target.answered & (thirds >= 0), len(target.groups)
+    table = confusion_matrix(thirds[known], target.labels[known], max(classes, 3))
+    return TraitSplit(table[:3, :classes].tolist())

@@ -1,0 +1,101 @@
+"""All that is stored about one question's prediction."""
+
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from analysis.core.metrics import Z_95
+from analysis.core.model_names import MODEL_NAMES, PAPER_CLASSIFIER_NAMES
+from analysis.core.prediction.explanations import Explanation
+from analysis.core.prediction.targets import complete_groups
+from analysis.core.prediction.verdict_names import Verdict
+from analysis.models import Evaluation
+from analysis.queries.training import groups_of
+from analysis.queries.verdicts import QuestionVerdict
+from surveys.core.questionnaire import Trait
+from surveys.models import Study
+
+
+class Explained(BaseModel):
+    """An explanation, with what its positions stood for when it was made."""
+
+    explanation: Explanation
+    traits: list[Trait]
+    item_count: int
+    item_texts: dict[int, str]
+    codes: list[tuple[int, ...]]
+
+    @property
+    def lone_item(self) -> str:
+        """The wording of the item that does all the work, if one does."""
+        if not self.explanation.one_item_does_the_work:
+            return ""
+        return self.item_texts[self.explanation.carriers[0].column]
+
+
+@dataclass(frozen=True)
+class QuestionReport:
+    """Results that were trained on other options than the question now has are left out."""
+
+    summary: QuestionVerdict
+    class_names: list[str]
+    counts: list[int]
+    evaluations: list[Evaluation]  # those with scores, the live model first
+    explained: Explained | None
+
+    @property
+    def predictable(self) -> bool:
+        return self.summary.verdict == Verdict.PREDICTABLE
+
+    @property
+    def classifiers(self) -> list[Evaluation]:
+        """The paper's, best first."""
+        rows = [row for row in self.evaluations if row.model in PAPER_CLASSIFIER_NAMES]
+        return sorted(rows, key=lambda row: -(row.accuracy or 0))
+
+    @property
+    def level_with_the_best(self) -> list[Evaluation]:
+        """Classifiers whose gain is within sampling error of the best one's, that one included.
+
+        Both gains are measured against the same baseline, and their errors count as independent.
+        """
+        rows = self.classifiers
+        return [
+            row
+            for row in rows
+            if (rows[0].accuracy or 0) - (row.accuracy or 0)
+            <= Z_95 * (_gain_error(rows[0]) ** 2 + _gain_error(row) ** 2) ** 0.5
+        ]
+
+
+def question_report(study: Study, summary: QuestionVerdict) -> QuestionReport:
+    groups = complete_groups(summary.question, groups_of(summary.fusion) if summary.fusion else ())
+    this = {"question_key": summary.question.key, "grouping": summary.grouping}
+    rows = {row.model: row for row in study.evaluations.filter(**this)}
+    stored = study.explanations.filter(**this).first()
+    explained = Explained.model_validate(stored.data) if stored else None
+    counts = summary.live.details["counts"] if summary.live else []
+    return QuestionReport(
+        summary=summary,
+        class_names=[group.name for group in groups],
+        counts=counts if len(counts) == len(groups) else [],
+        evaluations=[
+            rows[name]
+            for name in MODEL_NAMES
+            if name in rows and len(rows[name].details.get("confusion", ())) == len(groups)
+        ],
+        explained=explained if explained and explained.codes == [g.codes for g in groups] else None,
+    )
+
+
+def lone_items(study: Study) -> dict[tuple[str, str], str]:
+    """By question key and grouping, the item that does all the work, where one does."""
+    return {
+        (stored.question_key, stored.grouping): item
+        for stored in study.explanations.all()
+        if (item := Explained.model_validate(stored.data).lone_item)
+    }
+
+
+def _gain_error(row: Evaluation) -> float:
+    return (row.details["gain_high"] - row.details["gain_low"]) / (2 * Z_95)

@@ -1,0 +1,54 @@
+"""Explanations and learning curves. They take longer than verdicts, so they have their own job."""
+
+from functools import partial
+
+from analysis.core.prediction.explanations import explain
+from analysis.models import Job
+from analysis.models.served import StoredExplanation
+from analysis.queries.question import Explained
+from analysis.queries.training import load_training_data
+from analysis.services import jobs, runs
+from analysis.services.serving import scored_traits, scoring_keys
+from surveys.core.questionnaire import Role
+from surveys.models import Study
+
+
+def explain_study(job: Job) -> None:
+    study = Study.objects.get(pk=job.study_id or 0)
+    data = load_training_data(study)
+    inputs = f"{data.inputs_digest} {scoring_keys(data)} {runs.library_versions()['persense']}"
+    targets = [target for target in map(data.target, data.keys) if target.trainable]
+    wanted = {target.question.key: target.fingerprint(inputs) for target in targets}
+    stored = dict(study.explanations.values_list("question_key", "fingerprint"))
+    stale = [key for key, fingerprint in stored.items() if wanted.get(key) != fingerprint]
+    waiting = [t for t in targets if stored.get(t.question.key) != wanted[t.question.key]]
+    rows = []
+    if waiting:
+        traits, scores = scored_traits(data)
+        items = [item.text for item in data.dataset.questionnaire.with_role(Role.ITEM)]
+        progress = partial(jobs.report, job)
+        found = explain(data.items, scores, waiting, seed=data.seed, on_progress=progress)
+        for target, explanation in zip(waiting, found, strict=True):
+            explained = Explained(
+                explanation=explanation,
+                traits=traits,
+                item_count=len(items),
+                item_texts={
+                    each.column: items[each.column]
+                    for each in explanation.carriers
+                    if each.column < len(items)
+                },
+                codes=[group.codes for group in target.groups],
+            )
+            rows.append(
+                StoredExplanation(
+                    study=study,
+                    question_key=target.question.key,
+                    grouping=target.grouping,
+                    fingerprint=wanted[target.question.key],
+                    data=explained.model_dump(mode="json"),
+                )
+            )
+    with jobs.finishing(job):
+        study.explanations.filter(question_key__in=stale).delete()
+        StoredExplanation.objects.bulk_create(rows)

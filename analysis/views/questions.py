@@ -1,0 +1,92 @@
+"""The list of verdicts, and the page of one question."""
+
+from typing import Any
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import render
+
+from analysis.charts import explanations, prediction
+from analysis.core.model_names import MODEL_NAMES
+from analysis.core.prediction.targets import MIN_PEOPLE
+from analysis.core.prediction.verdict_names import Verdict
+from analysis.queries.question import QuestionReport, lone_items, question_report
+from analysis.queries.verdicts import (
+    freshness,
+    gain_of,
+    headline,
+    question_verdicts,
+    strongest_first,
+)
+from surveys.models import MemberRole, Study
+from surveys.views.access import StudyRequest, study_view
+
+
+@study_view(MemberRole.VIEWER)
+def verdict_list(request: StudyRequest, study: Study) -> HttpResponse:
+    verdicts = question_verdicts(study)
+    in_order = request.GET.get("order") == "asked"
+    lone = lone_items(study)
+    rows = [
+        (each, each.verdict == Verdict.PREDICTABLE and lone.get((each.question.key, each.grouping)))
+        for each in (verdicts if in_order else strongest_first(verdicts))
+    ]
+    summary = headline(study, verdicts)
+    context = {
+        "rows": rows,
+        "headline": summary,
+        "freshness": summary.freshness,
+        "in_order": in_order,
+        "min_people": MIN_PEOPLE,
+    }
+    return render(request, "prediction/verdicts.html", context)
+
+
+@study_view(MemberRole.VIEWER)
+def question(request: StudyRequest, study: Study, key: str) -> HttpResponse:
+    verdicts = question_verdicts(study)
+    keys = [each.question.key for each in verdicts]
+    if key not in keys:
+        raise Http404
+    place = keys.index(key)
+    report = question_report(study, verdicts[place])
+    context = {
+        "question": report.summary.question,
+        "summary": report.summary,
+        "live": report.summary.live,
+        "report": report,
+        "freshness": freshness(study),
+        "previous_key": keys[place - 1] if place else None,
+        "next_key": keys[place + 1] if place + 1 < len(keys) else None,
+        "question_count": len(keys),
+        "min_people": MIN_PEOPLE,
+        "distribution": prediction.answer_distribution(report) if any(report.counts) else None,
+    }
+    context |= _scores(report, request.GET.get("model")) | _explanations(report)
+    return render(request, "prediction/question.html", context)
+
+
+def _scores(report: QuestionReport, model: str | None) -> dict[str, Any]:
+    if not (rows := report.evaluations):
+        return {}
+    shown = next((row for row in rows if row.model == model), rows[0])
+    live = report.summary.live
+    return {
+        "models": [(MODEL_NAMES[row.model], row, gain_of(row)) for row in rows],
+        "shown_model": shown.model,
+        "comparison": prediction.model_comparison(report),
+        "classifier_note": prediction.classifier_note(report),
+        "confusion": prediction.confusion(report, shown),
+        "calibration": prediction.calibration_plot(live) if live and live in rows else None,
+    }
+
+
+def _explanations(report: QuestionReport) -> dict[str, Any]:
+    if not (explained := report.explained):
+        return {}
+    return {
+        "carriers": explanations.carrier_rows(explained, report.class_names),
+        "stability_note": explanations.stability_note(),
+        "trait_charts": explanations.trait_charts(explained, report.class_names),
+        "traits_against_items": explanations.traits_against_items(explained),
+        "learning_curve": explanations.learning_curve(explained, predictable=report.predictable),
+    }
