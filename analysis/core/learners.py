@@ -10,7 +10,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC, SVR
 from sklearn.tree import DecisionTreeClassifier
 
-FOREST_TREES = 1000
+from analysis.core.grid.settings import FOREST_TREES
 
 # Each takes a seed. Their display names are in analysis.core.model_names.
 PAPER_CLASSIFIERS: dict[str, Callable[[int], BaseEstimator]] = {

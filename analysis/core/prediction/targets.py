@@ -46,6 +46,13 @@ class Target:
         given = self.labels[self.answered]
         return len(given) >= MIN_PEOPLE and given.min() != given.max()
 
+    def sample(self, most: int, seed: int) -> np.ndarray:
+        """The rows that answered, or `most` of them at random. A fusion leaves them the same."""
+        rows = np.flatnonzero(self.answered)
+        if len(rows) <= most:
+            return rows
+        return np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
+
     def fingerprint(self, inputs: str) -> str:
         """Identify the work. `inputs` stands for the items, seed and settings."""
         described = f"{inputs} {self.grouping} {len(self.groups)} {self.ordered}".encode()
