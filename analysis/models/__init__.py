@@ -1,10 +1,11 @@
 from analysis.models import imports, praise, quality, served, text
 from analysis.models.jobs import Job, Lane, Summary, Watermark
-from analysis.models.training import Evaluation, Fusion, Run
+from analysis.models.training import Evaluation, Fusion, FusionPreview, Run
 
 __all__ = [
     "Evaluation",
     "Fusion",
+    "FusionPreview",
     "Job",
     "Lane",
     "Run",

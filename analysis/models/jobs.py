@@ -30,6 +30,8 @@ class Job(models.Model):
     arguments = models.JSONField(default=dict, blank=True)
     study = models.ForeignKey(Study, models.CASCADE, null=True, blank=True, related_name="jobs")
     lane = models.CharField(max_length=5, choices=Lane, default=Lane.BULK)
+    # One of many, taken only when nothing else in its lane is due.
+    backlog = models.BooleanField(default=False)
     state = models.CharField(max_length=9, choices=State, default=State.QUEUED)
     attempt = models.PositiveSmallIntegerField(default=0)
     worker = models.CharField(max_length=100, blank=True)

@@ -25,6 +25,24 @@ class Fusion(models.Model):
         return f"Fusion of {self.question_key}"
 
 
+class FusionPreview(models.Model):
+    """A grouping whose scores someone looked at. It counts as tried, saved or not."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="fusion_previews")
+    question_key = models.CharField(max_length=500)
+    grouping = models.CharField(max_length=1100)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["study", "question_key", "grouping"], name="fusion_preview_once"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Preview of {self.question_key} as {self.grouping}"
+
+
 class Run(models.Model):
     """What went into one round of training."""
 

@@ -39,14 +39,16 @@ def enqueue(
     lane: Lane = Lane.BULK,
     arguments: dict[str, Any] | None = None,
     delay: float = 0,
+    backlog: bool = False,
 ) -> Job:
     """Queue `analysis.services.<handler>`, unless the same work is already waiting."""
     due_at = timezone.now() + timedelta(seconds=delay)
     with transaction.atomic():
         waiting = Job.objects.filter(handler=handler, subject=subject, state=Job.State.QUEUED)
         job = waiting.select_for_update().first() or Job(
-            handler=handler, subject=subject, study=study, due_at=due_at
+            handler=handler, subject=subject, study=study, due_at=due_at, backlog=backlog
         )
+        job.backlog &= backlog
         job.lane, job.arguments, job.due_at = lane, arguments or {}, min(job.due_at, due_at)
         job.save()
         if not delay:
@@ -83,7 +85,7 @@ def claimable(jobs: QuerySet[Job]) -> QuerySet[Job]:
 
 def drain(jobs: QuerySet[Job]) -> None:
     """Run jobs from this set, here and now, until none can be claimed."""
-    while job := claimable(jobs).order_by("due_at", "id").first():
+    while job := claimable(jobs).order_by("backlog", "due_at", "id").first():
         if _claim(job):
             _run(job)
 

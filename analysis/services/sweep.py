@@ -21,6 +21,7 @@ AFTER_A_CHANGE: tuple[tuple[str, Lane, float], ...] = (
     ("live.train_live", Lane.QUICK, 0),
     ("explaining.explain_study", Lane.BULK, 0),
     ("summaries.refresh", Lane.BULK, 0),
+    ("grid.after_change", Lane.BULK, 0),
 )
 
 

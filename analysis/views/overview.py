@@ -7,6 +7,7 @@ from django.utils.dateformat import format as format_date
 from django.utils.translation import gettext as _
 
 from analysis.queries.overview import count_started, summarise_sample
+from analysis.queries.status import training_status
 from analysis.services import summaries
 from surveys.core import charts
 from surveys.models import MemberRole, Study
@@ -18,7 +19,11 @@ def overview(request: StudyRequest, study: Study) -> HttpResponse:
     sample = summaries.current(study, summarise_sample)
     counts = sample["counts"] | {"started": count_started(study)}
     counts["pass_rate"] = counts["passed"] / counts["finished"] if counts["finished"] else None
-    context = {"counts": counts, "figures": sample_figures(sample)}
+    context = {
+        "counts": counts,
+        "figures": sample_figures(sample),
+        "training": training_status(study),
+    }
     return render(request, "overview/overview.html", context)
 
 

@@ -1,0 +1,52 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.template.defaultfilters import pluralize
+
+from analysis.core.model_names import LIVE, MODEL_NAMES, PAPER_CLASSIFIER_NAMES
+from analysis.core.prediction.targets import MIN_PEOPLE
+from analysis.queries.grid import classifier_grid, model_means
+from analysis.services.training import MODEL_CHOICES, train_now
+from surveys.management.base import PersenseCommand
+from surveys.models import Study
+from surveys.queries.studies import study_named
+
+
+class Command(PersenseCommand):
+    help = "Train a study's models on all cores, with or without a running server."
+    last_progress = ""
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument(
+            "--models",
+            choices=MODEL_CHOICES,
+            default="all",
+            help="the fast live model, the paper's eight classifiers, or both (default: all)",
+        )
+
+    def handle(self, *, slug: str, models: str, **options: Any) -> None:
+        study = study_named(slug)
+        train_now(study=study, models=models, on_progress=self.show_progress)
+        names = {"live": [LIVE], "paper": [*PAPER_CLASSIFIER_NAMES]}
+        self.summarise(study, names.get(models, [LIVE, *PAPER_CLASSIFIER_NAMES]))
+
+    def show_progress(self, done: int, total: int) -> None:
+        if (progress := f"Classifiers: {done} of {total} done.") != self.last_progress:
+            self.note(progress)
+            self.last_progress = progress
+
+    def summarise(self, study: Study, models: list[str]) -> None:
+        rows = classifier_grid(study)
+        means = {model: mean for model, mean in model_means(rows).items() if model in models}
+        if not means:
+            self.note(
+                f"Nothing to train yet: a question needs {MIN_PEOPLE} analysed people, "
+                "and at least two different answers."
+            )
+        for model, mean in means.items():
+            scored = sum(model in row.cells for row in rows)
+            self.note(
+                f"{MODEL_NAMES[model]:<14} mean accuracy {mean.accuracy:.1%}, "
+                f"baseline {mean.baseline:.1%}, on {scored} question{pluralize(scored)}"
+            )

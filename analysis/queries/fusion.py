@@ -1,0 +1,131 @@
+"""Fusions: what holds now, what came before, and what each did to the scores."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from django.db.models import BigIntegerField, F, Value
+
+from analysis.core.model_names import LIVE, PAPER_CLASSIFIER_NAMES
+from analysis.core.prediction.targets import Group, complete_groups, grouping_of
+from analysis.models import Fusion
+from analysis.queries.grid import GRID_MODELS, Cell, Stored, cells_of, mean_cell, stored_evaluations
+from analysis.queries.training import groups_of
+from surveys.core.dataset import Dataset
+from surveys.core.errors import InputError
+from surveys.core.questionnaire import Question, Role
+from surveys.models import Study
+from surveys.queries import responses
+from surveys.queries.datasets import load_dataset
+from surveys.queries.studies import pooled_questionnaire
+
+PREVIEW_PEOPLE = 2000
+# A prime, and a multiplier near its golden section: together they scatter neighbouring ids.
+HASH_RANGE, HASH_STEP = 1_000_003, 618_036
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A question under one grouping."""
+
+    groups: tuple[Group, ...]
+    counts: list[int]  # people per group; empty until the live model has run
+    cells: dict[str, Cell]  # by model
+    complete: bool  # every model has reported
+
+    @property
+    def shares(self) -> list[float]:
+        return [count / (sum(self.counts) or 1) for count in self.counts]
+
+    @property
+    def live(self) -> Cell | None:
+        return self.cells.get(LIVE)
+
+    @property
+    def classifiers(self) -> Cell | None:
+        """The mean of the eight."""
+        return mean_cell(
+            [self.cells[name] for name in PAPER_CLASSIFIER_NAMES if name in self.cells]
+        )
+
+
+@dataclass(frozen=True)
+class FusionRecord:
+    """One question's fusions. `after` is None while it has its original options."""
+
+    question: Question
+    history: list[Fusion]  # oldest first
+    before: Stage
+    after: Stage | None
+    saved: int  # different groupings saved
+    tried: int  # different groupings saved or previewed
+
+    @property
+    def current(self) -> Fusion | None:
+        return self.history[-1] if self.after else None
+
+
+def question_named(study: Study, key: str) -> Question:
+    questions = {each.key: each for each in pooled_questionnaire(study).with_role(Role.QUESTION)}
+    if key not in questions:
+        near = get_close_matches(key, questions, n=5) or list(questions)[:5]
+        hint = f" Its questions include: {', '.join(near)}." if near else ""
+        raise InputError(f"{study.slug} has no predicted question {key!r}.{hint}")
+    return questions[key]
+
+
+def fusion_record(study: Study, question: Question) -> FusionRecord:
+    return _records(study, [question], stored_evaluations(study, question.key))[0]
+
+
+def fusion_records(study: Study) -> list[FusionRecord]:
+    """Every question for which a fusion was ever saved or previewed."""
+    keys = {
+        *study.fusions.values_list("question_key", flat=True),
+        *study.fusion_previews.values_list("question_key", flat=True),
+    }
+    questions = pooled_questionnaire(study).with_role(Role.QUESTION)
+    return _records(study, [q for q in questions if q.key in keys], stored_evaluations(study))
+
+
+def preview_sample(study: Study) -> tuple[Dataset, int]:
+    """Everyone analysed, or a seeded sample of about PREVIEW_PEOPLE; and how many there are."""
+    included = responses.included(study)
+    people = included.count()
+    if people > PREVIEW_PEOPLE:
+        scattered = (F("id") + Value(study.seed, BigIntegerField())) * HASH_STEP % HASH_RANGE
+        drawn = included.alias(draw=scattered).filter(
+            draw__lt=HASH_RANGE * PREVIEW_PEOPLE // people
+        )
+        included = study.responses.model.objects.filter(pk__in=drawn.values("pk"))
+    return load_dataset(study, included), people
+
+
+def _records(study: Study, questions: list[Question], stored: Stored) -> list[FusionRecord]:
+    histories, previewed = defaultdict(list), defaultdict(set)
+    for fusion in study.fusions.select_related("author"):
+        histories[fusion.question_key].append(fusion)
+    for key, grouping in study.fusion_previews.values_list("question_key", "grouping"):
+        previewed[key].add(grouping)
+    live = study.evaluations.filter(model=LIVE)
+    counts = {
+        (key, grouping): given
+        for key, grouping, given in live.values_list("question_key", "grouping", "details__counts")
+    }
+
+    def stage(question: Question, merged: list[Group]) -> Stage:
+        groups = complete_groups(question, merged)
+        name = question.key, grouping_of(groups)
+        # Counts stored before an option was added no longer line up with the groups.
+        given = counts[name] if len(counts.get(name) or ()) == len(groups) else []
+        return Stage(groups, given, cells_of(stored[name]), stored[name].keys() >= {*GRID_MODELS})
+
+    records = []
+    for question in questions:
+        history = histories[question.key]
+        merged = groups_of(history[-1]) if history else []
+        saved = {grouping_of(groups_of(fusion)) for fusion in history if fusion.groups}
+        before, after = stage(question, []), stage(question, merged) if merged else None
+        tried = len(saved | previewed[question.key])
+        records.append(FusionRecord(question, history, before, after, len(saved), tried))
+    return records

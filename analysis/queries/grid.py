@@ -1,0 +1,117 @@
+"""The questions x classifiers table, from stored results alone."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from statistics import fmean
+
+from django.db.models import Count, Max
+
+from analysis.core.model_names import LIVE, PAPER_CLASSIFIER_NAMES
+from analysis.models import Evaluation
+from analysis.queries.verdicts import question_verdicts
+from surveys.core.questionnaire import Question
+from surveys.models import Study
+
+GRID_MODELS = (LIVE, *PAPER_CLASSIFIER_NAMES)
+
+
+@dataclass(frozen=True)
+class Cell:
+    accuracy: float
+    baseline: float
+
+    @property
+    def gain(self) -> float:
+        return self.accuracy - self.baseline
+
+
+@dataclass(frozen=True)
+class GridRow:
+    """A question under its current grouping."""
+
+    question: Question
+    fused: bool
+    people: int | None
+    cells: dict[str, Cell]  # by model, for those that have a score
+    too_few: bool
+
+    @property
+    def baseline(self) -> float | None:
+        return next((cell.baseline for cell in self.cells.values()), None)
+
+
+Stored = dict[tuple[str, str], dict[str, Evaluation]]
+
+
+def stored_evaluations(study: Study, key: str | None = None) -> Stored:
+    """By question and grouping, then by model. Their details are left unloaded."""
+    rows = study.evaluations.defer("details")
+    stored: Stored = defaultdict(dict)
+    for row in rows if key is None else rows.filter(question_key=key):
+        stored[row.question_key, row.grouping][row.model] = row
+    return stored
+
+
+def cells_of(evaluations: dict[str, Evaluation]) -> dict[str, Cell]:
+    rows = (evaluations[model] for model in GRID_MODELS if model in evaluations)
+    return {
+        row.model: Cell(row.accuracy, row.baseline_accuracy)
+        for row in rows
+        if row.accuracy is not None and row.baseline_accuracy is not None
+    }
+
+
+def classifier_grid(study: Study) -> list[GridRow]:
+    """In the questionnaire's order."""
+    stored, rows = stored_evaluations(study), []
+    for each in question_verdicts(study):
+        evaluations = stored[each.question.key, each.grouping]
+        cells = cells_of(evaluations)
+        people = next((evaluations[model].n for model in GRID_MODELS if model in evaluations), None)
+        too_few = bool(evaluations) and not cells
+        rows.append(GridRow(each.question, bool(each.fusion), people, cells, too_few))
+    return rows
+
+
+def mean_cell(cells: list[Cell]) -> Cell | None:
+    if not cells:
+        return None
+    return Cell(fmean(cell.accuracy for cell in cells), fmean(cell.baseline for cell in cells))
+
+
+def model_means(rows: list[GridRow]) -> dict[str, Cell]:
+    """Each model's mean over the questions that it has scored."""
+    means = {
+        model: mean_cell([row.cells[model] for row in rows if model in row.cells])
+        for model in GRID_MODELS
+    }
+    return {model: mean for model, mean in means.items() if mean}
+
+
+def sorted_rows(rows: list[GridRow], column: str, measure: str, descending: bool) -> list[GridRow]:
+    """By "question", "people", "baseline" or a model's `measure`. Blanks go last either way."""
+    if column == "question":
+        return sorted(rows, key=lambda row: row.question.text.casefold(), reverse=descending)
+
+    def rank(row: GridRow) -> float:
+        if column in GRID_MODELS:
+            value = getattr(row.cells.get(column), measure, None)
+        else:
+            value = getattr(row, column)
+        return float("inf") if value is None else -value if descending else value
+
+    return sorted(rows, key=rank)
+
+
+def approximations_used(study: Study, key: str | None = None) -> set[str]:
+    rows = study.evaluations.filter(model__in=PAPER_CLASSIFIER_NAMES)
+    rows = rows if key is None else rows.filter(question_key=key)
+    used = rows.values_list("details__approximations", flat=True).distinct()
+    return {name for names in used for name in names or ()}
+
+
+def results_stamp(study: Study) -> str:
+    """Changes whenever the stored results do, so that a page can ask whether it is out of date."""
+    latest = study.runs.aggregate(latest=Max("finished_at"))["latest"]
+    fusions = study.fusions.aggregate(count=Count("id"))["count"]
+    return f"{latest.timestamp() if latest else 0}-{fusions}"

@@ -1,0 +1,68 @@
+"""Saving fusions. Each is a new version; none changes a stored answer."""
+
+from collections.abc import Sequence
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from analysis.core.fusion.groups import checked_groups, spell_groups
+from analysis.core.prediction.targets import Group
+from analysis.models import Fusion
+from analysis.queries.fusion import question_named
+from analysis.queries.training import groups_of
+from surveys.core.errors import InputError
+from surveys.models import Study
+from surveys.services import audit
+from surveys.services.revisions import mark_changed
+
+MAX_REASON_LENGTH = 1000
+
+
+@transaction.atomic
+def fuse(
+    *,
+    study: Study,
+    key: str,
+    groups: Sequence[Group],
+    reason: str = "",
+    user: User | None = None,
+    from_data: bool = True,
+) -> Fusion:
+    """Merge a question's options; no groups brings the original ones back. Workers then retrain.
+
+    `from_data` says that it was chosen after seeing answers, which makes the verdict exploratory.
+    Saving what already holds adds no version.
+    """
+    question = question_named(study, key)
+    groups, reason = checked_groups(question, groups), reason.strip()
+    if len(reason) > MAX_REASON_LENGTH or "\0" in reason:
+        raise InputError(f"A reason is plain text of up to {MAX_REASON_LENGTH:,} characters.")
+    history = list(study.fusions.filter(question_key=key))
+    if not history and not groups:
+        raise InputError(f"These groups merge nothing, and {key!r} has no fusion to undo.")
+    if history and groups_of(history[-1]) == groups and reason in ("", history[-1].reason):
+        return history[-1]
+    fusion = study.fusions.create(
+        question_key=key,
+        groups=[{"name": group.name, "codes": list(group.codes)} for group in groups],
+        reason=reason,
+        # Once the answers have guided one fusion, no later one was planned without them.
+        from_data=from_data or any(past.from_data and past.groups for past in history),
+        author=user,
+    )
+    mark_changed(study.pk)
+    detail = f"{key}: {spell_groups(question, groups)}"
+    audit.record(study=study, user=user, action="fuse", detail=detail)
+    return fusion
+
+
+def restore(*, study: Study, fusion: Fusion, user: User | None = None) -> Fusion:
+    """Go back to an earlier version, as a new one."""
+    return fuse(
+        study=study,
+        key=fusion.question_key,
+        groups=groups_of(fusion),
+        reason=fusion.reason,
+        user=user,
+        from_data=fusion.from_data,
+    )

@@ -1,0 +1,166 @@
+"""Keeping the grid up to date: a planning job, then one job per question that has changed."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+
+from django.db.models import Q
+from django.utils import timezone
+
+from analysis.core.grid.settings import RECIPE, approximations
+from analysis.core.metrics import Scores
+from analysis.core.model_names import PAPER_CLASSIFIER_NAMES
+from analysis.core.prediction.targets import Target
+from analysis.models import Evaluation, Job, Run
+from analysis.queries.status import CATCH_UP, TRAIN_QUESTION
+from analysis.queries.training import TrainingData
+from analysis.services import jobs, runs
+from analysis.services.recent_data import recent_data
+from surveys.models import Study
+
+# While people keep arriving, changes gather for this long before another round starts.
+REST = timedelta(seconds=30)
+
+
+def plan(job: Job) -> None:
+    """Queue every question whose results are out of date."""
+    _plan(job, hold_back=False)
+
+
+def after_change(job: Job) -> None:
+    """Questions without results start at once; the rest wait if a round has only just run."""
+    recent = Q(state__in=Job.ACTIVE) | Q(finished_at__gt=timezone.now() - REST)
+    rounds = Job.objects.filter(recent, study_id=job.study_id, handler=TRAIN_QUESTION)
+    _plan(job, hold_back=rounds.exists())
+
+
+def catch_up(job: Job) -> None:
+    """Start the round that was held back, once the one before it has ended."""
+    study = _study_of(job)
+    if study.jobs.filter(handler=TRAIN_QUESTION, state__in=Job.ACTIVE).exists():
+        with jobs.finishing(job):
+            _come_back_later(study)
+    else:
+        plan(job)
+
+
+def train_question(job: Job) -> None:
+    """Train on the answers as they are now, however long ago the job was queued."""
+    study, key = _study_of(job), job.arguments["key"]
+    with recent_data(study) as data:
+        if key not in data.keys:
+            return
+        target = data.target(key, fused=job.arguments["fused"])
+        stored = study.evaluations.filter(
+            question_key=key, grouping=target.grouping, model__in=PAPER_CLASSIFIER_NAMES
+        )
+        if stored.filter(fingerprint=_fingerprint(data, target)).exists():
+            return
+        scores = _score(data, target, partial(jobs.report, job)) if target.trainable else {}
+        with jobs.finishing(job):
+            _store(study, data, [(target, scores)])
+
+
+def queue_question(study: Study, key: str, *, fused: bool, first: bool) -> Job:
+    return jobs.enqueue(
+        TRAIN_QUESTION,
+        subject=_subject(study, key, fused),
+        study=study,
+        arguments={"key": key, "fused": fused},
+        backlog=not first,
+    )
+
+
+def _plan(job: Job, *, hold_back: bool) -> None:
+    study = _study_of(job)
+    with recent_data(study) as data:
+        # Read before the results: a job that ends in between then counts as still running.
+        active = study.jobs.filter(handler=TRAIN_QUESTION, state__in=Job.ACTIVE)
+        states = set(active.values_list("subject", "state"))
+        stored = _stored_results(study)
+        too_few, due, waiting = [], [], False
+        for target in (target for key in data.keys for target in data.before_and_after(key)):
+            rows = stored.pop((target.question.key, target.grouping), [])
+            subject = _subject(study, target.question.key, bool(target.grouping))
+            # A running job may be about to store results for older answers.
+            running = (subject, Job.State.RUNNING) in states
+            current = bool(rows) and rows[0].fingerprint == _fingerprint(data, target)
+            if (current and not running) or (subject, Job.State.QUEUED) in states:
+                continue
+            untrained = not rows or rows[0].accuracy is None
+            if not target.trainable and not running:
+                too_few.append(target)
+            elif hold_back and not untrained:
+                waiting = True
+            else:
+                due.append((target, untrained))
+        with jobs.finishing(job):
+            # What is left belongs to fusions that have been replaced or undone.
+            for rows in stored.values():
+                Evaluation.objects.filter(pk__in=[row.pk for row in rows]).delete()
+            _store(study, data, [(target, {}) for target in too_few])
+            for target, untrained in due:
+                # Someone is waiting to see a new fusion, so that goes first.
+                fused = bool(target.grouping)
+                queue_question(study, target.question.key, fused=fused, first=fused and untrained)
+            if waiting:
+                _come_back_later(study)
+
+
+def _stored_results(study: Study) -> dict[tuple[str, str], list[Evaluation]]:
+    stored = defaultdict(list)
+    for row in study.evaluations.filter(model__in=PAPER_CLASSIFIER_NAMES).defer("details"):
+        stored[row.question_key, row.grouping].append(row)
+    return stored
+
+
+def _come_back_later(study: Study) -> None:
+    jobs.enqueue(CATCH_UP, subject=study.slug, study=study, delay=REST.total_seconds())
+
+
+def _score(
+    data: TrainingData, target: Target, on_progress: Callable[[float], None]
+) -> dict[str, Scores]:
+    # Imported here, so that planning and a `train` with nothing to do need no Numba.
+    from analysis.core.grid.classifiers import score_classifiers
+
+    return score_classifiers(data.items, target, seed=data.seed, on_progress=on_progress)
+
+
+def _store(
+    study: Study, data: TrainingData, results: list[tuple[Target, dict[str, Scores]]]
+) -> None:
+    if not results:
+        return
+    same_inputs = study.runs.filter(kind=Run.Kind.PAPER, revision=data.revision, seed=data.seed)
+    run = same_inputs.last() or runs.start_run(study=study, kind=Run.Kind.PAPER, data=data)
+    run.finished_at = timezone.now()
+    run.save(update_fields=["finished_at"])
+    evaluations = []
+    for target, scores in results:
+        fingerprint, people = _fingerprint(data, target), int(target.answered.sum())
+        evaluations += [
+            runs.build_evaluation(
+                run=run,
+                target=target,
+                model=model,
+                fingerprint=fingerprint,
+                scores=scores.get(model),
+                details={"approximations": approximations(model, people) if scores else []},
+            )
+            for model in PAPER_CLASSIFIER_NAMES
+        ]
+    runs.store_evaluations(evaluations)
+
+
+def _fingerprint(data: TrainingData, target: Target) -> str:
+    return target.fingerprint(f"{data.inputs_digest} {RECIPE}")
+
+
+def _subject(study: Study, key: str, fused: bool) -> str:
+    return f"{study.slug} {'fused' if fused else 'original'} {key}"
+
+
+def _study_of(job: Job) -> Study:
+    return Study.objects.get(pk=job.study_id or 0)

@@ -1,0 +1,108 @@
+"""Starting, finishing and stopping a study's training on request."""
+
+import os
+import threading
+from collections.abc import Callable
+
+from django.contrib.auth.models import User
+from django.db import connection, transaction
+from django.db.models import Max, Q, QuerySet
+from django.utils import timezone
+
+from analysis.models import Job
+from analysis.queries.status import GRID_HANDLERS, PLAN_GRID, TRAIN_QUESTION
+from analysis.queries.training import current_fusions
+from analysis.queries.verdicts import LIVE_HANDLER
+from analysis.services import grid, jobs, live
+from surveys.core.errors import InputError
+from surveys.models import Study
+from surveys.services import audit
+
+MODEL_CHOICES = ("live", "paper", "all")
+PROGRESS_SECONDS = 2
+
+
+@transaction.atomic
+def request_training(*, study: Study, models: str = "all", user: User | None = None) -> list[Job]:
+    """Queue the work. Results that are already up to date are not computed again."""
+    if models not in MODEL_CHOICES:
+        raise InputError(f"{models!r} is not one of: {', '.join(MODEL_CHOICES)}.")
+    queued = []
+    if models != "paper":
+        queued.append(live.queue_live(study=study))
+    if models != "live":
+        queued.append(jobs.enqueue(PLAN_GRID, subject=study.slug, study=study))
+    audit.record(study=study, user=user, action="train", detail=f"{models} models")
+    return queued
+
+
+@transaction.atomic
+def cancel_training(*, study: Study, user: User | None = None) -> int:
+    """Stop what is queued or running, and say how many jobs that was. Stored results stay."""
+    cancelled = jobs.cancel(study.jobs.filter(handler__in=(LIVE_HANDLER, *GRID_HANDLERS)))
+    if cancelled:
+        audit.record(study=study, user=user, action="cancel training")
+    return cancelled
+
+
+def train_now(
+    *,
+    study: Study,
+    models: str = "all",
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> None:
+    """For commands: train here on every core, beside any workers, and return when done."""
+    started = timezone.now()
+    for job in request_training(study=study, models=models):
+        jobs.run_now(job)
+    if models != "live":
+        this_round = Q(state__in=Job.ACTIVE) | Q(finished_at__gte=started)
+        questions = study.jobs.filter(this_round, handler=TRAIN_QUESTION)
+        # Rounds for people who arrive meanwhile are not ours to wait for.
+        if last := questions.aggregate(last=Max("pk"))["last"]:
+            _complete_on_all_cores(questions.filter(pk__lte=last), on_progress)
+
+
+def retrain_question(*, study: Study, key: str) -> None:
+    """For commands: update the live model, and the classifiers of this question alone."""
+    jobs.run_now(live.queue_live(study=study))
+    for fused in (False, True) if key in current_fusions(study) else (False,):
+        jobs.run_now(grid.queue_question(study, key, fused=fused, first=True))
+
+
+def _complete_on_all_cores(
+    questions: QuerySet[Job], on_progress: Callable[[int, int], None]
+) -> None:
+    """Threads suffice, since the kernels release the interpreter's lock."""
+    from threadpoolctl import threadpool_limits
+
+    # Loaded first, so that the limit reaches its BLAS and results match a worker's.
+    import analysis.core.grid.classifiers  # noqa: F401
+
+    def work() -> None:
+        try:
+            jobs.drain(questions)
+        finally:
+            connection.close()
+
+    total = questions.count()
+    # Other threads' connections cannot see jobs that this one has yet to commit.
+    count = 0 if connection.in_atomic_block else min(_cores(), total)
+    threads = [threading.Thread(target=work, daemon=True) for _ in range(count)]
+    with threadpool_limits(1):
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            while thread.is_alive():
+                thread.join(PROGRESS_SECONDS)
+                on_progress(questions.filter(state=Job.State.DONE).count(), total)
+        jobs.complete(questions)
+    if stopped := questions.exclude(state=Job.State.DONE).first():
+        failed = stopped.state == Job.State.FAILED
+        raise InputError(stopped.message if failed else "Training was cancelled.")
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
