@@ -63,6 +63,18 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='FusionPreview',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('question_key', models.CharField(max_length=500)),
+                ('grouping', models.CharField(max_length=1100)),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='fusion_previews', to='surveys.study')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('study', 'question_key', 'grouping'), name='fusion_preview_once')],
+            },
+        ),
+        migrations.CreateModel(
             name='Job',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -70,6 +82,7 @@ class Migration(migrations.Migration):
                 ('subject', models.CharField(max_length=600)),
                 ('arguments', models.JSONField(blank=True, default=dict)),
                 ('lane', models.CharField(choices=[('quick', 'Quick'), ('bulk', 'Bulk')], default='bulk', max_length=5)),
+                ('backlog', models.BooleanField(default=False)),
                 ('state', models.CharField(choices=[('queued', 'Queued'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed'), ('cancelled', 'Cancelled')], default='queued', max_length=9)),
                 ('attempt', models.PositiveSmallIntegerField(default=0)),
                 ('worker', models.CharField(blank=True, max_length=100)),
