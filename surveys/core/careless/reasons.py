@@ -8,7 +8,8 @@ import numpy as np
 from surveys.core.careless.rules import Rules
 from surveys.core.checks import SLIPS_TO_FAIL
 
-FLAG_SCORE = 5.0
+# Under one in a hundred diligent simulated people reach it.
+FLAG_SCORE = 4.0
 FLAG_SPEED = 3.0
 FLAG_SHORTEST_RUN = 10
 FLAG_ANSWERED_SHARE = 0.5

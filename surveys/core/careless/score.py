@@ -26,13 +26,14 @@ def standardise(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
 
 
 def misfit(distance: np.ndarray, spread: np.ndarray, reference: np.ndarray) -> np.ndarray:
-    """How much of the variation in a person's answers the items' content fails to explain.
+    """How unusual a person's answers are, given how much of the scale they use.
 
     `distance` is the squared Mahalanobis distance per answer, and `spread` the standard deviation
     of the answers on a scale from 0 to 1. Their ratio is high for random answers and for straight
-    lines alike, and does not count strong opinions against anyone, as the distance alone does.
+    lines alike, and counts strong opinions against a person less than the distance alone does.
     """
-    return standardise(np.log((distance + 1e-9) / (spread**2 + VARIANCE_FLOOR)), reference)
+    ratio = (distance + 1e-9) / np.sqrt(spread**2 + VARIANCE_FLOOR)
+    return standardise(np.log(ratio), reference)
 
 
 def repetition(next_same: np.ndarray, cycle_same: np.ndarray, reference: np.ndarray) -> np.ndarray:
