@@ -8,12 +8,17 @@ import numpy as np
 from django.db.models import Count
 from django.utils.translation import gettext as _
 
-from analysis.queries.scales import describe_scales, finite
+from analysis.queries.scales import describe_scales
 from analysis.queries.screening import Screened, load_screened, rules_of
 from surveys.core.careless.catalogue import COLUMNS, INDICES
-from surveys.core.careless.reasons import REASONS, broken_rules, in_words, raised_flags
+from surveys.core.careless.reasons import (
+    REASONS,
+    broken_rules,
+    describe_rules,
+    in_words,
+    raised_flags,
+)
 from surveys.core.careless.rules import Rules
-from surveys.core.careless.speed import typical_seconds
 from surveys.models import Response, Study
 from surveys.queries import responses
 
@@ -35,6 +40,16 @@ class Flow:
     analysed: int
     # Among the analysed: people who break a rule, but whom a reviewer included.
     kept_by_reviewer: int
+
+
+@dataclass(frozen=True)
+class Preview:
+    # Each rule in words, and how many people break it. One person may break several.
+    breaking: list[tuple[str, int]]
+    newly_excluded: int
+    newly_included: int
+    analysed_before: int
+    analysed_after: int
 
 
 def quality_frame(study: Study) -> "pd.DataFrame":
@@ -102,10 +117,24 @@ def count_exclusions(screened: Screened, rules: Rules) -> dict[str, Any]:
     }
 
 
+def preview_rules(study: Study, rules: Rules) -> Preview:
+    """What these rules would do. Nothing changes."""
+    screened = load_screened(study, responses.finished(study))
+    before, after = screened.included, screened.included_under(rules)
+    broken = broken_rules(screened.indices, rules)
+    return Preview(
+        [(words, int(broken[name].sum())) for name, words in describe_rules(rules).items()],
+        newly_excluded=int((before & ~after).sum()),
+        newly_included=int((after & ~before).sum()),
+        analysed_before=int(before.sum()),
+        analysed_after=int(after.sum()),
+    )
+
+
 def summarise_quality(study: Study) -> dict[str, Any]:
     """All that the Quality pages show about the sample as a whole."""
     screened = load_screened(study, responses.finished(study))
-    fieldwork, indices = screened.fieldwork, screened.indices
+    dataset, indices = screened.fieldwork.dataset, screened.indices
     flags = raised_flags(indices)
     scores = indices["careless_score"][~np.isnan(indices["careless_score"])]
     return count_exclusions(screened, rules_of(study)) | {
@@ -113,14 +142,8 @@ def summarise_quality(study: Study) -> dict[str, Any]:
         "flags": [[reason, int(raised.sum())] for reason, raised in flags.items()],
         "indices": {index.key: _spread(indices[index.key]) for index in INDICES},
         "scores": np.histogram(np.minimum(scores, SCORE_BINS[-1]), SCORE_BINS)[0].tolist(),
-        "typical_seconds": {
-            str(version_id): [
-                finite(page) for page in typical_seconds(fieldwork.page_seconds[rows])
-            ]
-            for version_id, _version, rows in fieldwork.by_version()
-        },
-        "scales_of_analysed": describe_scales(fieldwork.dataset.take(screened.included)),
-        "scales_of_everyone": describe_scales(fieldwork.dataset),
+        "scales_of_analysed": describe_scales(dataset.take(screened.included)),
+        "scales_of_everyone": describe_scales(dataset),
     }
 
 

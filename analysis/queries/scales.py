@@ -1,6 +1,7 @@
 """Reliability, item statistics and factor structure of a study's scales."""
 
 import math
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -52,7 +53,9 @@ def summarise_scales(study: Study) -> dict[str, Any]:
         found = reliability(keyed)
         scores.append(scale_score(keyed))
         rows = [_describe_item(dataset, item, found, column) for column, item in enumerate(items)]
-        scales.append(_describe_scale(trait, found, scores[-1]) | {"item_rows": rows})
+        wrong_keys = [item.key for item in compress(items, found.wrong_key)]
+        details = {"item_rows": rows, "wrong_keys": wrong_keys}
+        scales.append(_describe_scale(trait, found, scores[-1]) | details)
     correlations = pairwise_moments(np.array(scores).T).correlation if scores else np.empty((0, 0))
     return {
         "people": len(dataset),
@@ -74,7 +77,7 @@ def factor_structure(dataset: Dataset, *, seed: int) -> dict[str, Any]:
         return {"obstacle": "few_people", "limit": needed}
     moments = pairwise_moments(keyed_points(dataset, items))
     usable = moments.varies & (moments.answered_both.diagonal() >= needed)
-    items = [item for item, use in zip(items, usable, strict=True) if use]
+    items = list(compress(items, usable))
     traits = [trait for trait, _ in scales if any(item.trait == trait.key for item in items)]
     correlation = moments.correlation[np.ix_(usable, usable)]
     if len(items) < max(3, 2 * len(traits)):
@@ -138,8 +141,6 @@ def _describe_item(
         "sd": finite(found.sds[column]),
         "item_rest": finite(found.item_rest[column]),
         "alpha_if_dropped": finite(found.alpha_if_dropped[column]),
-        "wrong_key": bool(found.wrong_key[column]),
-        "answers": [
-            [option.label, int(counts[option.code])] for option in item.substantive_options
-        ],
+        "points": list(item.points.values()),
+        "people": counts[list(item.points)].tolist(),
     }

@@ -25,6 +25,14 @@ REASONS = {
     "longstring": "Long run of one answer",
     "careless_score": "High careless score",
 }
+RULE_WORDS = {
+    "failed_checks": "Failed {} or more consistency checks",
+    "answered_percent": "Answered under {}% of the items",
+    "duplicates": "Gave exactly the same answers as an earlier person",
+    "seconds_per_answer": "Took under {:g} s per answer",
+    "longstring": "Gave one answer to {} or more items in a row",
+    "careless_score": "Has a careless score of {:g} or more",
+}
 SIGNAL_WORDS = {
     "misfit": "the answers fit together poorly",
     "haste": "faster than most",
@@ -32,7 +40,17 @@ SIGNAL_WORDS = {
 }
 
 
-def broken_rules(indices: Mapping[str, np.ndarray], rules: Rules) -> dict[str, np.ndarray]:
+def describe_rules(rules: Rules) -> dict[str, str]:
+    """Each rule that is on, in words.
+
+    >>> describe_rules(Rules())
+    {'failed_checks': 'Failed 2 or more consistency checks'}
+    """
+    limits = {name: getattr(rules, name) for name in REASONS}
+    return {name: RULE_WORDS[name].format(limit) for name, limit in limits.items() if limit}
+
+
+def broken_rules(indices: Mapping[str, Any], rules: Rules) -> dict[str, Any]:
     """Who breaks each rule that is on. An index that is not computable breaks none."""
     tests = {
         "failed_checks": lambda limit: indices["failed_checks"] >= limit,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -50,6 +51,15 @@ class Fieldwork:
             version_ids=zeros,
             versions={0: dataset.questionnaire},
         )
+
+    @cached_property
+    def has_page_times(self) -> np.ndarray:
+        return ~np.isnan(self.page_seconds).all(axis=1)
+
+    @cached_property
+    def total_seconds(self) -> np.ndarray:
+        on_pages = np.nansum(self.page_seconds, axis=1)
+        return np.where(self.has_page_times, on_pages, self.elapsed_seconds)
 
     def by_version(self) -> Iterator[tuple[int, Questionnaire, np.ndarray]]:
         for version_id, version in self.versions.items():
@@ -108,14 +118,12 @@ def _within_version(
 
 
 def _timing(fieldwork: Fieldwork, rows: np.ndarray) -> Indices:
-    pages, elapsed = fieldwork.page_seconds[rows], fieldwork.elapsed_seconds[rows]
-    has_pages = ~np.isnan(pages).all(axis=1)
-    total = np.where(has_pages, np.nansum(pages, axis=1), elapsed)
+    total, has_pages = fieldwork.total_seconds[rows], fieldwork.has_page_times[rows]
     # A total is one long page, to be compared with everyone's total.
     paced = pace(total[:, None], fieldwork.finished[rows])
     found = {"total_seconds": total, "speed": paced.speed, "haste": paced.haste}
     if has_pages.any():
-        paced = pace(pages, fieldwork.finished[rows])
+        paced = pace(fieldwork.page_seconds[rows], fieldwork.finished[rows])
         found["speed"][has_pages] = paced.speed[has_pages]
         found["haste"][has_pages] = paced.haste[has_pages]
         found["fastest_page"] = paced.fastest_page

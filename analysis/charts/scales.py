@@ -1,0 +1,119 @@
+"""Charts of `summarise_scales`. Each is None where there is nothing to draw."""
+
+from typing import Any
+
+import numpy as np
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from surveys.core import charts
+
+ACCEPTABLE_ALPHA = 0.7
+MOST_COMPONENTS_SHOWN = 20
+MOST_POINTS_SHOWN = 11
+ITEM_LABEL_CHARACTERS = 18
+
+
+def alpha_chart(scales: list[dict[str, Any]]) -> charts.Chart | None:
+    estimates = [
+        charts.Estimate(
+            scale["name"],
+            scale["alpha"],
+            scale["alpha_low"],
+            scale["alpha_high"],
+            charts.tone_of_trait(scale["scale"], position),
+        )
+        for position, scale in enumerate(scales)
+        if scale["alpha"] is not None
+    ]
+    if not estimates:
+        return None
+    return charts.intervals(
+        _("Alpha"),
+        _("Each scale with its 95% interval. The mark is 0.70, the usual least for research."),
+        estimates,
+        reference=ACCEPTABLE_ALPHA,
+        span=(max(min(0.6, *(one.low for one in estimates)), -1), 1),
+        label_header=_("Scale"),
+    )
+
+
+def correlation_chart(summary: dict[str, Any]) -> charts.Chart | None:
+    scales = summary["scales"]
+    between = [
+        [None if row == column else r for column, r in enumerate(correlations)]
+        for row, correlations in enumerate(summary["correlations"])
+    ]
+    if all(r is None for row in between for r in row):
+        return None
+    return charts.heatmap(
+        _("Correlations between scales"),
+        _("Pearson's r between scale scores. Distinct traits correlate weakly."),
+        [scale["name"] for scale in scales],
+        [scale["scale"] for scale in scales],
+        between,
+        most=1,
+        label_characters=ITEM_LABEL_CHARACTERS,
+    )
+
+
+def scree_chart(structure: dict[str, Any]) -> charts.Chart:
+    suggested = structure["suggested"]
+    shown = min(len(structure["eigenvalues"]), max(MOST_COMPONENTS_SHOWN, suggested + 3))
+    numbers = list(range(1, shown + 1))
+    found = ngettext(
+        "%d component stands above what unrelated items would give.",
+        "%d components stand above what unrelated items would give.",
+        suggested,
+    )
+    chance = structure["by_chance"][:shown]
+    return charts.lines(
+        _("Scree plot with parallel analysis"),
+        found % suggested,
+        [
+            charts.Line(_("These items"), numbers, structure["eigenvalues"][:shown]),
+            charts.Line(_("Unrelated items, 95th percentile"), numbers, chance, "baseline", True),
+        ],
+        x_name=_("Component"),
+        y_name=_("Eigenvalue"),
+        y_form=lambda value: f"{value:g}",
+    )
+
+
+def loading_chart(structure: dict[str, Any]) -> charts.Chart:
+    summary = _("Varimax-rotated loadings, with reverse-keyed items turned round.")
+    if structure["at_home"] is not None:
+        counts = {"at_home": structure["at_home"], "items": len(structure["item_keys"])}
+        summary += " " + _("%(at_home)d of %(items)d items load most on their own scale.") % counts
+    return charts.heatmap(
+        _("Factor loadings"),
+        summary,
+        structure["item_keys"],
+        structure["factors"],
+        structure["loadings"],
+        form=lambda value: f"{value:z.2f}",
+        most=1,
+        corner=_("Item"),
+    )
+
+
+def distribution_chart(scale: dict[str, Any]) -> charts.Chart:
+    items = scale["item_rows"]
+    points = sorted({point for item in items for point in item["points"]})
+    # A slider has too many points for a column each.
+    groups = np.array_split(points, min(len(points), MOST_POINTS_SHOWN))
+    shares = []
+    for item in items:
+        people = dict(zip(item["points"], item["people"], strict=True))
+        total = sum(people.values())
+        counts = [[people[point] for point in group if point in people] for group in groups]
+        shares.append([sum(count) / total if count and total else None for count in counts])
+    return charts.heatmap(
+        _("Answers to each item"),
+        _("The share of people at each point of the scale, before reverse keying."),
+        [item["key"] for item in items],
+        [f"{group[0]:g}" + f"–{group[-1]:g}" * (len(group) > 1) for group in groups],
+        shares,
+        form=charts.percent,
+        corner=_("Item"),
+    )

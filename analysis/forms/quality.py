@@ -1,0 +1,74 @@
+"""Exclusion rules and reviewers' decisions."""
+
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from analysis.services.exclusions import MAX_NOTE_LENGTH
+from surveys.core.careless.reasons import FLAG_SCORE
+from surveys.core.careless.rules import Rules
+from surveys.core.checks import SLIPS_TO_FAIL
+from surveys.core.questionnaire import MAX_QUESTIONS
+from surveys.models import Response
+
+DECISIONS = {
+    "include": Response.Review.INCLUDE,
+    "exclude": Response.Review.EXCLUDE,
+    "undo": Response.Review.NONE,
+}
+LARGEST_ID = 2**63 - 1
+
+
+class RulesForm(forms.Form):
+    failed_checks = forms.IntegerField(
+        label=_("Failed checks, at least"),
+        help_text=_("Attention items and repeated items together. One slip never excludes."),
+        min_value=SLIPS_TO_FAIL,
+        max_value=MAX_QUESTIONS,
+        required=False,
+    )
+    answered_percent = forms.IntegerField(
+        label=_("Percentage of items answered, below"), min_value=1, max_value=100, required=False
+    )
+    seconds_per_answer = forms.FloatField(
+        label=_("Seconds per answer, below"),
+        help_text=_("Two seconds is a common cut-off."),
+        min_value=0.01,
+        required=False,
+    )
+    longstring = forms.IntegerField(
+        label=_("Longest run of one answer, at least"),
+        help_text=_("Half of the items is a cautious cut-off."),
+        min_value=2,
+        max_value=MAX_QUESTIONS,
+        required=False,
+    )
+    careless_score = forms.FloatField(
+        label=_("Careless score, at least"),
+        help_text=_("People are flagged from %g. Scores move a little as more people finish.")
+        % FLAG_SCORE,
+        min_value=0.01,
+        required=False,
+    )
+    duplicates = forms.BooleanField(
+        label=_("Exclude exact copies of an earlier person's answers"), required=False
+    )
+
+    def rules(self) -> Rules:
+        return Rules(**self.cleaned_data)
+
+
+class ResponseIdsField(forms.Field):
+    widget = forms.MultipleHiddenInput
+
+    def to_python(self, value: Any) -> list[int]:
+        one_id = forms.IntegerField(min_value=1, max_value=LARGEST_ID)
+        return [one_id.clean(each) for each in value or ()]
+
+
+class ReviewForm(forms.Form):
+    people = ResponseIdsField(required=False)
+    whole_list = forms.BooleanField(required=False)
+    decision = forms.ChoiceField(choices=[(name, name) for name in DECISIONS])
+    note = forms.CharField(max_length=MAX_NOTE_LENGTH, required=False)

@@ -1,0 +1,56 @@
+"""Who is paid: a list of its own, on which most people who are not analysed still stand."""
+
+from typing import Any, NamedTuple
+
+from django.utils.translation import gettext as _
+
+from analysis.queries.screening import load_screened
+from surveys.core.careless.payment import rejection_grounds
+from surveys.models import Response, Study
+from surveys.queries import responses
+
+APPROVE, MAY_REJECT = "approve", "may reject"
+
+
+class Payment(NamedTuple):
+    participant_id: str
+    # APPROVE, MAY_REJECT, or the status of someone who did not finish.
+    decision: str
+    grounds: str
+    analysed: bool
+
+
+def summarise_payment(study: Study) -> dict[str, Any]:
+    screened = load_screened(study, responses.finished(study))
+    grounds = rejection_grounds(screened.fieldwork)
+    rejectable = grounds.failed_attention | grounds.too_fast
+    return {
+        "finished": len(screened.ids),
+        "approve": int((~rejectable).sum()),
+        "may_reject": int(rejectable.sum()),
+        "paid_not_analysed": int((~rejectable & ~screened.included).sum()),
+        "failed_attention": int(grounds.failed_attention.sum()),
+        "too_fast": int(grounds.too_fast.sum()),
+        "checks_to_fail": grounds.checks_to_fail,
+        "shortest_seconds": grounds.shortest_seconds,
+    }
+
+
+def payments(study: Study) -> list[Payment]:
+    """One row per person with a panel ID. Only owners may see these."""
+    screened = load_screened(study, responses.with_answers(study))
+    grounds = rejection_grounds(screened.fieldwork)
+    panel_ids = dict(study.identities.values_list("response_id", "external_id"))
+    wording = (
+        (grounds.failed_attention, _("Failed the attention checks.")),
+        (grounds.too_fast, _("Finished 3 SD faster than the mean.")),
+    )
+    rows = []
+    for row, pk in enumerate(screened.ids.tolist()):
+        if pk in panel_ids:
+            against = " ".join(words for applies, words in wording if applies[row])
+            decision = screened.status[row]
+            if decision == Response.Status.COMPLETE:
+                decision = MAY_REJECT if against else APPROVE
+            rows.append(Payment(panel_ids[pk], decision, against, bool(screened.included[row])))
+    return rows

@@ -1,0 +1,118 @@
+"""The review queue: pages of people, each with what a reviewer needs to judge them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from django.db.models import QuerySet
+
+from analysis.models import Job
+from analysis.models.quality import Assessment, Screening
+from analysis.queries.screening import rules_of
+from surveys.core.careless.catalogue import COLUMNS
+from surveys.core.careless.reasons import REASONS, broken_rules, in_words, raised_flags
+from surveys.core.careless.rules import Rules
+from surveys.core.codes import unpack_seconds
+from surveys.core.paging import shown_order
+from surveys.core.questionnaire import Question, Questionnaire, Role
+from surveys.models import Response, Study
+from surveys.queries import responses
+
+ASSESS_HANDLER = "assessments.assess"
+INDEX_DTYPE = "<f4"
+
+
+@dataclass(frozen=True)
+class Person:
+    response: Response
+    questionnaire: Questionnaire
+    rules: Rules
+    # Empty until a worker has assessed this person.
+    indices: dict[str, float]
+    typical_seconds: Sequence[float | None]
+
+    @property
+    def page_seconds(self) -> tuple[float, ...]:
+        return unpack_seconds(bytes(self.response.page_seconds))
+
+    @cached_property
+    def slips(self) -> dict[str, str]:
+        """The reason for each failed check, by its key."""
+        return {c["key"]: c["reason"] for c in self.response.checks if not c["passed"]}
+
+    @property
+    def reasons(self) -> list[str]:
+        """Why the person is flagged or breaks a rule, then each check that they failed."""
+        signs = []
+        if self.indices:
+            flags, broken = raised_flags(self.indices), broken_rules(self.indices, self.rules)
+            signs = [name for name in REASONS if flags[name] or broken.get(name)]
+        return [*(in_words(name, self.indices) for name in signs), *self.slips.values()]
+
+    def ratings(self) -> list[tuple[Question, int]]:
+        """The items and their checks, with the code of each answer, in the order shown."""
+        questions, answers = self.questionnaire.questions, bytes(self.response.answers)
+        order: Sequence[int] = range(len(questions))
+        if self.response.source != Response.Source.IMPORTED:
+            order = shown_order(self.questionnaire, self.response.order_seed)
+        shown = (Role.ITEM, Role.ATTENTION, Role.REPEAT)
+        return [(questions[at], answers[at]) for at in order if questions[at].role in shown]
+
+
+@dataclass(frozen=True)
+class QueueState:
+    screening: Screening | None
+    behind: bool
+    failure: str
+
+
+def queue_state(study: Study) -> QueueState:
+    screening = Screening.objects.filter(study=study).first()
+    job = study.jobs.filter(handler=ASSESS_HANDLER).order_by("id").last()
+    failure = job.message if job and job.state == Job.State.FAILED else ""
+    behind = not failure and (screening.revision if screening else 0) < study.revision
+    return QueueState(screening, behind, failure)
+
+
+def listed_ids(study: Study, name: str, *, assessed: bool = True) -> QuerySet:
+    """The ids of the flagged, excluded, reviewed or everyone: most suspect or latest first.
+
+    Before anyone has been assessed, the flagged are those who failed the designed checks.
+    """
+    if assessed and name in ("flagged", "everyone"):
+        ranked = study.assessments.order_by("-priority", "response_id")
+        if name == "flagged":
+            ranked = ranked.filter(flagged=True, response__review=Response.Review.NONE)
+        return ranked.values_list("response_id", flat=True)
+    finished = responses.finished(study).order_by("-id")
+    people = {
+        "flagged": finished.filter(passed_checks=False, review=Response.Review.NONE),
+        "excluded": finished.filter(included=False),
+        "reviewed": finished.exclude(review=Response.Review.NONE),
+        "everyone": finished,
+    }
+    return people[name].values_list("id", flat=True)
+
+
+def load_people(study: Study, ids: Sequence[int], screening: Screening | None) -> list[Person]:
+    """Those of `ids` who finished this study, in the order given."""
+    found = responses.finished(study).in_bulk(ids)
+    packed = dict(Assessment.objects.filter(pk__in=found).values_list("pk", "indices"))
+    versions, rules = study.versions.in_bulk(), rules_of(study)
+    typical = screening.typical_seconds if screening else {}
+    return [
+        Person(
+            found[pk],
+            versions[found[pk].version_id].questionnaire,
+            rules,
+            _unpack(packed[pk]) if pk in packed else {},
+            typical.get(str(found[pk].version_id), []),
+        )
+        for pk in ids
+        if pk in found
+    ]
+
+
+def _unpack(packed: bytes | memoryview) -> dict[str, float]:
+    return dict(zip(COLUMNS, np.frombuffer(packed, INDEX_DTYPE).tolist(), strict=True))

@@ -1,0 +1,143 @@
+"""Changing who is analysed: a study's rules, and reviewers' decisions, which beat them."""
+
+from collections.abc import Iterable, Iterator
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from analysis.queries.screening import Screened, load_screened, rules_of
+from surveys.core.careless.rules import Rules
+from surveys.core.errors import InputError
+from surveys.models import Response, Study
+from surveys.queries import responses
+from surveys.services import audit
+from surveys.services.revisions import mark_changed
+
+MAX_NOTE_LENGTH = 1000
+IDS_PER_QUERY = 900
+IDS_IN_THE_LOG = 20
+
+
+def set_rules(*, study: Study, rules: Rules, user: User | None) -> None:
+    """Store the rules and apply them to everyone who has finished."""
+    screened = load_screened(study, responses.finished(study))
+    changes = _changes(screened, rules)
+    with transaction.atomic():
+        stored = _locked(study)
+        if rules_of(stored) == rules:
+            return
+        if stored.rules_locked_at:
+            raise InputError(_("The rules are locked, so they cannot change."))
+        stored.exclusion_rules = rules.model_dump(exclude_defaults=True)
+        stored.save(update_fields=["exclusion_rules"])
+        _store_inclusion(study, changes)
+        # Even if nobody moves, the reasons that the participant flow gives may differ.
+        mark_changed(study.pk)
+        audit.record(study=study, user=user, action="rules", detail=str(rules))
+    study.refresh_from_db()
+
+
+def apply_rules(*, study: Study, screened: Screened | None = None) -> None:
+    """Catch up on rules that use the indices. The designed checks apply as each person finishes."""
+    rules = rules_of(study)
+    if not rules.use_indices:
+        return
+    changes = _changes(screened or load_screened(study, responses.finished(study)), rules)
+    if changes[True] or changes[False]:
+        with transaction.atomic():
+            if rules_of(_locked(study)) == rules and _store_inclusion(study, changes):
+                mark_changed(study.pk)
+
+
+@transaction.atomic
+def set_rules_lock(*, study: Study, locked: bool, user: User | None) -> None:
+    """Only before collection, so that a lock proves the rules were chosen blind to the data."""
+    stored = _locked(study)
+    if bool(stored.rules_locked_at) == locked:
+        return
+    if collection_has_begun(study):
+        raise InputError(_("Rules can be locked or unlocked only before the first person starts."))
+    study.rules_locked_at = timezone.now() if locked else None
+    study.save(update_fields=["rules_locked_at"])
+    detail = f"locked: {rules_of(stored)}" if locked else "unlocked"
+    audit.record(study=study, user=user, action="rules", detail=detail)
+
+
+def collection_has_begun(study: Study) -> bool:
+    return responses.counted(study).exclude(source=Response.Source.SIMULATED).exists()
+
+
+def review(
+    *,
+    study: Study,
+    response_ids: Iterable[int],
+    decision: Response.Review,
+    note: str = "",
+    user: User | None,
+) -> int:
+    """Include or exclude people who finished, or hand them back to the rules. Returns how many."""
+    if len(note) > MAX_NOTE_LENGTH or "\0" in note:
+        raise InputError(_("A note is plain text of up to %d characters.") % MAX_NOTE_LENGTH)
+    ids = sorted(set(response_ids))
+    let_in = set(ids if decision == Response.Review.INCLUDE else ())
+    if decision == Response.Review.NONE:
+        let_in, note = _allowed_by_rules(study, ids), ""
+    with transaction.atomic():
+        _locked(study)
+        reviewed = moved = 0
+        for included in (True, False):
+            for people in _batches(study, [pk for pk in ids if (pk in let_in) == included]):
+                moved += people.filter(included=not included).count()
+                reviewed += people.update(review=decision, review_note=note, included=included)
+        if reviewed < len(ids):
+            raise InputError(_("Some of these people are not among those who finished this study."))
+        if moved:
+            mark_changed(study.pk)
+        if ids:
+            named = ", ".join(map(str, ids[:IDS_IN_THE_LOG])) + ", …" * (len(ids) > IDS_IN_THE_LOG)
+            detail = f"{decision or 'undo'}, {len(ids)} in all: responses {named}"
+            audit.record(study=study, user=user, action="review", detail=detail)
+    return reviewed
+
+
+def _allowed_by_rules(study: Study, ids: list[int]) -> set[int]:
+    study.refresh_from_db(fields=["exclusion_rules"])
+    rules = rules_of(study)
+    if rules.use_indices:
+        screened = load_screened(study, responses.finished(study))
+        return set(screened.ids[~screened.breaking(rules)].tolist())
+    return {
+        pk
+        for people in _batches(study, ids)
+        for pk, checks in people.values_list("id", "checks")
+        if rules.allow_slips(sum(not check["passed"] for check in checks))
+    }
+
+
+def _changes(screened: Screened, rules: Rules) -> dict[bool, list[int]]:
+    """The ids of those to include, and of those to exclude."""
+    wanted = screened.included_under(rules)
+    moving = wanted != screened.included
+    return {value: screened.ids[moving & (wanted == value)].tolist() for value in (True, False)}
+
+
+def _store_inclusion(study: Study, changes: dict[bool, list[int]]) -> int:
+    # A reviewer may have decided since these were worked out.
+    return sum(
+        people.filter(review=Response.Review.NONE, included=not included).update(included=included)
+        for included, ids in changes.items()
+        for people in _batches(study, ids)
+    )
+
+
+def _batches(study: Study, ids: list[int]) -> Iterator[QuerySet[Response]]:
+    for start in range(0, len(ids), IDS_PER_QUERY):
+        yield responses.finished(study).filter(pk__in=ids[start : start + IDS_PER_QUERY])
+
+
+def _locked(study: Study) -> Study:
+    """The study as stored now, held until the transaction ends so that changes take turns."""
+    return Study.objects.select_for_update(no_key=True).get(pk=study.pk)

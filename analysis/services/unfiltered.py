@@ -1,0 +1,36 @@
+"""Running the live model on everyone who finished, to show what the exclusions change."""
+
+import hashlib
+
+from analysis.core.prediction.verdict_names import Verdict
+from analysis.core.prediction.verdicts import judge
+from analysis.models import Job
+from analysis.models.quality import UnfilteredHeadline
+from analysis.queries.comparison import mean_skill
+from analysis.queries.training import TrainingData, current_merges
+from analysis.services import jobs
+from surveys.models import Study
+from surveys.queries import responses
+from surveys.queries.datasets import load_dataset
+
+
+def train_on_everyone(job: Job) -> None:
+    study = Study.objects.get(pk=job.study_id or 0)
+    stored = UnfilteredHeadline.objects.filter(study=study)
+    if not responses.finished(study).filter(included=False).exists():
+        with jobs.finishing(job):
+            stored.delete()
+        return
+    everyone = load_dataset(study, responses.finished(study))
+    data = TrainingData(everyone, current_merges(study), study.revision, study.seed)
+    targets = [data.target(key) for key in data.keys]
+    work = " ".join(target.fingerprint(data.inputs_digest) for target in targets)
+    fingerprint = hashlib.blake2b(work.encode(), digest_size=16).hexdigest()
+    fields: dict[str, object] = {"revision": study.revision, "fingerprint": fingerprint}
+    # Reviews and rules change who is analysed, but not who finished.
+    if not stored.filter(fingerprint=fingerprint).exists():
+        findings = judge(data.items, targets, seed=study.seed) if targets else []
+        fields["predictable"] = sum(one.verdict == Verdict.PREDICTABLE for one in findings)
+        fields["mean_skill"] = mean_skill(one.scores.skill for one in findings if one.scores)
+    with jobs.finishing(job):
+        UnfilteredHeadline.objects.update_or_create(study=study, defaults=fields)

@@ -1,0 +1,97 @@
+"""The sample as a whole: its flow, its indices, its rules and its payment list."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from analysis.charts.quality import flow_chart, score_chart
+from analysis.forms.quality import RulesForm
+from analysis.queries.comparison import compare_exclusions
+from analysis.queries.payment import APPROVE, Payment, summarise_payment
+from analysis.queries.quality import participant_flow, preview_rules, summarise_quality
+from analysis.queries.screening import rules_of
+from analysis.services import exclusions, summaries
+from analysis.services.payment import export_payments
+from surveys.core.careless.catalogue import INDICES
+from surveys.core.careless.reasons import REASONS, describe_rules
+from surveys.core.errors import InputError
+from surveys.core.spreadsheet import as_text, write_csv
+from surveys.models import MemberRole, Study
+from surveys.views.access import StudyRequest, study_view
+
+
+@study_view(MemberRole.VIEWER)
+def overview(request: StudyRequest, study: Study) -> HttpResponse:
+    summary = summaries.current(study, summarise_quality)
+    context = {
+        "summary": summary,
+        "excluded": summary["finished"] - summary["analysed"],
+        "flow": flow_chart(participant_flow(study, summary)),
+        "comparison": compare_exclusions(study, summary),
+    }
+    return render(request, "quality/overview.html", context)
+
+
+@study_view(MemberRole.VIEWER)
+def indices(request: StudyRequest, study: Study) -> HttpResponse:
+    summary = summaries.current(study, summarise_quality)
+    context = {
+        "summary": summary,
+        "indices": [(index, summary["indices"][index.key]) for index in INDICES],
+        "flags": [(REASONS[reason], people) for reason, people in summary["flags"]],
+        "scores": score_chart(summary) if any(summary["scores"]) else None,
+    }
+    return render(request, "quality/indices.html", context)
+
+
+@study_view(MemberRole.VIEWER, MemberRole.ANALYST)
+def rules(request: StudyRequest, study: Study) -> HttpResponse:
+    """A first POST shows what the rules would do; only a second one, of those rules, applies."""
+    posted = request.POST if request.method == "POST" else None
+    form = RulesForm(posted, initial=rules_of(study).model_dump())
+    context = {
+        "form": form,
+        "in_force": describe_rules(rules_of(study)),
+        "begun": exclusions.collection_has_begun(study),
+    }
+    if form.is_valid() and "apply" not in request.POST:
+        context["preview"] = preview_rules(study, form.rules())
+        context["previewed"] = RulesForm(initial=form.cleaned_data, auto_id=False)
+    elif form.is_valid():
+        try:
+            exclusions.set_rules(study=study, rules=form.rules(), user=request.user)
+            messages.success(request, _("The rules now apply."))
+        except InputError as error:
+            messages.error(request, str(error))
+        return redirect("quality_rules", study.slug)
+    return render(request, "quality/rules.html", context)
+
+
+@require_POST
+@study_view(MemberRole.OWNER)
+def lock(request: StudyRequest, study: Study) -> HttpResponse:
+    try:
+        exclusions.set_rules_lock(study=study, locked="lock" in request.POST, user=request.user)
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("quality_rules", study.slug)
+
+
+@study_view(MemberRole.OWNER)
+def payment(request: StudyRequest, study: Study) -> HttpResponse:
+    if request.method != "POST":
+        summary = summaries.current(study, summarise_payment)
+        context = summary | {"has_ids": study.identities.exists()}
+        return render(request, "quality/payment.html", context)
+    rows = export_payments(study=study, user=request.user)
+    if "approved" in request.POST:
+        name, reply = "approve.txt", HttpResponse(content_type="text/plain; charset=utf-8")
+        reply.writelines(f"{as_text(r.participant_id)}\n" for r in rows if r.decision == APPROVE)
+    else:
+        name, reply = "payment.csv", HttpResponse("\ufeff", content_type="text/csv; charset=utf-8")
+        write_csv(reply, Payment._fields, rows)
+    reply["Content-Disposition"] = content_disposition_header(True, f"{study.slug}-{name}") or ""
+    return reply

@@ -1,0 +1,45 @@
+"""The grounds on which Prolific lets a researcher refuse payment. No statistical index is one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from surveys.core.careless.designed import count_checks
+from surveys.core.careless.screening import Fieldwork
+from surveys.core.questionnaire import Question, Role
+
+SHORT_STUDY_SECONDS = 300
+DEVIATIONS_BELOW_MEAN = 3
+
+
+@dataclass(frozen=True)
+class Grounds:
+    checks_to_fail: int
+    # None where nobody could be that far below the mean.
+    shortest_seconds: float | None
+    failed_attention: np.ndarray
+    too_fast: np.ndarray
+
+
+def rejection_grounds(fieldwork: Fieldwork) -> Grounds:
+    seconds = fieldwork.total_seconds
+    timed = seconds[fieldwork.finished & ~np.isnan(seconds)]
+    is_short = len(timed) > 0 and np.median(timed) < SHORT_STUDY_SECONDS
+    checks_to_fail = 1 if is_short else 2
+    failed = np.zeros(len(seconds))
+    for _, version, rows in fieldwork.by_version():
+        fair = [check for check in version.with_role(Role.ATTENTION) if is_fair(check)]
+        failed[rows] = count_checks(fieldwork.dataset.take(rows), fair)[1]
+    shortest = timed.mean() - DEVIATIONS_BELOW_MEAN * timed.std(ddof=1) if len(timed) > 1 else 0
+    return Grounds(
+        checks_to_fail,
+        float(shortest) if shortest > 0 else None,
+        failed_attention=fieldwork.finished & (failed >= checks_to_fail),
+        too_fast=fieldwork.finished & (seconds < shortest),
+    )
+
+
+def is_fair(check: Question) -> bool:
+    """A check must name the answer it wants, or else be a nonsense item without a midpoint."""
+    names_its_answer = check.labels[check.expected or 0].casefold() in check.text.casefold()
+    return names_its_answer or not (check.ordered and len(check.points) % 2)

@@ -1,0 +1,37 @@
+"""Adding chosen people to a study."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from surveys.core.questionnaire import Role
+from surveys.core.simulation import simulate
+from surveys.models import Response
+from surveys.queries.studies import current_version
+from surveys.services.inclusion import mark_complete
+from surveys.services.revisions import mark_changed
+
+
+def diligent_answers(study, **changes):
+    """A new careful person's codes by key, with some replaced."""
+    questionnaire = current_version(study).questionnaire
+    drawn = simulate(questionnaire, 1, seed=1000 + study.responses.count(), careless=0)
+    answers = dict(zip(questionnaire.positions, drawn.codes[0].tolist(), strict=True))
+    for check in questionnaire.with_role(Role.ATTENTION, Role.REPEAT):
+        answers[check.key] = check.expected or answers[check.repeats]
+    return answers | changes
+
+
+def add_person(study, answers, *, finished=True, elapsed=None, panel_id=None, **fields):
+    version, now = current_version(study), timezone.now()
+    codes = bytes(answers.get(key, 0) for key in version.questionnaire.positions)
+    response = Response(study=study, version=version, answers=codes, **fields)
+    if elapsed:
+        response.started_at, response.finished_at = now - timedelta(seconds=elapsed), now
+    if finished:
+        mark_complete(response, study=study, questionnaire=version.questionnaire)
+        mark_changed(study.pk)
+    response.save()
+    if panel_id:
+        study.identities.create(response=response, external_id=panel_id)
+    return response
