@@ -15,6 +15,14 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='Screening',
+            fields=[
+                ('study', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, serialize=False, to='surveys.study')),
+                ('revision', models.PositiveBigIntegerField()),
+                ('typical_seconds', models.JSONField(default=dict)),
+            ],
+        ),
+        migrations.CreateModel(
             name='ServedModel',
             fields=[
                 ('study', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='served', serialize=False, to='surveys.study')),
@@ -23,6 +31,16 @@ class Migration(migrations.Migration):
                 ('from_items', models.BinaryField()),
                 ('from_traits', models.BinaryField()),
                 ('membership', models.BinaryField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name='UnfilteredHeadline',
+            fields=[
+                ('study', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, serialize=False, to='surveys.study')),
+                ('revision', models.PositiveBigIntegerField()),
+                ('fingerprint', models.CharField(max_length=32)),
+                ('predictable', models.PositiveIntegerField()),
+                ('mean_skill', models.FloatField(null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -61,6 +79,19 @@ class Migration(migrations.Migration):
                 ('finished_at', models.DateTimeField(blank=True, null=True)),
                 ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='runs', to='surveys.study')),
             ],
+        ),
+        migrations.CreateModel(
+            name='Assessment',
+            fields=[
+                ('response', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, serialize=False, to='surveys.response')),
+                ('flagged', models.BooleanField()),
+                ('priority', models.FloatField()),
+                ('indices', models.BinaryField()),
+                ('study', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='assessments', to='surveys.study')),
+            ],
+            options={
+                'indexes': [models.Index(fields=['study', '-priority', 'response'], name='suspect_first'), models.Index(condition=models.Q(('flagged', True)), fields=['study', '-priority', 'response'], name='flagged_first')],
+            },
         ),
         migrations.CreateModel(
             name='FusionPreview',
