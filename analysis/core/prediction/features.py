@@ -9,6 +9,8 @@ STYLES = ("agreement", "extremity", "midpoint")
 # No answer, however odd, may count for more than this many standard deviations.
 MOST_DEVIATIONS = 4.0
 FEWEST_ITEMS_FOR_STYLE = 5
+# "Strongly agree" says less from someone who always ticks the ends of the scale.
+EXTREMITY_DISCOUNT = 0.12
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,10 @@ class Features:
         values -= self.centre
         values /= self.spread
         values[np.isnan(values)] = 0
-        return np.clip(values, -MOST_DEVIATIONS, MOST_DEVIATIONS, out=values)
+        np.clip(values, -MOST_DEVIATIONS, MOST_DEVIATIONS, out=values)
+        extremity = values[:, self.item_count + STYLES.index("extremity"), None]
+        values[:, : self.item_count] *= np.exp(-EXTREMITY_DISCOUNT * extremity)
+        return values
 
 
 def _with_styles(items: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:

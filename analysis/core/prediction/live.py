@@ -14,11 +14,12 @@ import numpy as np
 from analysis.core.evaluation import answer_shares, assign_folds, splits
 from analysis.core.metrics import Scores, log_losses, score
 from analysis.core.prediction.features import Features
-from analysis.core.prediction.fitting import fit_weights, softmax
+from analysis.core.prediction.fitting import fit_weights
+from analysis.core.prediction.link import softmax
 from analysis.core.prediction.targets import MISSING, Target
 
 # The part of every prediction that stays with the answer shares, so no answer is ruled out.
-HEDGE = 0.01
+HEDGE = 0.02
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,13 @@ from typing import Self
 import numpy as np
 
 # Signal variance over noise variance.
-STRENGTHS = np.array([0.001, 0.006, 0.02, 0.05, 0.12, 0.3, 0.8, 3.0])
+STRENGTHS = np.array([0.0002, 0.0015, 0.006, 0.02, 0.05, 0.12, 0.3, 0.8, 3.0])
 STRENGTH_LOG_SD = 1.5
 # Coefficients have the prior covariance S ** power, where S is the columns' correlation matrix.
 POWERS = np.array([0.0, 1.0])
+# The prior of a column that stands out, and how the chance of there being one grows with strength.
 SINGLE_VARIANCE = 0.04
+SINGLE_PER_STRENGTH = 8
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Spectrum:
 
     @classmethod
     def of(cls, gram: np.ndarray, people: int) -> Self:
-        values, vectors = np.linalg.eigh(gram)
+        values, vectors = np.linalg.eigh(gram.astype(np.float64))
         values = np.maximum(values, 1e-6)
         shapes = (values / people) ** POWERS[:, None]
         shapes /= np.maximum(shapes @ values / people, 1e-3)[:, None]
@@ -49,17 +51,14 @@ def log_priors(typical: np.ndarray) -> np.ndarray:
 
 
 def regress(
-    spectrum: Spectrum,
-    sums: np.ndarray,
-    squares: np.ndarray,
-    typical: np.ndarray,
-    single: np.ndarray,
+    spectrum: Spectrum, sums: np.ndarray, squares: np.ndarray, typical: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Posterior mean coefficients, (outcomes, columns), and log Bayes factors against no link.
 
     `sums` is (outcomes, columns) of cross-products with the outcomes, `squares` their sums of
-    squares, and `single` the prior probability that one column stands out.
+    squares, and `typical` the strength of link to expect of each.
     """
+    single = np.minimum(SINGLE_PER_STRENGTH * typical, 0.5)
     vectors, left = spectrum.vectors, spectrum.unexplained
     outcomes, columns = sums.shape
     squares = squares.astype(np.float32)[:, None]

@@ -38,7 +38,7 @@ def p_value(values: np.ndarray, target: Target, *, seed: int, shuffles: int) -> 
     labels = target.labels[target.answered]
     values = values[target.answered]
     values -= values.mean(axis=0, dtype=np.float64).astype(np.float32)
-    spectrum = Spectrum.of((values.T @ values).astype(float), len(values))
+    spectrum = Spectrum.of(values.T @ values, len(values))
     scores, beliefs = _contrasts(labels, len(target.groups), target.ordered)
     outcomes = scores[:, labels]
     evidence = _evidence(spectrum, beliefs)
