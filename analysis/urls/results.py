@@ -1,3 +1,11 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from surveys.views.lazy import LazyView
+
+urlpatterns = [
+    path(
+        "r/<uuid:token>/results/",
+        LazyView("analysis.views.results.results", public=True),
+        name="participant_results",
+    ),
+]

@@ -1,4 +1,4 @@
-// Autosave, number keys and copy buttons. Every page also works without them.
+// Autosave and number keys. Every page also works without them.
 "use strict";
 
 const DRAFT_KEY = `draft:${location.pathname.split("/")[2]}`;
@@ -149,21 +149,13 @@ function numberKeys(form) {
   });
 }
 
-function pageButtons() {
-  for (const button of document.querySelectorAll("[data-copy]")) {
-    button.hidden = !navigator.clipboard;
-    button.addEventListener("click", async () => {
-      await navigator.clipboard.writeText(document.getElementById(button.dataset.copy).textContent);
-      button.textContent = button.dataset.done;
-    });
-  }
-  for (const button of document.querySelectorAll("[data-print]")) {
-    button.hidden = false;
-    button.addEventListener("click", () => print());
-  }
+// Going back to the consent page and agreeing again leads to the same response.
+function keepTicket({ elements: { ticket } }) {
+  ticket.value = history.state?.ticket ?? ticket.value;
+  history.replaceState({ ticket: ticket.value }, "");
 }
 
 const questionsForm = document.querySelector("[data-autosave]");
 if (questionsForm) [clearButtons, numberKeys, autosave].forEach((add) => add(questionsForm));
 if (document.querySelector("[data-ended]")) [true, false].forEach((s) => draftStore(s).drop());
-pageButtons();
+document.querySelectorAll("[data-keeps-ticket]").forEach(keepTicket);

@@ -5,6 +5,7 @@ from django.db import transaction
 from surveys.models import Response
 from surveys.queries.sittings import Sitting
 from surveys.services import audit
+from surveys.services.erasure import flush_erased
 from surveys.services.revisions import mark_changed
 
 
@@ -20,6 +21,7 @@ def withdraw(*, sitting: Sitting) -> None:
     if not (response := kept.select_for_update().first()):
         return
     response.delete()
+    transaction.on_commit(flush_erased)
     Response.objects.create(
         study_id=sitting.study_id,
         version_id=sitting.version_id,

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from surveys.views import recruiting
 from surveys.views.survey import closing, entry, pages
 
 urlpatterns = [
@@ -12,4 +13,12 @@ urlpatterns = [
     path("r/<uuid:token>/writing/", closing.write_more, name="write_more"),
     path("s/<slug:slug>/", entry.enter, name="enter"),
     path("s/<slug:slug>/test/<str:key>/", entry.test_entry, name="test_entry"),
+    path("studies/<slug:slug>/field/recruit/", recruiting.recruit, name="recruit"),
+    path("studies/<slug:slug>/field/recruit/qr.svg", recruiting.qr_code, name="entry_qr_code"),
+    path(
+        "studies/<slug:slug>/field/recruit/test-link/",
+        recruiting.new_test_link,
+        name="new_test_link",
+    ),
+    path("studies/<slug:slug>/field/recruit/purge/", recruiting.purge_ids, name="purge_ids"),
 ]

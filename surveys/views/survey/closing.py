@@ -5,6 +5,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from surveys.core.errors import InputError
+from surveys.core.questionnaire import Role
 from surveys.core.spreadsheet import write_csv
 from surveys.forms.answers import WritingForm
 from surveys.models import Response, TextSample
@@ -22,7 +23,20 @@ def resume(request: HttpRequest, sitting: Sitting) -> HttpResponse:
     if sitting.status == Response.Status.PARTIAL:
         return go_to(sitting, sitting.route().furthest(sitting.pages_done))
     response = ended_response(sitting)
-    return show("closing", sitting, **closing_context(request, sitting, response))
+    context = closing_context(request, sitting, response)
+    if has_results(sitting, response):
+        context["results_link"] = f"{sitting.link}results/"
+        # Someone from a panel needs the way back first.
+        if not context["exit"]:
+            return HttpResponseRedirect(context["results_link"])
+    return show("closing", sitting, **context)
+
+
+def has_results(sitting: Sitting, response: Response) -> bool:
+    questionnaire = sitting.layout.questionnaire
+    has_content = bool(questionnaire.traits or questionnaire.with_role(Role.QUESTION))
+    finished = response.status == Response.Status.COMPLETE
+    return finished and has_content and response.study.shows_results
 
 
 def ended_response(sitting: Sitting) -> Response:

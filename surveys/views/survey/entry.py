@@ -116,6 +116,7 @@ class Door:
             shows_results=self.study.shows_results and self.questionnaire.traits,
             version=self.version.pk,
             ticket=uuid4().hex,
+            shared_computer=self.study.shared_computers,
             is_test=self.is_test,
             earlier=self.earlier_visit(),
             **problem,

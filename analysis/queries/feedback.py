@@ -1,0 +1,138 @@
+"""One participant's results, set against the study's real participants."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from analysis.core.feedback import Agreement, agreement, norm_of
+from analysis.queries.guesses import unseen_guesses
+from analysis.queries.training import current_merges
+from surveys.core.codes import MAX_CODE
+from surveys.core.dataset import Dataset, stack_answers
+from surveys.core.norms import SMALLEST_SAMPLE, Norm, Rank, bundled_norm
+from surveys.core.questionnaire import Question, Questionnaire, Role, Trait
+from surveys.core.scoring import keyed_points, scale_items, scale_score
+from surveys.models import Response, Study
+from surveys.queries import responses
+from surveys.queries.datasets import load_dataset
+from surveys.queries.studies import published_versions
+
+NOBODY: dict[str, Any] = {"people": 0, "scales": {}, "answers": {}}
+
+
+@dataclass(frozen=True)
+class TraitResult:
+    trait: Trait
+    score: float
+    ends: tuple[float, float]
+    band: tuple[float, float] | None
+    rank: Rank | None
+    has_norms: bool
+
+
+@dataclass(frozen=True)
+class AnswerResult:
+    question: Question
+    code: int
+    agreement: Agreement
+    # The model's guess, and whether the commonest answer would have been right in its place.
+    guess: tuple[int, ...] = ()
+    baseline_right: bool = False
+
+    @property
+    def label(self) -> str:
+        return self.question.labels[self.code]
+
+    @property
+    def guessed(self) -> bool:
+        return self.code in self.guess
+
+
+def real_participants(study: Study) -> QuerySet[Response]:
+    return responses.included(study).exclude(source=Response.Source.SIMULATED)
+
+
+def summarise_participants(study: Study) -> dict[str, Any]:
+    """Score distributions on each version's own scales, and how often each answer was given."""
+    dataset = load_dataset(study, real_participants(study))
+    scales = {
+        str(version.pk): {
+            trait.key: norm_of(
+                keyed_points(dataset, scale_items(version.questionnaire, trait.key))
+            ).model_dump(mode="json")
+            for trait in version.questionnaire.traits
+        }
+        for version in published_versions(study)
+        if version.questionnaire.positions.keys() <= dataset.questionnaire.positions.keys()
+    }
+    answers = {}
+    for question in dataset.questionnaire.with_role(Role.QUESTION):
+        counts = np.bincount(dataset.column(question.key), minlength=MAX_CODE + 1)
+        answers[question.key] = [[code, int(counts[code])] for code in question.points]
+    # Taken last, so that everyone who was counted finished before it.
+    as_of = timezone.now().isoformat()
+    return {"people": len(dataset), "as_of": as_of, "scales": scales, "answers": answers}
+
+
+def trait_results(
+    response: Response, questionnaire: Questionnaire, sample: dict[str, Any]
+) -> list[TraitResult]:
+    codes = stack_answers([bytes(response.answers)], len(questionnaire.questions))
+    person = Dataset(questionnaire, np.array([response.pk]), codes)
+    local_norms = sample["scales"].get(str(response.version_id), {})
+    results = []
+    for trait in questionnaire.traits:
+        items = scale_items(questionnaire, trait.key)
+        score = float(scale_score(keyed_points(person, items))[0])
+        points = [point for item in items for point in item.points.values()]
+        if np.isnan(score) or min(points) == max(points):
+            continue
+        low, high = min(points), max(points)
+        bundled = bundled_norm(questionnaire.inventory, trait.key, items) or Norm()
+        local = Norm(**local_norms.get(trait.key, {}))
+        if bundled.counts:
+            margin, rank = bundled.margin, bundled.rank(score)
+        else:
+            margin = local.margin or bundled.margin
+            rank = local.rank(score, among_them=_is_in(sample, response))
+        band = (max(score - margin, low), min(score + margin, high)) if margin else None
+        results.append(TraitResult(trait, score, (low, high), band, rank, bool(bundled.counts)))
+    return results
+
+
+def answer_results(
+    response: Response, questionnaire: Questionnaire, sample: dict[str, Any]
+) -> list[AnswerResult]:
+    """Sensitive questions are left out, since people print and share this page."""
+    if sample["people"] < SMALLEST_SAMPLE:
+        return []
+    # A model that learnt from simulated people says nothing about a real one.
+    guesses = {} if response.study.has_simulated else unseen_guesses(response)
+    merges = current_merges(response.study) if guesses else {}
+    counted, results = _is_in(sample, response), []
+    for question, code in zip(questionnaire.questions, bytes(response.answers), strict=True):
+        others = dict(sample["answers"].get(question.key, ()))
+        if question.sensitive or code not in others:
+            continue
+        others[code] = max(others[code] - counted, 0)
+        if not (standing := agreement(others, code)):
+            continue
+        fused = {one: group.codes for group in merges.get(question.key, ()) for one in group.codes}
+        by_group: Counter[tuple[int, ...]] = Counter()
+        for one, people in others.items():
+            by_group[fused.get(one, (one,))] += people
+        commonest = max(by_group, key=by_group.__getitem__)
+        guess = guesses.get(question.key, ())
+        results.append(AnswerResult(question, code, standing, guess, code in commonest))
+    return results
+
+
+def _is_in(sample: dict[str, Any], response: Response) -> bool:
+    if not (sample["people"] and response.included and response.finished_at):
+        return False
+    return response.finished_at <= datetime.fromisoformat(sample["as_of"])

@@ -1,0 +1,83 @@
+"""A participant's own results."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+
+from analysis.queries.feedback import AnswerResult, TraitResult, answer_results, trait_results
+from analysis.services.feedback import comparison_sample
+from analysis.views.trait_words import words_for
+from surveys.core.charts import tone_of_trait
+from surveys.core.questionnaire import Questionnaire
+from surveys.queries.sittings import Sitting
+from surveys.views.survey.closing import closing_context, ended_response, has_results
+from surveys.views.survey.frame import private_view, show
+from surveys.views.survey.pages import go_to
+
+# Within this many percentiles, or percent of the scale, of the middle, a score reads as middling.
+MIDDLE_REACH = 15
+EXAMPLES = 3
+
+
+@private_view()
+def results(request: HttpRequest, sitting: Sitting) -> HttpResponse:
+    response, questionnaire = ended_response(sitting), sitting.layout.questionnaire
+    if not has_results(sitting, response):
+        return go_to(sitting, None)
+    sample = comparison_sample(study=response.study)
+    traits = trait_results(response, questionnaire, sample)
+    answers = answer_results(response, questionnaire, sample)
+    return show(
+        "results",
+        sitting,
+        traits=[_trait_card(questionnaire, one, place) for place, one in enumerate(traits)],
+        normed=next((one.rank for one in traits if one.has_norms), None),
+        unranked=any(one.rank is None for one in traits),
+        banded=any(one.band for one in traits),
+        typical=_typicality(answers),
+        guessing=_guessing(answers),
+        **closing_context(request, sitting, response),
+    )
+
+
+def _trait_card(questionnaire: Questionnaire, result: TraitResult, place: int) -> dict[str, Any]:
+    low, high = result.ends
+
+    def along(score: float) -> float:
+        return 100 * (score - low) / (high - low)
+
+    card: dict[str, Any] = {
+        "result": result,
+        "tone": tone_of_trait(result.trait.key, place),
+        "at": f"{along(result.score):.1f}%",
+        "band": [f"{along(end):.1f}%" for end in result.band or ()],
+    }
+    if words := words_for(questionnaire, result.trait):
+        lean = (result.rank.percent if result.rank else along(result.score)) - 50
+        end = words.high if lean > 0 else words.low
+        card |= {"words": words, "reading": words.middle if abs(lean) < MIDDLE_REACH else end}
+    return card
+
+
+def _typicality(answers: list[AnswerResult]) -> dict[str, Any] | None:
+    if not answers:
+        return None
+    sized = [one for one in answers if one.agreement.percent is not None]
+    sized.sort(key=lambda one: one.agreement.percent or 0)
+    return {
+        "questions": len(answers),
+        "commonest": sum(one.agreement.commonest for one in answers),
+        "shared": [one for one in reversed(sized) if one.agreement.commonest][:EXAMPLES],
+        "own": [one for one in sized if not one.agreement.commonest][:EXAMPLES],
+    }
+
+
+def _guessing(answers: list[AnswerResult]) -> dict[str, Any] | None:
+    if not (tried := [one for one in answers if one.guess]):
+        return None
+    return {
+        "tried": len(tried),
+        "right": [one for one in tried if one.guessed],
+        "missed": [one for one in tried if not one.guessed],
+        "baseline": sum(one.baseline_right for one in tried),
+    }

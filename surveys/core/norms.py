@@ -1,0 +1,88 @@
+"""Placing one person's trait score: its error band, and its rank in a sample."""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+from surveys.core.instruments import INVENTORIES, load_inventory, read_instrument
+from surveys.core.questionnaire import Frozen, Question
+
+# No figure shown to a participant describes fewer other people than this.
+SMALLEST_GROUP = 10
+SMALLEST_SAMPLE = 30
+# Coarse steps also keep one more person from showing as a change.
+PERCENT_STEP = 5
+Z_90 = 1.645
+
+
+@dataclass(frozen=True)
+class Rank:
+    """`percent` of `people` score lower. Near either end it is only a bound."""
+
+    percent: int
+    people: int
+    bound: Literal["", "at least", "at most"] = ""
+
+
+class Norm(Frozen):
+    """How a sample scored on one scale. Without a sample, `scores` and `counts` are empty."""
+
+    alpha: float | None = None
+    sd: float | None = None
+    scores: tuple[float, ...] = ()
+    counts: tuple[int, ...] = ()
+
+    @property
+    def margin(self) -> float | None:
+        """Half a 90% band, from the standard error of measurement.
+
+        >>> round(Norm(alpha=0.84, sd=1.0).margin, 3)
+        0.658
+        """
+        if not self.sd or self.alpha is None or not 0 < self.alpha < 1:
+            return None
+        return Z_90 * self.sd * math.sqrt(1 - self.alpha)
+
+    def rank(self, score: float, *, among_them: bool = False) -> Rank | None:
+        """Ties count as half. `among_them` leaves the person out of their own comparison."""
+        people = sum(self.counts) - among_them
+        if people < SMALLEST_SAMPLE:
+            return None
+        tally = list(zip(self.scores, self.counts, strict=True))
+        lower = sum(count for value, count in tally if value < score - 1e-6)
+        higher = sum(count for value, count in tally if value > score + 1e-6)
+        percent = 100 * (lower + (people - lower - higher) / 2) / people
+        step = 1 if people >= 100 * SMALLEST_GROUP else PERCENT_STEP
+        least = math.ceil(100 * SMALLEST_GROUP / people / step) * step
+        if percent < least:
+            return Rank(least, people, "at most")
+        if percent > 100 - least:
+            return Rank(100 - least, people, "at least")
+        return Rank(stepped(percent, step), people)
+
+
+def stepped(percent: float, step: int = PERCENT_STEP) -> int:
+    return round(percent / step) * step
+
+
+def bundled_norm(inventory: str | None, trait: str, items: list[Question]) -> Norm | None:
+    """What is known of a bundled scale, as long as its items have not been edited."""
+    if inventory not in INVENTORIES:
+        return None
+    original = [item for item in load_inventory(inventory).items if item.trait == trait]
+    if not items or set(map(_as_asked, items)) != set(map(_as_asked, original)):
+        return None
+    return _bundled_norms()[inventory][trait]
+
+
+def _as_asked(item: Question) -> tuple[object, ...]:
+    return item.text, item.reverse, *(option.label for option in item.substantive_options)
+
+
+@cache
+def _bundled_norms() -> dict[str, dict[str, Norm]]:
+    return {
+        inventory: {trait: Norm(**figures) for trait, figures in traits.items()}
+        for inventory, traits in read_instrument("norms").items()
+    }

@@ -1,0 +1,38 @@
+"""How people reach a study: its panel, its test link, and the IDs they came with."""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from surveys.core.panels import Panel
+from surveys.models import Study
+from surveys.models.studies import new_test_key
+from surveys.services import audit
+from surveys.services.erasure import flush_erased
+
+
+@transaction.atomic
+def set_up_recruiting(
+    *, study: Study, user: User | None, panel: Panel, shared_computers: bool
+) -> None:
+    study.panel = panel.model_dump(mode="json", exclude_defaults=True)
+    study.shared_computers = shared_computers
+    study.save(update_fields=["panel", "shared_computers"])
+    source = panel.platform.name if panel.platform else "no panel"
+    detail = f"recruiting: {source}, shared computers {'on' if shared_computers else 'off'}"
+    audit.record(study=study, user=user, action="edit", detail=detail)
+
+
+@transaction.atomic
+def replace_test_link(*, study: Study, user: User | None) -> None:
+    study.test_key = new_test_key()
+    study.save(update_fields=["test_key"])
+    audit.record(study=study, user=user, action="edit", detail="a new test link")
+
+
+@transaction.atomic
+def purge_ids(*, study: Study, user: User | None) -> int:
+    """Delete every panel and file ID, and return how many there were. Answers are untouched."""
+    count, _ = study.identities.all().delete()
+    audit.record(study=study, user=user, action="erase", detail=f"{count} participant IDs")
+    transaction.on_commit(flush_erased)
+    return count

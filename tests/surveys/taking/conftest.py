@@ -1,0 +1,25 @@
+import pytest
+
+from surveys.views.survey import entry
+from tests.surveys.taking.small import small_study
+from tests.taking import Participant
+
+
+@pytest.fixture(autouse=True)
+def fresh_throttles():
+    yield
+    entry.entries.reset()
+    entry.id_lookups.reset()
+
+
+@pytest.fixture
+def small(owner):
+    return small_study(owner)
+
+
+@pytest.fixture
+def person(client, small):
+    """Someone on the first page of the small study."""
+    person = Participant(client)
+    person.start("/s/small/")
+    return person
