@@ -1,0 +1,98 @@
+"""The different answers in one column, and how often each was given."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from surveys.core.codes import MAX_CODE
+from surveys.core.errors import InputError
+from surveys.core.importing.vocabularies import DECLINES, OFF_SCALE
+from surveys.core.questionnaire import Question
+from surveys.core.tables.cells import cell_error, distinct, missing_hint, option_codes
+from surveys.core.tables.spelling import NO_VALUE, as_number, canonical, shorten
+
+SPREADSHEET_ERROR = re.compile(r"#(div/0!|value!|ref!|name\?|num!|spill!|#+)")
+# "1 - Never", "5 (Always)", "Always (5)"
+NUMBERED_LABEL = re.compile(r"(-?\d{1,3}) ?[-=:.)(] ?[^\W\d].*|\D+\((-?\d{1,3})\)")
+
+
+@dataclass
+class Answers:
+    """Values are in canonical form; `spellings` has the commonest way each was written."""
+
+    column: pd.Series
+    counts: Counter[str] = field(default_factory=Counter)
+    spellings: dict[str, str] = field(default_factory=dict)
+    # The values that the study already has as options.
+    settled: set[str] = field(default_factory=set)
+
+    @property
+    def name(self) -> str:
+        return str(self.column.name)
+
+    @cached_property
+    def numbers(self) -> dict[str, float]:
+        """The values that are numbers, or labels that carry their own number."""
+        plain = {value: n for value in self.counts if (n := as_number(value)) is not None}
+        matches = filter(None, map(NUMBERED_LABEL.fullmatch, self.counts))
+        both = plain | {match[0]: float(match[1] or match[2]) for match in matches}
+        return both if len(set(both.values())) == len(both) else plain
+
+    @cached_property
+    def off_scale(self) -> list[str]:
+        return sorted(v for v in self.counts if DECLINES.fullmatch(v) or OFF_SCALE.fullmatch(v))
+
+    @cached_property
+    def words(self) -> list[str]:
+        """Commonest first."""
+        others = {*self.numbers, *self.off_scale}
+        return [value for value, _ in self.counts.most_common() if value not in others]
+
+    def error(self, value: str, cause: str, advice: str = "") -> InputError:
+        """Refuse a value, naming the first cell that holds it."""
+        cell = next((cell for cell in distinct(self.column)[1] if canonical(cell) == value), None)
+        if cell is None:
+            return InputError(f"Column {shorten(self.name)} has the option {value}, but {cause}.")
+        advice = f"{cause}. {missing_hint(cell)} {advice}".strip()
+        return cell_error(self.column, cell, advice)
+
+
+def count_answers(
+    column: pd.Series, missing: Collection[str], known: Question | None = None
+) -> Answers:
+    """The options of a `known` question count as answers too, given zero times."""
+    places, cells = distinct(column)
+    if len(cells) > 20 * MAX_CODE:
+        raise too_many(column, len(cells))
+    answers, same_as = Answers(column), {}
+    if known:
+        values = {option.code: canonical(option.value) for option in known.options}
+        same_as = {spelling: values[code] for spelling, code in option_codes(known).items()}
+        answers.spellings = {values[option.code]: option.value for option in known.options}
+        answers.counts.update(dict.fromkeys(values.values(), 0))
+        answers.settled = set(values.values())
+    times = np.bincount(places, minlength=len(cells)).tolist()
+    for count, cell in sorted(zip(times, cells, strict=True), key=lambda pair: -pair[0]):
+        value = canonical(cell)
+        if value in missing or (value in NO_VALUE and value not in same_as):
+            continue
+        if SPREADSHEET_ERROR.fullmatch(value):
+            raise answers.error(value, "that is a spreadsheet's error, not an answer")
+        value = same_as.get(value, value)
+        answers.counts[value] += count
+        answers.spellings.setdefault(value, cell if as_number(value) is None else value)
+    if len(answers.counts) > MAX_CODE:
+        raise too_many(column, len(answers.counts))
+    return answers
+
+
+def too_many(column: pd.Series, count: int) -> InputError:
+    return InputError(
+        f"Column {shorten(str(column.name))} has {count:,} different answers, and a question can "
+        f"have at most {MAX_CODE}. Group them, import the column as text, or leave it out."
+    )

@@ -1,0 +1,145 @@
+"""Carrying out a plan: from cells to answer codes, times, dates and IDs."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+
+from surveys.core.codes import PAGE_SECONDS_DTYPE
+from surveys.core.errors import InputError
+from surveys.core.importing import layouts
+from surveys.core.importing.design import Design, Target, design_questionnaire
+from surveys.core.importing.durations import page_seconds
+from surveys.core.importing.moments import date_order, moments_in, zone_named
+from surveys.core.importing.people import ids_in, refuse_totals
+from surveys.core.importing.plan import Plan, Use
+from surveys.core.questionnaire import Questionnaire, Role
+from surveys.core.tables import Source
+from surveys.core.tables.cells import codes_for, missing_values
+from surveys.core.tables.columns import list_names
+from surveys.core.tables.spelling import NO_VALUE, canonical
+
+Moments = list[datetime | None]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """A table's people, in its order. Every array and list has an entry for each."""
+
+    questionnaire: Questionnaire
+    # The keys that the table has answers for.
+    keys: list[str]
+    # uint8 (people, questions), in the questionnaire's order.
+    codes: np.ndarray
+    rows: np.ndarray
+    # "complete", "partial" or "screened_out".
+    statuses: np.ndarray
+    simulated: np.ndarray
+    page_seconds: np.ndarray
+    started: Moments
+    finished: Moments
+    # "" for a person without one; empty if there is no ID column.
+    ids: list[str]
+    details: dict[str, list[str]]
+    texts: dict[str, list[str]]
+    notes: list[str]
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def answers_to(self, keys: list[str]) -> np.ndarray:
+        return self.codes[:, [self.questionnaire.positions[key] for key in keys]]
+
+
+def convert(source: Source, plan: Plan, target: Target, *, time_zone: str = "UTC") -> Batch:
+    """`time_zone` is for dates whose zone neither the file nor the plan states."""
+    _check_plan(plan)
+    layout = layouts.recognise(source)
+    notes = list(source.notes)
+    if (dropped := layouts.not_real(source.cells, layout)).any():
+        if dropped.all():
+            raise InputError("Every row is a preview, a test or spam, so there is nobody to add.")
+        notes.append(f"Previews, tests and spam were left out: {_rows(source.cells, dropped)}.")
+        source = replace(source, cells=source.cells[~dropped])
+    cells = source.cells
+    refuse_totals(cells)
+    missing = missing_values((*plan.missing, *layout.missing))
+    design = design_questionnaire(source, plan, target, missing)
+    codes, texts = _answers(cells, design, missing)
+    notes += design.notes
+
+    unfinished = layouts.unfinished(cells, layout, design.questions.keys())
+    if (blank := ~codes.any(axis=1) & ~unfinished).any():
+        notes.append(f"Kept as partial, because they hold no answers: {_rows(cells, blank)}.")
+    statuses = np.where(unfinished | blank, "partial", "complete").astype(object)
+    statuses[layouts.screened_out(cells, layout)] = "screened_out"
+
+    seconds = np.empty((len(cells), 0), dtype=PAGE_SECONDS_DTYPE)
+    if times := [cells[name] for name in cells.columns if plan.uses.get(name) is Use.TIME]:
+        seconds, note = page_seconds(times, missing, plan.time_unit)
+        notes.append(note)
+    dates = _dates(cells, plan, plan.time_zone or source.time_zone or time_zone, notes)
+    ids = [each for column in plan.columns(Use.ID) for each in ids_in(cells[column])]
+    if "" in ids and any(ids):
+        notes.append(f"These have no ID: {_rows(cells, np.array(ids) == '')}.")
+    return Batch(
+        questionnaire=design.questionnaire,
+        keys=[each.key for each in design.questions.values() if each.role is not Role.TEXT],
+        codes=codes,
+        rows=cells.index.to_numpy(),
+        statuses=statuses,
+        simulated=layouts.simulated(cells, layout),
+        page_seconds=seconds,
+        started=dates[Use.STARTED],
+        finished=dates[Use.FINISHED],
+        ids=ids if any(ids) else [],
+        details={column: cells[column].tolist() for column in plan.columns(Use.DETAIL)},
+        texts=texts,
+        notes=notes,
+    )
+
+
+def _check_plan(plan: Plan) -> None:
+    for use, name in ((Use.ID, "ID"), (Use.STARTED, "start date"), (Use.FINISHED, "finish date")):
+        if len(columns := plan.columns(use)) > 1:
+            raise InputError(f"Only one column can be the {name}, not {list_names(columns)}.")
+    if plan.columns(Use.DETAIL) and not plan.columns(Use.ID):
+        raise InputError("Identifying columns are kept beside an ID, so choose an ID column too.")
+
+
+def _answers(
+    cells: pd.DataFrame, design: Design, missing: set[str]
+) -> tuple[np.ndarray, dict[str, list[str]]]:
+    positions, absent = design.questionnaire.positions, NO_VALUE | missing
+    codes = np.zeros((len(positions), len(cells)), dtype=np.uint8)
+    texts = {}
+    for column, question in design.questions.items():
+        if question.role is Role.TEXT:
+            texts[question.key] = [
+                "" if len(text) < 20 and canonical(text) in absent else text
+                for text in cells[column].tolist()
+            ]
+        else:
+            codes[positions[question.key]] = codes_for(question, cells[column], missing)
+    return np.ascontiguousarray(codes.T), texts
+
+
+def _dates(cells: pd.DataFrame, plan: Plan, zone_name: str, notes: list[str]) -> dict[Use, Moments]:
+    dates: dict[Use, Moments] = {use: [None] * len(cells) for use in (Use.STARTED, Use.FINISHED)}
+    columns = plan.columns(Use.STARTED, Use.FINISHED)
+    zone = zone_named(zone_name)
+    for column in columns:
+        try:
+            order = plan.date_order or date_order([cells[name] for name in columns])
+            dates[plan.uses[column]] = moments_in(cells[column], order, zone)
+        except InputError as error:
+            if column not in plan.optional_dates:
+                raise
+            notes.append(f"The dates in {column} were left out. {error}")
+    return dates
+
+
+def _rows(cells: pd.DataFrame, chosen: np.ndarray) -> str:
+    rows = cells.index[chosen]
+    return f"{'row' if len(rows) == 1 else 'rows'} {list_names(map(str, rows))}"

@@ -1,0 +1,161 @@
+"""What each survey tool adds to its exports: IDs, dates, unfinished rows and previews."""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from surveys.core.importing.plan import Use
+from surveys.core.tables import Source
+from surveys.core.tables.cells import distinct
+from surveys.core.tables.spelling import NO_VALUE, canonical, fold
+
+# Each maps names, in lower case and without punctuation, to their use.
+EVERY_TOOL = {
+    "startedat|started|startdate|starttime|datestarted|accepttime": Use.STARTED,
+    "finishedat|enddate|endtime|submitdate|datesubmitted|submittedat|submittime|completiontime"
+    "|completedat|timestamp|zeitstempel|horodateur|marcatemporal": Use.FINISHED,
+}
+OWN_COLUMNS = {
+    "PerSense": {
+        "externalid|panelid": Use.ID,
+        r"page\d+seconds|secondspage\d+": Use.TIME,
+        "responseid|status|source|version|included|passedchecks|reasons|review.*|orderseed"
+        "|pagesdone|(total|duration)?seconds|simulated": Use.IGNORE,
+    },
+    "Qualtrics": {
+        "responseid": Use.ID,
+        ".*pagesubmit": Use.TIME,
+        "status|progress|finished|recordeddate|distributionchannel|userlanguage|responseset"
+        "|durationinseconds|.*(firstclick|lastclick|clickcount)|qrecaptchascore": Use.IGNORE,
+    },
+    "LimeSurvey": {
+        "id|responseid": Use.ID,
+        r"grouptime.*": Use.TIME,
+        "lastpage|startlanguage|seed|datestamp|datelastaction|interviewtime|totaltime"
+        "|questiontime.*": Use.IGNORE,
+    },
+    "SurveyMonkey": {"respondentid": Use.ID, "collectorid": Use.IGNORE},
+    "MTurk": {"assignmentid": Use.ID, "(?!answer|accepttime|submittime).*": Use.IGNORE},
+    "REDCap": {".*timestamp": Use.FINISHED, r"redcap.*|.*complete\d*": Use.IGNORE},
+}
+# A tool is known by having all the names of one of its sets.
+SIGNATURES = (
+    ("PerSense", {"responseid", "status", "source"}),
+    ("Qualtrics", {"responseid", "startdate", "finished"}),
+    ("LimeSurvey", {"id", "submitdate"}),
+    ("LimeSurvey", {"responseid", "datesubmitted"}),
+    ("SurveyMonkey", {"respondentid", "collectorid"}),
+    ("MTurk", {"hitid", "assignmentid"}),
+)
+NOT_COMPLETED = "[not completed]"
+# Qualtrics adds up 1 for a preview, 2 for a test and 8 for spam.
+QUALTRICS_NOT_REAL = 1 | 2 | 8
+
+
+@dataclass(frozen=True)
+class Layout:
+    tool: str = ""
+    # The tool's own columns.
+    uses: dict[str, Use] = field(default_factory=dict)
+    missing: tuple[str, ...] = ()
+
+
+def recognise(source: Source) -> Layout:
+    cells = source.cells
+    names = {column: _bare(column) for column in cells.columns}
+    signed = (tool for tool, needed in SIGNATURES if needed <= set(names.values()))
+    tool = next(signed, "REDCap" if _is_redcap(cells) else source.tool)
+    uses = {cells.columns[0]: Use.ID} if tool == "REDCap" else {}
+    for pattern, use in (EVERY_TOOL | OWN_COLUMNS.get(tool, {})).items():
+        for column in filter(lambda column: column not in uses, names):
+            if re.fullmatch(pattern, names[column]):
+                once = use in (Use.ID, Use.STARTED, Use.FINISHED)
+                uses[column] = Use.IGNORE if once and use in uses.values() else use
+    if not tool and uses.get(cells.columns[0]) is Use.FINISHED:
+        tool = "Google Forms"
+    # Qualtrics can write -99 for a question that was seen and skipped.
+    return Layout(tool, uses, ("-99",) if tool == "Qualtrics" else ())
+
+
+def not_real(cells: pd.DataFrame, layout: Layout) -> np.ndarray:
+    """The rows that are previews, tests or spam."""
+    if layout.tool == "PerSense":
+        return _holds(cells, "source", "test") | _holds(cells, "status", "withdrawn")
+    if layout.tool != "Qualtrics":
+        return np.zeros(len(cells), dtype=bool)
+
+    def flagged(status: str) -> bool:
+        if re.fullmatch(r"[0-9]{1,3}", status):
+            return bool(int(status) & QUALTRICS_NOT_REAL)
+        return bool(re.search("preview|test|spam", status))
+
+    channel = _holds(cells, "distributionchannel", "preview", "test")
+    return channel | _where(cells, "status", flagged)
+
+
+def unfinished(cells: pd.DataFrame, layout: Layout, imported: Collection[str]) -> np.ndarray:
+    """The rows that the file marks as not finished. `imported` are the answer columns."""
+    if layout.tool == "Qualtrics":
+        # Progress decides where "Finished" is in a language that is not known here.
+        short = _where(cells, "progress", lambda value: bool(re.fullmatch(r"\d\d?(\..*)?", value)))
+        finished = _holds(cells, "finished", "1", "true")
+        return _holds(cells, "finished", "0", "false") | (short & ~finished)
+    if layout.tool == "LimeSurvey":
+        return _holds(cells, "submitdate|datesubmitted", *NO_VALUE, "n")
+    if layout.tool == "REDCap":
+        return _unfinished_forms(cells, imported)
+    own = cells.drop(columns=list(imported))
+    return _holds(own, "status", "partial", "incomplete", "screened_out")
+
+
+def screened_out(cells: pd.DataFrame, layout: Layout) -> np.ndarray:
+    return _holds(cells, "status", "screened_out") & (layout.tool == "PerSense")
+
+
+def simulated(cells: pd.DataFrame, layout: Layout) -> np.ndarray:
+    return _holds(cells, "source", "simulated") & (layout.tool == "PerSense")
+
+
+def _is_redcap(cells: pd.DataFrame) -> bool:
+    names = [fold(column) for column in cells.columns]
+    if any(name.startswith("redcap_") for name in names):
+        return True
+    if not any(re.search(r"_complete$|^complete\?", name) for name in names):
+        return False
+    stamped = any(re.search(r"[_ ]timestamp", name) for name in names)
+    return stamped or _bare(names[0]).endswith("id")
+
+
+def _unfinished_forms(cells: pd.DataFrame, imported: Collection[str]) -> np.ndarray:
+    """Only the forms that hold imported columns count. Each ends with its `_complete` column."""
+    rows = np.zeros(len(cells), dtype=bool)
+    form: list[str] = []
+    for column in cells.columns:
+        form.append(column)
+        if re.fullmatch(r".*complete\d*", _bare(column)) and column not in imported:
+            if any(name in imported for name in form):
+                rows |= _holds(cells[form], ".*timestamp.*", NOT_COMPLETED)
+                # Outside REDCap's 0, 1, 2 a plain 0 still means unfinished.
+                rows |= _holds(cells[[column]], ".*", "0", "incomplete")
+            form = []
+    return rows
+
+
+def _holds(cells: pd.DataFrame, name: str, *values: str) -> np.ndarray:
+    return _where(cells, name, values.__contains__)
+
+
+def _where(cells: pd.DataFrame, name: str, test: Callable[[str], bool]) -> np.ndarray:
+    """The rows whose cell passes a test, in the first column with that name. None without one."""
+    for column in cells.columns:
+        if re.fullmatch(name, _bare(column)):
+            places, values = distinct(cells[column])
+            return np.array([test(canonical(value)) for value in values], dtype=bool)[places]
+    return np.zeros(len(cells), dtype=bool)
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[\W_]+", "", fold(name))

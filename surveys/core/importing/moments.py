@@ -1,0 +1,102 @@
+"""Start and finish dates, however they are spelt."""
+
+import re
+import warnings
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import numpy as np
+import pandas as pd
+from dateutil import parser
+
+from surveys.core.errors import InputError
+from surveys.core.importing.layouts import NOT_COMPLETED
+from surveys.core.importing.plan import DateOrder
+from surveys.core.tables.cells import cell_error, distinct
+from surveys.core.tables.spelling import NO_VALUE, as_number
+
+NO_DATE = NO_VALUE | {NOT_COMPLETED, "n", "y", "0000-00-00 00:00:00"}
+YEAR_LAST = re.compile(r"(\d{1,2})([-/.])(\d{1,2})\2(\d{4}|\d\d)\b,?(.*)")
+ZONE_HOURS = {
+    **{"PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "CST": -6, "CDT": -5, "EST": -5, "EDT": -4},
+    **{"BST": 1, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2, "EET": 2, "EEST": 3, "JST": 9},
+}
+ZONES = {name: timezone(timedelta(hours=hours)) for name, hours in ZONE_HOURS.items()}
+SPREADSHEET_DAY_ZERO = datetime(1899, 12, 30)
+# LimeSurvey dates anonymous responses 1 January 1980.
+PLACEHOLDER = datetime(1980, 1, 1)
+NO_YEAR = datetime(4, 1, 1)
+
+
+class AmbiguousDates(InputError):
+    """Nothing in the file tells whether the day or the month comes first."""
+
+
+def zone_named(name: str) -> tzinfo:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise InputError(f"There is no time zone {name!r}. Name one like Europe/Paris.") from None
+
+
+def date_order(columns: list[pd.Series]) -> DateOrder | None:
+    """The order that the dates themselves prove. None if no date depends on it."""
+    doubtful = None
+    for column in columns:
+        for match in filter(None, map(YEAR_LAST.fullmatch, distinct(column)[1])):
+            first, second = int(match[1]), int(match[3])
+            if first > 12 or second > 12:
+                return "dmy" if first > 12 else "mdy"
+            if first != second:
+                doubtful = doubtful or (column, match[0])
+    if doubtful:
+        cause = "its day and month could be either way round. Pass `--date-order dmy` or `mdy`."
+        raise AmbiguousDates(str(cell_error(*doubtful, cause)))
+    return None
+
+
+def moments_in(column: pd.Series, order: DateOrder | None, zone: tzinfo) -> list[datetime | None]:
+    """Each row's moment in UTC. `zone` is for dates that do not state their own."""
+    places, cells = distinct(column)
+    moments = np.full(len(cells), None, dtype=object)
+    with warnings.catch_warnings(action="error", category=parser.UnknownTimezoneWarning):
+        for place, cell in enumerate(cells):
+            if cell.lower() in NO_DATE:
+                continue
+            try:
+                moment = _parse(cell, order)
+                if moment != PLACEHOLDER:
+                    moments[place] = moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
+            except (ValueError, ArithmeticError, parser.UnknownTimezoneWarning):
+                cause = "a date is needed there, like 2024-03-31 14:05."
+                raise cell_error(column, cell, cause) from None
+    return list(moments[places])
+
+
+def _parse(cell: str, order: DateOrder | None) -> datetime:
+    if (number := as_number(cell)) is not None:
+        return _from_number(number)
+    if match := YEAR_LAST.fullmatch(cell):
+        day, month = (match[1], match[3]) if order == "dmy" else (match[3], match[1])
+        cell = f"{match[4]:0>2}-{month:0>2}-{day:0>2}{match[5]}"
+        cell = cell if len(match[4]) == 4 else f"20{cell}"
+        datetime.fromisoformat(cell[:10])  # or dateutil would swap an impossible month and day
+    try:
+        moment = datetime.fromisoformat(cell)
+    except ValueError:
+        # dateutil reads GMT+1 the POSIX way, as an hour behind; Google Forms means ahead.
+        cell = re.sub(r"(?:GMT|UTC)(?=[-+]\d)", "", cell[:100])
+        moment = parser.parse(cell, default=NO_YEAR, tzinfos=ZONES)
+    if not 1900 < moment.year < 2200:
+        raise ValueError(cell)
+    return moment
+
+
+def _from_number(number: float) -> datetime:
+    """A spreadsheet's day count, or Unix time in seconds or milliseconds, from about 1990 on."""
+    if 33_000 < number < 80_000:
+        return SPREADSHEET_DAY_ZERO + timedelta(seconds=round(number * 86_400))
+    for per_second in (1, 1000):
+        if 6e8 < number / per_second < 4e9:
+            return datetime.fromtimestamp(number / per_second, UTC)
+    return datetime.strptime(f"{number:08.0f}", "%Y%m%d" if 19e6 < number < 22e6 else "")

@@ -1,0 +1,96 @@
+"""A column's answers as options, in order where they have one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from surveys.core.codes import MAX_CODE
+from surveys.core.importing.answers import Answers, too_many
+from surveys.core.importing.vocabularies import DECLINES, Vocabulary, closest_vocabulary, level_of
+from surveys.core.questionnaire import Option
+from surveys.core.tables.spelling import as_number, canonical
+
+
+@dataclass(frozen=True)
+class Step:
+    value: str
+    label: str
+    declines: bool = False
+
+
+def number_steps(
+    answers: Answers, scale: Sequence[int], labels: Mapping[str, str], *, keep_spelling: bool
+) -> list[Step]:
+    """`keep_spelling` leaves "1 - Never" as it is; otherwise it becomes 1, with that label."""
+    steps = {float(step): Step(str(step), labels.get(str(step)) or str(step)) for step in scale}
+    for value, number in answers.numbers.items():
+        spelling = answers.spellings[value]
+        plain = as_number(value) is not None
+        kept = spelling if plain or keep_spelling else str(int(number))
+        steps[number] = Step(kept, labels.get(value) or spelling)
+    return [steps[number] for number in sorted(steps)] + _off_scale(answers)
+
+
+def word_levels(answers: Answers) -> tuple[Vocabulary, dict[int, str]] | None:
+    """The vocabulary of a column that holds rating words only, and its words by level."""
+    if answers.numbers or not answers.words:
+        return None
+    vocabulary, unplaced = closest_vocabulary(answers.words)
+    if unplaced:
+        return None
+    levels = {level_of(vocabulary, word) or 0: answers.spellings[word] for word in answers.words}
+    return vocabulary, levels
+
+
+def word_steps(answers: Answers, levels: Mapping[int, str]) -> list[Step]:
+    return [Step(levels[level], levels[level]) for level in sorted(levels)] + _off_scale(answers)
+
+
+def given_steps(answers: Answers, order: Sequence[str]) -> list[Step]:
+    """In the order that the user gave."""
+    given = {canonical(word): word for word in order}
+    for value in answers.counts:
+        if value not in given and value not in answers.off_scale:
+            raise answers.error(value, "the order given for that column does not have it")
+    spellings = [answers.spellings.get(value, word) for value, word in given.items()]
+    rest = [step for step in _off_scale(answers) if canonical(step.value) not in given]
+    return [Step(spelling, spelling) for spelling in spellings] + rest
+
+
+def unordered_steps(answers: Answers, labels: Mapping[str, str]) -> list[Step]:
+    """Numbers, then words by the alphabet, so that the order of the rows makes no difference."""
+    numbers = sorted(answers.numbers, key=answers.numbers.__getitem__)
+    return [
+        Step(
+            answers.spellings[value],
+            labels.get(value) or answers.spellings[value],
+            declines=bool(DECLINES.fullmatch(value)),
+        )
+        for value in (*numbers, *sorted(answers.words), *answers.off_scale)
+    ]
+
+
+def as_options(
+    answers: Answers, steps: Sequence[Step], existing: Sequence[Option] = ()
+) -> tuple[Option, ...]:
+    """Give the steps codes. Existing options keep theirs; whole numbers are their own."""
+    if len(steps) > MAX_CODE:
+        raise too_many(answers.column, len(steps))
+    kept = {canonical(option.value): option for option in existing}
+    free = {str(code): code for code in range(1, MAX_CODE + 1)}
+    for option in existing:
+        del free[str(option.code)]
+    new = [step for step in steps if canonical(step.value) not in kept]
+    own = [step.value for step in new if not step.declines]
+    codes = {value: free.pop(value) for value in own} if all(v in free for v in own) else {}
+    for step in new:
+        code = codes.get(step.value) or free.pop(next(iter(free)))
+        source_value = None if step.value == str(code) else step.value
+        kept[canonical(step.value)] = Option(
+            code=code, label=step.label, source_value=source_value, declines=step.declines
+        )
+    return tuple(kept[canonical(step.value)] for step in steps)
+
+
+def _off_scale(answers: Answers) -> list[Step]:
+    spellings = (answers.spellings[value] for value in answers.off_scale)
+    return [Step(spelling, spelling, declines=True) for spelling in spellings]

@@ -1,0 +1,138 @@
+"""The usual wordings of rating scales, and the order of their steps."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+DECLINES = re.compile(
+    r"(i )?((would )?(prefer|rather) not( to)? (say|answer|disclose)|decline to (answer|say))\.?"
+)
+# Off the scale, but a real option where the others have no order.
+OFF_SCALE = re.compile(r"(i )?(do not|don't) know|not applicable|does not apply|no answer")
+# Weakest first. The empty one is the bare word: "agree".
+STRENGTHS = (
+    "a little",
+    "slightly",
+    "mildly",
+    "somewhat",
+    "fairly",
+    "moderately",
+    "mostly",
+    "",
+    "very",
+    "strongly",
+    "very strongly",
+    "extremely",
+    "definitely",
+    "completely",
+    "totally",
+)
+MIDDLES = ("neutral", "neither", "undecided", "uncertain", "unsure", "not sure", "no opinion")
+
+
+@dataclass(frozen=True)
+class Opposites:
+    """A scale that runs both ways from its middle, like disagree to agree."""
+
+    low: str
+    high: str
+
+    @cached_property
+    def levels(self) -> dict[str, int]:
+        levels = dict.fromkeys(MIDDLES, 0)
+        for one, other in ((self.low, self.high), (self.high, self.low)):
+            for form in ("neither {} nor {}", "neither {} or {}", "neither {}, nor {}"):
+                levels[form.format(one, other)] = 0
+        for level, strength in enumerate(STRENGTHS, start=1):
+            for sign, pole in ((-1, self.low), (1, self.high)):
+                levels[f"{strength} {pole}".strip()] = sign * level
+                levels[f"{pole} {strength}".strip()] = sign * level
+        return levels
+
+    def complete(self, steps: Mapping[int, str]) -> dict[int, str]:
+        """Each step implies its mirror image."""
+        mirrored = {}
+        for level, label in steps.items():
+            own, other = (self.high, self.low) if level > 0 else (self.low, self.high)
+            mirrored[-level] = label.lower().replace(own, other).capitalize()
+        return mirrored | dict(steps)
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """A scale that climbs from nothing. Steps with a capital are always part of it."""
+
+    steps: str
+
+    @cached_property
+    def levels(self) -> dict[str, int]:
+        rungs = enumerate(self.steps.lower().split(", "))
+        return {word: level for level, rung in rungs for word in rung.split("/")}
+
+    def complete(self, steps: Mapping[int, str]) -> dict[int, str]:
+        rungs = enumerate(self.steps.split(", "))
+        usual = {level: rung.split("/")[0] for level, rung in rungs if rung[0].isupper()}
+        return usual | dict(steps)
+
+
+Vocabulary = Opposites | Ladder
+VOCABULARIES: tuple[Vocabulary, ...] = (
+    Ladder("No/n, maybe, Yes/y"),
+    Ladder("False, True"),
+    Opposites("disagree", "agree"),
+    Opposites("inaccurate", "accurate"),
+    Opposites("untrue", "true"),
+    Opposites("false", "true"),
+    Opposites("unlikely", "likely"),
+    Opposites("dissatisfied", "satisfied"),
+    Opposites("unimportant", "important"),
+    Opposites("uncharacteristic", "characteristic"),
+    Opposites("dislike", "like"),
+    Opposites("oppose", "support"),
+    Opposites("bad", "good"),
+    Ladder("Never, Sometimes, About half the time, Most of the time, Always"),
+    Ladder("Never, Almost never, Sometimes, Fairly often, Very often"),
+    Ladder(
+        "Never, almost never, very rarely, Rarely/seldom, occasionally, Sometimes, "
+        "Often/frequently, usually/most of the time, very often/very frequently, almost always, "
+        "always"
+    ),
+    Ladder(
+        "Not at all, very slightly, Slightly/a little/a little bit, Moderately/somewhat, "
+        "quite a bit/quite, very/very much/a lot, extremely/a great deal"
+    ),
+    Ladder("Not at all, Several days, More than half the days, Nearly every day"),
+    Ladder(
+        "Not like me at all/not at all like me, Not much like me, Somewhat like me, "
+        "Mostly like me, Very much like me"
+    ),
+    Ladder("very poor/terrible, Poor, Fair/average, Good, very good, excellent"),
+    Ladder("none, very low, Low, Medium/moderate, High, very high"),
+)
+
+
+def level_of(vocabulary: Vocabulary, word: str) -> int | None:
+    return vocabulary.levels.get(word.rstrip("."))
+
+
+def closest_vocabulary(words: Collection[str]) -> tuple[Vocabulary, list[str]]:
+    """The vocabulary that places most of some folded words, and those it has no step for.
+
+    >>> closest_vocabulary(["agree", "disagree strongly", "blue"])
+    (Opposites(low='disagree', high='agree'), ['blue'])
+    """
+
+    def unplaced(vocabulary: Vocabulary) -> list[str]:
+        placed: dict[int | None, str] = {None: ""}
+        return [
+            word for word in words if placed.setdefault(level_of(vocabulary, word), word) != word
+        ]
+
+    def distance(vocabulary: Vocabulary) -> tuple[int, int]:
+        levels = (level_of(vocabulary, word) for word in words)
+        seen = {level: "" for level in levels if level is not None}
+        return len(unplaced(vocabulary)), len(vocabulary.complete(seen))
+
+    closest = min(VOCABULARIES, key=distance)
+    return closest, unplaced(closest)

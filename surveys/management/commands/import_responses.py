@@ -1,0 +1,106 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from surveys.core.errors import InputError
+from surveys.core.importing.plan import Plan, Use, parse_scale
+from surveys.core.instruments import INVENTORIES
+from surveys.management.base import PersenseCommand
+from surveys.models import Study
+
+COLUMN_OPTIONS = {
+    Use.ITEM: ("--items", "the predictors"),
+    Use.QUESTION: ("--questions", "what is predicted"),
+    Use.DEMOGRAPHIC: ("--demographics", "described, never modelled"),
+    Use.TEXT: ("--text", "free text"),
+    Use.TIME: ("--times", "the time spent on each page"),
+    Use.ID: ("--id", "with IDs, a later export adds only the new people"),
+    Use.DETAIL: ("--keep", "identifying columns to keep beside the ID"),
+    Use.STARTED: ("--started", "when each person started"),
+    Use.FINISHED: ("--finished", "when each person finished"),
+}
+ONE_COLUMN = (Use.ID, Use.STARTED, Use.FINISHED)
+SETTINGS = ("inventory", "time_unit", "date_order", "time_zone", "all_new")
+
+
+class Command(PersenseCommand):
+    help = (
+        "Create a study from a CSV, TSV, XLSX or SPSS file, or add the file's new people to one. "
+        "COLS is a comma-separated list of column names and FIRST:LAST ranges."
+    )
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument("--study", required=True, metavar="SLUG")
+        parser.add_argument("--name", default="", help="a new study's name (default: its slug)")
+        for use, (flag, purpose) in COLUMN_OPTIONS.items():
+            parser.add_argument(flag, metavar="COL" if use in ONE_COLUMN else "COLS", help=purpose)
+        scoring = parser.add_mutually_exclusive_group()
+        scoring.add_argument("--inventory", type=str.lower, choices=INVENTORIES)
+        scoring.add_argument("--keys", type=Path, metavar="FILE", help="a table of id,trait,key")
+        parser.add_argument(
+            "--missing",
+            action="append",
+            default=[],
+            metavar="VALUE",
+            help='a value that means "no answer"; may be repeated',
+        )
+        parser.add_argument("--scale", metavar="LOW:HIGH", help="the ends of the items' scale")
+        parser.add_argument(
+            "--order",
+            action="append",
+            default=[],
+            metavar="COLS=LOW|...|HIGH",
+            help="the order of answers that are words; may be repeated",
+        )
+        parser.add_argument("--time-unit", choices=("ms", "s", "min"))
+        parser.add_argument("--date-order", choices=("dmy", "mdy"))
+        parser.add_argument("--time-zone", metavar="ZONE", help="of dates that do not state one")
+        parser.add_argument("--sheet", help="which sheet of a workbook")
+        parser.add_argument("--encoding", help="of a text file, if not Unicode or Windows-1252")
+        parser.add_argument(
+            "--all-new", action="store_true", help="add every row, even if it seems to be there"
+        )
+
+    def handle(self, *, file: Path, study: str, name: str, **options: Any) -> None:
+        # Imported here, so that --help does not wait for pandas.
+        from surveys.core.importing.keys import read_keys
+        from surveys.core.importing.selection import implied_uses, parse_orders, selected_uses
+        from surveys.core.tables import read_file, read_source
+        from surveys.core.tables.columns import names_in
+        from surveys.queries.imports import import_target
+        from surveys.services.imports import import_table
+
+        target = import_target(Study.objects.filter(slug=study).first())
+        selections = {use: options[flag[2:]] for use, (flag, _) in COLUMN_OPTIONS.items()}
+        if not (target.questionnaire or selections[Use.ITEM]):
+            raise InputError("A new study needs --items: the columns to predict from.")
+        keys = read_keys(read_file(path), path.name) if (path := options["keys"]) else ()
+        source = read_source(
+            read_file(file),
+            file.name,
+            expected=names_in(*selections.values()),
+            sheet=options["sheet"],
+            encoding=options["encoding"],
+        )
+        chosen = selected_uses(source, selections)
+        implied = implied_uses(source, chosen, target.questionnaire)
+        if options["all_new"]:
+            implied = {column: use for column, use in implied.items() if use is not Use.ID}
+        plan = Plan(
+            uses=implied | chosen,
+            keys=keys,
+            missing=options["missing"],
+            scale=parse_scale(options["scale"] or ""),
+            orders=parse_orders(source, options["order"]),
+            optional_dates=tuple(implied),
+            **{setting: options[setting] for setting in SETTINGS},
+        )
+        self.note(f"Read {len(source.cells):,} rows of {len(source.cells.columns):,} columns.")
+        outcome = import_table(source=source, plan=plan, file_name=file.name, slug=study, name=name)
+        for note in outcome.notes:
+            self.note(note)
+        people = "person" if outcome.added == 1 else "people"
+        partial = f", {outcome.partial:,} of them unfinished" if outcome.partial else ""
+        there = f" Already there: {outcome.already_there:,}." if outcome.already_there else ""
+        self.note(f"Added {outcome.added:,} {people} to {study}{partial}.{there}")

@@ -1,0 +1,19 @@
+from django.db import models
+from django.utils import timezone
+
+from surveys.models.studies import Study
+
+
+class ImportedFile(models.Model):
+    """That a file went into a study, so that the same people are not added again."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="imported_files")
+    name = models.CharField(max_length=255)
+    # surveys.core.importing.overlap.Fingerprint: digests of the whole, nothing about one person.
+    fingerprint = models.JSONField()
+    added = models.PositiveIntegerField()
+    created_study = models.BooleanField(default=False)
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name

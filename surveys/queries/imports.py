@@ -1,0 +1,117 @@
+"""What an import needs to know about the study that it adds to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from surveys.core.dataset import stack_answers
+from surveys.core.errors import InputError
+from surveys.core.importing import overlap
+from surveys.core.importing.conversion import Batch
+from surveys.core.importing.design import Target
+from surveys.core.importing.overlap import NEW, SAME_PERSON_AGREEMENT, Fingerprint
+from surveys.core.importing.people import loosely
+from surveys.core.tables.columns import list_names
+from surveys.models import Response, Study
+from surveys.queries import responses
+from surveys.queries.studies import current_version, published_versions
+
+
+@dataclass(frozen=True)
+class Returning:
+    """The rows of a batch whose people the study already has."""
+
+    known: np.ndarray
+    # Rows whose answers are not the stored ones.
+    changed: np.ndarray
+    # By row: the imported response that was partial, and is complete in this file.
+    finished: dict[int, int]
+
+
+def import_target(study: Study | None, title: str = "") -> Target:
+    if study is None:
+        return Target(title)
+    if study.has_simulated:
+        raise InputError(
+            f"{study.slug!r} has simulated respondents, so real ones cannot join it. "
+            "Import into a new study."
+        )
+    version = current_version(study) or study.versions.get()
+    imported = study.imported_files.filter(created_study=True).exists()
+    fielded = not imported or study.state != Study.State.CLOSED
+    return Target(study.name, version.questionnaire, fielded)
+
+
+def returning_people(study: Study | None, batch: Batch, *, all_new: bool) -> Returning:
+    known, changed = np.zeros((2, len(batch)), dtype=bool)
+    if study is None:
+        return Returning(known, changed, {})
+    identities = dict(study.identities.values_list("external_id", "response_id"))
+    matches = _by_id(batch.ids, identities) if batch.ids else np.full(len(batch), NEW)
+    by_id = matches != NEW
+    known |= by_id
+    if not all_new:
+        files = study.imported_files.values_list("fingerprint", flat=True)
+        known |= overlap.in_earlier_files(batch, [Fingerprint(**file) for file in files])
+    has_id = np.array([bool(each) for each in batch.ids] or [False] * len(batch))
+    alike = np.ones(len(batch))
+    for version in published_versions(study):
+        people = responses.with_answers(study).filter(version=version).order_by("id")
+        stored = list(people.values_list("id", "answers"))
+        positions = version.questionnaire.positions
+        keys = [key for key in batch.keys if key in positions]
+        ids = np.array([person[0] for person in stored], dtype=np.int64)
+        codes = stack_answers([person[1] for person in stored], len(positions))
+        codes, rows = codes[:, [positions[key] for key in keys]], batch.answers_to(keys)
+        if not all_new:
+            # Two different IDs are two people, whatever they answered.
+            nameless = ~np.isin(ids, list(identities.values()))
+            for mine, theirs in ((has_id, nameless), (~has_id, np.ones(len(ids), dtype=bool))):
+                _match_by_answers(matches, known, rows, mine, codes[theirs], ids[theirs])
+        here = np.flatnonzero(np.isin(matches, ids))
+        before = codes[np.searchsorted(ids, matches[here])]
+        changed[here] = (rows[here] != before).any(axis=1)
+        alike[here] = overlap.agreement(rows[here], before)
+    _refuse_reused_ids(batch, by_id, alike < SAME_PERSON_AGREEMENT)
+    partial = study.responses.filter(
+        source=Response.Source.IMPORTED, status=Response.Status.PARTIAL
+    )
+    finished = np.isin(matches, list(partial.values_list("id", flat=True)))
+    finished &= (batch.statuses == Response.Status.COMPLETE) & (alike >= SAME_PERSON_AGREEMENT)
+    rows_finished = {row: int(matches[row]) for row in np.flatnonzero(finished).tolist()}
+    return Returning(known, changed & ~finished, rows_finished)
+
+
+def _by_id(ids: list[str], identities: dict[str, int]) -> np.ndarray:
+    present = set(ids)
+    loose = {loosely(each): pk for each, pk in identities.items() if each not in present}
+    return np.array([identities.get(each) or loose.pop(loosely(each), NEW) for each in ids])
+
+
+def _match_by_answers(
+    matches: np.ndarray,
+    known: np.ndarray,
+    rows: np.ndarray,
+    among: np.ndarray,
+    stored: np.ndarray,
+    ids: np.ndarray,
+) -> None:
+    """Fill in `matches` and `known`. Known rows go first: each stored person counts once."""
+    for pair, chosen in ((overlap.pair_equal, known.copy()), (overlap.same_people, ~known)):
+        open_rows = np.flatnonzero(among & chosen & (matches == NEW))
+        if len(open_rows):
+            free = ~np.isin(ids, matches)
+            places = pair(rows[open_rows], stored[free])
+            matches[open_rows[places != NEW]] = ids[free][places[places != NEW]]
+    known |= matches != NEW
+
+
+def _refuse_reused_ids(batch: Batch, by_id: np.ndarray, unlike: np.ndarray) -> None:
+    """A second sample numbered from 1 again would otherwise be dropped as already there."""
+    others = np.flatnonzero(by_id & unlike)
+    if len(others) >= 3 and len(others) > by_id.sum() / 2:
+        raise InputError(
+            f"The IDs {list_names(batch.ids[row] for row in others)} are already in the study, "
+            "with other answers. If these are different people, give them IDs of their own, "
+            "or import them without an ID column (`--all-new`)."
+        )

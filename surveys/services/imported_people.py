@@ -1,0 +1,122 @@
+"""Storing the people of a converted table."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from django.db.models import Max
+
+from surveys.core.importing.conversion import Batch
+from surveys.core.questionnaire import Role
+from surveys.models import Identity, Response, Study, TextSample, Version
+from surveys.services.bulk import insert_rows, prepared
+from surveys.services.inclusion import mark_complete
+
+
+class Newcomers:
+    """Some rows of a batch, laid out for the database before any lock is taken."""
+
+    def __init__(self, batch: Batch, rows: np.ndarray, study: Study | None) -> None:
+        self.batch, self.rows = batch, rows
+        complete = batch.statuses[rows] == Response.Status.COMPLETE
+        source = np.where(batch.simulated[rows], "simulated", "imported")
+        self.columns: dict[str, Sequence[Any]] = {
+            "answers": _row_bytes(batch.codes[rows]),
+            "page_seconds": _row_bytes(batch.page_seconds[rows]),
+            "status": batch.statuses[rows].tolist(),
+            "source": source.tolist(),
+            "included": complete.tolist(),
+            "started_at": prepared(Response, "started_at", self._of(batch.started)),
+            "finished_at": prepared(
+                Response,
+                "finished_at",
+                (
+                    at if done else None
+                    for at, done in zip(self._of(batch.finished), complete, strict=True)
+                ),
+            ),
+        }
+        if study and batch.questionnaire.with_role(Role.ATTENTION, Role.REPEAT):
+            self._run_checks(complete, study)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def insert(self, version: Version) -> None:
+        """Call in a transaction that holds the study's lock."""
+        study_id = version.study_id
+        before = Response.objects.aggregate(last=Max("id"))["last"] or 0
+        constants = {"study_id": study_id, "version_id": version.pk, "token": None, "order_seed": 0}
+        insert_rows(Response, self.columns, **constants)
+        if not (self.batch.ids or self.batch.texts):
+            return
+        added = Response.objects.filter(pk__gt=before, version=version, token=None).order_by("id")
+        ids = list(added.values_list("id", flat=True))
+        if self.batch.ids:
+            insert_rows(Identity, self._identities(ids), study_id=study_id)
+        for key, texts in self.batch.texts.items():
+            written = _filled({"response_id": ids, "text": self._of(texts)}, "text")
+            insert_rows(TextSample, written, question_key=key)
+
+    def _of(self, values: Sequence[Any]) -> list[Any]:
+        return [values[row] for row in self.rows.tolist()]
+
+    def _identities(self, ids: list[int]) -> dict[str, list[Any]]:
+        columns = {"response_id": ids, "external_id": self._of(self.batch.ids)}
+        if details := self.batch.details:
+            people = zip(*map(self._of, details.values()), strict=True)
+            each = (dict(zip(details, person, strict=True)) for person in people)
+            columns["details"] = prepared(Identity, "details", each)
+        return _filled(columns, "external_id")
+
+    def _run_checks(self, complete: np.ndarray, study: Study) -> None:
+        """Judge them as the study's own participants are judged."""
+        scratch, judged = Response(source=Response.Source.IMPORTED), []
+        for answers, done in zip(self.columns["answers"], complete, strict=True):
+            scratch.answers = answers
+            mark_complete(scratch, study=study, questionnaire=self.batch.questionnaire)
+            verdict = scratch.checks, scratch.passed_checks, scratch.included
+            judged.append(verdict if done else ([], True, False))
+        self.columns["checks"] = prepared(Response, "checks", (each[0] for each in judged))
+        self.columns["passed_checks"] = [each[1] for each in judged]
+        self.columns["included"] = [each[2] for each in judged]
+
+
+def finish_partials(batch: Batch, response_ids: Mapping[int, int], version: Version) -> None:
+    """Complete the responses that an earlier export caught halfway. The mapping is by row."""
+    questionnaires = {each.pk: each.questionnaire for each in version.study.versions.all()}
+    stored = Response.objects.filter(status=Response.Status.PARTIAL).in_bulk(response_ids.values())
+    for row, response_id in response_ids.items():
+        if (response := stored.get(response_id)) is None:
+            continue
+        answers = bytearray(batch.codes[row].tobytes())
+        earlier = zip(
+            questionnaires[response.version_id].positions, bytes(response.answers), strict=True
+        )
+        for key, code in earlier:
+            if (position := batch.questionnaire.positions.get(key)) is not None:
+                answers[position] = answers[position] or code
+        response.version, response.answers = version, bytes(answers)
+        response.page_seconds = batch.page_seconds[row].tobytes() or response.page_seconds
+        response.finished_at = batch.finished[row]
+        mark_complete(response, study=version.study, questionnaire=batch.questionnaire)
+        response.save()
+        for key, texts in batch.texts.items():
+            if texts[row]:
+                response.texts.update_or_create(
+                    question_key=key, number=0, defaults={"text": texts[row]}
+                )
+
+
+def _row_bytes(matrix: np.ndarray) -> list[bytes]:
+    whole, width = matrix.tobytes(), matrix.shape[1] * matrix.itemsize
+    return [whole[row * width : (row + 1) * width] for row in range(len(matrix))]
+
+
+def _filled(columns: dict[str, list[Any]], name: str) -> dict[str, list[Any]]:
+    """Without the rows that are empty in one column."""
+    keep = columns[name]
+    return {
+        key: [value for value, kept in zip(values, keep, strict=True) if kept]
+        for key, values in columns.items()
+    }

@@ -1,0 +1,173 @@
+"""Importing a table: all the work first, then one short transaction."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+import numpy as np
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import F, Max
+from django.utils import timezone
+
+from surveys.core.errors import InputError
+from surveys.core.importing.conversion import Batch, convert
+from surveys.core.importing.overlap import fingerprint
+from surveys.core.importing.plan import Plan
+from surveys.core.questionnaire import Questionnaire
+from surveys.core.tables import Source
+from surveys.core.tables.columns import list_names
+from surveys.models import ImportedFile, Study, Version
+from surveys.queries import responses
+from surveys.queries.imports import Returning, import_target, returning_people
+from surveys.services import audit
+from surveys.services.imported_people import Newcomers, finish_partials
+from surveys.services.revisions import mark_changed
+from surveys.services.studies import create_study, lock
+
+
+@dataclass(frozen=True)
+class Outcome:
+    study: Study
+    added: int
+    # How many of those added are unfinished.
+    partial: int
+    already_there: int
+    notes: Sequence[str]
+
+
+@dataclass(frozen=True)
+class PreparedImport:
+    slug: str
+    study: Study | None
+    file_name: str
+    batch: Batch
+    returning: Returning
+    newcomers: Newcomers
+    fingerprint: dict[str, object]
+    # What the study was like when all this was worked out.
+    seen: tuple[object, ...]
+
+
+class StudyChanged(InputError):
+    """Another import or an edit got in between preparing and storing."""
+
+
+def import_table(
+    *,
+    source: Source,
+    plan: Plan,
+    file_name: str,
+    slug: str,
+    name: str = "",
+    user: User | None = None,
+) -> Outcome:
+    """Create the study `slug` from a table, or add the table's new people to it."""
+    while True:
+        study = Study.objects.filter(slug=slug).first()
+        prepared = prepare_import(
+            source=source, plan=plan, file_name=file_name, study=study, slug=slug, name=name
+        )
+        try:
+            return store_import(prepared=prepared, user=user)
+        except StudyChanged:
+            continue
+
+
+def prepare_import(
+    *, source: Source, plan: Plan, file_name: str, study: Study | None, slug: str, name: str = ""
+) -> PreparedImport:
+    """Read and check everything, and change nothing. Without `study`, `slug` is a new one."""
+    seen = _state(slug)
+    target = import_target(study, (name.strip() or slug or "?")[:200])
+    batch = convert(source, plan, target, time_zone=settings.TIME_ZONE)
+    if study and batch.simulated.any() and responses.real(study).exists():
+        raise InputError(
+            f"The file holds simulated respondents, and {slug!r} has real ones. "
+            "Import it as a new study."
+        )
+    returning = returning_people(study, batch, all_new=plan.all_new)
+    newcomers = Newcomers(batch, np.flatnonzero(~returning.known), study)
+    digests = asdict(fingerprint(batch, sorted(batch.keys)))
+    return PreparedImport(slug, study, file_name, batch, returning, newcomers, digests, seen)
+
+
+@transaction.atomic
+def store_import(*, prepared: PreparedImport, user: User | None = None) -> Outcome:
+    batch, returning, newcomers = prepared.batch, prepared.returning, prepared.newcomers
+    # Imports into one study take turns.
+    if prepared.study:
+        lock(prepared.study)
+    if _state(prepared.slug) != prepared.seen:
+        raise StudyChanged("The study changed during the import, so nothing was added. Try again.")
+    study = prepared.study or create_study(
+        slug=prepared.slug, questionnaire=batch.questionnaire, owner=user, state=Study.State.CLOSED
+    )
+    notes = [*batch.notes, *_notes_on_returning(prepared)]
+    if len(newcomers) or returning.finished:
+        version = _version_for(study, batch.questionnaire, notes)
+        newcomers.insert(version)
+        finish_partials(batch, returning.finished, version)
+        if batch.simulated.any():
+            Study.objects.filter(pk=study.pk).update(has_simulated=True)
+        ImportedFile.objects.create(
+            study=study,
+            name=prepared.file_name.encode(errors="replace").decode()[-255:],
+            fingerprint=prepared.fingerprint,
+            added=len(newcomers),
+            created_study=prepared.study is None,
+        )
+        mark_changed(study.pk)
+        audit.record(study=study, user=user, action="import", detail=f"{len(newcomers):,} people")
+    partial = int((batch.statuses[newcomers.rows] != "complete").sum())
+    return Outcome(study, len(newcomers), partial, int(returning.known.sum()), notes)
+
+
+def _state(slug: str) -> tuple[object, ...]:
+    study = Study.objects.filter(slug=slug)
+    return (
+        list(study.values_list("id", "has_simulated")),
+        study.aggregate(last=Max("imported_files")),
+        list(Version.objects.filter(study__slug=slug).values_list("published_at", "definition")),
+    )
+
+
+def _version_for(study: Study, questionnaire: Questionnaire, notes: list[str]) -> Version:
+    """The published version that has this questionnaire, which may be a new one."""
+    now = timezone.now()
+    current = study.versions.exclude(published_at=None).last()
+    if current is None:
+        # Answers freeze the version that they belong to.
+        study.versions.update(published_at=now)
+        return study.versions.get()
+    definition = questionnaire.model_dump(mode="json", exclude_defaults=True)
+    if definition == current.questionnaire.model_dump(mode="json", exclude_defaults=True):
+        return current
+    study.versions.filter(published_at=None).update(number=F("number") + 1)
+    number = current.number + 1
+    notes.append(f"The file has new columns or options, so the study is now at version {number}.")
+    return study.versions.create(number=number, definition=definition, published_at=now)
+
+
+def _notes_on_returning(prepared: PreparedImport) -> list[str]:
+    batch, returning, notes = prepared.batch, prepared.returning, []
+    if count := len(returning.finished):
+        notes.append(f"Unfinished in an earlier file and now complete: {count:,}.")
+    if returning.changed.any():
+        rows = list_names(map(str, batch.rows[returning.changed]))
+        notes.append(
+            f"Some people's stored answers differ from this file, and were kept: row {rows}."
+        )
+    if prepared.study and returning.known.any():
+        before = import_target(prepared.study).questionnaire
+        if before and (new := [key for key in batch.keys if key not in before.positions]):
+            notes.append(
+                f"People already in the study get no answers to {list_names(new)}. "
+                "To have those for everyone, import the file as a new study."
+            )
+        if not batch.ids:
+            notes.append(
+                "People were recognised by their rows of answers. If they are all different "
+                "people, pass `--all-new`."
+            )
+    return notes
