@@ -6,15 +6,16 @@ from difflib import get_close_matches
 
 from django.db.models import BigIntegerField, F, Value
 
+from analysis.core.fusion.presets import preset_for
 from analysis.core.model_names import LIVE, PAPER_CLASSIFIER_NAMES
 from analysis.core.prediction.targets import Group, complete_groups, grouping_of
 from analysis.models import Fusion
 from analysis.queries.grid import GRID_MODELS, Cell, Stored, cells_of, mean_cell, stored_evaluations
-from analysis.queries.training import groups_of
+from analysis.queries.training import current_fusions, groups_of
 from surveys.core.dataset import Dataset
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Question, Role
-from surveys.models import Study
+from surveys.models import Response, Study
 from surveys.queries import responses
 from surveys.queries.datasets import load_dataset
 from surveys.queries.studies import pooled_questionnaire
@@ -34,8 +35,10 @@ class Stage:
     complete: bool  # every model has reported
 
     @property
-    def shares(self) -> list[float]:
-        return [count / (sum(self.counts) or 1) for count in self.counts]
+    def shares(self) -> list[tuple[Group, float | None]]:
+        if not (people := sum(self.counts)):
+            return [(group, None) for group in self.groups]
+        return list(zip(self.groups, (count / people for count in self.counts), strict=True))
 
     @property
     def live(self) -> Cell | None:
@@ -88,6 +91,14 @@ def fusion_records(study: Study) -> list[FusionRecord]:
     return _records(study, [q for q in questions if q.key in keys], stored_evaluations(study))
 
 
+def unused_presets(study: Study) -> dict[str, list[Group]]:
+    """The paper's merges that fit this study's questions, where those are not fused."""
+    fused = current_fusions(study)
+    questions = pooled_questionnaire(study).with_role(Role.QUESTION)
+    presets = {each.key: preset_for(each) for each in questions if each.key not in fused}
+    return {key: groups for key, groups in presets.items() if groups}
+
+
 def preview_sample(study: Study) -> tuple[Dataset, int]:
     """Everyone analysed, or a seeded sample of about PREVIEW_PEOPLE; and how many there are."""
     included = responses.included(study)
@@ -97,7 +108,8 @@ def preview_sample(study: Study) -> tuple[Dataset, int]:
         drawn = included.alias(draw=scattered).filter(
             draw__lt=HASH_RANGE * PREVIEW_PEOPLE // people
         )
-        included = study.responses.model.objects.filter(pk__in=drawn.values("pk"))
+        # A subquery, so that the draw reads an index and only the drawn answers are fetched.
+        included = Response.objects.filter(pk__in=drawn.values("pk"))
     return load_dataset(study, included), people
 
 

@@ -8,7 +8,7 @@ from django.db import transaction
 from analysis.core.fusion.groups import checked_groups, spell_groups
 from analysis.core.prediction.targets import Group
 from analysis.models import Fusion
-from analysis.queries.fusion import question_named
+from analysis.queries.fusion import question_named, unused_presets
 from analysis.queries.training import groups_of
 from surveys.core.errors import InputError
 from surveys.models import Study
@@ -16,6 +16,7 @@ from surveys.services import audit
 from surveys.services.revisions import mark_changed
 
 MAX_REASON_LENGTH = 1000
+PRESET_REASON = "As in the PerSense paper"
 
 
 @transaction.atomic
@@ -66,3 +67,12 @@ def restore(*, study: Study, fusion: Fusion, user: User | None = None) -> Fusion
         user=user,
         from_data=fusion.from_data,
     )
+
+
+@transaction.atomic
+def apply_presets(*, study: Study, user: User | None = None) -> list[Fusion]:
+    """Give the paper's merges to those of its questions that are not fused."""
+    return [
+        fuse(study=study, key=key, groups=groups, reason=PRESET_REASON, user=user, from_data=False)
+        for key, groups in unused_presets(study).items()
+    ]

@@ -10,4 +10,10 @@ def _route(address: str, view: str, name: str) -> URLPattern:
 urlpatterns = [
     _route("training/", "training.training", "training"),
     _route("classifiers/", "grid.classifiers", "classifiers"),
+    _route("fusions/", "fusion.fusions", "fusions"),
+    _route("fusions/question/<path:key>", "fusion.fusion", "fusion"),
+    _route("fusions/restore/<path:key>", "fusion.go_back", "fusion_restore"),
+    _route("fusions/comparison/<path:key>", "fusion.comparison", "fusion_comparison"),
+    _route("fusions/preview/<path:key>", "workbench.preview", "fusion_preview"),
+    _route("fusions/suggestions/<path:key>", "workbench.suggestions", "fusion_suggestions"),
 ]

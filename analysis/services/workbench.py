@@ -1,0 +1,49 @@
+"""Trying a fusion without saving it. Both calls are quick enough to run in a request."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.core.fusion.groups import checked_groups
+from analysis.core.fusion.suggestions import Suggestion, suggest
+from analysis.core.metrics import Scores
+from analysis.core.prediction import live
+from analysis.core.prediction.targets import Group, make_target
+from analysis.queries.fusion import preview_sample
+from surveys.core.questionnaire import Question
+from surveys.models import Study
+
+
+@dataclass(frozen=True)
+class Preview:
+    groups: tuple[Group, ...]
+    counts: list[int]
+    # The live model's scores; None where too few answered.
+    before: Scores | None
+    after: Scores | None
+    sampled: int  # fewer than `people` in a large study
+    people: int
+
+
+def preview_fusion(*, study: Study, question: Question, groups: Sequence[Group]) -> Preview:
+    """Score a grouping beside the original options, and count it as tried."""
+    merged = checked_groups(question, groups)
+    dataset, people = preview_sample(study)
+    codes = dataset.column(question.key)
+    before, after = make_target(question, codes), make_target(question, codes, merged)
+    scores: list[Scores | None] = [None]
+    if before.trainable:
+        targets = [before, after] if merged else [before]
+        scored = live.cross_validate(dataset.item_points(np.float32), targets, seed=study.seed)
+        scores = [held.scores if held else None for held in scored]
+    if merged and scores[-1]:
+        study.fusion_previews.get_or_create(question_key=question.key, grouping=after.grouping)
+    counts = np.bincount(after.labels[after.answered], minlength=len(after.groups)).tolist()
+    return Preview(after.groups, counts, scores[0], scores[-1], len(dataset), people)
+
+
+def suggest_fusions(*, study: Study, question: Question) -> list[Suggestion]:
+    dataset, _ = preview_sample(study)
+    items, codes = dataset.item_points(np.float32), dataset.column(question.key)
+    return suggest(items, question, codes, seed=study.seed)

@@ -1,0 +1,62 @@
+"""The parts of the workbench that fit models. They load answers, so they answer POST alone."""
+
+import json
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from analysis.charts.fusion import distribution
+from analysis.charts.prediction import confusion_of
+from analysis.core.prediction.targets import MIN_PEOPLE, grouping_of
+from analysis.forms.fusion import FusionForm, layout_of
+from analysis.queries.grid import Cell
+from analysis.services.workbench import Preview, preview_fusion, suggest_fusions
+from analysis.views.fusion import question_or_404
+from surveys.core.errors import InputError
+from surveys.models import MemberRole, Study
+from surveys.views.access import StudyRequest, study_view
+
+
+@require_POST
+@study_view(MemberRole.ANALYST)
+def preview(request: StudyRequest, study: Study, key: str) -> HttpResponse:
+    form = FusionForm(question_or_404(study, key), [], request.POST)
+    if form.is_valid():
+        try:
+            found = preview_fusion(study=study, question=form.question, groups=form.groups())
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            return render(request, "fusion/preview.html", _preview_context(found))
+    return render(request, "fusion/preview.html", {"problems": form.problems()})
+
+
+@require_POST
+@study_view(MemberRole.ANALYST)
+def suggestions(request: StudyRequest, study: Study, key: str) -> HttpResponse:
+    question = question_or_404(study, key)
+    found = suggest_fusions(study=study, question=question)
+    layouts = [json.dumps(layout_of(question, each.groups)) for each in found]
+    context = {"suggestions": list(zip(found, layouts, strict=True))}
+    return render(request, "fusion/suggestions.html", context)
+
+
+def _preview_context(found: Preview) -> dict[str, Any]:
+    stages = [(_("Original options"), found.before)]
+    if grouping_of(found.groups):
+        stages.append((_("These groups"), found.after))
+    context: dict[str, Any] = {"preview": found, "min_people": MIN_PEOPLE, "figures": []}
+    if any(found.counts):
+        context["figures"].append(distribution(_("Answers"), found.groups, found.counts, "accent"))
+    if found.after:
+        names = [group.name for group in found.groups]
+        context["figures"].append(confusion_of(_("Confusion matrix"), names, found.after.confusion))
+        context["stages"] = [
+            (name, scores, Cell(scores.accuracy, scores.baseline_accuracy).gain)
+            for name, scores in stages
+            if scores
+        ]
+    return context
