@@ -63,19 +63,23 @@ def classifier_note(report: QuestionReport) -> str:
 
 
 def confusion(report: QuestionReport, row: Evaluation) -> charts.Chart:
+    title = _("Confusion matrix: %s") % MODEL_NAMES[row.model]
+    return confusion_of(title, report.class_names, row.details["confusion"])
+
+
+def confusion_of(title: str, names: list[str], counts: list[list[int]]) -> charts.Chart:
     # Columns are too narrow for wording, so they carry the rows' letters or numbers.
-    names = report.class_names
     if max(map(len, names)) <= 3:
         rows = columns = names
     else:
         columns = [str(place) for place in range(1, len(names) + 1)]
         rows = [f"{place}. {name}" for place, name in zip(columns, names, strict=True)]
     return charts.heatmap(
-        _("Confusion matrix: %s") % MODEL_NAMES[row.model],
+        title,
         _("Rows are what people answered, and columns what the model guessed without them."),
         rows,
         columns,
-        row.details["confusion"],
+        counts,
         form=charts.whole,
         corner=_("Answered ↓ Guessed →"),
         label_characters=18,

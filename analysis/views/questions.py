@@ -17,6 +17,7 @@ from analysis.queries.verdicts import (
     question_verdicts,
     strongest_first,
 )
+from analysis.views.fusion import fusion_context
 from surveys.models import MemberRole, Study
 from surveys.views.access import StudyRequest, study_view
 
@@ -62,6 +63,7 @@ def question(request: StudyRequest, study: Study, key: str) -> HttpResponse:
         "distribution": prediction.answer_distribution(report) if any(report.counts) else None,
     }
     context |= _scores(report, request.GET.get("model")) | _explanations(report)
+    context |= fusion_context(study, report.summary.question)
     return render(request, "prediction/question.html", context)
 
 
