@@ -110,7 +110,8 @@ def revise(
     """
     old = find(questionnaire, key)
     codes = {code: code for code in revised.labels}
-    if revised.key not in history.questions and list(codes) != list(old.labels):
+    starts_afresh = key in history.questions or list(codes) != list(old.labels)
+    if starts_afresh and revised.key not in history.questions:
         # No answer depends on these codes yet, and gaps in them would distort a scale.
         codes = {code: place for place, code in enumerate(codes, start=1)}
         options = [o.replace(code=codes[o.code], source_value=None) for o in revised.options]
@@ -120,6 +121,8 @@ def revise(
         if question.key == key:
             question = revised
         if question.repeats == key:
+            if revised.role is Role.TEXT:
+                raise InputError(f"Free text cannot be repeated. Drop {question.key!r} first.")
             question = question.replace(
                 key=question.key if revised.key == key else new_key(f"{revised.key} again", taken),
                 repeats=revised.key,

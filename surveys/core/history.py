@@ -1,6 +1,6 @@
 """What a study has published, and so what its keys and option codes must go on meaning."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 from surveys.core.codes import MAX_CODE
@@ -35,7 +35,9 @@ class History:
         known = self.questions.get(key)
         return {option.code: option for option in known.options} if known else {}
 
-    def assign_codes(self, key: str, wanted: Sequence[tuple[int | None, str]]) -> list[int]:
+    def assign_codes(
+        self, key: str, wanted: Sequence[tuple[int | None, str]], avoid: Container[int] = ()
+    ) -> list[int]:
         """Fill in (code, label) pairs: a label gets the code it had before, or one never used."""
         known = self.options(key)
         used = {code for code, _ in wanted if code}
@@ -43,7 +45,7 @@ class History:
         fresh = (
             code
             for code in range(1, MAX_CODE + 1)
-            if code not in known and code not in used and str(code) not in values
+            if not (code in known or code in used or code in avoid or str(code) in values)
         )
         codes = []
         for given, label in wanted:

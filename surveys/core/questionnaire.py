@@ -102,6 +102,8 @@ class Question(Frozen):
             raise ValueError("a free-text prompt has no options")
         if self.role is not Role.TEXT and not self.options:
             raise ValueError("it has no options")
+        if self.role is Role.ITEM and all(option.declines for option in self.options):
+            raise ValueError("an item needs an option that counts as an answer")
         if code := first_repeated(option.code for option in self.options):
             raise ValueError(f"two options have the code {code}")
         if self.role is Role.ATTENTION and self.expected not in self.labels:
@@ -141,13 +143,13 @@ class Questionnaire(Frozen):
         traits = {trait.key for trait in self.traits}
         earlier: dict[str, Question] = {}
         for question in self.questions:
-            if problem := _broken_reference(question, earlier, traits):
+            if problem := broken_reference(question, earlier, traits):
                 raise ValueError(f"question {question.key!r} {problem}")
             earlier[question.key] = question
         return self
 
 
-def _broken_reference(
+def broken_reference(
     question: Question, earlier: Mapping[str, Question], traits: set[str]
 ) -> str | None:
     if question.trait is not None and question.trait not in traits:

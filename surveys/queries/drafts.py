@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from surveys.core.errors import InputError
 from surveys.core.history import History
 from surveys.core.questionnaire import Questionnaire
+from surveys.core.study_file import write_questionnaire
 from surveys.models import Study, Version
 
 
@@ -25,6 +27,12 @@ class Workbench:
     @cached_property
     def history(self) -> History:
         return History([version.questionnaire for version in self.published])
+
+    def as_toml(self, number: int | None = None) -> str:
+        versions = {one.number: one for one in (*self.published, self.draft) if one}
+        if number is not None and number not in versions:
+            raise InputError(f"There is no version {number}. The newest is {max(versions)}.")
+        return write_questionnaire(versions[number or max(versions)].questionnaire, self.history)
 
 
 def workbench(study: Study) -> Workbench:

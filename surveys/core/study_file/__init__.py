@@ -1,0 +1,6 @@
+"""A questionnaire as a TOML file that is pleasant to write by hand (docs/questionnaire-file.md)."""
+
+from surveys.core.study_file.reading import decode, read_questionnaire
+from surveys.core.study_file.writing import write_questionnaire
+
+__all__ = ["decode", "read_questionnaire", "write_questionnaire"]

@@ -1,0 +1,169 @@
+import re
+import tomllib
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Any
+
+from pydantic import ValidationError
+
+from surveys.core.editing import WORDING, explain
+from surveys.core.errors import InputError
+from surveys.core.history import History
+from surveys.core.instruments import load_inventory
+from surveys.core.questionnaire import (
+    MAX_QUESTIONS,
+    Condition,
+    Option,
+    Question,
+    Questionnaire,
+    Trait,
+    broken_reference,
+    first_repeated,
+)
+from surveys.core.study_file.shape import Lists, OptionEntry, QuestionEntry, implied_role
+
+MAX_BYTES = 2_000_000
+SETTINGS = (*WORDING, "inventory")
+QUESTION_HEADER = re.compile(r"\s*\[\[\s*questions\s*\]\]")
+
+
+def decode(content: bytes) -> str:
+    if len(content) > MAX_BYTES:
+        raise InputError(f"A questionnaire file may have up to {MAX_BYTES // 10**6} MB.")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError("The file is not UTF-8 text. Save it as UTF-8 and try again.") from None
+
+
+def read_questionnaire(text: str, history: History | None = None) -> Questionnaire:
+    """`history` gives labels the codes that they were published with, and new ones fresh codes."""
+    try:
+        document = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"This is not valid TOML: {error}.") from None
+    try:
+        _refuse_unknown(document, [*SETTINGS, *Lists.model_fields])
+        settings = {name: document.pop(name) for name in SETTINGS if name in document}
+        reader = _Reader(Lists.model_validate(document), history or History())
+        questions = reader.read_questions(text)
+        traits = [Trait(key=key, name=name) for key, name in reader.traits.items()]
+        questionnaire = Questionnaire(**settings, traits=tuple(traits), questions=questions)
+    except ValidationError as error:
+        raise InputError(explain(error)) from None
+    if re.search(r"(?<!\\)(\\\\)*\\u0000", questionnaire.model_dump_json()):
+        raise InputError("The file holds a NUL character (\\u0000), which cannot be stored.")
+    return questionnaire
+
+
+class _Reader:
+    def __init__(self, lists: Lists, history: History) -> None:
+        self.lists, self.history, self.traits = lists, history, dict(lists.traits)
+        self.earlier: dict[str, Question] = {}
+
+    def read_questions(self, text: str) -> tuple[Question, ...]:
+        entries = self.lists.questions
+        if len(entries) > MAX_QUESTIONS:
+            raise InputError(f"A questionnaire may have up to {MAX_QUESTIONS:,} questions.")
+        for index, entry in enumerate(entries):
+            try:
+                for question in self._expand(entry):
+                    self._accept(question)
+            except (InputError, ValidationError) as error:
+                problem = explain(error) if isinstance(error, ValidationError) else error
+                raise InputError(f"{_place(text, entries, index)}: {problem}") from None
+        return tuple(self.earlier.values())
+
+    def _expand(self, entry: dict[str, Any]) -> Iterable[Question]:
+        if entry.keys() == {"include"}:
+            inventory = load_inventory(str(entry["include"]))
+            for trait in inventory.traits:
+                self.traits.setdefault(trait.key, trait.name)
+            return inventory.items
+        if misplaced := entry.keys() & SETTINGS:
+            raise InputError(f"`{min(misplaced)}` belongs at the top of the file, above any [ ].")
+        _refuse_unknown(entry, QuestionEntry.model_fields)
+        return [self._question(QuestionEntry.model_validate(entry))]
+
+    def _accept(self, question: Question) -> None:
+        if question.key in self.earlier:
+            raise InputError(f"An earlier question has the key {question.key!r}.")
+        if problem := broken_reference(question, self.earlier, set(self.traits)):
+            raise InputError(f"It {problem}.")
+        self.earlier[question.key] = question
+
+    def _question(self, entry: QuestionEntry) -> Question:
+        original = self._earlier(entry.repeats, "repeats") if entry.repeats else None
+        fields = entry.model_dump(exclude={"scale", "show_if_answers"}) | {
+            "role": entry.role or implied_role(entry.trait, entry.repeats, entry.expected),
+            "options": self._options(entry) or (original.options if original else ()),
+            "show_if": self._condition(entry),
+        }
+        if entry.text is None:
+            if original is None:
+                raise InputError("`text` is missing.")
+            fields["text"] = original.text
+        if entry.ordered is None:
+            fields["ordered"] = original.ordered if original else entry.scale is not None
+        if entry.expected is not None:
+            fields["expected"] = _code_of(entry.expected, fields["options"], "expected")
+        return Question(**fields)
+
+    def _options(self, entry: QuestionEntry) -> tuple[Option, ...]:
+        listed: list[OptionEntry] = entry.options or []
+        if entry.scale is not None:
+            if entry.options is not None:
+                raise InputError("Give `options` or `scale`, not both.")
+            if entry.scale not in self.lists.scales:
+                raise InputError(f"There is no {entry.scale!r} under [scales].")
+            listed = self.lists.scales[entry.scale]
+        if label := first_repeated(option.label for option in listed):
+            raise InputError(f"Two options have the label “{label}”.")
+        codes = self.history.assign_codes(entry.key, [(one.code, one.label) for one in listed])
+        values = {code: old.source_value for code, old in self.history.options(entry.key).items()}
+        return tuple(
+            Option(
+                code=code,
+                source_value=values.get(code) if option.value is None else option.value,
+                **option.model_dump(exclude={"code", "value"}),
+            )
+            for code, option in zip(codes, listed, strict=True)
+        )
+
+    def _condition(self, entry: QuestionEntry) -> Condition | None:
+        if (entry.show_if is None) != (not entry.show_if_answers):
+            raise InputError("`show_if` and `show_if_answers` go together.")
+        if entry.show_if is None:
+            return None
+        options = self._earlier(entry.show_if, "show_if").options
+        codes = (_code_of(label, options, "show_if_answers") for label in entry.show_if_answers)
+        return Condition(key=entry.show_if, codes=tuple(codes))
+
+    def _earlier(self, key: str, field: str) -> Question:
+        if key not in self.earlier:
+            raise InputError(f"`{field}` names {key!r}, but no earlier question has that key.")
+        return self.earlier[key]
+
+
+def _code_of(label: str, options: tuple[Option, ...], field: str) -> int:
+    for option in options:
+        if option.label == label:
+            return option.code
+    labels = ", ".join(f"“{option.label}”" for option in options)
+    raise InputError(f"`{field}` has “{label}”, which is not among the labels: {labels}.")
+
+
+def _refuse_unknown(entry: dict[str, Any], known: Iterable[str]) -> None:
+    names = list(known)
+    for name in entry:
+        if name not in names:
+            close = get_close_matches(name.lower()[:50], names, n=1)
+            hint = f"Did you mean `{close[0]}`?" if close else f"Use: {', '.join(names)}."
+            raise InputError(f"`{name}` is not a setting here. {hint}")
+
+
+def _place(text: str, entries: list[dict[str, Any]], index: int) -> str:
+    key = entries[index].get("key")
+    place = f"question {index + 1}" + (f" ({key})" if key else "")
+    lines = [n for n, line in enumerate(text.split("\n"), start=1) if QUESTION_HEADER.match(line)]
+    return f"Line {lines[index]}, {place}" if len(lines) == len(entries) else f"In {place}"

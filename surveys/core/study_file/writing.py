@@ -1,0 +1,78 @@
+from collections import Counter
+from typing import Any
+
+import tomli_w
+
+from surveys.core.history import History
+from surveys.core.instruments import DECLINE_LABEL
+from surveys.core.questionnaire import Option, Question, Questionnaire
+from surveys.core.study_file.shape import implied_role
+
+# Options become a named scale once this many questions share them.
+SHARED_BY = 3
+
+
+def write_questionnaire(questionnaire: Questionnaire, history: History | None = None) -> str:
+    """Reads back the same, into a new study or into the one that has this `history`."""
+    history = history or History()
+    document = questionnaire.model_dump(exclude={"traits", "questions"}, exclude_none=True)
+    written = {q.key: _options(q, history) for q in questionnaire.questions}
+    uses = Counter(repr(options) for options in written.values() if options)
+    shared = [options for options, count in uses.items() if count >= SHARED_BY]
+    names = {options: f"scale_{number}" for number, options in enumerate(shared, start=1)}
+    scales = {names[repr(one)]: one for one in written.values() if repr(one) in names}
+    if questionnaire.traits:
+        document["traits"] = {trait.key: trait.name for trait in questionnaire.traits}
+    if scales:
+        document["scales"] = scales
+    document["questions"] = [
+        _entry(question, questionnaire, written[question.key], names)
+        for question in questionnaire.questions
+    ]
+    return tomli_w.dumps(document, multiline_strings=True)
+
+
+def _entry(
+    question: Question, questionnaire: Questionnaire, options: list[Any], scales: dict[str, str]
+) -> dict[str, Any]:
+    entry = question.model_dump(mode="json", exclude_defaults=True, exclude={"options", "ordered"})
+    entry["role"] = question.role.value
+    if question.role is implied_role(question.trait, question.repeats, question.expected):
+        del entry["role"]
+    original = questionnaire[question.repeats] if question.repeats else None
+    if original and original.text == question.text:
+        del entry["text"]
+    if options and not (original and original.options == question.options):
+        scale = scales.get(repr(options))
+        entry |= {"scale": scale} if scale else {"options": options}
+    if question.ordered != (original.ordered if original else "scale" in entry):
+        entry["ordered"] = question.ordered
+    if question.expected is not None:
+        entry["expected"] = question.labels[question.expected]
+    if condition := question.show_if:
+        del entry["show_if"]
+        labels = [questionnaire[condition.key].labels[code] for code in condition.codes]
+        entry |= {"show_if": condition.key, "show_if_answers": labels}
+    return entry
+
+
+def _options(question: Question, history: History) -> list[Any]:
+    """Plain labels wherever reading them would give the same codes again."""
+    unnumbered = [(None, option.label) for option in question.options]
+    implied = all(
+        known.assign_codes(question.key, unnumbered) == list(question.labels)
+        for known in (history, History())
+    )
+    return [_option(option, with_code=not implied) for option in question.options]
+
+
+def _option(option: Option, *, with_code: bool) -> str | dict[str, Any]:
+    entry: dict[str, Any] = {"code": option.code} if with_code else {}
+    entry["label"] = option.label
+    if option.source_value is not None:
+        entry["value"] = option.source_value
+    if option.declines != (option.label == DECLINE_LABEL):
+        entry["declines"] = option.declines
+    if option.screens_out:
+        entry["screens_out"] = True
+    return entry if len(entry) > 1 else option.label

@@ -1,0 +1,132 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from surveys.core import editing
+from surveys.core.changes import compare
+from surveys.core.errors import InputError
+from surveys.core.history import History, Rewording
+from surveys.core.instruments import load_template
+from surveys.core.keys import LEGAL_KEY, key_problem, new_key
+from surveys.core.questionnaire import Option
+from tests.surveys.core.questionnaires import pets
+
+PUBLISHED = History([pets()])
+
+
+@given(st.text(max_size=60))
+def test_new_keys_are_legal_and_differ_in_more_than_case(text):
+    first = new_key(text, [])
+    second = new_key(text, [first.upper()])
+    assert first != second
+    assert LEGAL_KEY.fullmatch(first)
+    assert LEGAL_KEY.fullmatch(second)
+
+
+@pytest.mark.parametrize("key", ["Status", "response_id", "WITH", "if", "1st", "a b", "a_", "PET"])
+def test_keys_that_would_break_an_export_are_refused(key):
+    assert key_problem(key, ["pet"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"Cat", "Dog"', '{code=2, label="Cat"}, {code=1, label="Dog"}', "do not retype"),
+        ('"Cat", "Dog", "Fish"', '{code=1, label="fish"}, "Dog"', "do not retype"),
+        ('options = ["Daily", "Rarely"]', 'role = "text"', "to or from free text"),
+        ('"No", "Unsure", "Yes"', '"Yes", "Unsure", "No"', "as a scale"),
+        ('"No", "Unsure", "Yes"', '"No", "Yes"', "as a scale"),
+        ('"No", "Unsure", "Yes"', '"No", "Unsure", "Yes", "Very"', "as a scale"),
+        ('"Fish"', '{label="Fish", value="9"}', "another value"),
+        ('"Fish"', '{label="Bird", value="3"}', "exports show as '3'"),
+        ('key = "walks"', 'key = "status"', "column that exports add"),
+    ],
+)
+def test_a_change_of_meaning_is_refused(old, new, message):
+    with pytest.raises(InputError, match=message):
+        PUBLISHED.check(pets(old, new, PUBLISHED))
+
+
+def test_a_scale_may_gain_a_way_to_decline():
+    edited = pets('"Yes"]', '"Yes", "Prefer not to say"]', PUBLISHED)
+    PUBLISHED.check(edited)
+    assert edited["talk"].points == pets()["talk"].points
+
+
+def test_rewordings_are_found_even_after_a_version_without_the_question():
+    history = History([pets(), editing.drop(pets(), ["walks"])])
+    found = history.rewordings(pets("walk it", "feed it", history))
+    assert found == [Rewording("walks", "Do you walk it?", "Do you feed it?")]
+
+
+def test_dropping_takes_repeats_along_but_never_orphans_a_condition():
+    assert list(editing.drop(pets(), ["talk"]).positions) == ["pet", "walks"]
+    with pytest.raises(InputError, match="Drop both"):
+        editing.drop(pets(), ["pet"])
+    with pytest.raises(InputError, match="at least one"):
+        editing.drop(pets(), pets().positions)
+
+
+def test_a_question_cannot_move_above_the_one_it_depends_on():
+    with pytest.raises(InputError, match="does not come before"):
+        editing.move(pets(), ["walks"], 0)
+
+
+def test_unpublished_options_are_renumbered_and_conditions_follow():
+    without_cat = pets()["pet"].replace(options=pets()["pet"].options[1:])
+    edited = editing.revise(pets(), "pet", without_cat, History())
+    assert edited["pet"].labels == {1: "Dog", 2: "Fish"}
+    assert edited["walks"].show_if.codes == (1,)
+    assert editing.revise(pets(), "pet", without_cat, PUBLISHED)["pet"].labels[2] == "Dog"
+
+
+def test_an_option_that_a_condition_uses_cannot_go():
+    only_birds = pets()["pet"].replace(options=[Option(code=4, label="Bird")])
+    with pytest.raises(InputError, match="option that you removed"):
+        editing.revise(pets(), "pet", only_birds, History())
+
+
+def test_a_replaced_item_takes_its_repeat_to_a_new_key_too():
+    chat = pets()["talk"].replace(key="chat", text="I chat.")
+    edited = editing.revise(pets(), "talk", chat, PUBLISHED)
+    assert (edited["chat_again"].repeats, edited["chat_again"].text) == ("chat", "I chat.")
+    assert "talk_again" not in edited.positions
+
+
+def test_a_dropped_key_comes_back_only_for_the_same_question():
+    without, walks = editing.drop(pets(), ["walks"]), pets()["walks"]
+    assert editing.add(without, [walks], PUBLISHED).questions[-1].key == "walks"
+    other = walks.replace(text="Do you walk to work?")
+    assert editing.add(without, [other], PUBLISHED).questions[-1].key == "walks_2"
+
+
+@pytest.mark.parametrize(
+    ("change", "inventory"),
+    [
+        ({"text": "Am fun."}, None),
+        ({"reverse": True}, None),
+        ({"trait": "A"}, None),
+        ({"required": False}, "ipip-markers-50"),
+    ],
+)
+def test_norms_are_claimed_only_for_the_exact_form(change, inventory):
+    form = load_template("persense-markers")
+    edited = editing.revise(form, "E1", form["E1"].replace(**change), History())
+    assert editing.settle_inventory(edited, form).inventory == inventory
+
+
+def test_dropping_an_item_loses_the_norms_and_restoring_it_regains_them():
+    form = load_template("persense-markers")
+    shorter = editing.settle_inventory(editing.drop(form, ["O1"]), form)
+    restored = editing.settle_inventory(editing.add(shorter, [form["O1"]], History()), shorter)
+    assert (shorter.inventory, restored.inventory) == (None, "ipip-markers-50")
+
+
+def test_changes_name_only_what_changed():
+    form = load_template("persense")
+    edited = editing.move(editing.drop(form, ["trolley"]), ["backyard"], 0).replace(debrief="Bye")
+    changes = compare(form, edited)
+    assert [question.key for question in changes.dropped] == ["trolley"]
+    assert [question.key for question in changes.moved] == ["backyard"]
+    assert [(one.field, one.after) for one in changes.settings] == [("debrief", "Bye")]
+    assert changes.added == changes.edited == []
