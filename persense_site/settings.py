@@ -8,6 +8,8 @@ from urllib.parse import urlsplit
 import dj_database_url
 
 from persense_site.data_folder import open_data_folder, private_file, stored_secret_key
+from persense_site.languages import installed_languages
+from persense_site.mail import mail_settings
 
 DATA_DIR = open_data_folder()
 PUBLIC_URL = os.environ.get("PERSENSE_PUBLIC_URL", "").rstrip("/")
@@ -37,7 +39,7 @@ INSTALLED_APPS = [
     "surveys",
     "crispy_forms",
     "django_htmx",
-    "django.contrib.admin",
+    "persense_site.admin_site.Config",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -52,6 +54,7 @@ MIDDLEWARE = [
     "persense_site.middleware.protective_headers",
     "persense_site.middleware.refuse_oversized",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -131,7 +134,16 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
 
+_email_url = os.environ.get("PERSENSE_EMAIL_URL", "")
+SENDS_MAIL = bool(_email_url)
+if SENDS_MAIL:
+    globals().update(mail_settings(_email_url, PUBLIC_URL))
+    _sender = f"PerSense <persense@{urlsplit(PUBLIC_URL).hostname}>"
+    DEFAULT_FROM_EMAIL = os.environ.get("PERSENSE_EMAIL_FROM", _sender)
+
 LANGUAGE_CODE = "en"
+LOCALE_PATHS = [Path(os.environ.get("PERSENSE_LOCALE_DIR") or DATA_DIR / "locale")]
+LANGUAGES = installed_languages(LOCALE_PATHS[0])
 TIME_ZONE = os.environ.get("PERSENSE_TIME_ZONE", "UTC")
 USE_TZ = True
 

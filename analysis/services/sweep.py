@@ -11,6 +11,7 @@ from analysis.models import Job, Lane, Watermark
 from analysis.services import jobs
 from analysis.services.broker import wake
 from surveys.models import Study
+from surveys.services.lifecycle import apply_schedules
 
 EVERY_SECONDS = 1
 KEEP_ENDED_JOBS = timedelta(days=7)
@@ -28,6 +29,7 @@ AFTER_A_CHANGE: tuple[tuple[str, Lane, float], ...] = (
 
 
 def sweep() -> None:
+    apply_schedules()
     queue_changed_studies()
     jobs.requeue_abandoned()
     for lane in Lane:

@@ -1,4 +1,5 @@
 from surveys.models.imports import ImportedFile
+from surveys.models.invitations import Invitation
 from surveys.models.responses import Identity, Response, TextSample
 from surveys.models.studies import AuditEvent, MemberRole, Membership, Study, Version
 from surveys.models.tokens import ApiToken
@@ -8,6 +9,7 @@ __all__ = [
     "AuditEvent",
     "Identity",
     "ImportedFile",
+    "Invitation",
     "MemberRole",
     "Membership",
     "Response",

@@ -58,7 +58,10 @@ class Response(models.Model):
     included = models.BooleanField(default=False)
 
     class Meta:
-        indexes = [models.Index(fields=["study", "status", "included", "source"])]
+        # Covers every count on the dashboards, drop-off by page included.
+        indexes = [
+            models.Index(fields=["study", "status", "included", "source", "version", "pages_done"])
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["token"], condition=models.Q(token__isnull=False), name="token_once"

@@ -1,19 +1,22 @@
 """Researchers' accounts. The e-mail address, in lower case, is the user name."""
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import default_token_generator
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
+from django.utils.translation import gettext as _
 
 from surveys.core.errors import InputError
+from surveys.services import mail
 
 MAX_EMAIL_LENGTH = 150
 
 
-def ensure_user(*, email: str, admin: bool = False) -> User:
-    """Find the account, or make one that has no password yet."""
+def clean_email(email: str) -> str:
     email = email.strip().lower()
     try:
         validate_email(email)
@@ -21,6 +24,12 @@ def ensure_user(*, email: str, admin: bool = False) -> User:
         raise InputError(f"{email!r} is not an e-mail address.") from None
     if len(email) > MAX_EMAIL_LENGTH:
         raise InputError(f"An e-mail address may have up to {MAX_EMAIL_LENGTH} characters.")
+    return email
+
+
+def ensure_user(*, email: str, admin: bool = False) -> User:
+    """Find the account, or make one that has no password yet."""
+    email = clean_email(email)
     user = User.objects.filter(username=email).first() or User.objects.create_user(email, email)
     if admin:
         user.is_staff = user.is_superuser = True
@@ -32,3 +41,15 @@ def set_password_path(user: User) -> str:
     """A link that works once, to choose a password and sign in."""
     uid = urlsafe_base64_encode(str(user.pk).encode())
     return reverse("password_reset_confirm", args=[uid, default_token_generator.make_token(user)])
+
+
+def set_password_url(user: User) -> str:
+    """Built from the settings: a request's Host header is its sender's to choose."""
+    return (settings.PUBLIC_URL or "http://127.0.0.1:8000") + set_password_path(user)
+
+
+def send_reset_link(*, email: str) -> None:
+    """Mail a link if the account exists. The caller is not told whether it does."""
+    if user := User.objects.filter(username=clean_email(email), is_active=True).first():
+        body = render_to_string("registration/reset_mail.txt", {"link": set_password_url(user)})
+        mail.send(to=user.username, subject=_("Choose a new PerSense password"), body=body)

@@ -16,6 +16,7 @@ from surveys.core import editing
 from surveys.core.errors import InputError
 from surveys.core.keys import key_problem
 from surveys.core.questionnaire import Question, Questionnaire
+from surveys.core.ready_made import ready_made
 from surveys.models import Response, Study, Version
 from surveys.queries.drafts import Workbench, workbench
 from surveys.services import audit
@@ -40,6 +41,15 @@ def add_questions(
         edited = editing.move(edited, keys, position)
     _save(study, bench, edited, user, f"added {', '.join(keys)}")
     return added
+
+
+@transaction.atomic
+def add_ready_made(*, study: Study, keys: Collection[str], user: User | None) -> None:
+    for question in ready_made().questions:
+        if question.key in keys:
+            screens = any(option.screens_out for option in question.options)
+            place = 0 if screens else None
+            add_questions(study=study, questions=[question], user=user, position=place)
 
 
 @transaction.atomic
@@ -75,6 +85,13 @@ def move_questions(
     bench = _open(study)
     edited = editing.move(bench.questionnaire, keys, position)
     _save(study, bench, edited, user, f"moved {', '.join(keys)} to place {position + 1}")
+
+
+@transaction.atomic
+def nudge_question(*, study: Study, key: str, step: int, user: User | None) -> None:
+    questionnaire = _open(study).questionnaire
+    position = questionnaire.positions[editing.find(questionnaire, key).key] + step
+    move_questions(study=study, keys=[key], position=position, user=user)
 
 
 @transaction.atomic

@@ -1,17 +1,23 @@
-"""Creating studies."""
+"""Creating studies, changing their settings and deleting them."""
 
 import re
+from datetime import datetime
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
+from surveys.core.editing import settle_inventory
 from surveys.core.errors import InputError
+from surveys.core.history import History
 from surveys.core.questionnaire import Questionnaire
+from surveys.core.study_file import read_questionnaire
 from surveys.models import MemberRole, Study
 from surveys.services import audit
 
 SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,49}")
+SETTINGS = ("name", "opens_at", "closes_at", "target_completes", "shows_results")
 
 
 @transaction.atomic
@@ -21,6 +27,7 @@ def create_study(
     questionnaire: Questionnaire,
     owner: User | None = None,
     state: Study.State = Study.State.DRAFT,
+    name: str = "",
 ) -> Study:
     """Any state but draft publishes the questionnaire as version 1."""
     if not SLUG.fullmatch(slug):
@@ -28,7 +35,7 @@ def create_study(
             f"{slug!r} cannot be part of a link. Use up to 50 letters, digits, - and _."
         )
     try:
-        study = Study.objects.create(slug=slug, name=questionnaire.title, state=state)
+        study = Study.objects.create(slug=slug, name=name or questionnaire.title, state=state)
     except IntegrityError:
         raise InputError(f"The name {slug!r} is taken. Choose another.") from None
     study.versions.create(
@@ -40,6 +47,46 @@ def create_study(
         study.memberships.create(user=owner, role=MemberRole.OWNER)
     audit.record(study=study, user=owner, action="create")
     return study
+
+
+def questionnaire_from_file(text: str) -> Questionnaire:
+    """Read the questionnaire of a new study. Its items decide the inventory, whatever it claims."""
+    questionnaire = settle_inventory(read_questionnaire(text))
+    History().check(questionnaire)
+    return questionnaire
+
+
+@transaction.atomic
+def change_settings(
+    *,
+    study: Study,
+    user: User | None,
+    **settings: str | int | datetime | None,
+) -> None:
+    """Change some of SETTINGS. The worker's sweep acts on the dates and the target."""
+    lock(study)
+    changed = [name for name in SETTINGS if settings.get(name, old := getattr(study, name)) != old]
+    for name in changed:
+        setattr(study, name, settings[name])
+    if study.opens_at and study.closes_at and study.closes_at <= study.opens_at:
+        raise InputError(_("The closing date must come after the opening date."))
+    if study.state == Study.State.OPEN and study.opens_at and study.opens_at > timezone.now():
+        study.state = Study.State.PAUSED
+    if changed:
+        study.save(update_fields=[*changed, "state"])
+        detail = "; ".join(f"{name}: {settings[name]}" for name in changed)
+        audit.record(study=study, user=user, action="settings", detail=detail)
+
+
+@transaction.atomic
+def delete_study(*, study: Study, confirmation: str) -> None:
+    """Erase a study with everything in it. `confirmation` is its slug, typed again."""
+    if confirmation.strip() != study.slug:
+        raise InputError(_("Type “%s” to confirm. Nothing was deleted.") % study.slug)
+    lock(study)
+    # Django loads what it deletes, and needs only the ids.
+    study.responses.only("id", "study_id").delete()
+    study.delete()
 
 
 def lock(study: Study) -> None:

@@ -1,10 +1,90 @@
-from django.http import HttpResponse
-from django.shortcuts import render
+"""The list of studies, a new one, and a study's settings."""
 
-from surveys.queries.studies import visible_studies
-from surveys.views.access import ResearcherRequest
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from surveys.forms.plain import errors_on
+from surveys.forms.studies import NewStudyForm, SettingsForm, SimulateForm
+from surveys.models import MemberRole, Study
+from surveys.models.studies import DEMO_SLUG
+from surveys.queries import responses
+from surveys.queries.fieldwork import studies_with_counts
+from surveys.services import simulation, studies
+from surveys.views.access import ResearcherRequest, StudyRequest, study_view
+from surveys.views.feedback import errors_as_messages
+
+EVENTS_PER_PAGE = 50
 
 
 def home(request: ResearcherRequest) -> HttpResponse:
-    studies = visible_studies(request.user).order_by("-created_at")
-    return render(request, "studies/home.html", {"studies": studies})
+    return render(request, "studies/home.html", {"studies": studies_with_counts(request.user)})
+
+
+def new_study(request: ResearcherRequest) -> HttpResponse:
+    form = NewStudyForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        with errors_on(form, "slug"):
+            given = {name: form.cleaned_data[name] for name in ("slug", "name", "questionnaire")}
+            study = studies.create_study(**given, owner=request.user)
+            messages.success(request, _("Your study is ready to edit. Nobody can enter it yet."))
+            return redirect("editor", study.slug)
+    return render(request, "studies/new.html", {"form": form})
+
+
+@study_view(MemberRole.OWNER)
+def settings(request: StudyRequest, study: Study) -> HttpResponse:
+    form = SettingsForm(study, request.POST or None)
+    if form.is_valid():
+        with errors_on(form):
+            studies.change_settings(study=study, user=request.user, **form.changes())
+            messages.success(request, _("Settings saved."))
+            return redirect("settings", study.slug)
+        study.refresh_from_db()
+    context = {
+        "form": form,
+        "simulate_form": SimulateForm(),
+        "may_simulate": study.slug == DEMO_SLUG or not responses.real(study).exists(),
+    }
+    return render(request, "studies/settings.html", context)
+
+
+@require_POST
+@study_view(MemberRole.OWNER)
+def simulated(request: StudyRequest, study: Study) -> HttpResponse:
+    form = SimulateForm(request.POST)
+    with errors_as_messages(request):
+        if "remove" in request.POST:
+            simulation.remove_simulated(study=study, user=request.user)
+            messages.success(request, _("The simulated respondents have been removed."))
+        elif form.is_valid():
+            simulation.add_simulated(study=study, user=request.user, **form.cleaned_data)
+            messages.success(request, _("Simulated respondents added. The analyses will follow."))
+        else:
+            messages.error(request, str(form.errors["people"][0]))
+    return redirect("settings", study.slug)
+
+
+@study_view(MemberRole.OWNER)
+def delete(request: StudyRequest, study: Study) -> HttpResponse:
+    if request.method == "POST":
+        with errors_as_messages(request):
+            studies.delete_study(study=study, confirmation=request.POST.get("confirmation", ""))
+            messages.success(request, _("“%s” has been deleted.") % study.name)
+            return redirect("home")
+    return render(request, "studies/delete.html", {"people": responses.with_answers(study).count()})
+
+
+@study_view(MemberRole.OWNER)
+def audit_log(request: StudyRequest, study: Study) -> HttpResponse:
+    events = study.events.select_related("user")
+    actions = list(study.events.order_by("action").values_list("action", flat=True).distinct())
+    action = request.GET.get("action")
+    if action in actions:
+        events = events.filter(action=action)
+    page = Paginator(events, EVENTS_PER_PAGE).get_page(request.GET.get("page"))
+    context = {"events": page, "actions": actions, "action": action}
+    return render(request, "studies/audit.html", context)

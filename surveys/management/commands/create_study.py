@@ -1,21 +1,39 @@
 from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
+from django.db import transaction
+
 from surveys.core.instruments import TEMPLATES, load_template
+from surveys.core.study_file.reading import MAX_BYTES, decode
 from surveys.management.base import PersenseCommand
 from surveys.models import Study
-from surveys.services.studies import create_study
+from surveys.services.accounts import ensure_user, set_password_url
+from surveys.services.studies import create_study, questionnaire_from_file
 
 
 class Command(PersenseCommand):
-    help = "Create a study from a template."
+    help = "Create a study from a template or a TOML file."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slug")
-        parser.add_argument("--template", choices=TEMPLATES, default="persense")
+        source = parser.add_mutually_exclusive_group()
+        source.add_argument("--template", choices=TEMPLATES, help="default: persense")
+        source.add_argument("--file", type=Path, metavar="TOML", help="a questionnaire file")
+        parser.add_argument("--owner", metavar="EMAIL", help="without one, only admins see it")
         parser.add_argument("--open", action="store_true", help="publish it and admit people")
 
-    def handle(self, *, slug: str, template: str, **options: Any) -> None:
+    def handle(self, *, slug: str, file: Path | None, owner: str | None, **options: Any) -> None:
+        if file:
+            with Path(file).open("rb") as stream:
+                questionnaire = questionnaire_from_file(decode(stream.read(MAX_BYTES + 1)))
+        else:
+            questionnaire = load_template(options["template"] or "persense")
         state = Study.State.OPEN if options["open"] else Study.State.DRAFT
-        create_study(slug=slug, questionnaire=load_template(template), state=state)
+        with transaction.atomic():
+            user = ensure_user(email=owner) if owner else None
+            create_study(slug=slug, questionnaire=questionnaire, owner=user, state=state)
         self.note(f"Created {slug} ({state}). Participants enter at /s/{slug}/")
+        if user and not user.has_usable_password():
+            self.note(f"{user.email} has no password yet. This link sets one, and works once.")
+            self.stdout.write(set_password_url(user))

@@ -1,10 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.conf import settings
-
 from surveys.management.base import PersenseCommand
-from surveys.services.accounts import ensure_user, set_password_path
+from surveys.services.accounts import ensure_user, set_password_url
 
 
 class Command(PersenseCommand):
@@ -16,6 +14,7 @@ class Command(PersenseCommand):
 
     def handle(self, *, email: str, admin: bool, **options: Any) -> None:
         user = ensure_user(email=email, admin=admin)
+        if user.has_usable_password():
+            self.note(f"{user.email} already has a password, which works until it is reset.")
         self.note(f"Open this link to set the password for {user.email}. It works once.")
-        site = settings.PUBLIC_URL or "http://127.0.0.1:8000"
-        self.stdout.write(site + set_password_path(user))
+        self.stdout.write(set_password_url(user))

@@ -1,0 +1,50 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import AuthenticationForm
+from django.utils.translation import gettext_lazy as _
+
+from surveys.services.accounts import MAX_EMAIL_LENGTH
+from surveys.services.throttle import Throttle, client_address
+
+QUARTER_HOUR = 15 * 60
+# Guessing is held back per account, so a classroom behind one address can all sign in, and
+# someone guessing from elsewhere runs out of tries long before they could lock the owner out.
+tries_from_address = Throttle(limit=600, seconds=QUARTER_HOUR)
+tries_at_account_from_address = Throttle(limit=10, seconds=QUARTER_HOUR)
+tries_at_account = Throttle(limit=200, seconds=QUARTER_HOUR)
+
+
+class SignInForm(AuthenticationForm):
+    error_messages = AuthenticationForm.error_messages | {
+        "invalid_login": _("That e-mail address and password do not match an account."),
+        "throttled": _("Too many tries. Wait a quarter of an hour, or reset your password."),
+    }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["username"].label = _("E-mail address")
+        self.fields["username"].widget.attrs["inputmode"] = "email"
+
+    def clean_username(self) -> str:
+        return self.cleaned_data["username"].lower()
+
+    def clean(self) -> dict[str, Any]:
+        assert self.request is not None
+        address, account = client_address(self.request), self.cleaned_data.get("username", "")
+        pair = f"{address} {account}"
+        if not (
+            tries_at_account_from_address.admit(pair)
+            and tries_from_address.admit(address)
+            and tries_at_account.admit(account)
+        ):
+            raise forms.ValidationError(self.error_messages["throttled"], code="throttled")
+        cleaned = super().clean()
+        if self.get_user():
+            tries_at_account_from_address.forget(pair)
+            tries_at_account.forget(account)
+        return cleaned
+
+
+class ResetForm(forms.Form):
+    email = forms.EmailField(label=_("E-mail address"), max_length=MAX_EMAIL_LENGTH)

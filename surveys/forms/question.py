@@ -1,0 +1,192 @@
+"""The form for one question."""
+
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+from django import forms
+from django.core.validators import ProhibitNullCharactersValidator
+from django.utils.translation import gettext_lazy as _
+from pydantic import ValidationError
+
+from surveys.core.charts.drawing import shorten
+from surveys.core.codes import MAX_CODE
+from surveys.core.editing import explain, fingerprint, taken_keys
+from surveys.core.errors import InputError
+from surveys.core.keys import key_problem, new_key
+from surveys.core.questionnaire import Condition, Option, Question, Role, first_repeated
+from surveys.forms.plain import LongText
+from surveys.forms.questionnaire import MAX_TEXT, SeenForm
+from surveys.queries.drafts import Workbench
+
+ROLE_NAMES = {
+    Role.QUESTION: _("Question to predict"),
+    Role.ITEM: _("Personality item"),
+    Role.DEMOGRAPHIC: _("Demographic or screener"),
+    Role.ATTENTION: _("Attention check"),
+    Role.TEXT: _("Free text"),
+    Role.REPEAT: _("Repeat"),
+}
+EFFECTS = [
+    ("", _("Ordinary answer")),
+    ("declines", _("Counts as no answer")),
+    ("screens_out", _("Screens the person out")),
+    ("declines screens_out", _("No answer, and screens out")),
+    ("expected", _("Right answer to the check")),
+]
+PLAIN_FIELDS = ("text", "role", "ordered", "required", "reverse", "topic", "sensitive")
+
+
+@dataclass(frozen=True)
+class OptionRow:
+    code: str = ""  # empty for an option that is new
+    label: str = ""
+    effect: str = ""
+
+
+class OptionRows(forms.Widget):
+    """Rows arrive in the order of the page, so moving one needs no renumbering."""
+
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> list[OptionRow]:
+        columns = (data.getlist(f"option_{part}") for part in ("code", "label", "effect"))
+        return [OptionRow(*row) for row in zip_longest(*columns, fillvalue="")]
+
+
+class QuestionForm(SeenForm):
+    text = LongText(rows=2, label=_("Wording"), max_length=MAX_TEXT)
+    role = forms.ChoiceField(
+        label=_("Kind"), choices=[one for one in ROLE_NAMES.items() if one[0] is not Role.REPEAT]
+    )
+    options = forms.Field(widget=OptionRows, required=False)
+    ordered = forms.BooleanField(label=_("The options run from low to high"), required=False)
+    trait = forms.ChoiceField(label=_("Scored on"), required=False)
+    reverse = forms.BooleanField(label=_("Reverse-keyed"), required=False)
+    show_if = forms.ChoiceField(label=_("Show it"), required=False)
+    show_if_answers = forms.TypedMultipleChoiceField(
+        label=_("Only to those who answered"),
+        coerce=int,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+    required = forms.BooleanField(label=_("An answer is required"), required=False)
+    sensitive = forms.BooleanField(label=_("Sensitive (politics, religion…)"), required=False)
+    key = forms.CharField(
+        label=_("Key"),
+        required=False,
+        strip=False,
+        help_text=_("Its column in exports. Left empty, it is made from the wording."),
+    )
+    topic = forms.CharField(label=_("Topic"), required=False, max_length=200)
+
+    def __init__(
+        self, bench: Workbench, old: Question | None, data: Any = None, **initial: Any
+    ) -> None:
+        super().__init__(data, initial=_initial(old) | initial)
+        self.bench, self.old = bench, old
+        self.is_published = bool(old and old.key in bench.history.questions)
+        questionnaire = bench.questionnaire
+        self.choose("trait", _("No trait"), {one.key: one.name for one in questionnaire.traits})
+        before = questionnaire.questions[: questionnaire.positions[old.key] if old else None]
+        earlier = {question.key: question for question in before if question.options}
+        texts = {key: f"{key}: {shorten(one.text, 60)}" for key, one in earlier.items()}
+        self.choose("show_if", _("To everyone"), texts)
+        if decider := earlier.get(self["show_if"].value()):
+            self.choose("show_if_answers", None, decider.labels)
+        if self.is_published:
+            self.fields["key"].disabled = True
+            self.fields["key"].help_text = _("Published, so it stays as it is.")
+
+    def choose(self, name: str, nothing: Any, choices: dict[Any, str]) -> None:
+        field: Any = self.fields[name]
+        field.choices = [*([("", nothing)] if nothing else []), *choices.items()]
+
+    def clean_options(self) -> list[OptionRow]:
+        if self.cleaned_data.get("role") == Role.TEXT:
+            return []
+        rows = [
+            OptionRow(row.code, row.label.strip(), row.effect)
+            for row in self.cleaned_data["options"]
+            if row.label.strip()
+        ]
+        if not 1 <= len(rows) <= MAX_CODE:
+            raise forms.ValidationError(_("Give from 1 to %d options.") % MAX_CODE)
+        ProhibitNullCharactersValidator()("".join(row.label for row in rows))
+        if label := first_repeated(row.label for row in rows):
+            raise forms.ValidationError(_("Two options have the label “%s”.") % label)
+        right_answers = sum(row.effect == "expected" for row in rows)
+        if right_answers != (self.cleaned_data.get("role") == Role.ATTENTION):
+            raise forms.ValidationError(
+                _("An attention check has exactly one right answer, and other questions have none.")
+            )
+        return rows
+
+    def clean_key(self) -> str:
+        key = self.cleaned_data["key"]
+        if self.old and key == self.old.key:
+            return key
+        taken = set(taken_keys(self.bench.questionnaire, self.bench.history))
+        taken -= {self.old.key} if self.old else set()
+        if key.strip() and (problem := key_problem(key.strip(), taken)):
+            raise forms.ValidationError(problem)
+        return key.strip() or new_key(self.cleaned_data.get("text", ""), taken)
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("show_if") and not self.cleaned_data.get("show_if_answers"):
+            self.add_error("show_if_answers", _("Tick at least one answer."))
+
+    def question(self, *, as_new: bool = False) -> Question:
+        data, history = self.cleaned_data, self.bench.history
+        key = data["key"]
+        if as_new:
+            key = new_key(key, taken_keys(self.bench.questionnaire, history))
+        rows: list[OptionRow] = data["options"]
+        kept = {str(option.code): option for option in self.old.options} if self.old else {}
+        wanted = [(kept[row.code].code if row.code in kept else None, row.label) for row in rows]
+        # The draft's own codes count as used, or a new option could inherit a removed one's part.
+        drafted = {option.code: option for option in kept.values()} | history.options(key)
+        codes = history.assign_codes(key, wanted, avoid=drafted)
+        options = [
+            Option(
+                code=code,
+                label=row.label,
+                source_value=drafted[code].source_value if code in drafted else None,
+                declines="declines" in row.effect,
+                screens_out="screens_out" in row.effect,
+            )
+            for code, row in zip(codes, rows, strict=True)
+        ]
+        right = (code for code, row in zip(codes, rows, strict=True) if row.effect == "expected")
+        fields = {name: data[name] for name in PLAIN_FIELDS} | {
+            "key": key,
+            "options": options,
+            "expected": next(right, None),
+            "trait": data["trait"] or None,
+            "origin": self.old.origin if self.old else "",
+        }
+        if data["role"] != Role.ITEM:
+            fields |= {"trait": None, "reverse": False}
+        if data["show_if"]:
+            fields["show_if"] = Condition(key=data["show_if"], codes=data["show_if_answers"])
+        try:
+            return Question(**fields)
+        except ValidationError as error:
+            raise InputError(explain(error)) from None
+
+
+def _initial(question: Question | None) -> dict[str, Any]:
+    if question is None:
+        return {"seen": "new", "required": True, "options": [OptionRow()] * 3}
+    condition = question.show_if
+    return {name: getattr(question, name) for name in (*PLAIN_FIELDS, "key", "trait")} | {
+        "seen": fingerprint(question),
+        "options": [_row(option, question) for option in question.options],
+        "show_if": condition.key if condition else "",
+        "show_if_answers": condition.codes if condition else (),
+    }
+
+
+def _row(option: Option, question: Question) -> OptionRow:
+    effect = " ".join(name for name in ("declines", "screens_out") if getattr(option, name))
+    if option.code == question.expected:
+        effect = "expected"
+    return OptionRow(str(option.code), option.label, effect)

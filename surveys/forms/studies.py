@@ -1,0 +1,99 @@
+from typing import Any
+
+from django import forms
+from django.utils import timezone
+from django.utils.text import slugify
+from django.utils.translation import gettext_lazy as _
+
+from surveys.core.instruments import load_template
+from surveys.core.study_file.reading import MAX_BYTES, decode
+from surveys.forms.plain import errors_on
+from surveys.models import MemberRole, Study
+from surveys.services.studies import SETTINGS, questionnaire_from_file
+
+MOST_SIMULATED_AT_ONCE = 5000
+
+
+class NewStudyForm(forms.Form):
+    name = forms.CharField(label=_("Name"), max_length=200, help_text=_("Only your team sees it."))
+    slug = forms.CharField(
+        label=_("Short name for the link (optional)"),
+        max_length=50,
+        required=False,
+        help_text=_("Participants enter at /s/short-name/. Left empty, it is made from the name."),
+    )
+    template = forms.ChoiceField(
+        label=_("Start from"),
+        widget=forms.RadioSelect,
+        initial="persense",
+        choices=[
+            ("persense", _("50 IPIP-NEO items and 67 commonsense questions")),
+            ("persense-markers", _("50 Big-Five markers, with norms, and the same 67 questions")),
+        ],
+    )
+    file = forms.FileField(
+        label=_("Or start from a questionnaire file"),
+        required=False,
+        widget=forms.FileInput({"accept": ".toml"}),
+        help_text=_("A TOML file, written by hand or downloaded from another study."),
+    )
+
+    def clean(self) -> None:
+        data = self.cleaned_data
+        data["slug"] = data.get("slug") or slugify(data.get("name", ""))[:50].strip("-_")
+        if data.get("name") and not data["slug"] and "slug" not in self.errors:
+            self.add_error("slug", _("Give a short name in Latin letters and digits."))
+        if upload := data.get("file"):
+            with errors_on(self, "file"):
+                data["questionnaire"] = questionnaire_from_file(decode(upload.read(MAX_BYTES + 1)))
+        elif data.get("template"):
+            data["questionnaire"] = load_template(data["template"])
+
+
+def _moment(label: Any, help_text: Any) -> forms.DateTimeField:
+    widget = forms.DateTimeInput({"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")
+    return forms.DateTimeField(label=label, help_text=help_text, required=False, widget=widget)
+
+
+class SettingsForm(forms.Form):
+    name = forms.CharField(label=_("Name"), max_length=200, help_text=_("Only your team sees it."))
+    opens_at = _moment(_("Open on"), _("Nobody enters before this time; then it opens by itself."))
+    closes_at = _moment(_("Close on"), _("It closes by itself at this time."))
+    target_completes = forms.IntegerField(
+        label=_("Close at this many valid completes"),
+        help_text=_("Real people who finished and are included in the analysis."),
+        required=False,
+        min_value=1,
+        max_value=10**8,
+    )
+    shows_results = forms.BooleanField(
+        label=_("Show participants their own results at the end"), required=False
+    )
+
+    def __init__(self, study: Study, data: Any = None) -> None:
+        super().__init__(data, initial={name: getattr(study, name) for name in SETTINGS})
+        # Only fields changed on this page are saved, so a stale page undoes nobody's change.
+        for field in self.fields.values():
+            field.show_hidden_initial = True
+        zone = timezone.get_current_timezone_name()
+        for name in ("opens_at", "closes_at"):
+            self.fields[name].label = f"{self.fields[name].label} ({zone})"
+
+    def changes(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in self.changed_data}
+
+
+class SimulateForm(forms.Form):
+    people = forms.IntegerField(
+        label=_("People to add"), initial=300, min_value=1, max_value=MOST_SIMULATED_AT_ONCE
+    )
+
+
+class MemberForm(forms.Form):
+    email = forms.CharField(label=_("E-mail address"), max_length=150, widget=forms.EmailInput)
+    role = forms.TypedChoiceField(
+        label=_("Role"),
+        choices=MemberRole.choices,
+        coerce=lambda role: MemberRole(int(role)),
+        initial=MemberRole.ANALYST,
+    )

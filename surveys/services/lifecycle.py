@@ -1,0 +1,93 @@
+"""Opening, pausing and closing a study: by hand, by date or at its target."""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from surveys.core.errors import InputError
+from surveys.models import Study
+from surveys.models.studies import DEMO_SLUG
+from surveys.queries.admission import is_full
+from surveys.queries.studies import current_version
+from surveys.services import audit, editing
+from surveys.services.studies import lock
+
+RUNNING = (Study.State.OPEN, Study.State.PAUSED)
+
+
+@transaction.atomic
+def open_study(*, study: Study, user: User | None, why: str = "") -> None:
+    """Admit people. Publishes a first version, but never later changes, which need a review."""
+    lock(study)
+    if reason := reason_to_close(study):
+        raise InputError(_("%s Change that in the settings to open the study.") % reason)
+    if current_version(study) is None:
+        editing.publish(study=study, user=user)
+    if study.has_simulated and study.slug != DEMO_SLUG:
+        # Imported here because simulation needs numpy, which the sweep and the pages do not.
+        from surveys.services.simulation import remove_simulated
+
+        remove_simulated(study=study, user=user)
+    _enter(study, Study.State.OPEN, "open", user, why)
+
+
+@transaction.atomic
+def pause_study(*, study: Study, user: User | None) -> None:
+    lock(study)
+    if study.state not in RUNNING:
+        raise InputError(_("Only an open study can be paused."))
+    _enter(study, Study.State.PAUSED, "pause", user)
+
+
+@transaction.atomic
+def close_study(*, study: Study, user: User | None) -> None:
+    lock(study)
+    if study.state == Study.State.DRAFT:
+        raise InputError(_("The study has not been opened yet."))
+    _enter(study, Study.State.CLOSED, "close", user)
+
+
+def reason_to_close(study: Study) -> str | None:
+    if study.closes_at and study.closes_at <= timezone.now():
+        return _("The closing date has passed.")
+    if is_full(study):
+        return _("The target of valid completes has been reached.")
+    return None
+
+
+def apply_schedules() -> None:
+    """Run by the worker's sweep. It writes, and so locks, only when something is due."""
+    may_end = Q(closes_at__lte=timezone.now()) | Q(target_completes__isnull=False)
+    watched = Study.objects.filter(Q(opens_at__lte=timezone.now()) | Q(may_end, state__in=RUNNING))
+    for study in watched:
+        if _opening_is_due(study) or reason_to_close(study):
+            _apply_schedule(study)
+
+
+def _opening_is_due(study: Study) -> bool:
+    return study.opens_at is not None and study.opens_at <= timezone.now()
+
+
+@transaction.atomic
+def _apply_schedule(study: Study) -> None:
+    try:
+        lock(study)
+    except Study.DoesNotExist:
+        return
+    opens, reason = _opening_is_due(study), reason_to_close(study)
+    if reason and (opens or study.state in RUNNING):
+        _enter(study, Study.State.CLOSED, "close", None, reason)
+    elif opens:
+        open_study(study=study, user=None, why=_("The opening date has come."))
+
+
+def _enter(study: Study, state: Study.State, action: str, user: User | None, why: str = "") -> None:
+    if study.state != state:
+        audit.record(study=study, user=user, action=action, detail=why)
+    study.state = state
+    # An opening date acts once, or it would undo a later pause or close.
+    if state != Study.State.PAUSED or _opening_is_due(study):
+        study.opens_at = None
+    study.save(update_fields=["state", "opens_at"])

@@ -1,0 +1,136 @@
+"""The draft as a whole: its wording, its TOML file, and publishing it."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from surveys.core.changes import compare
+from surveys.core.editing import WORDING, fingerprint
+from surveys.core.errors import InputError
+from surveys.core.study_file import read_questionnaire
+from surveys.forms.plain import errors_on
+from surveys.forms.questionnaire import FileForm, WordingForm
+from surveys.models import MemberRole, Study
+from surveys.queries.drafts import workbench
+from surveys.services import editing
+from surveys.views.access import StudyRequest, study_view
+from surveys.views.feedback import errors_as_messages
+
+FIELD_NAMES = {
+    "title": gettext_lazy("Title"),
+    "language": gettext_lazy("Language"),
+    "consent": gettext_lazy("Consent"),
+    "debrief": gettext_lazy("Debrief"),
+    "item_instructions": gettext_lazy("Instructions"),
+    "inventory": gettext_lazy("Inventory, which decides the norms"),
+    "traits": gettext_lazy("Traits"),
+    "page_size": gettext_lazy("Most questions on a page"),
+    "shuffle_items": gettext_lazy("Shuffle items"),
+    "shuffle_options": gettext_lazy("Shuffle options"),
+    "text": gettext_lazy("Wording"),
+    "role": gettext_lazy("Kind"),
+    "options": gettext_lazy("Options"),
+    "ordered": gettext_lazy("Runs from low to high"),
+    "required": gettext_lazy("Required"),
+    "trait": gettext_lazy("Scored on (rescores everyone)"),
+    "reverse": gettext_lazy("Reverse-keyed (rescores everyone)"),
+    "repeats": gettext_lazy("Repeats"),
+    "expected": gettext_lazy("Right answer"),
+    "show_if": gettext_lazy("Condition"),
+    "topic": gettext_lazy("Topic"),
+    "origin": gettext_lazy("Origin"),
+    "sensitive": gettext_lazy("Sensitive"),
+}
+
+
+@study_view(MemberRole.OWNER)
+def wording(request: StudyRequest, study: Study) -> HttpResponse:
+    bench = workbench(study)
+    saved = {name: getattr(bench.questionnaire, name) for name in WORDING}
+    now = fingerprint(bench.questionnaire, WORDING)
+    form = WordingForm(request.POST or None, initial=saved | {"seen": now})
+    if form.is_valid():
+        with errors_on(form):
+            seen = form.cleaned_data["seen"]
+            editing.change_wording(
+                study=study, wording=form.cleaned_data, seen=seen, user=request.user
+            )
+            messages.success(request, _("Saved to the draft."))
+            return redirect("editor_wording", study.slug)
+    context: dict[str, Any] = {"bench": bench, "form": form}
+    if form.is_bound and form["seen"].value() != now:
+        context["theirs"] = [
+            (FIELD_NAMES[name], saved[name]) for name in WORDING if name in form.changed_data
+        ]
+        form.resend(seen=now)
+    return render(request, "editor/wording.html", context)
+
+
+@study_view(MemberRole.OWNER)
+def as_file(request: StudyRequest, study: Study) -> HttpResponse:
+    bench = workbench(study)
+    now = fingerprint(bench.questionnaire)
+    initial = {"seen": now, "text": bench.as_toml()}
+    form = FileForm(request.POST or None, request.FILES or None, initial=initial)
+    if form.is_valid():
+        with errors_on(form):
+            editing.replace_questionnaire(
+                study=study,
+                questionnaire=read_questionnaire(form.cleaned_data["text"], bench.history),
+                seen=form.cleaned_data["seen"],
+                user=request.user,
+            )
+            messages.success(request, _("Saved to the draft."))
+            return redirect("editor", study.slug)
+    conflict = form.is_bound and form["seen"].value() != now
+    if conflict:
+        form.resend(seen=now)
+    return render(request, "editor/file.html", {"bench": bench, "form": form, "conflict": conflict})
+
+
+@study_view(MemberRole.VIEWER)
+def download(request: StudyRequest, study: Study, number: int | None = None) -> HttpResponse:
+    try:
+        text = workbench(study).as_toml(number)
+    except InputError:
+        raise Http404 from None
+    name = f"{study.slug}-v{number}.toml" if number else f"{study.slug}.toml"
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(text, content_type="application/toml; charset=utf-8", headers=headers)
+
+
+@study_view(MemberRole.VIEWER, MemberRole.OWNER)
+def review(request: StudyRequest, study: Study) -> HttpResponse:
+    if request.method == "POST":
+        with errors_as_messages(request):
+            messages.success(request, _settle_draft(request, study))
+            return redirect("field" if study.state == Study.State.DRAFT else "editor", study.slug)
+    bench = workbench(study)
+    context: dict[str, Any] = {"bench": bench, "seen": fingerprint(bench.questionnaire)}
+    if bench.draft and bench.current:
+        changes = compare(bench.current.questionnaire, bench.questionnaire)
+        edited = [(None, changes.settings)] * bool(changes.settings)
+        context |= {
+            "changes": changes,
+            "edited": [
+                (question, [(FIELD_NAMES[one.field], one) for one in differences])
+                for question, differences in (*edited, *changes.edited)
+            ],
+            "rewordings": bench.history.rewordings(bench.questionnaire),
+        }
+    return render(request, "editor/review.html", context)
+
+
+def _settle_draft(request: StudyRequest, study: Study) -> str:
+    seen = request.POST.get("seen", "")
+    if "discard" in request.POST:
+        editing.discard_draft(study=study, seen=seen, user=request.user)
+        return _("The draft has been discarded.")
+    same = "same_meaning" in request.POST
+    version = editing.publish(study=study, user=request.user, seen=seen, same_meaning=same)
+    return _("Version %d is published.") % version.number

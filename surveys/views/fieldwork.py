@@ -1,0 +1,47 @@
+"""The live view of recruitment, and the buttons that open, pause and close a study."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from surveys.models import MemberRole, Study
+from surveys.models.studies import DEMO_SLUG
+from surveys.queries import fieldwork
+from surveys.services import lifecycle
+from surveys.views.access import StudyRequest, study_view
+from surveys.views.feedback import errors_as_messages
+
+
+@study_view(MemberRole.VIEWER)
+def field(request: StudyRequest, study: Study) -> HttpResponse:
+    published = study.versions.exclude(published_at=None)
+    numbers = list(published.values_list("number", flat=True))
+    chosen = [number for number in numbers if str(number) == request.GET.get("version")] or numbers
+    version = published.get(number=chosen[-1]) if chosen else None
+    context = {
+        "progress": fieldwork.progress(study, version),
+        "version": version,
+        "numbers": numbers,
+        "has_draft": study.versions.filter(published_at=None).exists(),
+        "opening_removes_simulated": study.has_simulated and study.slug != DEMO_SLUG,
+    }
+    return render(request, "studies/field.html", context)
+
+
+@require_POST
+@study_view(MemberRole.OWNER)
+def change_state(request: StudyRequest, study: Study) -> HttpResponse:
+    with errors_as_messages(request):
+        match request.POST.get("state"):
+            case Study.State.OPEN:
+                lifecycle.open_study(study=study, user=request.user)
+                messages.success(request, _("The study is open."))
+            case Study.State.PAUSED:
+                lifecycle.pause_study(study=study, user=request.user)
+                messages.success(request, _("The study is paused."))
+            case Study.State.CLOSED:
+                lifecycle.close_study(study=study, user=request.user)
+                messages.success(request, _("The study is closed."))
+    return redirect("field", study.slug)

@@ -1,0 +1,86 @@
+"""A study's team, and the page that an invitation link opens."""
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import SetPasswordForm
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from surveys.core.errors import InputError
+from surveys.forms.plain import errors_on
+from surveys.forms.studies import MemberForm
+from surveys.models import MemberRole, Study
+from surveys.queries.studies import visible_studies
+from surveys.services import team as teams
+from surveys.views.access import StudyRequest, study_view
+from surveys.views.feedback import errors_as_messages
+
+
+@study_view(MemberRole.OWNER)
+def team(request: StudyRequest, study: Study) -> HttpResponse:
+    form, invited, link = MemberForm(request.POST or None), None, None
+    if form.is_valid():
+        with errors_on(form, "email"):
+            invited = teams.invite(study=study, user=request.user, **form.cleaned_data)
+            if invited.mailed:
+                messages.success(request, _("An invitation is on its way to %s.") % invited.email)
+                return redirect("team", study.slug)
+            # Only its hash is kept, so this page is the one chance to show the link.
+            link = request.build_absolute_uri(settings.PUBLIC_URL + invited.path)
+            form = MemberForm()
+    context = {
+        "form": form,
+        "invited": invited,
+        "link": link,
+        "mail_failed": settings.SENDS_MAIL,
+        "roles": MemberRole.choices,
+        "members": study.memberships.select_related("user").order_by("-role", "user__username"),
+        "invitations": study.invitations.filter(expires_at__gt=timezone.now()).order_by("email"),
+    }
+    return render(request, "studies/team.html", context)
+
+
+@require_POST
+@study_view(MemberRole.OWNER)
+def change_member(request: StudyRequest, study: Study) -> HttpResponse:
+    form = MemberForm(request.POST)
+    with errors_as_messages(request):
+        if not form.is_valid():
+            raise InputError(_("Choose a member and a role."))
+        email = form.cleaned_data["email"]
+        if "cancel" in request.POST:
+            teams.cancel_invitation(study=study, email=email, user=request.user)
+        elif "remove" in request.POST:
+            teams.remove_member(study=study, email=email, user=request.user)
+        else:
+            teams.change_role(study=study, user=request.user, **form.cleaned_data)
+        messages.success(request, _("The team has been updated."))
+    if visible_studies(request.user, MemberRole.OWNER).filter(pk=study.pk).exists():
+        return redirect("team", study.slug)
+    return redirect("home")
+
+
+@login_not_required
+def invitation(request: HttpRequest, token: str) -> HttpResponse:
+    invited = teams.find_invitation(token)
+    if invited is None:
+        return render(request, "registration/invitation.html", status=404)
+    has_account = User.objects.filter(username=invited.email).exists()
+    form = SetPasswordForm(User(username=invited.email), request.POST or None)
+    if request.method == "POST":
+        with errors_as_messages(request):
+            if isinstance(request.user, User):
+                teams.accept(invitation=invited, user=request.user)
+                return redirect("overview", invited.study.slug)
+            if not has_account and form.is_valid():
+                password = form.cleaned_data["new_password1"]
+                login(request, teams.accept_with_new_account(invitation=invited, password=password))
+                return redirect("overview", invited.study.slug)
+    context = {"invitation": invited, "has_account": has_account, "form": form}
+    return render(request, "registration/invitation.html", context)

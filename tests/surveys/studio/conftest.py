@@ -1,0 +1,35 @@
+import pytest
+
+from surveys.forms import accounts as sign_in
+from surveys.models import Study
+from surveys.services.studies import create_study
+from surveys.views import accounts
+from tests.surveys.core.questionnaires import pets
+
+
+@pytest.fixture
+def study(owner):
+    return create_study(slug="s", questionnaire=pets(), owner=owner, state=Study.State.OPEN)
+
+
+@pytest.fixture
+def respond(study):
+    def add(status="complete", **fields):
+        defaults = {"version": study.versions.first(), "answers": bytes([1, 2, 1, 1])}
+        defaults["included"] = status == "complete" and fields.get("source") != "test"
+        return study.responses.create(status=status, **defaults | fields)
+
+    return add
+
+
+@pytest.fixture(autouse=True)
+def fresh_throttles():
+    sign_in.tries_from_address.reset()
+    sign_in.tries_at_account_from_address.reset()
+    sign_in.tries_at_account.reset()
+    accounts.resets_for_account.reset()
+
+
+@pytest.fixture
+def mail_server(settings):
+    settings.SENDS_MAIL, settings.PUBLIC_URL = True, "https://persense.example.org"

@@ -1,0 +1,243 @@
+import threading
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.urls import reverse
+
+from surveys.core.editing import fingerprint
+from surveys.core.instruments import load_template
+from surveys.core.questionnaire import Role
+from surveys.models import MemberRole
+from surveys.queries import responses
+from surveys.queries.datasets import load_dataset
+from surveys.queries.drafts import workbench
+from surveys.services import editing
+from surveys.services.studies import create_study
+from tests.surveys.core.questionnaires import PETS, pets
+
+BASE = "/studies/s/questionnaire/"
+
+
+def drafted(study):
+    return workbench(study).questionnaire
+
+
+def seen(study):
+    return {"seen": fingerprint(drafted(study))}
+
+
+def question_form(client, key=None):
+    """What a browser would send back for this question's page, untouched."""
+    form = client.get(BASE + "question/", {"key": key} if key else {}).context["form"]
+    sent = {field.name: field.value() for field in form if field.value()}
+    rows = sent.pop("options")
+    parts = ("code", "label", "effect")
+    return sent | {f"option_{part}": [getattr(row, part) for row in rows] for part in parts}
+
+
+def edit(client, question, **changes):
+    sent = question_form(client, question) | changes
+    return client.post(f"{BASE}question/?key={question}", sent, follow=True)
+
+
+def publish(client, study, **extra):
+    return client.post(BASE + "versions/", seen(study) | extra, follow=True)
+
+
+@pytest.mark.parametrize("key", ["talk", "pet", "walks"])
+def test_saving_a_question_untouched_starts_no_draft(owner_client, study, key):
+    assert "Saved" in edit(owner_client, key).text
+    assert workbench(study).draft is None
+
+
+def test_editing_a_live_study_makes_a_version_that_pools_with_the_old(owner_client, study, respond):
+    first = respond(answers=bytes([1, 3, 0, 1]))
+    rows = {"option_code": ["2", "", "1"], "option_label": ["Dog", "Bird", "Cat"]}
+    edit(owner_client, "pet", **rows)
+    assert workbench(study).current.questionnaire == pets()
+    assert "4. Bird" in owner_client.get(BASE + "versions/").text
+
+    assert "Version 2 is published" in publish(owner_client, study).text
+    respond(version=workbench(study).current, answers=bytes([1, 4, 0, 1]))
+    dataset = load_dataset(study, responses.included(study))
+    assert [dataset.questionnaire["pet"].labels[c] for c in dataset.column("pet")] == [
+        "Fish",
+        "Bird",
+    ]
+    study.refresh_from_db()
+    first.refresh_from_db()
+    assert (study.revision, first.version.number) == (1, 1)
+    assert [event.action for event in study.events.all()] == ["publish", "edit", "create"]
+
+
+def test_new_wording_is_published_only_once_it_is_said_to_mean_the_same(owner_client, study):
+    edit(owner_client, "pet", text="Which animal?")
+    assert "Confirm that the new wording of pet" in publish(owner_client, study).text
+    assert workbench(study).current.number == 1
+    publish(owner_client, study, same_meaning="on")
+    assert workbench(study).current.number == 2
+
+
+def test_swapping_labels_is_refused_but_works_as_a_new_question(owner_client, study):
+    swapped = ["Dog", "Cat", "Fish"]
+    assert "do not retype" in edit(owner_client, "pet", option_label=swapped).text
+    assert workbench(study).draft is None
+    edit(owner_client, "pet", option_label=swapped, as_new="")
+    assert list(drafted(study).positions) == ["talk", "pet_2", "walks", "talk_again"]
+    assert drafted(study)["walks"].show_if.key == "pet_2"
+
+
+def test_a_new_question_can_depend_on_an_answer_and_screen_out(owner_client, study):
+    sent = {"seen": "new", "text": "Status?", "role": "demographic", "show_if": "pet"}
+    sent |= {"option_label": ["In", "", "Out"], "option_effect": ["", "", "screens_out"]}
+    assert "Tick at least one answer" in owner_client.post(BASE + "question/", sent).text
+    owner_client.post(BASE + "question/", sent | {"show_if_answers": [1, 3]})
+    added = drafted(study).questions[-1]
+    assert (added.key, added.show_if.codes) == ("status_2", (1, 3))
+    assert [(option.code, option.screens_out) for option in added.options] == [
+        (1, False),
+        (2, True),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"key": "included"}, "Exports already have"),
+        ({"key": "Pet"}, "belongs to another question"),
+        ({"option_label": ["A", "A"]}, "Two options"),
+        ({"option_label": ["A\0"]}, "Null characters"),
+        ({"option_label": [str(n) for n in range(256)]}, "1 to 255"),
+        ({"role": "attention"}, "exactly one right answer"),
+    ],
+)
+def test_a_refused_question_stays_in_the_form(owner_client, study, change, message):
+    sent = {"seen": "new", "text": "Typed with care", "role": "question", "option_label": ["A"]}
+    page = owner_client.post(BASE + "question/", sent | change).text
+    assert message in page
+    assert "Typed with care" in page
+    assert workbench(study).draft is None
+
+
+def test_two_editors_of_one_question_are_told_and_lose_nothing(owner_client, study):
+    mine, elsewhere = question_form(owner_client, "pet"), question_form(owner_client, "walks")
+    edit(owner_client, "pet", text="Their words")
+    page = owner_client.post(BASE + "question/?key=pet", mine | {"text": "My words"})
+    assert all(words in page.text for words in ("Someone else", "Their words", "My words"))
+    assert drafted(study)["pet"].text == "Their words"
+
+    owner_client.post(BASE + "question/?key=walks", elsewhere | {"topic": "dogs"})
+    again = mine | {"text": "My words", "seen": page.context["form"]["seen"].value()}
+    owner_client.post(BASE + "question/?key=pet", again)
+    assert (drafted(study)["pet"].text, drafted(study)["walks"].topic) == ("My words", "dogs")
+
+
+def test_an_edit_to_a_question_dropped_meanwhile_can_be_saved_as_new(owner_client, study):
+    mine = question_form(owner_client, "walks") | {"text": "My words"}
+    owner_client.post(BASE, seen(study) | {"drop": "", "selected": "walks"})
+    page = owner_client.post(BASE + "question/?key=walks", mine)
+    assert all(words in page.text for words in ("has been dropped", "My words"))
+    owner_client.post(BASE + "question/?key=walks", mine | {"seen": "new", "key": ""})
+    assert drafted(study).questions[-1].text == "My words"
+
+
+@pytest.mark.parametrize(
+    ("page", "sent"),
+    [
+        ("versions/", {}),
+        ("versions/", {"discard": ""}),
+        ("file/", {"text": PETS}),
+        ("", {"drop": "", "selected": "walks"}),
+    ],
+)
+def test_nobody_publishes_or_overwrites_changes_they_have_not_seen(owner_client, study, page, sent):
+    edit(owner_client, "pet", topic="first")
+    stale = seen(study)
+    edit(owner_client, "walks", topic="second")
+    assert "Someone else" in owner_client.post(BASE + page, sent | stale, follow=True).text
+    assert workbench(study).draft.questionnaire["walks"].topic == "second"
+
+
+@pytest.mark.django_db(transaction=True)
+def test_edits_made_at_the_same_moment_all_land(study):
+    def add():
+        editing.add_questions(study=type(study)(pk=study.pk), questions=[pets()["pet"]], user=None)
+        connection.close()
+
+    threads = [threading.Thread(target=add) for _ in range(5)]
+    for step in ("start", "join"):
+        for thread in threads:
+            getattr(thread, step)()
+    assert len(drafted(study).questions) == 9
+
+
+def test_changing_a_draft_deletes_only_its_own_test_runs(owner_client, study, respond):
+    kept = {respond(), respond(source="test")}
+    edit(owner_client, "pet", topic="one")
+    respond(source="test", version=workbench(study).draft)
+    edit(owner_client, "pet", topic="two")
+    assert set(study.responses.all()) == kept
+    owner_client.post(BASE + "versions/", seen(study) | {"discard": ""})
+    assert study.versions.count() == 1
+
+
+def test_consent_is_edited_with_the_same_care(owner_client, study):
+    sent = owner_client.get(BASE + "wording/").context["form"].initial
+    owner_client.post(BASE + "wording/", sent | {"consent": "نعم\r\n\r\nلا", "language": "ar"})
+    assert (drafted(study).consent, drafted(study).language) == ("نعم\n\nلا", "ar")
+    page = owner_client.post(BASE + "wording/", sent | {"consent": "Mine"}).text
+    assert all(words in page for words in ("Someone else", "نعم", "Mine"))
+
+
+def test_questions_move_and_ready_made_ones_are_added(owner_client, study):
+    owner_client.post(BASE, {"down": "talk"})
+    owner_client.post(BASE, {"move": "", "selected": ["talk_again"], "place": "3"})
+    owner_client.post(BASE + "ready-made/", {"keys": ["about_you", "adult", "gender"]})
+    order = ["adult", "pet", "talk", "talk_again", "walks", "gender", "about_you"]
+    assert list(drafted(study).positions) == order
+    assert drafted(study)["about_you"].role is Role.TEXT
+
+
+def test_all_sensitive_questions_drop_at_once_and_the_inventory_stands(owner_client, owner):
+    study = create_study(slug="s", questionnaire=load_template("persense"), owner=owner)
+    page = owner_client.post(BASE, seen(study) | {"drop_sensitive": ""}, follow=True)
+    assert "Dropped 13 questions" in page.text
+    assert not any(question.sensitive for question in drafted(study).questions)
+    assert drafted(study).inventory == "ipip-neo-50"
+    owner_client.post(BASE, seen(study) | {"drop": "", "selected": "neo_O2"})
+    assert (drafted(study).inventory, study.versions.get().number) == (None, 1)
+
+
+def test_an_uploaded_file_becomes_the_draft_or_stays_on_the_page(owner_client, study):
+    def upload(text):
+        sent = seen(study) | {"file": SimpleUploadedFile("q.toml", text.encode())}
+        return owner_client.post(BASE + "file/", sent).text
+
+    page = upload(PETS.replace('["Dog"]', '["Hound"]'))
+    assert "Line 17, question 3 (walks)" in page
+    assert "[&quot;Hound&quot;]" in page
+    upload(owner_client.get(BASE + "newest.toml").text)
+    assert workbench(study).draft is None
+    upload(PETS.replace('"Cat"', '"Bird"').replace("traits", 'inventory = "ipip-neo-50"\ntraits'))
+    assert drafted(study)["pet"].labels == {4: "Bird", 2: "Dog", 3: "Fish"}
+    assert drafted(study).inventory is None
+    assert "Bird" not in owner_client.get(BASE + "1.toml").text
+
+
+READABLE = ["editor", "editor_review", "editor_download", "field"]
+FOR_OWNERS = """editor_question editor_ready_made editor_wording editor_file settings study_delete
+    team audit_log""".split()  # noqa: SIM905
+ACTIONS = ["editor", "editor_review", "field_state", "settings_simulated", "team_member"]
+
+
+def test_only_owners_change_anything_and_strangers_see_nothing(client, study, member):
+    def statuses(method, names):
+        return {method(reverse(name, args=["s"])).status_code for name in names}
+
+    client.force_login(member(study, MemberRole.ANALYST))
+    assert statuses(client.get, READABLE) == {200}
+    assert statuses(client.get, FOR_OWNERS) == statuses(client.post, FOR_OWNERS + ACTIONS) == {403}
+    client.force_login(member(create_study(slug="t", questionnaire=pets()), MemberRole.OWNER))
+    assert statuses(client.get, READABLE + FOR_OWNERS) == statuses(client.post, ACTIONS) == {404}
+    assert "/studies/s/" not in client.get("/").text

@@ -1,0 +1,103 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
+from analysis.services import sweep
+from surveys.core.codes import pack_seconds
+from surveys.models import Study
+from surveys.queries import fieldwork
+from surveys.services.lifecycle import apply_schedules
+from surveys.services.simulation import add_simulated
+from surveys.services.studies import change_settings, create_study
+from tests.surveys.core.questionnaires import pets
+
+HOUR = timedelta(hours=1)
+
+
+def after_the_sweep(study, **settings):
+    change_settings(study=study, user=None, **settings)
+    apply_schedules()
+    study.refresh_from_db()
+    return study.state
+
+
+def press(client, state, slug="s"):
+    page = client.post(f"/studies/{slug}/field/state/", {"state": state}, follow=True)
+    return Study.objects.get(slug=slug).state, page.text
+
+
+def test_a_study_opens_pauses_and_closes_by_hand(owner_client, owner):
+    study = create_study(slug="s", questionnaire=pets(), owner=owner)
+    assert press(owner_client, "paused")[0] == "draft"
+    for state, entry in [("open", 200), ("paused", 403), ("closed", 403), ("open", 200)]:
+        assert press(owner_client, state)[0] == state
+        assert owner_client.get("/s/s/").status_code == entry
+    assert study.versions.get().published_at
+
+
+def test_an_opening_date_acts_once(owner_client, owner):
+    study = create_study(slug="s", questionnaire=pets(), owner=owner)
+    assert after_the_sweep(study, opens_at=timezone.now() + HOUR) == "draft"
+    assert after_the_sweep(study, opens_at=timezone.now() - HOUR) == "open"
+    press(owner_client, "paused")
+    assert after_the_sweep(study) == "paused"
+
+
+def test_an_open_study_given_a_later_opening_date_waits_for_it(study):
+    assert after_the_sweep(study, opens_at=timezone.now() + HOUR) == "paused"
+
+
+def test_the_workers_sweep_closes_a_study_on_its_date(owner_client, study):
+    change_settings(study=study, user=None, closes_at=timezone.now() - HOUR)
+    sweep.sweep()
+    state, page = press(owner_client, "open")
+    assert state == "closed"
+    assert "The closing date has passed" in page
+
+
+def test_a_window_missed_while_no_worker_ran_leaves_the_study_closed(owner):
+    study, now = create_study(slug="s", questionnaire=pets()), timezone.now()
+    assert after_the_sweep(study, opens_at=now - 2 * HOUR, closes_at=now - HOUR) == "closed"
+
+
+def test_only_valid_completes_count_towards_the_target(study, respond):
+    for fields in ({}, {"included": False}, {"source": "test"}, {"source": "simulated"}):
+        respond(**fields)
+    respond("partial")
+    assert after_the_sweep(study, target_completes=2) == "open"
+    respond()
+    assert after_the_sweep(study) == "closed"
+    assert "target" in study.events.first().detail
+
+
+def test_opening_never_mixes_real_people_with_simulated_ones(owner_client, owner):
+    study = create_study(slug="s", questionnaire=pets(), owner=owner)
+    add_simulated(study=study, people=5)
+    assert "Opening removes the simulated" in owner_client.get("/studies/s/field/").text
+    press(owner_client, "open")
+    assert not study.responses.exists()
+
+
+def test_progress_counts_starts_drop_off_and_times(study, respond):
+    respond(page_seconds=pack_seconds([10, 20, 30, 60]), pages_done=4)
+    respond(page_seconds=pack_seconds([30, 40, float("nan"), 170]), pages_done=4, included=False)
+    respond("partial", page_seconds=pack_seconds([80]), pages_done=1, page_shown_at=timezone.now())
+    respond("partial", page_shown_at=timezone.now() - HOUR)
+    respond("screened_out")
+    respond(source="imported")
+    respond(source="test", page_seconds=pack_seconds([999] * 4))
+    progress = fieldwork.progress(study, study.versions.get())
+    assert (progress.started, progress.valid, progress.active) == (6, 2, 1)
+    pages = [(page.reached, page.stopped, page.median_seconds) for page in progress.pages]
+    assert pages == [(4, 1, 30), (3, 1, 30), (2, 0, 30), (2, 0, 115)]
+    assert progress.median_minutes == 3
+
+
+def test_page_times_come_from_a_recent_sample_that_is_named(owner_client, respond, monkeypatch):
+    monkeypatch.setattr(fieldwork, "RECENT_PEOPLE", 2)
+    for seconds in (900, 900, 900, 5, 7):
+        respond(page_seconds=pack_seconds([seconds]))
+    page = owner_client.get("/studies/s/field/")
+    first = page.context["progress"].pages[0]
+    assert (first.reached, first.median_seconds) == (5, 6)
+    assert "the 2 most recent starters" in page.text
