@@ -2,40 +2,35 @@
 
 import numpy as np
 
-from analysis.core.prediction.serving import unpack, unpack_model
-from analysis.models.served import ServedModel
-from analysis.queries.served import layout_of
+from analysis.queries.served import Prediction, Predictor
 from analysis.queries.training import current_merges
 from surveys.models import Response
 from surveys.queries.datasets import load_dataset
 
+ATTEMPTS = 3
+
+
+def unseen_predictions(response: Response) -> list[tuple[Prediction, int]]:
+    """Each question's prediction, with the code that the person gave (0 if none)."""
+    person = load_dataset(response.study, Response.objects.filter(pk=response.pk))
+    # A retrain may replace the model between two queries.
+    for _ in range(ATTEMPTS):
+        if not len(person) or not (predictor := Predictor.of(response.study)):
+            break
+        if model := predictor.model_without(response.pk):
+            predictions = predictor.from_items(person.item_points(), model)
+            return [(each, int(person.column(each.question.key)[0])) for each in predictions]
+    return []
+
 
 def unseen_guesses(response: Response) -> dict[str, tuple[int, ...]]:
     """The likeliest answer to each question that has a model: one code, or a fused group's."""
-    served = ServedModel.objects.filter(study_id=response.study_id).first()
-    if served is None:
-        return {}
-    membership = unpack(served.membership)
-    packed = served.from_items
-    if (folds := membership["folds"][membership["response_ids"] == response.pk]).size:
-        same_training = served.folds.filter(served__fingerprint=served.fingerprint)
-        if (without_them := same_training.filter(fold=int(folds[0])).first()) is None:
-            return unseen_guesses(response)  # A retrain replaced the model meanwhile.
-        packed = without_them.from_items
-
-    layout = layout_of(served)
-    person = load_dataset(response.study, Response.objects.filter(pk=response.pk))
-    if not len(person):
-        return {}
-    items = person.points([person.questionnaire[key] for key in layout.items])
     merges = current_merges(response.study)
     guesses = {}
-    for question, chances in zip(
-        layout.questions, unpack_model(packed).predict(items), strict=True
-    ):
-        if question.modelled:
-            fused = {code: g.codes for g in merges.get(question.key, ()) for code in g.codes}
-            groups = [fused.get(code, (code,)) for code in question.codes]
-            totals = [chances[0, np.isin(question.codes, group)].sum() for group in groups]
-            guesses[question.key] = groups[int(np.argmax(totals))]
+    for prediction, _ in unseen_predictions(response):
+        if prediction.modelled:
+            groups, into_groups = prediction.grouped(merges.get(prediction.question.key, ()))
+            is_an_answer = [not option.declines for option in prediction.options]
+            likeliest = np.argmax((prediction.probabilities[0] * is_an_answer) @ into_groups)
+            guesses[prediction.question.key] = groups[likeliest].codes
     return guesses

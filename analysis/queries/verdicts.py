@@ -39,7 +39,7 @@ class QuestionVerdict:
 class Freshness:
     people: int
     trained_at: datetime | None
-    # The study has changed since, or a retrain is under way.
+    # The study has changed since, and a retrain is due or under way.
     behind: bool
     failure: str
 
@@ -93,7 +93,8 @@ def freshness(study: Study) -> Freshness:
     run = study.runs.filter(kind=Run.Kind.LIVE).exclude(finished_at=None).order_by("id").last()
     job = study.jobs.filter(handler=LIVE_HANDLER).order_by("id").last()
     failure = job.message if job and job.state == Job.State.FAILED else ""
-    behind = not failure and (run.revision if run else 0) < study.revision
+    stopped = job is not None and job.state in (Job.State.FAILED, Job.State.CANCELLED)
+    behind = not stopped and (run.revision if run else 0) < study.revision
     return Freshness(run.people if run else 0, run.finished_at if run else None, behind, failure)
 
 

@@ -1,82 +1,98 @@
 """Predicting answers with a study's served model."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import io
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from analysis.core.prediction.serving import unpack_model
-from analysis.models.served import ServedModel
-from analysis.queries.served import Layout, layout_of, served_model
+from analysis.models import Run
+from analysis.queries.served import Prediction, Predictor
 from analysis.services import jobs
 from analysis.services.live import queue_live
 from surveys.core.errors import InputError
-from surveys.core.questionnaire import Option, Question, Questionnaire, Role
+from surveys.core.spreadsheet import write_csv
 from surveys.models import Study
-from surveys.queries.studies import pooled_questionnaire
 
+__all__ = [
+    "Prediction",
+    "bring_up_to_date",
+    "predict_answers",
+    "predict_audience",
+    "predict_from_traits",
+    "predictions_csv",
+]
 
-@dataclass(frozen=True)
-class Prediction:
-    """One question's predicted answers, over its original options even if they are fused."""
-
-    question: Question
-    options: tuple[Option, ...]
-    probabilities: np.ndarray  # (people, options): rows sum to 1 and hold no 0
-    shares: np.ndarray  # of the study's own people
-    modelled: bool  # if not, the probabilities are the answer shares
+COLUMNS = ("row", "question", "option", "probability")
+PEOPLE_AT_ONCE = 1000
 
 
 def bring_up_to_date(*, study: Study) -> None:
     """For commands: retrain now if the study has changed, with or without a worker."""
     study.refresh_from_db(fields=["revision"])
-    trained = study.runs.filter(kind="live", revision=study.revision).exclude(finished_at=None)
-    if not trained.exists():
+    current = study.runs.filter(kind=Run.Kind.LIVE, revision=study.revision)
+    if not current.exclude(finished_at=None).exists():
         jobs.run_now(queue_live(study=study))
 
 
 def predict_answers(*, study: Study, items: np.ndarray) -> list[Prediction]:
     """`items` is (people, items) in scale points, as `Dataset.item_points`; NaN is missing."""
-    served, questionnaire = _trained(study), pooled_questionnaire(study)
-    layout = layout_of(served)
-    column_of = {item.key: at for at, item in enumerate(questionnaire.with_role(Role.ITEM))}
-    items = np.asarray(items, dtype=np.float32)
-    if items.ndim != 2 or items.shape[1] != len(column_of):
-        raise InputError(f"Each person needs {len(column_of)} item answers, in the study's order.")
-    # The questionnaire may have gained or reordered items since the model was trained.
-    as_trained = np.full((len(items), len(layout.items)), np.nan, dtype=np.float32)
-    for at, key in enumerate(layout.items):
-        if key in column_of:
-            as_trained[:, at] = items[:, column_of[key]]
-    return _predictions(questionnaire, layout, served.from_items, as_trained)
+    return _predictor(study).from_items(items)
 
 
 def predict_from_traits(*, study: Study, scores: Mapping[str, float]) -> list[Prediction]:
     """For one person or audience known only by trait scores. A trait left out is average."""
-    served = _trained(study)
-    layout = layout_of(served)
-    row = np.array([[scores.get(trait.key, np.nan) for trait in layout.traits]])
-    return _predictions(pooled_questionnaire(study), layout, served.from_traits, row)
+    return _predictor(study).from_traits(scores)
 
 
-def _trained(study: Study) -> ServedModel:
-    if served := served_model(study):
-        return served
+def predict_audience(*, study: Study, items: np.ndarray) -> list[Prediction]:
+    """The answer shares to expect of these people together, as a prediction for one."""
+    predictor = _predictor(study)
+    totals = [
+        [each.probabilities.sum(axis=0, keepdims=True) for each in predictions]
+        for predictions in _in_batches(predictor, items)
+    ]
+    return [
+        replace(each, probabilities=np.sum(parts, axis=0) / len(items))
+        for each, *parts in zip(predictor.from_items(items[:0]), *totals, strict=True)
+    ]
+
+
+def predictions_csv(*, study: Study, items: np.ndarray) -> Iterator[str]:
+    """One line per person, question and option, in pieces. Errors come before the first."""
+    predictor = _predictor(study)
+    # One template holds a person's lines, so that names are quoted once and not once per person.
+    endings = [
+        _csv_line(each.question.key, option.value).replace("%", "%%") + ",%.10g\r\n"
+        for each in predictor.from_items(items[:0])
+        for option in each.options
+    ]
+
+    def pieces() -> Iterator[str]:
+        yield _csv_line(*COLUMNS) + "\r\n"
+        row = 0
+        for predictions in _in_batches(predictor, items) if endings else ():
+            lines = []
+            for chances in np.hstack([each.probabilities for each in predictions]).tolist():
+                row += 1
+                lines.append(f"{row},".join(["", *endings]) % tuple(chances))
+            yield "".join(lines)
+
+    return pieces()
+
+
+def _predictor(study: Study) -> Predictor:
+    if predictor := Predictor.of(study):
+        return predictor
     raise InputError(f"{study.slug!r} has no model yet. It is trained as soon as answers arrive.")
 
 
-def _predictions(
-    questionnaire: Questionnaire, layout: Layout, packed: bytes | memoryview, inputs: np.ndarray
-) -> list[Prediction]:
-    model = unpack_model(packed)
-    predictions = []
-    for served, chances, shares in zip(
-        layout.questions, model.predict(inputs), model.shares, strict=True
-    ):
-        if served.key not in questionnaire.positions:
-            continue
-        question = questionnaire[served.key]
-        option_of = {option.code: option for option in question.options}
-        options = tuple(option_of[code] for code in served.codes)
-        predictions.append(Prediction(question, options, chances, shares, served.modelled))
-    return predictions
+def _in_batches(predictor: Predictor, items: np.ndarray) -> Iterator[list[Prediction]]:
+    for start in range(0, len(items), PEOPLE_AT_ONCE):
+        yield predictor.from_items(items[start : start + PEOPLE_AT_ONCE])
+
+
+def _csv_line(*cells: str) -> str:
+    line = io.StringIO()
+    write_csv(line, cells, [])
+    return line.getvalue().removesuffix("\r\n")

@@ -11,6 +11,7 @@ from analysis.core.prediction.targets import Target
 from analysis.models.served import FoldModel, ServedModel
 from analysis.queries.served import Layout, ServedQuestion, ServedTrait
 from analysis.queries.training import TrainingData
+from surveys.core.codes import MAX_CODE, UNANSWERED
 from surveys.core.questionnaire import Role, Trait
 from surveys.core.scoring import trait_scores
 from surveys.models import Study
@@ -58,7 +59,7 @@ def build_served(
             ServedQuestion(
                 key=target.question.key,
                 codes=[group.codes[0] for group in target.groups],
-                counts=answer_counts(target),
+                declined=_declined_shares(data, target),
                 modelled=target.trainable,
             )
             for target in targets
@@ -71,7 +72,7 @@ def build_served(
     served = ServedModel(
         study=study,
         fingerprint=fingerprint,
-        layout=layout.model_dump(),
+        layout=layout.model_dump(mode="json"),
         from_items=pack_model(live.fit(data.items, targets)),
         from_traits=pack_model(live.fit(scores, targets)),
         membership=pack(membership),
@@ -90,3 +91,11 @@ def store_served(served: ServedModel, fold_models: list[FoldModel]) -> None:
 
 def answer_counts(target: Target) -> list[int]:
     return np.bincount(target.labels[target.answered], minlength=len(target.groups)).tolist()
+
+
+def _declined_shares(data: TrainingData, target: Target) -> dict[int, float]:
+    counts = np.bincount(data.dataset.column(target.question.key), minlength=MAX_CODE + 1)
+    # The half person keeps some probability for the other options, even if all declined.
+    asked = counts[UNANSWERED + 1 :].sum() + 0.5
+    declines = [option.code for option in target.question.options if option.declines]
+    return {code: counts[code] / asked for code in declines if counts[code]}

@@ -2,15 +2,15 @@ from django.urls import path
 
 from surveys.views.lazy import LazyView
 
-STUDY = "studies/<slug:slug>"
+PAGES = (
+    ("questions/", "questions.verdict_list", "questions"),
+    ("questions/<path:key>", "questions.question", "question"),
+    ("explorer/", "explorer.audience", "explorer"),
+    ("explorer/respondent/", "explorer.respondent", "explorer_respondent"),
+    ("explorer/file/", "explorer.upload", "explorer_file"),
+)
 
 urlpatterns = [
-    path(
-        f"{STUDY}/questions/", LazyView("analysis.views.questions.verdict_list"), name="questions"
-    ),
-    path(
-        f"{STUDY}/questions/<path:key>",
-        LazyView("analysis.views.questions.question"),
-        name="question",
-    ),
+    path(f"studies/<slug:slug>/{route}", LazyView(f"analysis.views.{view}"), name=name)
+    for route, view, name in PAGES
 ]

@@ -1,0 +1,62 @@
+"""Predicted answers as a ranked board."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from analysis.core.prediction.verdict_names import Verdict
+from analysis.queries.served import Prediction
+from analysis.queries.training import groups_of
+from analysis.queries.verdicts import question_verdicts
+from surveys.core.questionnaire import Question
+from surveys.models import Study
+
+MOST_ANSWERS = 6
+
+
+@dataclass(frozen=True)
+class RankedAnswer:
+    name: str
+    probability: float
+    share: float  # among everyone in the study
+    given: bool
+
+
+@dataclass(frozen=True)
+class BoardEntry:
+    question: Question
+    predictable: bool
+    answers: list[RankedAnswer]  # the likeliest first
+    # The share of answers that would have to change to match everyone's.
+    distance: float
+
+
+def ranked_board(
+    study: Study, predictions: Sequence[Prediction], given: Mapping[str, int] | None = None
+) -> list[BoardEntry]:
+    """For one person or audience, with fusions applied. What sets them apart most comes first."""
+    verdicts = {each.question.key: each for each in question_verdicts(study)}
+    board = []
+    for prediction in predictions:
+        key = prediction.question.key
+        if (summary := verdicts.get(key)) is None:
+            continue
+        groups, into_groups = prediction.grouped(
+            groups_of(summary.fusion) if summary.fusion else ()
+        )
+        chances, shares = prediction.probabilities[0] @ into_groups, prediction.shares @ into_groups
+        answers = [
+            RankedAnswer(group.name, chance, share, (given or {}).get(key) in group.codes)
+            for group, chance, share in zip(groups, chances.tolist(), shares.tolist(), strict=True)
+        ]
+        answers.sort(key=lambda answer: -answer.probability)
+        board.append(
+            BoardEntry(
+                question=prediction.question,
+                predictable=summary.verdict == Verdict.PREDICTABLE,
+                answers=[
+                    each for at, each in enumerate(answers) if at < MOST_ANSWERS or each.given
+                ],
+                distance=float(abs(chances - shares).sum() / 2),
+            )
+        )
+    return sorted(board, key=lambda entry: (not entry.predictable, -entry.distance))

@@ -1,0 +1,95 @@
+"""Predicted answers for an audience, a respondent or the people in a file."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+from django.http import HttpResponse, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import render
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from analysis.forms.explorer import AudienceForm, ItemFileForm, RespondentForm
+from analysis.queries.board import BoardEntry, ranked_board
+from analysis.queries.guesses import unseen_predictions
+from analysis.queries.served import Predictor
+from analysis.queries.verdicts import freshness
+from analysis.services import predicting
+from surveys.core.errors import InputError
+from surveys.models import MemberRole, Study
+from surveys.queries import responses
+from surveys.views.access import StudyRequest, study_view
+
+
+@study_view(MemberRole.VIEWER)
+def audience(request: StudyRequest, study: Study) -> HttpResponse:
+    predictor = Predictor.of(study)
+    form = AudienceForm(predictor.layout.traits if predictor else [], request.GET.dict())
+    context: dict[str, Any] = {"form": form}
+    if predictor and form.fields and form.is_valid():
+        board = ranked_board(study, predictor.from_traits(form.scores()))
+        context |= _showing(form.description(), board)
+    return _page(request, study, "audience", context)
+
+
+@study_view(MemberRole.ANALYST)
+def respondent(request: StudyRequest, study: Study) -> HttpResponse:
+    ids = responses.finished(study).order_by("id").values_list("id", flat=True)
+    form = RespondentForm(study, {"response": request.GET.get("response") or ids.first()})
+    context: dict[str, Any] = {"form": form}
+    if form.is_valid():
+        response = form.cleaned_data["response"]
+        found = unseen_predictions(response)
+        given = {prediction.question.key: code for prediction, code in found}
+        board = ranked_board(study, [prediction for prediction, _code in found], given)
+        context |= _showing(_("Response %d") % response.pk, board)
+        context["next_id"] = ids.filter(id__gt=response.pk).first()
+    return _page(request, study, "respondent", context)
+
+
+@study_view(MemberRole.ANALYST)
+def upload(request: StudyRequest, study: Study) -> HttpResponseBase:
+    form = ItemFileForm(request.POST, request.FILES) if request.method == "POST" else ItemFileForm()
+    context: dict[str, Any] = {"form": form}
+    if form.is_valid():
+        # The other explorer pages should not wait for pandas.
+        from analysis.services.item_files import items_in_file
+
+        file, missing = form.cleaned_data["file"], [form.cleaned_data["missing"]]
+        try:
+            items = items_in_file(
+                study=study, content=file.read(), name=file.name, missing=missing, hint=False
+            )
+            if "download" in request.POST:
+                return _download(study, predicting.predictions_csv(study=study, items=items))
+            board = ranked_board(study, predicting.predict_audience(study=study, items=items))
+        except InputError as error:
+            form.add_error("file", str(error))
+        else:
+            title = ngettext("The person in %(file)s", "The %(n)d people in %(file)s", len(items))
+            context |= _showing(title % {"n": len(items), "file": file.name}, board)
+    return _page(request, study, "file", context)
+
+
+def _showing(title: str, board: list[BoardEntry]) -> dict[str, Any]:
+    return {
+        "board_title": title,
+        "predictable": [entry for entry in board if entry.predictable],
+        "others": [entry for entry in board if not entry.predictable],
+    }
+
+
+def _page(request: StudyRequest, study: Study, name: str, context: dict[str, Any]) -> HttpResponse:
+    context |= {"freshness": freshness(study), "explorer_page": name}
+    return render(request, f"prediction/explorer_{name}.html", context)
+
+
+def _download(study: Study, pieces: Iterator[str]) -> StreamingHttpResponse:
+    disposition = content_disposition_header(True, f"{study.slug}-predictions.csv") or ""
+    return StreamingHttpResponse(
+        chain(["\ufeff"], pieces),
+        content_type="text/csv; charset=utf-8",
+        headers={"Content-Disposition": disposition},
+    )
