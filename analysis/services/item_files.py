@@ -15,4 +15,5 @@ def items_in_file(
 ) -> np.ndarray:
     """The matrix that `predict_answers` takes. `hint` suggests `--missing` in errors."""
     items = pooled_questionnaire(study).with_role(Role.ITEM)
-    return read_items(content, name, items, missing=missing, hint=hint)
+    at_import = [value for file in study.imported_files.all() for value in file.missing]
+    return read_items(content, name, items, missing=[*missing, *at_import], hint=hint)

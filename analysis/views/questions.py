@@ -6,6 +6,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import render
 
 from analysis.charts import explanations, prediction
+from analysis.charts.grid import approximation_notes
 from analysis.core.model_names import MODEL_NAMES
 from analysis.core.prediction.targets import MIN_PEOPLE
 from analysis.core.prediction.verdict_names import Verdict
@@ -77,6 +78,9 @@ def _scores(report: QuestionReport, model: str | None) -> dict[str, Any]:
         "shown_model": shown.model,
         "comparison": prediction.model_comparison(report),
         "classifier_note": prediction.classifier_note(report),
+        "approximations": approximation_notes(
+            {name for row in rows for name in row.details.get("approximations", ())}
+        ),
         "confusion": prediction.confusion(report, shown),
         "calibration": prediction.calibration_plot(live) if live and live in rows else None,
     }

@@ -45,6 +45,7 @@ class PreparedImport:
     returning: Returning
     newcomers: Newcomers
     fingerprint: dict[str, object]
+    missing: tuple[str, ...]
     # What the study was like when all this was worked out.
     seen: tuple[object, ...]
 
@@ -89,7 +90,9 @@ def prepare_import(
     returning = returning_people(study, batch, all_new=plan.all_new)
     newcomers = Newcomers(batch, np.flatnonzero(~returning.known), study)
     digests = asdict(fingerprint(batch, sorted(batch.keys)))
-    return PreparedImport(slug, study, file_name, batch, returning, newcomers, digests, seen)
+    return PreparedImport(
+        slug, study, file_name, batch, returning, newcomers, digests, plan.missing, seen
+    )
 
 
 @transaction.atomic
@@ -114,6 +117,7 @@ def store_import(*, prepared: PreparedImport, user: User | None = None) -> Outco
             study=study,
             name=prepared.file_name.encode(errors="replace").decode()[-255:],
             fingerprint=prepared.fingerprint,
+            missing=prepared.missing,
             added=len(newcomers),
             created_study=prepared.study is None,
         )

@@ -8,6 +8,7 @@ import pandas as pd
 
 from surveys.core.codes import MAX_CODE
 from surveys.core.errors import InputError
+from surveys.core.importing import layouts
 from surveys.core.questionnaire import Question
 from surveys.core.tables import find_column, read_source
 from surveys.core.tables.cells import codes_for, distinct, missing_values, option_codes
@@ -31,7 +32,8 @@ def read_items(
     A column is headed by its item's key or wording. `hint` suggests `--missing` in errors.
     """
     names = [each for item in items for each in (item.key, item.text)]
-    table = read_source(content, name, expected=names).cells
+    source = read_source(content, name, expected=names)
+    table, missing = source.cells, [*missing, *layouts.recognise(source).missing]
     columns = [_column_of(item, table) for item in items]
     if absent := [item.key for item, found in zip(items, columns, strict=True) if found is None]:
         raise InputError(
