@@ -57,6 +57,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('name', models.CharField(max_length=255)),
                 ('fingerprint', models.JSONField()),
+                ('missing', models.JSONField(blank=True, default=list)),
                 ('added', models.PositiveIntegerField()),
                 ('created_study', models.BooleanField(default=False)),
                 ('at', models.DateTimeField(default=django.utils.timezone.now)),
