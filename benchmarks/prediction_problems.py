@@ -18,7 +18,7 @@ from analysis.core.prediction.frames import targets_from
 from analysis.core.prediction.targets import Target
 from benchmarks.harness import SHARED_DATA
 
-FOREST_TREES = 300
+FOREST_TREES = 500
 # The peers' probabilities are mixed with the answer shares, or one 0 would decide their score.
 PEER_HEDGE = 0.03
 
@@ -81,6 +81,17 @@ DEVELOPMENT: dict[str, Callable[[], Problem]] = {
     "careless": hexaco,
 }
 HELD_BACK: dict[str, Callable[[], Problem]] = {"grit": grit, "young-people": young_people}
+
+
+def planted(
+    causes: list[np.ndarray], correlation: float, *, questions: int, rng: np.random.Generator
+) -> list[Target]:
+    """Five-point questions. The first few cut up a leaning that correlates with their cause."""
+    leanings = rng.standard_normal((questions, len(causes[0])))
+    for leaning, cause in zip(leanings, causes, strict=False):
+        leaning *= np.sqrt(1 - correlation**2)
+        leaning += correlation * (cause - cause.mean()) / cause.std()
+    return targets_from(pd.DataFrame(np.digitize(leanings, [-1.2, -0.4, 0.4, 1.2]).T))
 
 
 def forest() -> BaseEstimator:
