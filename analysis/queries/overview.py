@@ -5,10 +5,13 @@ from typing import Any
 import numpy as np
 from django.db.models import Count, Q
 
+from surveys.core.codes import MAX_CODE
+from surveys.core.questionnaire import Role
 from surveys.core.scoring import scale_items, trait_scores
 from surveys.models import Response, Study
 from surveys.queries import responses
-from surveys.queries.datasets import load_with_fields
+from surveys.queries.datasets import load_dataset, load_with_fields
+from surveys.queries.studies import pooled_questionnaire
 
 SCORE_BINS = 10
 MOST_RECRUITMENT_COLUMNS = 30
@@ -24,6 +27,7 @@ def summarise_sample(study: Study) -> dict[str, Any]:
         finished=Count("id"),
         passed=Count("id", filter=Q(passed_checks=True)),
         included=Count("id", filter=Q(included=True)),
+        imported=Count("id", filter=Q(source=Response.Source.IMPORTED)),
         simulated=Count("id", filter=Q(source=Response.Source.SIMULATED)),
     )
     dataset, fields = load_with_fields(study, finished, "included", "finished_at")
@@ -38,7 +42,24 @@ def summarise_sample(study: Study) -> dict[str, Any]:
             described = _distribution(scored, min(points), max(points))
             traits.append({"key": trait.key, "name": trait.name, **described})
     days = np.array([at.date() for at in fields["finished_at"] if at], dtype="datetime64[D]")
-    return {"counts": counts, "traits": traits, "recruitment": _finishes_over_time(days)}
+    return {
+        "counts": counts,
+        "traits": traits,
+        "period": [str(days.min()), str(days.max())] if len(days) else None,
+        "recruitment": _finishes_over_time(days),
+    }
+
+
+def summarise_demographics(study: Study) -> dict[str, Any]:
+    """How the analysed people answered each demographic question."""
+    if not pooled_questionnaire(study).with_role(Role.DEMOGRAPHIC):
+        return {"questions": []}
+    dataset, described = load_dataset(study, responses.included(study)), []
+    for question in dataset.questionnaire.with_role(Role.DEMOGRAPHIC):
+        people = np.bincount(dataset.column(question.key), minlength=MAX_CODE + 1).tolist()
+        answers = [[one.label, people[one.code]] for one in question.options if people[one.code]]
+        described.append({"text": question.text, "answers": answers})
+    return {"questions": described}
 
 
 def _distribution(scores: np.ndarray, low: float, high: float) -> dict[str, Any]:
