@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import include, path, re_path
 
 from surveys.views.lazy import LazyView
 
@@ -6,5 +6,6 @@ FEATURES = ("results", "prediction", "grid", "quality", "imports", "exports", "t
 
 urlpatterns = [
     path("studies/<slug:slug>/", LazyView("analysis.views.overview.overview"), name="overview"),
+    re_path(r"^api/", LazyView("analysis.api.urls.dispatch", public=True), name="api"),
     *(path("", include(f"analysis.urls.{feature}")) for feature in FEATURES),
 ]

@@ -2,7 +2,7 @@ from django.contrib.auth import views as auth
 from django.urls import path
 from django.views.i18n import set_language
 
-from surveys.views import accounts, team
+from surveys.views import accounts, team, tokens
 
 urlpatterns = [
     path("login/", accounts.SignIn.as_view(), name="login"),
@@ -15,5 +15,7 @@ urlpatterns = [
     ),
     path("invitation/<slug:token>/", team.invitation, name="invitation"),
     path("me/", accounts.account, name="account"),
+    path("me/tokens/", tokens.tokens, name="tokens"),
+    path("me/tokens/<int:pk>/revoke/", tokens.revoke, name="revoke_token"),
     path("language/", set_language, name="set_language"),
 ]

@@ -9,7 +9,7 @@ class LazyView:
     """A view imported on first use, so that survey pages load no numerical library.
 
     It hides the view's attributes from middleware, so `public` stands in for
-    `login_not_required` and `csrf_exempt` on pages that a private link guards.
+    `login_not_required` and `csrf_exempt` on routes that a private link or a token guards.
     """
 
     def __init__(self, dotted_path: str, *, public: bool = False) -> None:

@@ -33,7 +33,18 @@ def read_items(
     """
     names = [each for item in items for each in (item.key, item.text)]
     source = read_source(content, name, expected=names)
-    table, missing = source.cells, [*missing, *layouts.recognise(source).missing]
+    missing = [*missing, *layouts.recognise(source).missing]
+    return item_points(source.cells, name, items, missing, hint=hint)
+
+
+def item_points(
+    table: pd.DataFrame,
+    name: str,
+    items: Sequence[Question],
+    missing: Collection[str],
+    *,
+    hint: bool = False,
+) -> np.ndarray:
     columns = [_column_of(item, table) for item in items]
     if absent := [item.key for item, found in zip(items, columns, strict=True) if found is None]:
         raise InputError(

@@ -1,0 +1,65 @@
+"""The API's own URL table, loaded on its first call so that survey pages stay light."""
+
+from importlib.metadata import version
+
+from django.core.exceptions import PermissionDenied, RequestDataTooBig
+from django.http import Http404, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.urls import Resolver404, path, resolve, set_urlconf
+from ninja import NinjaAPI
+from ninja.errors import ValidationError
+
+from analysis.api import prediction, studies
+from analysis.api.base import Token
+from surveys.core.errors import InputError
+
+api = NinjaAPI(
+    title="PerSense",
+    version=version("persense"),
+    description="Send a token as `Authorization: Bearer TOKEN`. Roles are those of the pages.",
+    auth=Token(),
+    docs_url=None,
+)
+for module in (studies, prediction):
+    api.add_router("", module.router)
+
+
+def problem(request: HttpRequest, status: int, detail: str) -> HttpResponse:
+    return api.create_response(request, {"detail": detail}, status=status)
+
+
+@api.exception_handler(InputError)
+@api.exception_handler(RequestDataTooBig)
+def bad_input(request: HttpRequest, error: Exception) -> HttpResponse:
+    return problem(request, 400, str(error))
+
+
+@api.exception_handler(ValidationError)
+def bad_shape(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    faults = (f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors[:5])
+    return problem(request, 400, "; ".join(faults))
+
+
+@api.exception_handler(PermissionDenied)
+def not_allowed(request: HttpRequest, error: Exception) -> HttpResponse:
+    return problem(request, 403, str(error))
+
+
+@api.exception_handler(Http404)
+def not_found(request: HttpRequest, error: Exception) -> HttpResponse:
+    return problem(request, 404, "There is no such thing, or it is not shared with you.")
+
+
+urlpatterns = [path("api/", api.urls)]
+
+
+def dispatch(request: HttpRequest) -> HttpResponseBase:
+    try:
+        match = resolve(request.path_info, __name__)
+    except Resolver404:
+        return problem(request, 404, "There is no such route. /api/openapi.json lists them.")
+    set_urlconf(__name__)
+    try:
+        return match.func(request, *match.args, **match.kwargs)
+    finally:
+        set_urlconf(None)

@@ -1,0 +1,88 @@
+import io
+import json
+import re
+
+import pandas as pd
+import pytest
+from django.test import Client
+from django.urls import reverse
+
+from surveys.services.simulation import add_simulated
+from surveys.services.tokens import create_token
+
+
+def client_for(user):
+    return Client(headers={"Authorization": f"Bearer {create_token(user=user, name='Tests')}"})
+
+
+@pytest.fixture
+def api(owner):
+    return client_for(owner)
+
+
+def post(api, path, **body):
+    return api.post(f"/api/{path}", body, content_type="application/json")
+
+
+def test_a_script_trains_reads_results_fuses_and_predicts(api, study, run_jobs):
+    add_simulated(study=study, people=60)
+    assert post(api, "studies/s/training", models="live").json()["is_active"]
+    run_jobs("live.")
+    status = api.get("/api/studies/s/training").json()
+    assert status["live"]["people"] == api.get("/api/studies/s").json()["analysed"]
+
+    results = json.loads(api.get("/api/studies/s/tables/results").getvalue())
+    assert (len(results), {row["simulated"] for row in results}) == (67, {True})
+    table = api.get("/api/studies/s/tables/responses?format=csv").getvalue()
+    people = pd.read_csv(io.BytesIO(table)).filter(regex=r"^neo_\w\d+$").head(2).to_dict("records")
+    people[1]["neo_E1"] = None
+    predicted = pd.DataFrame(post(api, "studies/s/predictions", people=people).json())
+    totals = predicted.groupby(["row", "question"])["probability"].sum()
+    assert totals.tolist() == pytest.approx([1] * 2 * 67)
+
+    people[1]["neo_E1"] = 9
+    refused = post(api, "studies/s/predictions", people=people)
+    assert refused.status_code == 400
+    assert re.search("Row 2.*neo_E1.*9", refused.json()["detail"])
+
+    assert post(api, "studies/s/fusions", question="backyard", groups="1+2").status_code == 201
+    assert study.fusions.get().groups[0]["codes"] == [1, 2]
+
+
+def test_a_new_study_belongs_to_its_maker(api, study, member):
+    assert post(api, "studies", slug="mine", open=True).json()["state"] == "open"
+    assert "taken" in post(api, "studies", slug="mine").json()["detail"]
+    assert [one["slug"] for one in api.get("/api/studies").json()] == ["mine", "s"]
+    assert [one["slug"] for one in client_for(member(study)).get("/api/studies").json()] == ["s"]
+
+
+def test_a_token_is_shown_once_and_stops_working_when_revoked(owner_client, owner):
+    token = re.search(r"persense_[\w-]+", owner_client.post(reverse("tokens"), {"name": "R"}).text)[
+        0
+    ]
+    assert token not in owner_client.get(reverse("tokens")).text
+    assert token not in str(owner.api_tokens.values())
+
+    def status():
+        return (
+            Client().get("/api/studies", headers={"Authorization": f"Bearer {token}"}).status_code
+        )
+
+    assert status() == 200
+    owner_client.post(reverse("revoke_token", args=[owner.api_tokens.get().pk]))
+    assert status() == 401
+
+
+def test_neither_a_cookie_nor_a_disabled_account_opens_the_api(owner_client, api, owner):
+    assert owner_client.get("/api/studies").status_code == 401
+    owner.is_active = False
+    owner.save()
+    assert api.get("/api/studies").status_code == 401
+
+
+def test_the_schema_names_the_tables(client):
+    schema = client.get("/api/openapi.json").json()
+    parameters = schema["paths"]["/api/studies/{slug}/tables/{table}"]["get"]["parameters"]
+    assert (
+        "responses" in next(one for one in parameters if one["name"] == "table")["schema"]["enum"]
+    )
