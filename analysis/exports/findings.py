@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.core.prediction.targets import Group
+from analysis.core.fusion.groups import spell_groups
 from analysis.exports.people import TIME, chosen_people
 from analysis.exports.table import Choices, Table
 from analysis.queries.quality import quality_frame
 from analysis.queries.results import results_frame
 from analysis.queries.scales import reliability_frame
 from analysis.queries.training import current_fusions, groups_of
-from surveys.core.questionnaire import Question
 from surveys.models import Study
 from surveys.queries.studies import pooled_questionnaire
 
@@ -58,7 +57,7 @@ def fusions_table(study: Study, choices: Choices) -> Table:
     rows = [
         {
             "question": fusion.question_key,
-            "groups": _written_groups(questionnaire[fusion.question_key], groups_of(fusion)),
+            "groups": spell_groups(questionnaire[fusion.question_key], groups_of(fusion)),
             "names": "; ".join(group.name for group in groups_of(fusion)),
             "reason": fusion.reason,
             "from_data": fusion.from_data,
@@ -69,11 +68,6 @@ def fusions_table(study: Study, choices: Choices) -> Table:
         for fusion in study.fusions.select_related("author")
     ]
     return Table("fusions", iter([pa.Table.from_pylist(rows, schema)]))
-
-
-def _written_groups(question: Question, groups: list[Group]) -> str:
-    values = {option.code: option.value for option in question.options}
-    return ",".join("+".join(values[code] for code in group.codes) for group in groups)
 
 
 def _about_the_sample(name: str, study: Study, frame: "pd.DataFrame") -> Table:

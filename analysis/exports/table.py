@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 SPSS_KEYWORDS = frozenset("all and by eq ge gt le lt ne not or to with".split())  # noqa: SIM905
 R_KEYWORDS = frozenset(
@@ -31,6 +32,11 @@ class Table:
     chunks: Iterator[pa.Table]
     column_labels: dict[str, str] = field(default_factory=dict)
     value_labels: dict[str, dict[float | str, str]] = field(default_factory=dict)
+
+    def of_responses(self, ids: Sequence[int]) -> "Table":
+        wanted = pa.array(ids, pa.int64())
+        chunks = (chunk.filter(pc.is_in(chunk["response_id"], wanted)) for chunk in self.chunks)
+        return replace(self, chunks=chunks)
 
 
 def unique_names(

@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from analysis.exports.formats import FORMATS
 from analysis.exports.table import Choices
 from analysis.services.exporting import TABLES
+from surveys.forms.uploads import UploadField
 
 
 class ExportForm(forms.Form):
@@ -21,3 +22,13 @@ class ExportForm(forms.Form):
 
     def choices(self) -> Choices:
         return Choices(**{field.name: self.cleaned_data[field.name] for field in fields(Choices)})
+
+
+class BundleForm(forms.Form):
+    file = UploadField(label=_("Bundle"), accept=".zip")
+    slug = forms.SlugField(
+        label=_("Short name"),
+        help_text=_("For the study's links. Leave it empty to keep the bundle's own."),
+        max_length=50,
+        required=False,
+    )

@@ -1,6 +1,6 @@
 """Exporting a study's tables. Pages, the admin, commands and the API all come through here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 
 from django.contrib.auth.models import User
@@ -69,6 +69,7 @@ def export_table(
     user: User | None = None,
     role: MemberRole = MemberRole.OWNER,
     for_a_program: bool = False,
+    only_ids: Sequence[int] | None = None,
 ) -> Download:
     """`for_a_program` leaves out the byte-order mark that only spreadsheets want."""
     needed = MemberRole.OWNER if choices.identified else TABLES[name].needs
@@ -77,6 +78,8 @@ def export_table(
     chosen = FORMATS[file_format]
     write = write_plain_csv if for_a_program and file_format == "csv" else chosen.write
     table = build_table(study, name, choices)
+    if only_ids is not None:
+        table = table.of_responses(only_ids)
     asked = [choice.replace("_", " ") for choice, is_on in asdict(choices).items() if is_on]
     detail = ", ".join([f"{name} as {file_format}", *asked])
     audit.record(study=study, user=user, action="export", detail=detail)

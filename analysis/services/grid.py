@@ -72,6 +72,17 @@ def queue_question(study: Study, key: str, *, fused: bool, first: bool) -> Job:
     )
 
 
+def is_up_to_date(study: Study) -> bool:
+    stored = _stored_results(study)
+    with recent_data(study) as data:
+        return all(
+            [row.fingerprint for row in stored[key, target.grouping][:1]]
+            == [_fingerprint(data, target)]
+            for key in data.keys
+            for target in data.before_and_after(key)
+        )
+
+
 def _plan(job: Job, *, hold_back: bool) -> None:
     study = _study_of(job)
     with recent_data(study) as data:

@@ -1,13 +1,20 @@
+from django.contrib import messages
 from django.core.exceptions import BadRequest
 from django.http import HttpResponse, StreamingHttpResponse
-from django.shortcuts import render
-from django.views.decorators.http import require_GET
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from analysis.forms.exports import ExportForm
+from analysis.forms.exports import BundleForm, ExportForm
+from analysis.services.bundle_reading import import_bundle
+from analysis.services.bundle_writing import ResultsBehind, export_bundle, trained_models
 from analysis.services.exporting import TABLES, export_table
+from analysis.services.report import export_report
+from analysis.services.training import request_training
 from analysis.views.downloads import attachment
+from surveys.core.errors import InputError
 from surveys.models import MemberRole, Study
-from surveys.views.access import StudyRequest, study_view
+from surveys.views.access import ResearcherRequest, StudyRequest, study_view
 
 
 @require_GET
@@ -32,3 +39,34 @@ def table(request: StudyRequest, study: Study) -> StreamingHttpResponse:
         role=request.role,
     )
     return attachment(download)
+
+
+@require_GET
+@study_view(MemberRole.VIEWER)
+def report(request: StudyRequest, study: Study) -> StreamingHttpResponse:
+    return attachment(export_report(study=study, user=request.user))
+
+
+@require_POST
+@study_view(MemberRole.ANALYST)
+def bundle(request: StudyRequest, study: Study) -> HttpResponseBase:
+    try:
+        return attachment(export_bundle(study=study, user=request.user))
+    except InputError as error:
+        if isinstance(error, ResultsBehind):
+            request_training(study=study, models=trained_models(study), user=request.user)
+        messages.warning(request, str(error))
+        return redirect("exports", study.slug)
+
+
+@require_http_methods(["GET", "POST"])
+def upload_bundle(request: ResearcherRequest) -> HttpResponse:
+    form = BundleForm(request.POST, request.FILES) if request.method == "POST" else BundleForm()
+    if form.is_valid():
+        try:
+            study, _manifest = import_bundle(**form.cleaned_data, user=request.user)
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            return redirect("overview", study.slug)
+    return render(request, "exports/upload_bundle.html", {"form": form})

@@ -1,0 +1,64 @@
+"""The replication bundle's format: a zip of readable tables, and the exact rows behind them."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import AwareDatetime, ConfigDict, Field
+
+from surveys.core.careless.rules import Rules
+from surveys.core.questionnaire import Code, Frozen, Key, Questionnaire
+
+MANIFEST = "manifest.json"
+STORED_RESPONSES = "stored/responses.jsonl"
+CHECKSUMS = "SHA256SUMS"
+Count = Annotated[int, Field(ge=0, lt=2**31)]
+PlainText = Annotated[str, Field(pattern=r"^[^\x00]*$")]
+
+
+class StoredGroup(Frozen):
+    name: PlainText
+    codes: tuple[Code, ...]
+
+
+class StoredFusion(Frozen):
+    question_key: Key
+    groups: tuple[StoredGroup, ...]
+    reason: PlainText
+    from_data: bool
+    created_at: AwareDatetime
+
+
+class Manifest(Frozen):
+    format: Literal[1] = 1
+    made_at: datetime
+    slug: str
+    name: Annotated[PlainText, Field(min_length=1, max_length=200)]
+    seed: Count
+    # What `persense train --models` must be given to get the same results table.
+    models: Literal["live", "all"]
+    libraries: dict[str, Any]
+    exclusion_rules: Rules
+    rules_locked_at: AwareDatetime | None
+    fusions: tuple[StoredFusion, ...]
+    # Question key and grouping of every merge that was previewed.
+    previewed: tuple[tuple[Key, Annotated[PlainText, Field(max_length=1100)]], ...]
+    # Version 1 first.
+    questionnaires: Annotated[tuple[Questionnaire, ...], Field(min_length=1)]
+
+
+class StoredResponse(Frozen):
+    model_config = ConfigDict(ser_json_bytes="hex", val_json_bytes="hex")
+
+    id: int
+    version: Annotated[int, Field(ge=1)]
+    source: Literal["survey", "imported", "simulated"]
+    status: Literal["partial", "complete", "screened_out", "withdrawn"]
+    answers: bytes
+    page_seconds: bytes
+    order_seed: Count
+    pages_done: Annotated[int, Field(ge=0, lt=2**15)]
+    started_at: AwareDatetime | None
+    finished_at: AwareDatetime | None
+    included: bool
+    review: Literal["", "include", "exclude"]
+    review_note: PlainText

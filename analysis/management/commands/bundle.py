@@ -1,0 +1,24 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from analysis.management.output import write_output
+from analysis.services.bundle_writing import export_bundle, trained_models
+from analysis.services.training import train_now
+from surveys.management.base import PersenseCommand
+from surveys.queries.studies import study_named
+
+
+class Command(PersenseCommand):
+    help = "Bring the results up to date, and write a replication bundle."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument("--output", type=Path, metavar="FILE", help="default: SLUG-bundle.zip")
+
+    def handle(self, *, slug: str, output: Path | None, **options: Any) -> None:
+        study = study_named(slug)
+        train_now(study=study, models=trained_models(study))
+        download = export_bundle(study=study)
+        write_output(download.content, output := output or Path(download.file_name))
+        self.note(f"Wrote {output}.")

@@ -1,0 +1,130 @@
+"""Making a study from a replication bundle. Its results are not copied: training redoes them."""
+
+import hashlib
+import zipfile
+import zlib
+from collections.abc import Iterator
+from typing import IO
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+from pydantic import ValidationError
+
+from analysis.core import bundle
+from analysis.core.fusion.groups import checked_groups
+from analysis.core.prediction.targets import Group
+from analysis.queries.fusion import question_named
+from surveys.core.errors import InputError
+from surveys.core.limits import MAX_ROW_BYTES, MAX_ROWS, MEGABYTE
+from surveys.core.questionnaire import Questionnaire
+from surveys.models import Response, Study
+from surveys.services import audit
+from surveys.services.inclusion import mark_complete
+from surveys.services.revisions import mark_changed
+from surveys.services.studies import create_study
+
+MAX_UNPACKED_BYTES = 2000 * MEGABYTE
+MAX_MANIFEST_BYTES = 50 * MEGABYTE
+
+
+def import_bundle(
+    *, file: IO[bytes], slug: str = "", user: User | None = None
+) -> tuple[Study, bundle.Manifest]:
+    """All or nothing. Without a slug the study keeps the one it had."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            _verify(archive)
+            manifest = bundle.Manifest.model_validate_json(archive.read(bundle.MANIFEST))
+            people = list(_read_people(archive, manifest))
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError) as error:
+        raise InputError(f"This is not a whole PerSense bundle: {error}") from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise InputError(f"This bundle cannot be read, at {place}: {first['msg']}.") from error
+    return _store(manifest, people, slug or manifest.slug, user), manifest
+
+
+def _verify(archive: zipfile.ZipFile) -> None:
+    sizes = {member.filename: member.file_size for member in archive.infolist()}
+    read_whole = sizes[bundle.MANIFEST] + sizes[bundle.CHECKSUMS]
+    if sum(sizes.values()) > MAX_UNPACKED_BYTES or read_whole > MAX_MANIFEST_BYTES:
+        raise InputError(
+            f"This bundle unpacks to more than the limit of {MAX_UNPACKED_BYTES // MEGABYTE:,} MB "
+            f"({MAX_MANIFEST_BYTES // MEGABYTE} MB for its manifest)."
+        )
+    listed = set(archive.read(bundle.CHECKSUMS).splitlines())
+    for name in sizes.keys() - {bundle.CHECKSUMS}:
+        with archive.open(name) as member:
+            digest = hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[arg-type]
+        if not name.endswith("/") and f"{digest}  {name}".encode() not in listed:
+            raise InputError(f"{name} does not match the bundle's checksums, so it was changed.")
+
+
+def _read_people(
+    archive: zipfile.ZipFile, manifest: bundle.Manifest
+) -> Iterator[tuple[int, Response]]:
+    """Each unsaved response with its version's number."""
+    allowed = [[{0, *q.labels} for q in version.questions] for version in manifest.questionnaires]
+    unsaved_study = Study()
+    with archive.open(bundle.STORED_RESPONSES) as lines:
+        for number, line in enumerate(iter(lambda: lines.readline(MAX_ROW_BYTES), b""), start=1):
+            stored = bundle.StoredResponse.model_validate_json(line)
+            if number > MAX_ROWS:
+                raise InputError(f"This bundle has more than the limit of {MAX_ROWS:,} responses.")
+            if stored.version > len(allowed) or not _fits(stored, allowed[stored.version - 1]):
+                raise InputError(f"Response {stored.id} does not fit the bundle's questionnaire.")
+            questionnaire = manifest.questionnaires[stored.version - 1]
+            yield stored.version, _response(stored, unsaved_study, questionnaire)
+
+
+def _fits(stored: bundle.StoredResponse, allowed: list[set[int]]) -> bool:
+    if len(stored.page_seconds) % 4 or (stored.included and stored.status != "complete"):
+        return False
+    if stored.status == Response.Status.WITHDRAWN:
+        return not any(stored.answers)
+    return len(stored.answers) == len(allowed) and all(
+        map(set.__contains__, allowed, stored.answers)
+    )
+
+
+def _response(
+    stored: bundle.StoredResponse, study: Study, questionnaire: Questionnaire
+) -> Response:
+    response = Response(token=None, **stored.model_dump(exclude={"id", "version"}))
+    if stored.status == Response.Status.COMPLETE:
+        mark_complete(response, study=study, questionnaire=questionnaire)
+        response.included = stored.included
+    return response
+
+
+@transaction.atomic
+def _store(
+    manifest: bundle.Manifest, people: list[tuple[int, Response]], slug: str, user: User | None
+) -> Study:
+    first, *later = manifest.questionnaires
+    study = create_study(slug=slug, questionnaire=first, owner=user, state=Study.State.CLOSED)
+    for number, questionnaire in enumerate(later, start=2):
+        definition = questionnaire.model_dump(mode="json", exclude_defaults=True)
+        study.versions.create(number=number, definition=definition, published_at=timezone.now())
+    study.name, study.seed = manifest.name, manifest.seed
+    study.exclusion_rules = manifest.exclusion_rules.model_dump(exclude_defaults=True)
+    study.rules_locked_at = manifest.rules_locked_at
+    study.has_simulated = any(one.source == Response.Source.SIMULATED for _, one in people)
+    study.save()
+
+    version_ids = dict(study.versions.values_list("number", "id"))
+    for number, response in people:
+        response.study_id, response.version_id = study.pk, version_ids[number]
+    Response.objects.bulk_create([response for _, response in people], batch_size=2000)
+
+    for fusion in manifest.fusions:
+        groups = [Group(group.name, group.codes) for group in fusion.groups]
+        checked_groups(question_named(study, fusion.question_key), groups)
+        study.fusions.create(**fusion.model_dump(mode="json"))
+    for key, grouping in set(manifest.previewed):
+        study.fusion_previews.create(question_key=key, grouping=grouping)
+    mark_changed(study.pk)
+    audit.record(study=study, user=user, action="import", detail=f"bundle, {len(people)} responses")
+    return study

@@ -1,0 +1,127 @@
+"""Packing a study into a replication bundle. Bundles are handed out, never kept."""
+
+import hashlib
+import tempfile
+import zipfile
+from collections.abc import Iterable, Iterator
+from typing import IO, Literal
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from analysis.core import bundle
+from analysis.core.model_names import LIVE
+from analysis.exports.formats import write_plain_csv
+from analysis.exports.table import Choices
+from analysis.queries.screening import rules_of
+from analysis.queries.verdicts import freshness
+from analysis.services import grid, runs
+from analysis.services.exporting import TABLES, Download, build_table
+from analysis.services.report import render_report
+from surveys.core.errors import InputError
+from surveys.models import Study
+from surveys.queries import responses
+from surveys.queries.studies import published_versions
+from surveys.services import audit
+
+LEFT_OUT_TABLES = ("texts", "order", "option_order")
+LOADERS = ("load.R", "load.py")
+ROWS_PER_QUERY = 2000
+
+
+class ResultsBehind(InputError):
+    """A bundle promises that its data give its results, so it waits for training."""
+
+
+def trained_models(study: Study) -> Literal["live", "all"]:
+    return "all" if study.evaluations.exclude(model=LIVE).exists() else "live"
+
+
+def export_bundle(*, study: Study, user: User | None = None) -> Download:
+    study.refresh_from_db()
+    if not responses.finished(study).exists():
+        raise InputError(_("Nobody has finished this study yet, so there is nothing to bundle."))
+    models = trained_models(study)
+    if freshness(study).behind or (models == "all" and not grid.is_up_to_date(study)):
+        raise ResultsBehind(_("The results are behind the data. Try again when training is done."))
+    file = tempfile.TemporaryFile()  # noqa: SIM115 (closed when the download ends)
+    try:
+        _pack(file, _contents(study, models))
+        if not Study.objects.filter(pk=study.pk, revision=study.revision).exists():
+            raise InputError(_("The study changed while it was being packed. Pause it, and retry."))
+    except BaseException:
+        file.close()
+        raise
+    audit.record(study=study, user=user, action="export", detail="replication bundle")
+    return Download(f"{study.slug}-bundle.zip", "application/zip", _read_and_close(file))
+
+
+def _contents(
+    study: Study, models: Literal["live", "all"]
+) -> Iterator[tuple[str, Iterable[bytes]]]:
+    manifest = _manifest(study, models)
+    yield (
+        "README.txt",
+        [render_to_string("bundle/README.txt", {"manifest": manifest, "study": study}).encode()],
+    )
+    yield "report.html", [render_report(study).encode()]
+    # Copied, not filled in, so that no one's text can become code.
+    for name in LOADERS:
+        yield name, [(settings.ASSETS_DIR / "templates" / "bundle" / name).read_bytes()]
+    for name in TABLES:
+        if name not in LEFT_OUT_TABLES:
+            yield f"data/{name}.csv", write_plain_csv(build_table(study, name, Choices()))
+    yield bundle.MANIFEST, [manifest.model_dump_json(indent=1).encode()]
+    yield bundle.STORED_RESPONSES, _stored_responses(study)
+
+
+def _manifest(study: Study, models: Literal["live", "all"]) -> bundle.Manifest:
+    run = study.runs.exclude(finished_at=None).order_by("finished_at").last()
+    fusions = study.fusions.values(*bundle.StoredFusion.model_fields)
+    return bundle.Manifest(
+        made_at=timezone.now(),
+        slug=study.slug,
+        name=study.name,
+        seed=study.seed,
+        models=models,
+        libraries=run.libraries if run else runs.library_versions(),
+        exclusion_rules=rules_of(study),
+        rules_locked_at=study.rules_locked_at,
+        fusions=tuple(map(bundle.StoredFusion.model_validate, fusions)),
+        previewed=tuple(study.fusion_previews.values_list("question_key", "grouping")),
+        questionnaires=tuple(version.questionnaire for version in published_versions(study)),
+    )
+
+
+def _stored_responses(study: Study) -> Iterator[bytes]:
+    number_of = {version.pk: at for at, version in enumerate(published_versions(study), start=1)}
+    people = responses.counted(study).order_by("id").values(*bundle.StoredResponse.model_fields)
+    last_id = 0
+    while rows := list(people.filter(id__gt=last_id)[:ROWS_PER_QUERY]):
+        last_id = rows[-1]["id"]
+        stored = (
+            bundle.StoredResponse(**row | {"version": number_of[row["version"]]}) for row in rows
+        )
+        yield "".join(f"{one.model_dump_json()}\n" for one in stored).encode()
+
+
+def _pack(file: IO[bytes], contents: Iterable[tuple[str, Iterable[bytes]]]) -> None:
+    checksums = []
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
+        for name, pieces in contents:
+            digest = hashlib.sha256()
+            with archive.open(name, "w", force_zip64=True) as member:
+                for piece in pieces:
+                    member.write(piece)
+                    digest.update(piece)
+            checksums.append(f"{digest.hexdigest()}  {name}\n")
+        archive.writestr(bundle.CHECKSUMS, "".join(checksums))
+
+
+def _read_and_close(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        file.seek(0)
+        yield from iter(lambda: file.read(1 << 20), b"")

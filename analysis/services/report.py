@@ -1,0 +1,117 @@
+"""The study report: one HTML file that needs nothing else, and prints."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.template.loader import render_to_string
+from django.utils import timezone
+
+from analysis.charts.grid import approximation_notes, shade
+from analysis.charts.overview import sample_figures
+from analysis.charts.quality import flow_chart
+from analysis.charts.scales import alpha_chart, correlation_chart
+from analysis.charts.verdicts import strongest_links_chart
+from analysis.core.evaluation import FOLDS
+from analysis.core.grid.settings import FOREST_TREES, TOP_ITEMS
+from analysis.core.model_names import LIVE, MODEL_NAMES
+from analysis.core.prediction.targets import MIN_PEOPLE
+from analysis.core.prediction.verdicts import ALPHA
+from analysis.queries import grid
+from analysis.queries.comparison import compare_exclusions
+from analysis.queries.fusion import fusion_records
+from analysis.queries.overview import summarise_demographics, summarise_sample
+from analysis.queries.quality import participant_flow, summarise_quality
+from analysis.queries.scales import summarise_scales
+from analysis.queries.screening import rules_of
+from analysis.queries.verdicts import headline, question_verdicts, strongest_first
+from analysis.services import summaries
+from analysis.services.exporting import Download
+from surveys.core.careless.reasons import describe_rules
+from surveys.core.questionnaire import Role
+from surveys.core.scoring import MIN_ANSWERED_SHARE
+from surveys.models import Study
+from surveys.queries.studies import pooled_questionnaire
+from surveys.services import audit
+
+STYLESHEETS = ("base", "research", "grid", "report")
+
+
+def export_report(*, study: Study, user: User | None = None) -> Download:
+    content = render_report(study).encode()
+    audit.record(study=study, user=user, action="export", detail="report")
+    return Download(f"{study.slug}-report.html", "text/html; charset=utf-8", iter([content]))
+
+
+def render_report(study: Study) -> str:
+    folder = settings.ASSETS_DIR / "static" / "css"
+    styles = "".join((folder / f"{name}.css").read_text(encoding="utf-8") for name in STYLESHEETS)
+    context = {"study": study, "styles": styles, "now": timezone.now()}
+    context |= _people(study) | _findings(study) | _classifiers(study) | _design(study)
+    return render_to_string("report/report.html", context)
+
+
+def _people(study: Study) -> dict[str, Any]:
+    sample = summaries.current(study, summarise_sample)
+    quality = summaries.current(study, summarise_quality)
+    scales = summaries.current(study, summarise_scales)
+    flow = participant_flow(study, quality)
+    return {
+        "counts": sample["counts"],
+        "period": sample["period"],
+        "demographics": summaries.current(study, summarise_demographics)["questions"],
+        "sample_figures": sample_figures(sample),
+        "flow": flow,
+        "flow_figure": flow_chart(flow),
+        "comparison": compare_exclusions(study, quality),
+        "scales": scales["scales"],
+        "scale_figures": list(
+            filter(None, [alpha_chart(scales["scales"]), correlation_chart(scales)])
+        ),
+    }
+
+
+def _findings(study: Study) -> dict[str, Any]:
+    verdicts, fusions = question_verdicts(study), fusion_records(study)
+    return {
+        "headline": headline(study, verdicts),
+        "verdicts": strongest_first([each for each in verdicts if each.live]),
+        "links_figure": strongest_links_chart(verdicts),
+        "fusions": [record for record in fusions if record.after],
+        "groupings_tried": sum(record.tried for record in fusions),
+    }
+
+
+def _classifiers(study: Study) -> dict[str, Any]:
+    rows = [row for row in grid.classifier_grid(study) if row.cells.keys() - {LIVE}]
+
+    def shaded(cells: dict[str, grid.Cell]) -> list[tuple[grid.Cell | None, str]]:
+        return [(one, shade(one.gain) if one else "") for one in map(cells.get, grid.GRID_MODELS)]
+
+    means = grid.model_means(rows)
+    return {
+        "model_names": [MODEL_NAMES[model] for model in grid.GRID_MODELS],
+        "grid_rows": [(row, shaded(row.cells)) for row in rows],
+        "grid_means": shaded(means),
+        "mean_baseline": next((mean.baseline for mean in means.values()), None),
+        "approximations": approximation_notes(grid.approximations_used(study)),
+    }
+
+
+def _design(study: Study) -> dict[str, Any]:
+    questionnaire = pooled_questionnaire(study)
+    return {
+        "questionnaire": questionnaire,
+        "asked": {role.value: len(questionnaire.with_role(role)) for role in Role},
+        "versions": study.versions.exclude(published_at=None).count(),
+        "rules": [rule[0].lower() + rule[1:] for rule in describe_rules(rules_of(study)).values()],
+        "run": study.runs.exclude(finished_at=None).order_by("finished_at").last(),
+        "method": {
+            "folds": FOLDS,
+            "alpha": ALPHA,
+            "min_people": MIN_PEOPLE,
+            "answered_share": MIN_ANSWERED_SHARE,
+            "top_items": TOP_ITEMS,
+            "trees": FOREST_TREES,
+        },
+    }
