@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+import psutil
 from platformdirs import user_cache_dir
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -24,6 +25,13 @@ def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:
         work()
         times.append(time.process_time() - started)
     return min(times)
+
+
+def process_cpu_seconds(pid: int, *, children: bool = True) -> float:
+    """The CPU time that a running server has used so far."""
+    server = psutil.Process(pid)
+    processes = [server, *(server.children(recursive=True) if children else ())]
+    return sum(sum(process.cpu_times()[:2]) for process in processes)
 
 
 def peer_python(name: str, *requirements: str) -> Path:

@@ -5,7 +5,7 @@ from tests.taking import Page, diligent_choice
 
 def turn_page(page, name=None):
     """Press the forward button, or the one with this name, and wait for the next page."""
-    button = page.get_by_role("button", name=name) if name else page.locator("button.primary")
+    button = page.get_by_text(name) if name else page.locator("button.primary")
     with page.expect_navigation():
         button.click()
 

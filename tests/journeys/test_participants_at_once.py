@@ -1,0 +1,90 @@
+"""Requests that race, against a real server on each database."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+
+import pytest
+
+from tests.support import Install, Postgres
+from tests.surveys.taking.small import USUAL, go_to_page
+from tests.taking import Participant, take_survey
+
+TRIES = 8
+
+
+@pytest.fixture(scope="module", params=["sqlite", "postgres"])
+def site(request, tmp_path_factory):
+    with ExitStack() as stack:
+        database = {}
+        if request.param == "postgres":
+            database["PERSENSE_DATABASE_URL"] = stack.enter_context(Postgres()).url
+        install = stack.enter_context(Install(tmp_path_factory.mktemp("races"), **database))
+        install.python("from tests.surveys.taking.small import small_study; small_study()")
+        install.serve("--no-worker")
+        yield install
+
+
+def fetch(url, data=None):
+    with closing(Participant()) as sender:
+        return sender.open(url, data)
+
+
+def at_once(*requests):
+    with ThreadPoolExecutor(len(requests)) as pool:
+        pages = list(pool.map(lambda request: fetch(*request), requests))
+    assert all(page.status < 500 for page in pages)
+    return pages
+
+
+def someone_on(site, number):
+    with closing(Participant()) as person:
+        person.start(f"{site.url}/s/small/")
+        go_to_page(person, number)
+    return person
+
+
+def test_one_panel_id_arriving_many_times_gets_one_response(site):
+    for number in range(TRIES):
+        entry = (f"{site.url}/s/small/?PROLIFIC_PID=p{number}", {"consent": "yes"})
+        assert len({page.url for page in at_once(*[entry] * 4)}) == 1
+
+
+def test_autosaves_from_several_tabs_all_count_and_none_undoes_a_submit(site):
+    for _ in range(TRIES):
+        page = someone_on(site, 2).page
+        at_once(*((page.url + "save/", page.hidden | {name: 4}) for name in page.questions))
+        assert {asked.value for asked in fetch(page.url).questions.values()} == {"4"}
+        late = (page.url + "save/", page.hidden | {"q-w1": 1})
+        at_once(late, (page.url, page.hidden | {"q-w1": 5}), late)
+        assert fetch(page.url).questions["q-w1"].value == "5"
+
+
+def test_finishing_twice_at_once_gives_one_record_and_one_closing_page(site):
+    for _ in range(TRIES):
+        person = someone_on(site, 5)
+        pages = at_once(*[(person.page.url, person.page.hidden | {"q-story": "Once"})] * 3)
+        assert {page.url for page in pages} == {person.link + "results/"}
+        assert fetch(person.link + "answers.csv").html.count("Once") == 1
+
+
+def test_nothing_in_flight_outlives_a_withdrawal(site):
+    for _ in range(TRIES):
+        person = someone_on(site, 5)
+        form, withdraw = {"q-story": "Regretted"}, (person.link + "withdraw/", {})
+        at_once((person.page.url + "save/", form), withdraw, (person.page.url, form), withdraw)
+        assert "You have withdrawn" in fetch(person.link).html
+    left = "TextSample.objects.filter(text='Regretted').count()"
+    assert (
+        site.python(f"print({left}, Response.objects.filter(status='withdrawn').count())")
+        == f"0 {TRIES}"
+    )
+
+
+def test_a_hundred_people_at_once_lose_no_answer(site):
+    def take(seed):
+        person = take_survey(f"{site.url}/s/small/", seed=seed, **USUAL)
+        rows = [row.split(",") for row in fetch(person.link + "answers.csv").html.splitlines()]
+        assert {row[0]: row[3] or row[2] for row in rows[1:]} == person.given
+
+    with ThreadPoolExecutor(100) as pool:
+        list(pool.map(take, range(100)))
