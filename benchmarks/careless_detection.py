@@ -5,17 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.careless_people import STYLE_SHARES, Design, draw_sample
+from benchmarks.careless_people import STYLE_SHARES, Design, Sample, draw_sample, with_carelessness
 from benchmarks.harness import SHARED_DATA, print_table
 from surveys.core.careless.catalogue import INDICES
 from surveys.core.careless.reasons import FLAG_SCORE
-from surveys.core.careless.screening import Fieldwork, Indices, screen
+from surveys.core.careless.screening import Fieldwork, screen
 from surveys.core.checks import SLIPS_TO_FAIL
 from surveys.core.dataset import Dataset
 from surveys.core.instruments import TEMPLATES, load_template
 from surveys.core.questionnaire import Role
 from surveys.core.simulation import CARELESS_STYLES, simulate
-from tests.inventories import careless_set
+from tests.inventories import big5_set, careless_set
 
 RESAMPLES = 2000
 # Other seeds than those on which the score's form was chosen.
@@ -49,8 +49,15 @@ def auc_with_interval(labels: np.ndarray, values: np.ndarray) -> tuple[str, str]
     return f"{wins.mean():.3f}", f"{low:.3f} to {high:.3f}"
 
 
-def simulated_people() -> None:
-    samples = [draw_sample(Design(), seed) for seed in SEEDS]
+def among_real_people() -> Iterator[Sample]:
+    everyone = big5_set()
+    for seed in SEEDS:
+        rng = np.random.default_rng(seed)
+        chosen = everyone.take(rng.choice(len(everyone), Design.people, replace=False))
+        yield with_carelessness(chosen, Design.careless, rng)
+
+
+def detection(title: str, samples: list[Sample]) -> None:
     styles = np.concatenate([sample.styles for sample in samples])
     timed, untimed = (
         np.concatenate([screen(one)["careless_score"] for one in fieldwork])
@@ -65,12 +72,12 @@ def simulated_people() -> None:
         aucs = [roc_auc_score(styles[pair] == style, score[pair]) for score in (timed, untimed)]
         return [f"{auc:.3f}" for auc in aucs]
 
-    print(f"## Simulated people: {len(samples)} samples of {Design.people}\n")
+    print(f"## {title}: {len(samples)} samples of {Design.people}\n")
     print_table(
         ["Style", "People", "Flagged by the score", "AUC", "AUC without times"],
         (
             [
-                style or "diligent",
+                style or "everyone else",
                 (styles == style).sum(),
                 f"{(timed[styles == style] >= FLAG_SCORE).mean():.1%}",
                 *(describe(style) if style else ["", ""]),
@@ -85,7 +92,7 @@ def designed_checks(people: int = 40_000) -> Iterator[list[str]]:
         template = load_template(name)
         drawn = simulate(template, people, seed=SEEDS[0], careless=0.2)
         dataset, diligent = Dataset(template, np.arange(people), drawn.codes), drawn.styles == ""
-        excluded = fails_checks(screen(Fieldwork.of(dataset)))
+        excluded = screen(Fieldwork.of(dataset))["failed_checks"] >= SLIPS_TO_FAIL
         retest = np.mean(
             [
                 np.corrcoef(dataset.column(q.key)[diligent], dataset.column(q.repeats)[diligent])
@@ -97,13 +104,10 @@ def designed_checks(people: int = 40_000) -> Iterator[list[str]]:
         yield [name, f"{retest:.2f}", *(f"{share:.1%}" for share in shares)]
 
 
-def fails_checks(found: Indices) -> np.ndarray:
-    return found["failed_checks"] >= SLIPS_TO_FAIL
-
-
 if __name__ == "__main__":
-    simulated_people()
+    detection("Simulated people", [draw_sample(Design(), seed) for seed in SEEDS])
     print("## Simulated people whom the designed checks exclude\n")
     print_table(["Template", "Item retest r", "diligent", *CARELESS_STYLES], designed_checks())
-    if (SHARED_DATA / "careless").exists():
+    if SHARED_DATA.exists():
+        detection("Simulated carelessness among big5's people", list(among_real_people()))
         real_people()

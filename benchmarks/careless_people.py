@@ -5,7 +5,8 @@ use of the scale, and take breaks; careless ones are only somewhat faster, and m
 answer part of the items truly.
 """
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -38,13 +39,19 @@ def draw_sample(design: Design, seed: int) -> Sample:
     rng = np.random.default_rng(seed)
     reverse = rng.random(design.traits * design.items_per_trait) < 0.45
     answers = _diligent_answers(design, reverse, rng)
-    drawn = rng.choice(list(STYLE_SHARES), design.people, p=list(STYLE_SHARES.values()))
-    styles = np.where(rng.random(design.people) < design.careless, drawn, "")
+    everyone = Dataset(_questionnaire(design, reverse), np.arange(design.people), answers)
+    return with_carelessness(everyone, design.careless, rng)
+
+
+def with_carelessness(dataset: Dataset, share: float, rng: np.random.Generator) -> Sample:
+    """Make some people careless, and give everyone page times. The items share one scale."""
+    answers, points = dataset.codes.astype(np.uint8), int(dataset.codes.max())
+    drawn = rng.choice(list(STYLE_SHARES), len(dataset), p=list(STYLE_SHARES.values()))
+    styles = np.where(rng.random(len(dataset)) < share, drawn, "")
     for person in np.flatnonzero(styles != ""):
-        answers[person] = _careless_answers(styles[person], answers[person], design.points, rng)
-    ids = np.arange(1, design.people + 1)
-    dataset = Dataset(_questionnaire(design, reverse), ids, answers.astype(np.uint8))
-    return Sample(dataset, _page_seconds(styles, -(-len(reverse) // PAGE_SIZE), rng), styles)
+        answers[person] = _careless_answers(styles[person], answers[person], points, rng)
+    seconds = _page_seconds(styles, math.ceil(answers.shape[1] / PAGE_SIZE), rng)
+    return Sample(replace(dataset, codes=answers), seconds, styles)
 
 
 def _questionnaire(design: Design, reverse: np.ndarray) -> Questionnaire:

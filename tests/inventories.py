@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from surveys.core.dataset import Dataset
-from surveys.core.instruments import numbered_options
+from surveys.core.instruments import load_inventory, numbered_options
 from surveys.core.questionnaire import Question, Questionnaire, Role, Trait
 from tests.support import shared
 
@@ -38,6 +38,12 @@ def careless_set():
     hexaco = keyed_inventory(zip(keys["item"], keys.trait, keys.key == "-", strict=True))
     seconds = table.filter(like="time_p").to_numpy() / 1000
     return people_of(hexaco, table), seconds, table.Careless.to_numpy() == 1
+
+
+def big5_set():
+    markers = load_inventory("ipip-markers-50")
+    questionnaire = Questionnaire(title="Markers", traits=markers.traits, questions=markers.items)
+    return people_of(questionnaire, pd.read_csv(shared("big5/data.csv"), sep="\t"))
 
 
 def bfi_set():

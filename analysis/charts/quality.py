@@ -50,10 +50,11 @@ def flow_chart(flow: Flow) -> charts.Chart:
 
 
 def score_chart(summary: dict[str, Any]) -> charts.Chart:
+    edges = SCORE_BINS[1:-1].tolist()
     return charts.columns(
         _("Careless scores"),
-        _("A typical person has about 2. From %g up, a person is flagged for review.") % FLAG_SCORE,
-        [*(f"{low}–{low + 1}" for low in SCORE_BINS[:-2]), f"{SCORE_BINS[-2]}+"],
+        _("A typical person has about 0. From %g up, a person is flagged for review.") % FLAG_SCORE,
+        [f"< {edges[0]}", *(f"{low} to {low + 1}" for low in edges[:-1]), f"{edges[-1]}+"],
         summary["scores"],
         x_name=_("Careless score"),
         y_name=_("People"),

@@ -30,7 +30,7 @@ def alpha_chart(scales: list[dict[str, Any]]) -> charts.Chart | None:
         return None
     return charts.intervals(
         _("Alpha"),
-        _("Each scale with its 95% interval. The mark is 0.70, the usual least for research."),
+        _("Each scale with its 95% interval. The mark is 0.70, a common minimum."),
         estimates,
         reference=ACCEPTABLE_ALPHA,
         span=(max(min(0.6, *(one.low for one in estimates)), -1), 1),

@@ -25,7 +25,7 @@ from surveys.queries import responses
 if TYPE_CHECKING:
     import pandas as pd
 
-SCORE_BINS = np.arange(13)
+SCORE_BINS = np.arange(-4, 11)
 UNFINISHED = (Response.Status.PARTIAL, Response.Status.SCREENED_OUT, Response.Status.WITHDRAWN)
 
 
@@ -141,7 +141,7 @@ def summarise_quality(study: Study) -> dict[str, Any]:
         "flagged": int(screened.any_of(flags).sum()),
         "flags": [[reason, int(raised.sum())] for reason, raised in flags.items()],
         "indices": {index.key: _spread(indices[index.key]) for index in INDICES},
-        "scores": np.histogram(np.minimum(scores, SCORE_BINS[-1]), SCORE_BINS)[0].tolist(),
+        "scores": np.histogram(scores.clip(SCORE_BINS[0], SCORE_BINS[-1]), SCORE_BINS)[0].tolist(),
         "scales_of_analysed": describe_scales(dataset.take(screened.included)),
         "scales_of_everyone": describe_scales(dataset),
     }

@@ -18,7 +18,7 @@ INDICES = (
         "careless_score",
         "Careless score",
         "higher",
-        "Misfit, haste and repetition added up. A typical person has about 2.",
+        "Misfit, haste and repetition added up. A typical person has about 0.",
         "PerSense",
         places=1,
     ),

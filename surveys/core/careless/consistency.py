@@ -68,12 +68,16 @@ def pair_consistency(points: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     return row_correlation(points[:, pairs[:, 0]], points[:, pairs[:, 1]])
 
 
-class Distances:
-    """Squared Mahalanobis distances from a sample. A missing answer counts as the item's mean."""
+class Norms:
+    """What a sample's means and covariances lead one to expect of a person.
+
+    A missing answer counts as the item's mean.
+    """
 
     def __init__(self, moments: Moments, people: int) -> None:
         varies = moments.varies
-        scale = np.where(varies, moments.covariance.diagonal(), np.inf) ** -0.5
+        sds = np.sqrt(np.where(varies, moments.covariance.diagonal(), 0))
+        scale = 1 / np.where(varies, sds, np.inf)
         correlation = np.nan_to_num(moments.covariance) * np.outer(scale, scale)
         eigenvalues, vectors = np.linalg.eigh(correlation)
         items = int(varies.sum())
@@ -81,16 +85,22 @@ class Distances:
         # With no more people than items, everyone is equally far from the centre.
         self.computable = 0 < items < people - 1
         exact = 1 / np.where(eigenvalues > 1e-8, eigenvalues, np.inf)
+        # Pulling the correlations towards zero keeps a small sample from fitting its own noise.
         shrinkage = 2 * max(items, 1) / (people + 2 * max(items, 1))
         shrunk = 1 / ((1 - shrinkage) * np.maximum(eigenvalues, 0) + shrinkage)
         self.weights = np.array([exact, shrunk])
+        precision = (vectors * shrunk) @ vectors.T
+        self.slopes = np.outer(scale, sds) * (np.eye(len(sds)) - precision / precision.diagonal())
 
-    def __call__(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The usual distance, and one with shrunken correlations that holds in small samples."""
-        deviations = points - self.means
+    def compare(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Squared Mahalanobis distances, as usual and with shrunken correlations, and each answer
+        as the person's other answers predict it.
+        """
+        deviations = (points - self.means).T
         deviations[np.isnan(deviations)] = 0
-        exact, shrunk = self.weights @ (self.axes.T @ deviations.T) ** 2
-        return exact if self.computable else np.full(len(points), np.nan), shrunk
+        exact, shrunk = self.weights @ (self.axes.T @ deviations) ** 2
+        predicted = (self.slopes.T @ deviations).T + self.means
+        return exact if self.computable else np.full(len(points), np.nan), shrunk, predicted
 
 
 def _mean(points: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from surveys.core.careless.rules import Rules
 from surveys.core.checks import SLIPS_TO_FAIL
 
 # Under one in a hundred diligent simulated people reach it.
-FLAG_SCORE = 4.0
+FLAG_SCORE = 3.5
 FLAG_SPEED = 3.0
 FLAG_SHORTEST_RUN = 10
 FLAG_ANSWERED_SHARE = 0.5

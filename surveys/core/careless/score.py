@@ -1,6 +1,6 @@
 """The careless score: three signals, added without labels or fitted weights.
 
-Its form was chosen on simulated people (benchmarks/careless_people.py).
+Its form was chosen on simulated carelessness (benchmarks/careless_people.py).
 """
 
 import numpy as np
@@ -25,15 +25,21 @@ def standardise(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
     return np.clip((values - median) / spread, -MOST_DEVIATIONS, MOST_DEVIATIONS)
 
 
-def misfit(distance: np.ndarray, spread: np.ndarray, reference: np.ndarray) -> np.ndarray:
-    """How unusual a person's answers are, given how much of the scale they use.
+def misfit(
+    distance: np.ndarray, spread: np.ndarray, foreseen: np.ndarray, reference: np.ndarray
+) -> np.ndarray:
+    """How poorly a person's answers fit together, seen in two ways.
 
-    `distance` is the squared Mahalanobis distance per answer, and `spread` the standard deviation
-    of the answers on a scale from 0 to 1. Their ratio is high for random answers and for straight
-    lines alike, and counts strong opinions against a person less than the distance alone does.
+    One is `distance`, the squared Mahalanobis distance per answer, over `spread`, the standard
+    deviation of the answers on a scale from 0 to 1. That ratio is high for random answers and for
+    straight lines alike. The other is `foreseen`, the correlation of the answers with what the
+    person's other answers predict, which holds nobody's unusual opinions against them.
     """
     ratio = (distance + 1e-9) / np.sqrt(spread**2 + VARIANCE_FLOOR)
-    return standardise(np.log(ratio), reference)
+    # Someone who gave one answer throughout has no correlation, and followed nothing.
+    followed = np.where(np.isnan(ratio), np.nan, np.nan_to_num(foreseen))
+    both = standardise(np.log(ratio), reference) - standardise(followed, reference)
+    return standardise(both, reference)
 
 
 def repetition(next_same: np.ndarray, cycle_same: np.ndarray, reference: np.ndarray) -> np.ndarray:
@@ -45,13 +51,12 @@ def repetition(next_same: np.ndarray, cycle_same: np.ndarray, reference: np.ndar
 
 
 def careless_score(misfit: np.ndarray, haste: np.ndarray, repetition: np.ndarray) -> np.ndarray:
-    """Higher is more suspect. A typical person has about 2.
+    """Higher is more suspect. A typical person has about 0.
 
-    Each signal counts for little below the median and in full above it, so being slow does not
-    excuse random answers. Without times, everyone's speed counts as typical.
+    Repetition counts only once it stands out: random answers repeat little, and that must not
+    excuse them. Without times, a person's speed counts as typical.
 
     >>> careless_score(np.array([0.0, 4.0]), np.array([0.0, np.nan]), np.zeros(2)).round(1)
-    array([1.7, 5. ])
+    array([0.3, 4.3])
     """
-    signals = np.nan_to_num([misfit, haste, repetition - 1])
-    return np.where(np.isnan(misfit), np.nan, np.log1p(np.exp(signals)).sum(axis=0))
+    return misfit + np.nan_to_num(haste) + np.log1p(np.exp(np.nan_to_num(repetition) - 1))

@@ -138,18 +138,25 @@ def _across_items(dataset: Dataset, finished: np.ndarray) -> Indices:
     points = dataset.points(items)
     people = int(finished.sum())
     moments = pairwise_moments(points if finished.all() else points[finished])
-    distances = consistency.Distances(moments, people)
+    norms = consistency.Norms(moments, people)
     synonyms = consistency.strongest_pairs(moments, PAIR_CUTOFF, MOST_PAIRS)
     antonyms = consistency.strongest_pairs(moments, -PAIR_CUTOFF, MOST_PAIRS)
     traits = np.array([item.trait for item in items])
     scales = [np.flatnonzero(traits == trait.key) for trait in dataset.questionnaire.traits]
     lows = np.array([min(item.points.values(), default=0) for item in items])
     lengths = np.array([max(item.points.values(), default=0) for item in items]) - lows
+    lengths[lengths == 0] = 1
+    mixed_scales = np.ptp(lows) > 0 or np.ptp(lengths) > 0
 
     def measure(block: np.ndarray) -> Indices:
         found = {"irv": consistency.irv(block), "answered": (~np.isnan(block)).sum(axis=1)}
-        found["spread"] = consistency.irv((block - lows) / np.where(lengths, lengths, 1))
-        found["mahalanobis"], found["shrunk"] = distances(block)
+        found["mahalanobis"], found["shrunk"], predicted = norms.compare(block)
+        found["spread"] = found["irv"] / lengths[0]
+        answers = block
+        if mixed_scales:
+            answers, predicted = (block - lows) / lengths, (predicted - lows) / lengths
+            found["spread"] = consistency.irv(answers)
+        found["foreseen"] = consistency.row_correlation(answers, predicted)
         found["person_total"] = consistency.person_total(block, moments)
         found["synonyms"] = consistency.pair_consistency(block, synonyms)
         found["antonyms"] = consistency.pair_consistency(block, antonyms)
@@ -161,12 +168,14 @@ def _across_items(dataset: Dataset, finished: np.ndarray) -> Indices:
     step = max(BLOCK_ANSWERS // len(items), 500)
     blocks = [measure(points[start : start + step]) for start in range(0, len(points), step)]
     found = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
-    answered, spread, shrunk = found.pop("answered"), found.pop("spread"), found.pop("shrunk")
+    answered, spread, shrunk, foreseen = map(
+        found.pop, ("answered", "spread", "shrunk", "foreseen")
+    )
     if people < score.MIN_PEOPLE:
         return {name: found[name] for name in ("irv", "even_odd") if name in found}
     # Filling in the mean would put someone who answered little right at the centre.
     enough = answered >= max(np.median(answered[finished]) / 2, 1)
     found["mahalanobis"][~enough] = np.nan
     scored = np.where(enough & (answered >= MIN_ANSWERS_TO_SCORE), answered, np.nan)
-    found["misfit"] = score.misfit(shrunk / scored, spread, finished)
+    found["misfit"] = score.misfit(shrunk / scored, spread, foreseen, finished)
     return found

@@ -10,11 +10,8 @@ from statsmodels.multivariate.factor_rotation import rotate_factors
 
 from analysis.core.psychometrics import alpha, factors, reliability
 from analysis.queries.scales import describe_scales, factor_structure
-from surveys.core.instruments import load_inventory
-from surveys.core.questionnaire import Questionnaire
 from surveys.core.scoring import keyed_points, scale_items
-from tests.inventories import bfi_set, inventory, people_of
-from tests.support import shared
+from tests.inventories import bfi_set, big5_set, inventory, people_of
 
 
 @pytest.fixture(scope="module")
@@ -24,9 +21,7 @@ def bfi():
 
 @pytest.fixture(scope="module")
 def big5():
-    markers = load_inventory("ipip-markers-50")
-    questionnaire = Questionnaire(title="Markers", traits=markers.traits, questions=markers.items)
-    return people_of(questionnaire, pd.read_csv(shared("big5/data.csv"), sep="\t"))
+    return big5_set()
 
 
 def scale_of(dataset, trait):
