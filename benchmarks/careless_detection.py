@@ -51,6 +51,7 @@ def auc_with_interval(labels: np.ndarray, values: np.ndarray) -> tuple[str, str]
 
 def among_real_people() -> Iterator[Sample]:
     everyone = big5_set()
+    everyone = everyone.take(everyone.codes.all(axis=1))
     for seed in SEEDS:
         rng = np.random.default_rng(seed)
         chosen = everyone.take(rng.choice(len(everyone), Design.people, replace=False))

@@ -1,11 +1,13 @@
 """Means, covariances and correlations of items that some people skipped."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 # Below this, a variance is rounding error.
 NO_VARIANCE = 1e-10
+BLOCK_ANSWERS = 60_000
 
 
 @dataclass(frozen=True)
@@ -22,26 +24,39 @@ class Moments:
         return self.covariance.diagonal() > NO_VARIANCE
 
 
+def in_blocks(points: np.ndarray) -> Iterator[np.ndarray]:
+    """A few rows at a time, so that each step finds them still in the processor's cache."""
+    step = max(BLOCK_ANSWERS // max(points.shape[1], 1), 500)
+    return (points[start : start + step] for start in range(0, len(points), step))
+
+
 def pairwise_moments(points: np.ndarray) -> Moments:
     """`points` is (people, items), with NaN for a missing answer.
 
     >>> pairwise_moments(np.array([[1, 2], [2, 4], [3, 6], [9, np.nan]])).correlation[0, 1].round(9)
     np.float64(1.0)
     """
-    missing = np.isnan(points)
-    has_gap = missing.any(axis=1)
+    items = points.shape[1]
     # Moving each item near zero keeps the sums of squares from swallowing the variance.
-    origin = np.fmax.reduce(points[:1000], axis=0, initial=-np.inf)
-    origin[np.isinf(origin)] = 0
-    shifted = points - origin
-    shifted[missing] = 0
-    products = shifted.T @ shifted
-    # [i, j] sums item i over those who answered j: everyone, less the few who skipped j.
-    skipped, partial = missing[has_gap].astype(float), shifted[has_gap]
-    sums = shifted.sum(axis=0)[:, None] - partial.T @ skipped
-    squares = products.diagonal()[:, None] - (partial**2).T @ skipped
-    gaps = skipped.sum(axis=0)
-    counts = len(points) - gaps[:, None] - gaps + skipped.T @ skipped
+    origin = np.nan_to_num(np.fmax.reduce(points[:100], axis=0, initial=np.nan))
+    # [i, j] is about item i, among those who answered j: everyone, less the few who skipped j.
+    products, sums, squares, counts = np.zeros((4, items, items))
+    for block in in_blocks(points):
+        shifted = block - origin
+        totals = shifted.sum(axis=0)
+        if np.isnan(totals).any():
+            missing = np.isnan(shifted)
+            shifted[missing] = 0
+            totals, has_gap = shifted.sum(axis=0), missing.any(axis=1)
+            skipped, partial = missing[has_gap].astype(float), shifted[has_gap]
+            sums -= partial.T @ skipped
+            squares -= (partial**2).T @ skipped
+            gaps = skipped.sum(axis=0)
+            counts += skipped.T @ skipped - gaps[:, None] - gaps
+        products += shifted.T @ shifted
+        sums += totals[:, None]
+    squares += products.diagonal()[:, None]
+    counts += len(points)
     with np.errstate(divide="ignore", invalid="ignore"):
         degrees = np.where(counts > 1, counts - 1, np.nan)
         covariance = (products - sums * sums.T / counts) / degrees

@@ -11,15 +11,13 @@ from surveys.core.careless.catalogue import COLUMNS
 from surveys.core.careless.designed import count_checks
 from surveys.core.careless.speed import pace
 from surveys.core.dataset import Dataset
-from surveys.core.moments import pairwise_moments
+from surveys.core.moments import in_blocks, pairwise_moments
 from surveys.core.questionnaire import Questionnaire, Role
 from surveys.core.scoring import turn_reversed
 
 PAIR_CUTOFF = 0.3
 MOST_PAIRS = 30
 MIN_ANSWERS_TO_SCORE = 5
-# Blocks of this many answers stay in the processor's cache.
-BLOCK_ANSWERS = 100_000
 
 Indices = dict[str, np.ndarray]
 
@@ -165,8 +163,7 @@ def _across_items(dataset: Dataset, finished: np.ndarray) -> Indices:
             found["even_odd"] = consistency.even_odd([keyed[:, scale] for scale in scales])
         return found
 
-    step = max(BLOCK_ANSWERS // len(items), 500)
-    blocks = [measure(points[start : start + step]) for start in range(0, len(points), step)]
+    blocks = [measure(block) for block in in_blocks(points)]
     found = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
     answered, spread, shrunk, foreseen = map(
         found.pop, ("answered", "spread", "shrunk", "foreseen")
