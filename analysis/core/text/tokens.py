@@ -86,6 +86,11 @@ def tag(token: str) -> str:
     return next((name for suffixes, name in SUFFIX_TAGS if token.endswith(suffixes)), "NN")
 
 
+def is_known(word: str) -> bool:
+    """Whether the tagging lexicon has this lower-case English word."""
+    return word in _lexicon()
+
+
 def tags(tokens: Sequence[str]) -> list[str]:
     return list(map(tag, tokens))
 
