@@ -1,0 +1,32 @@
+"""What English and Japanese analysis have in common."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+LISTS = Path(__file__).parent / "lists"
+PRAISEWORTHY, NOT_PRAISEWORTHY, UNSURE = "praiseworthy", "not praiseworthy", "unsure"
+# The index term of a sentence that denies something.
+DENIAL = "not"
+# In an expanded form, room for a few words.
+GAP = " … "
+
+
+class Chunk(NamedTuple):
+    """A content word in dictionary form, with the endings and negation that belong to it."""
+
+    word: str
+    negated: bool
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Act:
+    language: str
+    verb: str
+    object: str
+    negated: bool
+    affirmative: str  # the act without its negation
+    particle: str = ""
+    conjugation: str = ""

@@ -1,0 +1,237 @@
+"""English acts and sentences, by rule."""
+
+import re
+from functools import cache, lru_cache
+
+from analysis.core.praise.acts import DENIAL, GAP, LISTS, Act, Chunk
+from analysis.core.text.tokens import is_known, package_file, tag, token_spans, words
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+NEGATORS = _set("not never no cannot without dont didnt doesnt wont cant isnt wasnt")
+DENY_INFINITIVE = _set("refuse fail neglect forget decline")  # "refused to help"
+DENY_GERUND = _set("stop quit avoid resist")  # "stopped lying"
+LEAD_ON = _set("try want choose decide promise")  # "tried not to shout"
+AUXILIARIES = _set("be do have will would shall should can could may might must to")
+PRONOUNS = _set("i you he she we they it someone somebody")
+DETERMINERS = _set("a an the my your his her our their its this that these those some any")
+CLAUSE_STARTS = _set("and but or so because if when while after before until since although")
+FUNCTION_WORDS = (
+    PRONOUNS
+    | DETERMINERS
+    | CLAUSE_STARTS
+    | _set("me him us them to of in on at for with from by as")
+)
+NEGATION_REACH = 3
+MARKERS = {
+    "conditional": ("if", "unless", "whenever", "because"),
+    "temporal": ("after", "before", "when", "while", "once"),
+}
+AFFIXES = re.compile("^(?:un|mis|over)|(?:ing|ed|ly|ful|ness|s)$")
+ENDINGS = (("ies", "y"), ("ied", "y"), ("ing", "e"), ("ing", ""), ("ed", "e"), ("ed", ""))
+
+
+@lru_cache(maxsize=200_000)
+def dictionary_form(word: str) -> str:
+    """
+    >>> [dictionary_form(word) for word in "kept hoping stopped lies bullied friend's".split()]
+    ['keep', 'hope', 'stop', 'lie', 'bully', 'friend']
+    """
+    word = word.partition("'")[0]
+    if base := _irregular_bases().get(word):
+        return base
+    if tag(word) in ("NN", "VB", "VBP") and not word.endswith("ing"):
+        return word
+    stems = [word.removesuffix(end) + put for end, put in ENDINGS if word.endswith(end)]
+    stems += [stem[:-1] for stem in stems if stem[-2:] == stem[-1:] * 2]
+    if word.endswith("s") and tag(word) in ("NNS", "VBZ", "NNPS"):
+        stems += [word[:-1], word[:-2]]
+    bases = (stem for stem in stems if len(stem) > 2 and is_known(stem))
+    return next((base for base in bases if tag(base).startswith(("VB", "NN", "JJ"))), word)
+
+
+def terms(sentence: str) -> list[str]:
+    """What the index holds for a sentence."""
+    return [term for word in words(sentence) for term in _terms_of(word)]
+
+
+def chunks(text: str) -> list[Chunk]:
+    """
+    >>> [(chunk.word, chunk.negated) for chunk in chunks("He wasn't praised, but punished")]
+    [('praise', True), ('punish', False)]
+    """
+    found, reach = [], 0
+    spans = list(token_spans(text))
+    for (token, start, end), (following, _, _) in zip(
+        spans, [*spans[1:], ("", 0, 0)], strict=False
+    ):
+        if _negates(token) or _denies(token, following):
+            reach = NEGATION_REACH
+        elif token in CLAUSE_STARTS or not token[0].isalnum():
+            reach = 0
+        elif (word := dictionary_form(token)) not in FUNCTION_WORDS:
+            found.append(Chunk(word, reach > 0, start, end))
+            reach -= 1
+    return found
+
+
+def is_readable(text: str) -> bool:
+    """Whether most words are English. Names, and short words that languages share, do not count."""
+    votes = []
+    for token, start, _ in token_spans(text):
+        known = _is_english(token.replace("-", "'").partition("'")[0]) or _negates(token)
+        is_name = start > 0 and text[start].isupper() and text[start + 1 : start + 2].islower()
+        is_shared = len(token) < 3 and token.isascii() and token not in ("i", "my", "to", "of")
+        if token[0].isalpha() and not is_shared and (known or not is_name):
+            votes.append(known)
+    return 2 * sum(votes) > len(votes) and bool(chunks(text))
+
+
+def parse(text: str) -> Act:
+    """
+    >>> act = parse("My brother did not keep his promises")
+    >>> act.verb, act.object, act.negated, act.affirmative
+    ('keep', 'promise', True, 'my brother keep his promises')
+    """
+    tokens = words(text)
+    place, denials = _find_verb(tokens)
+    verb, rest = dictionary_form(tokens[place]), tokens[place + 1 :]
+    if _denied_by_object(verb, rest):
+        denials.append(place + 1)
+    dropped = set(denials)
+    for denial in denials:
+        if denial and tokens[denial - 1] in ("do", "does", "did"):
+            dropped.add(denial - 1)
+        if tokens[denial + 1 : denial + 2] == ["to"] and not _negates(tokens[denial]):
+            dropped.add(denial + 1)
+    affirmative = " ".join(token for at, token in enumerate(tokens) if at not in dropped)
+    return Act("en", verb, _find_object(rest), len(denials) % 2 == 1, affirmative)
+
+
+def expand(act: Act) -> dict[str, str]:
+    """The phrases to look for, each with its kind.
+
+    >>> forms = expand(parse("keep a promise"))
+    >>> forms["kept … promises"], forms["if … keeps … promise"], forms["after … keeping … promise"]
+    ('inflected', 'conditional', 'temporal')
+    """
+    objects = [GAP + form for form in _inflections(act.object)] if act.object else [""]
+    plain = [verb + noun for verb in _inflections(act.verb) for noun in objects]
+    forms = dict.fromkeys(plain, "inflected")
+    for kind, markers in MARKERS.items():
+        forms |= {marker + GAP + phrase: kind for marker in markers for phrase in plain}
+    return forms
+
+
+def search_terms(act: Act) -> list[str]:
+    return terms(f"{act.verb} {act.object}")
+
+
+@lru_cache(maxsize=200_000)
+def _terms_of(word: str) -> tuple[str, ...]:
+    if _negates(word):
+        return (DENIAL,)
+    base = dictionary_form(word)
+    if base in FUNCTION_WORDS:
+        return ()
+    return (base, DENIAL) if base in DENY_INFINITIVE | DENY_GERUND else (base,)
+
+
+def _negates(token: str) -> bool:
+    return token in NEGATORS or token.endswith("n't")
+
+
+def _denies(token: str, following: str) -> bool:
+    if following == "to":
+        return dictionary_form(token) in DENY_INFINITIVE
+    is_gerund = following.endswith("ing") and dictionary_form(following) != following
+    return is_gerund and dictionary_form(token) in DENY_GERUND
+
+
+def _denied_by_object(verb: str, rest: list[str]) -> bool:
+    """As in "showed no respect", but not "took no for an answer"."""
+    return len(rest) > 1 and rest[0] == "no" and rest[1] not in FUNCTION_WORDS and verb != "say"
+
+
+def _find_verb(tokens: list[str]) -> tuple[int, list[int]]:
+    """Where the main verb is, and the words before it that deny it."""
+    denials, in_subject = [], tokens[0] in DETERMINERS
+    for place, token in enumerate(tokens[:-1]):
+        word, following = dictionary_form(token), tokens[place + 1]
+        if (_negates(token) and following != "only") or _denies(token, following):
+            denials.append(place)
+            in_subject = False
+        elif word in AUXILIARIES | LEAD_ON:
+            in_subject = False
+            if not _leads_to_verb(word, following):
+                return place, denials
+        elif word in PRONOUNS or token in ("please", "not") or tag(token) == "RB":
+            continue
+        elif in_subject:
+            if place > 1 and tag(token).startswith("VB"):
+                return place, denials
+        elif not (place == 0 and tag(token).startswith("NN") and _follows_subject(following)):
+            return place, denials
+    return len(tokens) - 1, denials
+
+
+def _leads_to_verb(word: str, following: str) -> bool:
+    if word in LEAD_ON:
+        return following in ("to", "not", "never")
+    if word in ("be", "do", "have"):
+        return following in ("not", "never") or (word != "do" and tag(following).startswith("VB"))
+    return True
+
+
+def _follows_subject(token: str) -> bool:
+    return (_negates(token) and token not in ("no", "without")) or tag(token) in (
+        "VBD",
+        "VBZ",
+        "MD",
+    )
+
+
+def _find_object(rest: list[str]) -> str:
+    """The head of the first phrase after the verb."""
+    head = ""
+    for token in rest:
+        if token in FUNCTION_WORDS or _negates(token) or tag(token) in ("IN", "RP", "WP", "WDT"):
+            if head or token in CLAUSE_STARTS:
+                break
+        elif head and not tag(token).startswith("NN") and tag(head).startswith("NN"):
+            break
+        else:
+            head = token
+    return dictionary_form(head) if head else ""
+
+
+def _inflections(base: str) -> list[str]:
+    """The real words that reduce to `base`."""
+    stems = (base, base[:-1], base + base[-1], base[:-1] + "i")
+    guesses = [stem + ending for stem in stems for ending in ("s", "es", "ed", "ing")]
+    regular = [word for word in guesses if is_known(word) and dictionary_form(word) == base]
+    irregular = [form for form, its_base in _irregular_bases().items() if its_base == base]
+    return list(dict.fromkeys([base, *irregular, *regular]))
+
+
+def _is_english(word: str) -> bool:
+    root = AFFIXES.sub("", word)
+    forms = (word, dictionary_form(word), *((root, root + "e") if len(root) > 3 else ()))
+    return any(is_known(form) or form in _further_words() for form in forms)
+
+
+@cache
+def _further_words() -> frozenset[str]:
+    """The tagging lexicon comes from American print, and lacks many everyday words."""
+    files = [package_file("vaderSentiment", "vader_lexicon.txt"), *(LISTS / "en").iterdir()]
+    text = " ".join(file.read_text("utf-8") for file in files)
+    return frozenset(re.findall("[a-z]{4,}", text.lower()))
+
+
+@cache
+def _irregular_bases() -> dict[str, str]:
+    lines = [line.split() for line in (LISTS / "en/irregular.txt").read_text("utf-8").splitlines()]
+    return {form: forms[0] for forms in lines for form in forms}

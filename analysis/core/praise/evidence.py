@@ -1,0 +1,125 @@
+"""The paper's method: find the act in sentences, and count what is said to follow from it."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice
+
+from analysis.core.praise import lexicons
+from analysis.core.praise.acts import GAP, Act, Chunk
+from analysis.core.praise.lexicons import Lexicon, Match
+from analysis.core.praise.reading import LANGUAGES
+
+MOST_SENTENCES = 200
+FEW_WORDS = r" (?:[\w'’-]+ ){0,3}?"
+# A category gets a weight when this many acts show it, and one side twice as often as the other.
+FEWEST_ACTS = 5
+DISTINCT = math.log(2)
+
+
+@dataclass(frozen=True)
+class Mention:
+    text: str
+    start: int
+    end: int
+    kind: str  # of the form that was found
+    matches: list[Match]
+    categories: list[tuple[str, Chunk]]  # of the words that the lexicon did not match
+
+    def votes(self, weights: Mapping[str, float]) -> list[Match]:
+        weighted = (
+            Match(chunk.start, chunk.end, -weights[name] if chunk.negated else weights[name])
+            for name, chunk in self.categories
+            if name in weights
+        )
+        return sorted([*self.matches, *weighted])
+
+
+@dataclass(frozen=True)
+class Evidence:
+    mentions: Sequence[Mention] = ()
+    weights: Mapping[str, float] = field(default_factory=dict)  # of semantic categories
+
+    @property
+    def counts(self) -> tuple[int, int]:
+        """Positive and negative matches. Each counts 1."""
+        signs = [vote.value > 0 for one in self.mentions for vote in one.votes(self.weights)]
+        return sum(signs), len(signs) - sum(signs)
+
+    def majority(self, threshold: float) -> int:
+        """1 for praiseworthy, -1 for not, 0 when neither side has the share it needs."""
+        positive, negative = self.counts
+        needed = threshold * (positive + negative)
+        return (positive > needed) - (negative > needed)
+
+
+def gather(act: Act, candidates: Iterable[str], lexicon: Lexicon, side: str) -> list[Mention]:
+    """The sentences that hold a form of the act, denied only if the act is."""
+    forms = sorted(LANGUAGES[act.language].expand(act).items(), key=lambda form: -len(form[0]))
+    split = [(phrase.lower().split(GAP), kind) for phrase, kind in forms]
+    found = (_mention(act, text, split, lexicon, side) for text in candidates)
+    return list(islice(filter(None, found), MOST_SENTENCES))
+
+
+def learn_category_weights(
+    mentions: Sequence[Sequence[Mention]], labels: Sequence[int]
+) -> dict[str, float]:
+    """1 for categories that tend to accompany good acts, and -1 for bad. Labels are -1, 0, 1."""
+    shown: dict[int, Counter[str]] = {1: Counter(), -1: Counter()}
+    for of_act, label in zip(mentions, labels, strict=True):
+        if label:
+            shown[label].update(
+                {name for one in of_act for name, chunk in one.categories if not chunk.negated}
+            )
+    good, bad = shown[1], shown[-1]
+    if not good or not bad:
+        return {}
+    ratios = {
+        name: math.log((good[name] + 1) / good.total() * bad.total() / (bad[name] + 1))
+        for name, acts in sorted((good + bad).items())
+        if acts >= FEWEST_ACTS
+    }
+    return {
+        name: math.copysign(1, ratio) for name, ratio in ratios.items() if abs(ratio) > DISTINCT
+    }
+
+
+def _mention(
+    act: Act, text: str, forms: list[tuple[list[str], str]], lexicon: Lexicon, side: str
+) -> Mention | None:
+    lowered = text.lower()
+    for parts, kind in forms:
+        if not all(part in lowered for part in parts):
+            continue
+        for found in _pattern(tuple(parts), act.language).finditer(text):
+            start, end = found.span()
+            chunks = LANGUAGES[act.language].chunks(text)
+            within = [chunk for chunk in chunks if chunk.end > start and chunk.start < end]
+            # Japanese has no spaces, so a form can turn up inside a longer word.
+            if within and within[0].start >= start and within[-1].negated == act.negated:
+                left = [chunk for chunk in chunks if chunk.end <= start]
+                right = [chunk for chunk in chunks if chunk.start >= end]
+                sides = {"left": [left], "right": [right], "whole": [left, right]}[side]
+                matches = [match for part in sides for match in lexicon.matches(part)]
+                others = _categorise(act, [chunk for part in sides for chunk in part], matches)
+                return Mention(text, start, end, kind, matches, others)
+    return None
+
+
+def _categorise(act: Act, chunks: list[Chunk], matches: list[Match]) -> list[tuple[str, Chunk]]:
+    category_of = lexicons.categories(act.language)
+    return [
+        (category_of[chunk.word], chunk)
+        for chunk in chunks
+        if chunk.word in category_of
+        and not any(match.start <= chunk.start < match.end for match in matches)
+    ]
+
+
+@lru_cache(maxsize=2000)
+def _pattern(parts: tuple[str, ...], language: str) -> re.Pattern[str]:
+    phrase = FEW_WORDS.join(map(re.escape, parts))
+    return re.compile(rf"\b{phrase}\b" if language == "en" else phrase, re.IGNORECASE)

@@ -1,0 +1,45 @@
+"""What the learned judge sees of an act. It always sees the affirmative."""
+
+from functools import cache
+from itertools import pairwise
+
+from analysis.core.praise import lexicons
+from analysis.core.praise.acts import Act
+from analysis.core.praise.reading import LANGUAGES
+
+# Names of features that are not words. No word has a colon.
+LEXICON, VERB, PAIR, LETTER = "lexicon:", "verb:", "pair:", "letter:"
+VADER_SCALE = 0.4
+
+
+def describe(act: Act) -> dict[str, float]:
+    chunks = LANGUAGES[act.language].chunks(act.affirmative)
+    words = [f"not {chunk.word}" if chunk.negated else chunk.word for chunk in chunks]
+    features = {word: len(words) ** -0.25 for word in words}
+    features |= {f"{PAIR}{first} {second}": 0.5 for first, second in pairwise(words)}
+    features[VERB + act.verb] = 0.5
+    if act.language == "ja":
+        # Kanji carry meaning from one word to another.
+        features |= {LETTER + letter: 0.3 for word in words for letter in word if letter >= "一"}
+    for name, lexicon in _lexicons(act.language).items():
+        if values := [match.value / 2 for match in lexicon.matches(chunks)]:
+            features[f"{LEXICON}{name} best"] = max(0, *values)
+            features[f"{LEXICON}{name} worst"] = min(0, *values)
+            # The word that governs the rest: "reported a theft" is not a theft.
+            features[f"{LEXICON}{name} head"] = values[-1 if act.language == "ja" else 0]
+    return features
+
+
+def is_informative(feature: str) -> bool:
+    """Whether knowing this feature means knowing something about the act."""
+    return not feature.startswith((VERB, PAIR, LETTER)) and feature not in ("be", "do", "為る")
+
+
+@cache
+def _lexicons(language: str) -> dict[str, lexicons.Lexicon]:
+    if language == "en":
+        rated = {word: VADER_SCALE * value for word, value in lexicons.vader().items()}
+        polarity = lexicons.Lexicon(rated)
+    else:
+        polarity = lexicons.built_in("polarity", language)
+    return {"conduct": lexicons.built_in("conduct", language), "polarity": polarity}

@@ -1,0 +1,81 @@
+"""Lexicons of good and bad consequences, and semantic categories."""
+
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from analysis.core.praise.acts import LISTS, Chunk
+from analysis.core.praise.reading import LANGUAGES, language_of
+from analysis.core.text.tokens import package_file
+
+# As in the paper, only the strongest words of a statistical lexicon: the weak ones are noisy.
+STRONGEST = 1500
+
+
+class Match(NamedTuple):
+    start: int
+    end: int
+    value: float  # above 0 is good; negation has already turned it
+
+
+class Lexicon:
+    """Words and phrases with their values, matched in dictionary form, longest first."""
+
+    def __init__(self, entries: Mapping[str, float]) -> None:
+        self.values = {key: value for text, value in entries.items() if (key := _key(text))}
+        self.longest = max(map(len, self.values), default=0)
+
+    def matches(self, chunks: Sequence[Chunk]) -> Iterator[Match]:
+        words, place = tuple(chunk.word for chunk in chunks), 0
+        while place < len(words):
+            first, size = chunks[place], min(self.longest, len(words) - place)
+            while size > 1 and words[place : place + size] not in self.values:
+                size -= 1
+            if value := self.values.get(words[place : place + size]):
+                last = chunks[place + size - 1]
+                yield Match(first.start, last.end, -value if first.negated else value)
+            place += max(size, 1)
+
+
+@cache
+def built_in(name: str, language: str) -> Lexicon:
+    if name == "combined":
+        return Lexicon(_entries("emotion", language) | _entries("social", language))
+    if (name, language) == ("polarity", "en"):
+        ranked = sorted(vader().items(), key=lambda entry: entry[1])
+        return Lexicon(dict(ranked[:STRONGEST] + ranked[-STRONGEST:]))
+    return Lexicon(_entries(name, language))
+
+
+@cache
+def vader() -> dict[str, float]:
+    """VADER's mean human ratings of English words, from -4 to 4 (Hutto and Gilbert, 2014)."""
+    lines = package_file("vaderSentiment", "vader_lexicon.txt").read_text("utf-8").splitlines()
+    entries = (line.split("\t") for line in lines)
+    return {entry[0]: float(entry[1]) for entry in entries if entry[0].isalpha()}
+
+
+@cache
+def categories(language: str) -> dict[str, str]:
+    """Each word's semantic category."""
+    listed = _lists(language)["categories"]
+    return {_key(word)[0]: name for name, words in listed.items() for word in words.split()}
+
+
+def _entries(name: str, language: str) -> dict[str, float]:
+    sides = _lists(language)[name]
+    return {
+        entry.replace("_", " "): value
+        for side, value in (("positive", 1.0), ("negative", -1.0))
+        for entry in sides[side].split()
+    }
+
+
+@cache
+def _lists(language: str) -> dict[str, Any]:
+    return tomllib.loads((LISTS / language / "lexicons.toml").read_text("utf-8"))
+
+
+def _key(text: str) -> tuple[str, ...]:
+    return tuple(chunk.word for chunk in LANGUAGES[language_of(text)].chunks(text))

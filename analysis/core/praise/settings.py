@@ -1,0 +1,24 @@
+"""The choices that the paper compares."""
+
+from dataclasses import dataclass
+
+from surveys.core.errors import InputError
+
+METHODS = ("both", "learned", "corpus")
+LEXICONS = ("combined", "social", "emotion", "polarity")
+SIDES = ("right", "left", "whole")
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: str = "both"
+    lexicon: str = "combined"
+    side: str = "right"
+    threshold: float = 0.5  # the share of matches that one side must exceed
+
+    def __post_init__(self) -> None:
+        for name, allowed in (("method", METHODS), ("lexicon", LEXICONS), ("side", SIDES)):
+            if getattr(self, name) not in allowed:
+                raise InputError(f"The {name} must be one of: {', '.join(allowed)}.")
+        if not 0.5 <= self.threshold < 1:
+            raise InputError("The threshold must be at least 0.5 and below 1.")
