@@ -30,3 +30,8 @@ class Act:
     affirmative: str  # the act without its negation
     particle: str = ""
     conjugation: str = ""
+
+    @property
+    def gist(self) -> str:
+        """Acts with one gist are near-copies or denials of each other, so they share a fold."""
+        return f"{self.verb} {self.object}"

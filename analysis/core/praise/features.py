@@ -8,7 +8,7 @@ from analysis.core.praise.acts import Act
 from analysis.core.praise.reading import LANGUAGES
 
 # Names of features that are not words. No word has a colon.
-LEXICON, VERB, PAIR, LETTER = "lexicon:", "verb:", "pair:", "letter:"
+LEXICON, SILENT, VERB, PAIR, LETTER = "lexicon:", "silent:", "verb:", "pair:", "letter:"
 VADER_SCALE = 0.4
 
 
@@ -27,12 +27,18 @@ def describe(act: Act) -> dict[str, float]:
             features[f"{LEXICON}{name} worst"] = min(0, *values)
             # The word that governs the rest: "reported a theft" is not a theft.
             features[f"{LEXICON}{name} head"] = values[-1 if act.language == "ja" else 0]
+        else:
+            features[f"{SILENT}{name}"] = 0.5
     return features
 
 
 def is_informative(feature: str) -> bool:
     """Whether knowing this feature means knowing something about the act."""
-    return not feature.startswith((VERB, PAIR, LETTER)) and feature not in ("be", "do", "為る")
+    return not feature.startswith((SILENT, VERB, PAIR, LETTER)) and feature not in (
+        "be",
+        "do",
+        "為る",
+    )
 
 
 @cache

@@ -16,7 +16,7 @@ from analysis.core.praise.reading import LANGUAGES
 from analysis.core.text.embeddings import embed
 
 LABELS = {"bad": -1, "neutral": 0, "good": 1}
-WORD_WEIGHT = 0.15
+WORD_WEIGHT, WORD_WEIGHT_ALONE = 0.15, 0.5
 PENALTY = 0.3
 CALIBRATION_FOLDS = 5
 # Beside a user's acts, the whole built-in list counts as this many when calibrating.
@@ -43,10 +43,8 @@ class Examples:
         acts = [*acts, *listed]
         self.negated = np.array([act.negated for act in acts])
         self.labels = np.array([*labels, *listed_labels]) * np.where(self.negated, -1, 1)
-        # An act and its denial are one example twice, so they share a fold.
-        self.groups = np.unique([f"{act.verb} {act.object}" for act in acts], return_inverse=True)[
-            1
-        ]
+        self.groups = np.array([act.gist for act in acts])
+        self.word_weight = WORD_WEIGHT if embeddings else WORD_WEIGHT_ALONE
         vectorizer = DictVectorizer()
         self.words = vectorizer.fit_transform(map(describe, acts))
         self.features = np.array(vectorizer.feature_names_)
@@ -67,7 +65,7 @@ class Examples:
         sided, weights = labels != 0, self._solve(rows)
         return Judge(
             features=self.features,
-            feature_weights=WORD_WEIGHT * (self.words.T @ weights),
+            feature_weights=self.word_weight * (self.words.T @ weights),
             examples=self.vectors,
             example_weights=weights,
             good_curve=_curve(learned.good_inputs(scores)[sided], labels[sided] > 0, counts[sided]),
@@ -80,7 +78,7 @@ class Examples:
         return learned.chances(scores, self.negated[rows], judge.good_curve, judge.neutral_curve)
 
     def _scores(self, weights: np.ndarray) -> np.ndarray:
-        scores = WORD_WEIGHT * (self.words @ (self.words.T @ weights))
+        scores = self.word_weight * (self.words @ (self.words.T @ weights))
         return scores + self.similar @ weights.astype(np.float32) if self.similar.size else scores
 
     def _solve(self, rows: np.ndarray) -> np.ndarray:

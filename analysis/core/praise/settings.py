@@ -7,6 +7,7 @@ from surveys.core.errors import InputError
 METHODS = ("both", "learned", "corpus")
 LEXICONS = ("combined", "social", "emotion", "polarity")
 SIDES = ("right", "left", "whole")
+LONGEST_NAME = 100
 
 
 @dataclass(frozen=True)
@@ -22,3 +23,11 @@ class Settings:
                 raise InputError(f"The {name} must be one of: {', '.join(allowed)}.")
         if not 0.5 <= self.threshold < 1:
             raise InputError("The threshold must be at least 0.5 and below 1.")
+
+
+def checked_name(name: str) -> str:
+    """The name of a corpus, lexicon or judge."""
+    name = name.strip()
+    if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
+        raise InputError(f"A name needs 1 to {LONGEST_NAME} printable characters.")
+    return name

@@ -1,0 +1,154 @@
+"""Reading what users bring: corpora, lists of acts, labels and lexicons."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
+from typing import IO, cast
+
+import chardet
+import numpy as np
+import pandas as pd
+
+from surveys.core.errors import InputError
+from surveys.core.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, MEGABYTE, check_size
+from surveys.core.tables import find_column, read_table
+from surveys.core.tables.cells import numbers_in
+from surveys.core.tables.files import ENCODINGS
+from surveys.core.tables.spelling import fold, shorten
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".sav", ".zsav")
+LONGEST_LINE = 100_000
+MOST_LEXICON_ENTRIES = 100_000
+LONGEST_ENTRY = 100
+SIGN_WORDS = {
+    **dict.fromkeys(("good", "positive", "praiseworthy"), 1),
+    **dict.fromkeys(("neutral", "hard to tell"), 0),
+    **dict.fromkeys(("bad", "negative", "not praiseworthy"), -1),
+}
+
+
+def read_corpus(file: IO[bytes], name: str, column: str = "") -> Iterator[tuple[str, float]]:
+    """Each line of a text or cell of a table, with the share of the file read so far."""
+    size = file.seek(0, io.SEEK_END)
+    file.seek(0)
+    is_packed = name.lower().endswith(".gz")
+    content = cast(IO[bytes], gzip.GzipFile(fileobj=file)) if is_packed else file
+    try:
+        if PurePath(name.lower().removesuffix(".gz")).suffix in TABLE_SUFFIXES:
+            cells = _text_column(content.read(MAX_FILE_BYTES + 1), name, column)
+            yield from ((cell, row / len(cells)) for row, cell in enumerate(cells))
+        else:
+            yield from ((line, file.tell() / size) for line in _lines(content, name))
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise InputError(f"{name} is damaged, or is not a gzip file.") from None
+    except UnicodeError:
+        raise InputError(f"{name} mixes encodings. Save it as UTF-8.") from None
+
+
+def read_acts(content: bytes, name: str, column: str = "") -> list[str]:
+    """Without a column's name, the one called `act` or else the one with the most text."""
+    return _text_column(content, name, column, usual="act")
+
+
+def read_labelled_acts(
+    content: bytes,
+    name: str,
+    *,
+    act: str,
+    label: str,
+    good: Sequence[str] = (),
+    bad: Sequence[str] = (),
+) -> list[tuple[str, int]]:
+    """Acts with -1, 0 or 1. Values in neither `good` nor `bad` are bad, or neutral given both."""
+    table = read_table(content, name, expected=[act, label])
+    acts, labels = table[find_column(table, act)], table[find_column(table, label)]
+    if good or bad:
+        signs = _named_signs(labels, good, bad)
+    else:
+        signs = _signs(labels, "Say which values mean good (with --good on the command line).")
+    return _signed(acts, signs)
+
+
+def read_lexicon(content: bytes, name: str) -> dict[str, int]:
+    """A table with the columns `word` and `polarity`."""
+    table = read_table(content, name, expected=["word", "polarity"])
+    words, polarity = (table[find_column(table, column)] for column in ("word", "polarity"))
+    if len(table) > MOST_LEXICON_ENTRIES or (words.str.len() > LONGEST_ENTRY).any():
+        raise InputError(
+            f"A lexicon may have {MOST_LEXICON_ENTRIES:,} entries of {LONGEST_ENTRY} characters."
+        )
+    signs = _signs(polarity, "Use positive and negative, or numbers above and below zero.")
+    if entries := {word: sign for word, sign in _signed(words, signs) if word and sign}:
+        return entries
+    raise InputError(f"{name} has no positive or negative word.")
+
+
+def _lines(content: IO[bytes], name: str) -> Iterator[str]:
+    head = content.read(MEGABYTE)
+    content.seek(0)
+    # The start of a long file can be plain ASCII when the rest is not.
+    is_plain = head.isascii() and b"\0" not in head
+    found = chardet.detect(
+        head, max_bytes=MEGABYTE, include_encodings=ENCODINGS, prefer_superset=True
+    )
+    if not (encoding := "utf-8" if is_plain else found["encoding"]) or head.startswith(b"%PDF-"):
+        raise InputError(f"{name} is not a text file. Save it as text or CSV, in UTF-8.")
+    text = io.TextIOWrapper(content, encoding)
+    while line := text.readline(LONGEST_LINE):
+        check_size(name, content.tell(), MAX_UNPACKED_BYTES)
+        yield line
+    text.detach()
+
+
+def _text_column(content: bytes, name: str, column: str, usual: str = "text") -> list[str]:
+    table = read_table(content, name, expected=[column] if column else [])
+    if column:
+        return table[find_column(table, column)].tolist()
+    best = max(table.columns, key=lambda one: (fold(one) == usual, table[one].str.len().sum()))
+    return table[best].tolist()
+
+
+def _signed(texts: pd.Series, signs: np.ndarray) -> list[tuple[str, int]]:
+    return [
+        (text, int(sign)) for text, sign in zip(texts, signs, strict=True) if not np.isnan(sign)
+    ]
+
+
+def _signs(column: pd.Series, advice: str) -> np.ndarray:
+    """NaN where a cell is empty."""
+    folded = column.map(fold)
+    if folded.isin([*SIGN_WORDS, ""]).all():
+        return folded.map(SIGN_WORDS).to_numpy(float)
+    if folded.isin(SIGN_WORDS).any():
+        row = folded.index[~folded.isin([*SIGN_WORDS, ""])][0]
+        raise InputError(
+            f"Row {row}, column {column.name} holds {shorten(column[row])!r}. {advice}"
+        )
+    try:
+        numbers = numbers_in(column)
+    except InputError as error:
+        raise InputError(f"{error} {advice}") from None
+    # In one data set 1 is "good", and in the next it is "wrong".
+    if not (numbers < 0).any():
+        raise InputError(f"No number in column {column.name} is below zero. {advice}")
+    return np.sign(numbers)
+
+
+def _named_signs(column: pd.Series, good: Sequence[str], bad: Sequence[str]) -> np.ndarray:
+    folded = column.map(_value)
+    for value in (*good, *bad):
+        if not (folded == _value(value)).any():
+            raise InputError(f"No row has {shorten(value)!r} in column {column.name}.")
+    named = {_value(value): sign for sign, side in ((1, good), (-1, bad)) for value in side}
+    others = 0 if good and bad else -1 if good else 1
+    return folded.map(lambda value: named.get(value, others) if value else np.nan).to_numpy(float)
+
+
+def _value(cell: str) -> str:
+    """1, 1.0 and 1,00 are one value."""
+    try:
+        return repr(float(cell.replace(",", ".")))
+    except ValueError:
+        return fold(cell)

@@ -1,0 +1,42 @@
+from argparse import ArgumentParser
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from analysis.models import Job
+from analysis.queries.praise import corpora
+from analysis.services import jobs, praise_corpus
+from surveys.core.errors import InputError
+from surveys.management.base import PersenseCommand
+
+
+class Command(PersenseCommand):
+    help = "Index texts as a corpus for `praise`, or add to one."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", metavar="NAME")
+        parser.add_argument(
+            "files", metavar="FILE", nargs="+", type=Path, help="text, gzipped text or a table"
+        )
+        parser.add_argument(
+            "--text", metavar="COL", default="", help="a table's column (default: the longest)"
+        )
+
+    def handle(self, *, name: str, files: list[Path], text: str, **options: Any) -> None:
+        with ExitStack() as stack:
+            opened = [(path.name, stack.enter_context(path.open("rb"))) for path in files]
+            corpus, job = praise_corpus.add_files(name=name, files=opened, column=text, user=None)
+        if job is None:
+            self.note(f"{corpus.name} already has this text. Nothing was added.")
+            return
+        self.note("Indexing…")
+        try:
+            jobs.run_now(job)
+        except InputError:
+            if not corpus.files.exists():
+                praise_corpus.delete_corpus(corpus=corpus)
+            raise
+        finally:
+            jobs.drain(Job.objects.filter(handler=praise_corpus.CLEAR_HANDLER))
+        sentences = corpora(None).values_list("sentence_count", flat=True).get(pk=corpus.pk)
+        self.note(f"{corpus.name} now has {sentences:,} sentences.")

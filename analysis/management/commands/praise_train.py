@@ -1,0 +1,43 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from analysis.core.praise.files import read_labelled_acts
+from analysis.management.praise_options import add_corpus_options, chosen_corpus, chosen_settings
+from analysis.models.praise import PraiseJudge
+from analysis.queries.praise import named
+from analysis.services import jobs
+from analysis.services.praise_judges import start_refit
+from surveys.core.spreadsheet import write_csv
+from surveys.core.tables import read_file
+from surveys.management.base import PersenseCommand
+
+COLUMNS = ("method", "acts", "accuracy", "baseline_accuracy", "balanced_accuracy")
+
+
+class Command(PersenseCommand):
+    help = "Refit the praise judge on labelled acts, and print cross-validated figures."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", metavar="FILE", type=Path)
+        parser.add_argument("--name", required=True, help="for `praise --judge`")
+        parser.add_argument("--act", metavar="COL", required=True)
+        parser.add_argument(
+            "--label", metavar="COL", required=True, help="good, neutral and bad, or signed ratings"
+        )
+        for side in ("good", "bad"):
+            parser.add_argument(
+                f"--{side}", metavar="VALUE", nargs="+", default=(), help=f"labels that mean {side}"
+            )
+        add_corpus_options(parser)
+
+    def handle(self, *, file: Path, name: str, **options: Any) -> None:
+        columns = {key: options[key] for key in ("act", "label", "good", "bad")}
+        labelled = read_labelled_acts(read_file(file), file.name, **columns)
+        corpus, settings = chosen_corpus(options), chosen_settings(options)
+        jobs.run_now(
+            start_refit(name=name, labelled=labelled, corpus=corpus, settings=settings, user=None)
+        )
+        judge = named(PraiseJudge, name, None)
+        write_csv(self.stdout, COLUMNS, ([row[key] for key in COLUMNS] for row in judge.figures))
+        self.note(f"Stored {judge.name}, fitted on {judge.acts:,} of the {len(labelled):,} acts.")

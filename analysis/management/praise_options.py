@@ -1,0 +1,32 @@
+"""The options that `praise` and `praise_train` share."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+from analysis.core.praise.settings import LEXICONS, SIDES, Settings
+from analysis.models.praise import Corpus
+from analysis.queries.praise import named
+from surveys.management.base import number
+
+
+def add_corpus_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--corpus", metavar="NAME", help="a corpus from corpus_add")
+    parser.add_argument("--lexicon", choices=LEXICONS, default=Settings.lexicon)
+    parser.add_argument(
+        "--side", choices=SIDES, default=Settings.side, help="where, beside the act, words count"
+    )
+    parser.add_argument(
+        "--threshold",
+        type=number(0.5, 0.99),
+        default=Settings.threshold,
+        help="the share of matches that a majority must exceed",
+    )
+
+
+def chosen_corpus(options: dict[str, Any]) -> Corpus | None:
+    return None if options["corpus"] is None else named(Corpus, options["corpus"], None)
+
+
+def chosen_settings(options: dict[str, Any]) -> Settings:
+    method = options.get("method", Settings.method)
+    return Settings(method, options["lexicon"], options["side"], options["threshold"])

@@ -1,0 +1,63 @@
+"""Finding corpora, lexicons, judges and lists of acts, and who may see them."""
+
+from typing import TypeVar
+
+from django.contrib.auth.models import User
+from django.db.models import Count, Q, QuerySet, Sum
+
+from analysis.models import Job
+from analysis.models.praise import ActList, Corpus, CorpusFile, Owned
+from surveys.core.errors import InputError
+
+INDEX_HANDLER = "praise_corpus.index_files"
+LIST_HANDLER = "praise_lists.judge_list"
+REFIT_HANDLER = "praise_judges.refit_judge"
+
+Thing = TypeVar("Thing", bound=Owned)
+
+
+def visible(model: type[Thing], user: User | None) -> QuerySet[Thing]:
+    """A user's own; for admins and the command line (`user` None), the command line's."""
+    allowed = Q(owner=user) | Q(owner=None) if user and user.is_superuser else Q(owner=user)
+    return model._default_manager.filter(allowed).order_by("name", "id")
+
+
+def named(model: type[Thing], name: str, user: User | None) -> Thing:
+    things = visible(model, user)
+    if thing := things.filter(name=name.strip()).first():
+        return thing
+    kind = model.__name__.removeprefix("Praise").lower()
+    known = ", ".join(things.values_list("name", flat=True)[:20])
+    raise InputError(f"There is no {kind} {name!r}." + (f" Choose: {known}." if known else ""))
+
+
+def corpora(user: User | None) -> QuerySet[Corpus]:
+    """With `file_count` and `sentence_count`, of what can be searched."""
+    ready = Q(files__state=CorpusFile.State.READY)
+    return visible(Corpus, user).annotate(
+        file_count=Count("files", filter=ready),
+        sentence_count=Sum("files__sentence_count", filter=ready, default=0),
+    )
+
+
+def indexing_job(corpus: Corpus) -> Job | None:
+    return _latest(INDEX_HANDLER, str(corpus.pk))
+
+
+def judging_job(acts: ActList) -> Job | None:
+    return _latest(LIST_HANDLER, str(acts.pk))
+
+
+def refit_subject(user: User | None, name: str = "") -> str:
+    return f"{user.pk if user else ''}/{name}"
+
+
+def unfinished_refits(user: User) -> list[tuple[str, Job]]:
+    """Each judge's latest refit, where that is under way or has failed."""
+    jobs = Job.objects.filter(handler=REFIT_HANDLER, subject__startswith=refit_subject(user))
+    latest = {job.subject.partition("/")[2]: job for job in jobs.defer("arguments").order_by("id")}
+    return [(name, job) for name, job in latest.items() if job.state != Job.State.DONE]
+
+
+def _latest(handler: str, subject: str) -> Job | None:
+    return Job.objects.filter(handler=handler, subject=subject).order_by("id").last()

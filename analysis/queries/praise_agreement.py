@@ -1,0 +1,89 @@
+"""The machine's verdicts beside those of a study's participants."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from analysis.core.praise.acts import NOT_PRAISEWORTHY, PRAISEWORTHY, UNSURE
+from analysis.models.praise import AskedAct
+from analysis.queries.verdicts import QuestionVerdict, question_verdicts
+from surveys.models import Study
+from surveys.queries import responses
+from surveys.queries.datasets import load_dataset
+
+# In the order of their option codes, from 1.
+ANSWERS = (PRAISEWORTHY, NOT_PRAISEWORTHY, "hard to tell")
+FEWEST_PEOPLE = 3  # as many as the paper had judges
+
+
+@dataclass(frozen=True)
+class ActAgreement:
+    asked: AskedAct
+    counts: list[int]  # of ANSWERS
+    personality: QuestionVerdict | None  # None while the question is in a draft
+
+    @property
+    def people(self) -> int:
+        return sum(self.counts)
+
+    @property
+    def shares(self) -> list[float | None]:
+        return [count / self.people if self.people else None for count in self.counts]
+
+    @property
+    def majority(self) -> str:
+        """The side that more than half of the participants took, if any."""
+        sides = zip(ANSWERS[:2], self.counts, strict=False)
+        winner = next((side for side, count in sides if 2 * count > self.people), "")
+        return winner if self.people >= FEWEST_PEOPLE else ""
+
+    @property
+    def agrees(self) -> bool:
+        return self.asked.verdict == self.majority
+
+
+@dataclass(frozen=True)
+class Agreement:
+    acts: list[ActAgreement]
+    decided: int  # acts on which participants have a majority
+    agreed: int
+    unsure: int  # of the decided acts; these count against the machine
+    share: float | None
+    baseline_share: float | None  # of always giving the participants' commoner verdict
+    predictable: int
+
+
+def count_answers(study: Study) -> dict[str, Any]:
+    """For `summaries.current`: analysed people per answer, by question key."""
+    dataset = load_dataset(study, responses.included(study))
+    keys = study.asked_acts.values_list("question_key", flat=True)
+    return {
+        key: np.bincount(dataset.column(key), minlength=4)[1:4].tolist()
+        for key in keys
+        if key in dataset.questionnaire.positions
+    }
+
+
+def agreement(study: Study, counts: dict[str, Any]) -> Agreement:
+    personality = {one.question.key: one for one in question_verdicts(study)}
+    acts = [
+        ActAgreement(
+            one, counts.get(one.question_key, [0, 0, 0]), personality.get(one.question_key)
+        )
+        for one in study.asked_acts.all()
+    ]
+    decided = [act for act in acts if act.majority]
+    agreed = sum(act.agrees for act in decided)
+    commoner = max(sum(act.majority == side for act in decided) for side in ANSWERS)
+    return Agreement(
+        acts=acts,
+        decided=len(decided),
+        agreed=agreed,
+        unsure=sum(act.asked.verdict == UNSURE for act in decided),
+        share=agreed / len(decided) if decided else None,
+        baseline_share=commoner / len(decided) if decided else None,
+        predictable=sum(
+            act.personality.verdict == "predictable" for act in acts if act.personality
+        ),
+    )

@@ -1,0 +1,140 @@
+"""Adding files to a corpus, indexing them, and deleting it."""
+
+import hashlib
+import tempfile
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from itertools import islice
+from typing import IO
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from analysis.core.praise.files import read_corpus
+from analysis.core.praise.reading import clean_sentences, index_terms
+from analysis.core.praise.settings import checked_name
+from analysis.models import Job
+from analysis.models.praise import Corpus, CorpusFile
+from analysis.queries.praise import INDEX_HANDLER, visible
+from analysis.services import jobs, praise_index
+from surveys.core.errors import InputError
+from surveys.core.limits import MAX_UNPACKED_BYTES, MEGABYTE, check_size
+
+CLEAR_HANDLER = "praise_corpus.clear_discarded"
+# Sentences per transaction, few enough that a participant's answer never waits long.
+BATCH = 2000
+ARRIVES_WITHIN = timedelta(days=1)
+State = CorpusFile.State
+
+
+def add_files(
+    *, name: str, files: Sequence[tuple[str, IO[bytes]]], column: str = "", user: User | None
+) -> tuple[Corpus, Job | None]:
+    """Queue named files for indexing. There is no job if the corpus has them all already."""
+    name = checked_name(name)
+    arrived = [_receive(file_name, content, column) for file_name, content in files]
+    with transaction.atomic():
+        corpus = visible(Corpus, user).select_for_update().filter(name=name).first()
+        corpus = corpus or Corpus.objects.get_or_create(name=name, owner=user)[0]
+        if not _jobs_of(corpus).filter(state__in=Job.ACTIVE).exists():
+            _discard(corpus.files.filter(state=State.WAITING))
+        for file in arrived:
+            if corpus.files.filter(digest=file.digest).exists():
+                file.delete()
+            else:
+                file.corpus, file.state = corpus, State.WAITING
+                file.save()
+        if not corpus.files.filter(state=State.WAITING).exists():
+            return corpus, None
+        return corpus, jobs.enqueue(INDEX_HANDLER, subject=str(corpus.pk))
+
+
+def index_files(job: Job) -> None:
+    """Index a corpus's waiting files. They become searchable together, or not at all."""
+    praise_index.ensure_index()
+    waiting = CorpusFile.objects.filter(corpus_id=int(job.subject), state=State.WAITING)
+    files = list(waiting.order_by("id"))
+    try:
+        for place, file in enumerate(files):
+            # An earlier attempt may have got part of the way.
+            _delete_sentences(job, file)
+            for batch, share in _batches(file):
+                with transaction.atomic():
+                    jobs.report(job, (place + share) / len(files), file.name)
+                    praise_index.add_sentences(file.pk, batch)
+                file.sentence_count += len(batch)
+            if not file.sentence_count:
+                raise InputError(f"{file.name} holds no sentences.")
+    except InputError as error:
+        _discard(waiting.filter(pk__lte=files[-1].pk))
+        raise InputError(f"{error} Nothing was added.") from error
+    with jobs.finishing(job):
+        for file in files:
+            file.state = State.READY
+            file.save(update_fields=["state", "sentence_count"])
+    for file in files:
+        _delete_blocks(file)
+
+
+@transaction.atomic
+def delete_corpus(*, corpus: Corpus) -> None:
+    jobs.cancel(_jobs_of(corpus))
+    _discard(corpus.files.all())
+    corpus.delete()
+
+
+def clear_discarded(job: Job) -> None:
+    still_arriving = {"state": State.ARRIVING, "created_at__gt": timezone.now() - ARRIVES_WITHIN}
+    for file in CorpusFile.objects.filter(corpus=None).exclude(**still_arriving):
+        _delete_sentences(job, file)
+        _delete_blocks(file)
+        file.delete()
+
+
+def _receive(name: str, content: IO[bytes], column: str) -> CorpusFile:
+    if content.seekable():
+        check_size(name, content.seek(0, 2), MAX_UNPACKED_BYTES)
+        content.seek(0)
+    file = CorpusFile.objects.create(name=name[-255:], column=column)
+    digest = hashlib.sha256(column.encode())
+    while block := content.read(MEGABYTE):
+        digest.update(block)
+        file.blocks.create(content=block)
+    file.digest = digest.hexdigest()
+    return file
+
+
+def _batches(file: CorpusFile) -> Iterator[tuple[list[tuple[str, str]], float]]:
+    with tempfile.TemporaryFile() as copy:
+        for block_id in list(file.blocks.order_by("id").values_list("id", flat=True)):
+            copy.writelines(file.blocks.filter(pk=block_id).values_list("content", flat=True))
+        found = (
+            (sentence, share)
+            for text, share in read_corpus(copy, file.name, file.column)
+            for sentence in clean_sentences(text)
+        )
+        while batch := list(islice(found, BATCH)):
+            yield [(sentence, index_terms(sentence)) for sentence, _ in batch], batch[-1][1]
+
+
+def _discard(files: QuerySet[CorpusFile]) -> None:
+    if files.update(corpus=None):
+        jobs.enqueue(CLEAR_HANDLER, subject="")
+
+
+def _delete_sentences(job: Job, file: CorpusFile) -> None:
+    while file.sentences.exists():
+        with transaction.atomic():
+            jobs.report(job, 0)
+            file.sentences.filter(pk__in=file.sentences.values("pk")[:BATCH]).delete()
+
+
+def _delete_blocks(file: CorpusFile) -> None:
+    for block_id in list(file.blocks.values_list("id", flat=True)):
+        file.blocks.filter(pk=block_id).delete()
+
+
+def _jobs_of(corpus: Corpus) -> QuerySet[Job]:
+    return Job.objects.filter(handler=INDEX_HANDLER, subject=str(corpus.pk))

@@ -1,0 +1,90 @@
+"""Refitting the judge on a user's labelled acts."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from functools import partial
+
+import numpy as np
+from django.contrib.auth.models import User
+
+from analysis.core.praise.acts import Act
+from analysis.core.praise.reading import LONGEST_ACT, Unreadable, read_act
+from analysis.core.praise.settings import Settings, checked_name
+from analysis.models import Job
+from analysis.models.praise import Corpus, PraiseJudge
+from analysis.queries.praise import REFIT_HANDLER, refit_subject
+from analysis.services import jobs
+from analysis.services.praise import DEFAULTS, Searcher, can_embed
+from surveys.core.errors import InputError
+
+MOST_ACTS = 15_000  # with embeddings, memory grows with the square: 1.1 GB here
+FEWEST_OF_EACH = 10
+
+
+def start_refit(
+    *,
+    name: str,
+    labelled: Sequence[tuple[str, int]],
+    corpus: Corpus | None = None,
+    settings: Settings = DEFAULTS,
+    user: User | None,
+) -> Job:
+    """Labels are -1, 0 or 1. With a corpus, the semantic categories are weighted too."""
+    name = checked_name(name)
+    if len(labelled) > MOST_ACTS:
+        raise InputError(f"A judge can be refitted on up to {MOST_ACTS:,} acts. Take a sample.")
+    arguments = {
+        "name": name,
+        "owner": user and user.pk,
+        "labelled": [pair for pair in labelled if len(pair[0]) <= LONGEST_ACT],
+        "corpus": corpus and corpus.pk,
+        "settings": asdict(settings),
+    }
+    return jobs.enqueue(REFIT_HANDLER, subject=refit_subject(user, name), arguments=arguments)
+
+
+def refit_judge(job: Job) -> None:
+    from analysis.core.praise.refitting import refit, weigh_categories  # slow to import
+
+    acts, labels = _usable(job.arguments["labelled"])
+    language, settings = acts[0].language, Settings(**job.arguments["settings"])
+    corpus = Corpus.objects.filter(pk=job.arguments["corpus"]).first()
+    searcher = Searcher(corpus, settings) if corpus else None
+    progress = partial(jobs.report, job)
+    judge, figures = refit(acts, labels, embeddings=can_embed(language), on_fold=progress)
+    weights: dict[str, float] = {}
+    if searcher:
+        mentions = [searcher.mentions(act) for act in acts]
+        weights, of_corpus = weigh_categories(acts, labels, mentions, settings.threshold)
+        figures += of_corpus
+    fields = {
+        "language": language,
+        "acts": len(acts),
+        "weights": judge.to_bytes(),
+        "category_weights": weights,
+        "figures": list(map(asdict, figures)),
+    }
+    with jobs.finishing(job):
+        name, owner = job.arguments["name"], job.arguments["owner"]
+        PraiseJudge.objects.update_or_create(fields, name=name, owner_id=owner)
+
+
+def _usable(labelled: Sequence[tuple[str, int]]) -> tuple[list[Act], np.ndarray]:
+    """The readable acts in the list's main language."""
+    read = []
+    for text, label in labelled:
+        with suppress(Unreadable):
+            read.append((read_act(text), label))
+    languages = Counter(act.language for act, _ in read)
+    main = max(languages, key=languages.__getitem__, default="")
+    acts = [act for act, _ in read if act.language == main]
+    labels = np.array([label for act, label in read if act.language == main])
+    good, bad = (labels > 0).sum(), (labels < 0).sum()
+    if min(good, bad, len({act.gist for act in acts})) < FEWEST_OF_EACH:
+        raise InputError(
+            f"Refitting needs {FEWEST_OF_EACH} different good acts and as many bad ones, in English "
+            f"or (with its extra) Japanese. This list has {good} good and {bad} bad."
+        )
+    return acts, labels

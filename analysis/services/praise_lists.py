@@ -1,0 +1,118 @@
+"""Uploaded lists of acts: judging them, and putting them to participants."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from itertools import count
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+
+from analysis.core.praise.reading import LONGEST_ACT
+from analysis.core.praise.settings import LONGEST_NAME, Settings
+from analysis.models import Job
+from analysis.models.praise import ActList, Corpus, PraiseJudge, PraiseLexicon
+from analysis.queries.praise import LIST_HANDLER
+from analysis.queries.praise_agreement import ANSWERS
+from analysis.services import jobs, praise
+from surveys.core.errors import InputError
+from surveys.core.instruments import load_template, numbered_options
+from surveys.core.keys import new_key
+from surveys.core.questionnaire import Question, Role
+from surveys.models import Study
+from surveys.services import editing
+from surveys.services.studies import create_study, lock
+
+MOST_ACTS = 10_000
+MOST_QUESTIONS = 200
+
+
+@transaction.atomic
+def add_list(
+    *,
+    name: str,
+    acts: Sequence[str],
+    corpus: Corpus | None = None,
+    judge: PraiseJudge | None = None,
+    lexicon: PraiseLexicon | None = None,
+    settings: Settings = praise.DEFAULTS,
+    user: User | None,
+) -> ActList:
+    if not 0 < len(acts) <= MOST_ACTS:
+        raise InputError(
+            _("A list needs 1 to %s acts. For more, use “persense praise”.") % f"{MOST_ACTS:,}"
+        )
+    sources = {"corpus": corpus, "judge": judge, "lexicon": lexicon}
+    stored = ActList.objects.create(
+        name=name[:LONGEST_NAME],
+        owner=user,
+        acts=[act[: LONGEST_ACT + 1] for act in acts],
+        choices={"settings": asdict(settings)}
+        | {key: one and one.pk for key, one in sources.items()},
+    )
+    jobs.enqueue(LIST_HANDLER, subject=str(stored.pk))
+    return stored
+
+
+def judge_list(job: Job) -> None:
+    if not (stored := ActList.objects.filter(pk=int(job.subject)).first()):
+        return
+    lexicon = PraiseLexicon.objects.filter(pk=stored.choices["lexicon"]).first()
+    verdicts = praise.judge_acts(
+        acts=stored.acts,
+        corpus=Corpus.objects.filter(pk=stored.choices["corpus"]).first(),
+        judge=PraiseJudge.objects.filter(pk=stored.choices["judge"]).first(),
+        lexicon=lexicon.entries if lexicon else None,
+        settings=Settings(**stored.choices["settings"]),
+    )
+    rows = []
+    for verdict in verdicts:
+        rows.append(praise.as_row(verdict))
+        if len(rows) % praise.BATCH == 0:
+            jobs.report(job, len(rows) / len(stored.acts))
+    with jobs.finishing(job):
+        ActList.objects.filter(pk=stored.pk).update(verdicts=rows)
+
+
+@transaction.atomic
+def ask_participants(*, acts: ActList, study: Study | None, user: User | None) -> Study:
+    """Add a question per act to a study's draft, or make a study of the inventory and the acts."""
+    verdicts = {row[0]: row for row in acts.verdicts or () if 0 < len(row[0]) <= LONGEST_ACT}
+    if not 0 < len(verdicts) <= MOST_QUESTIONS:
+        raise InputError(_("A survey can ask about 1 to %d judged acts.") % MOST_QUESTIONS)
+    study = study or _new_study(acts.name, user)
+    lock(study)
+    wording = {
+        question["text"]
+        for version in study.versions.all()
+        for question in version.definition["questions"]
+    }
+    fresh = [row for act, row in verdicts.items() if _question(act).text not in wording]
+    questions = [_question(row[0]) for row in fresh]
+    added = editing.add_questions(study=study, questions=questions, user=user)
+    for question, (act, verdict, probability, _basis) in zip(added, fresh, strict=True):
+        fields = {"act": act, "verdict": verdict, "probability": probability}
+        study.asked_acts.update_or_create(fields, question_key=question.key)
+    return study
+
+
+def _question(act: str) -> Question:
+    return Question(
+        key=new_key(f"act {act}", []),
+        text=f"Does this deserve praise? “{act}”",
+        options=numbered_options([answer.capitalize() for answer in ANSWERS]),
+        topic="Praise",
+    )
+
+
+def _new_study(name: str, user: User | None) -> Study:
+    template = load_template("persense")
+    questionnaire = template.replace(
+        title=_("Which acts deserve praise?"),
+        questions=tuple(one for one in template.questions if one.role is not Role.QUESTION),
+    )
+    stem = slugify(f"praise {name.rpartition('.')[0] or name}")[:40]
+    slugs = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    slug = next(slug for slug in slugs if not Study.objects.filter(slug=slug).exists())
+    return create_study(slug=slug, questionnaire=questionnaire, owner=user)
