@@ -51,6 +51,64 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='ActList',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('acts', models.JSONField()),
+                ('verdicts', models.JSONField(blank=True, null=True)),
+                ('choices', models.JSONField(default=dict)),
+                ('owner', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
+            name='Corpus',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('owner', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'verbose_name_plural': 'corpora',
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
+            name='CorpusFile',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=255)),
+                ('column', models.TextField(blank=True)),
+                ('digest', models.CharField(blank=True, max_length=64)),
+                ('state', models.CharField(choices=[('arriving', 'Arriving'), ('waiting', 'Waiting'), ('ready', 'Ready')], default='arriving', max_length=8)),
+                ('sentence_count', models.PositiveBigIntegerField(default=0)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('corpus', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='files', to='analysis.corpus')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='CorpusBlock',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('content', models.BinaryField()),
+                ('file', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='blocks', to='analysis.corpusfile')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='CorpusSentence',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('text', models.TextField()),
+                ('terms', models.TextField()),
+                ('file', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sentences', to='analysis.corpusfile')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Fusion',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -67,33 +125,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name='Run',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('live', 'Live'), ('paper', 'Paper')], max_length=5)),
-                ('revision', models.PositiveBigIntegerField()),
-                ('seed', models.PositiveIntegerField()),
-                ('people', models.PositiveIntegerField()),
-                ('libraries', models.JSONField(default=dict)),
-                ('started_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('finished_at', models.DateTimeField(blank=True, null=True)),
-                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='runs', to='surveys.study')),
-            ],
-        ),
-        migrations.CreateModel(
-            name='Assessment',
-            fields=[
-                ('response', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, serialize=False, to='surveys.response')),
-                ('flagged', models.BooleanField()),
-                ('priority', models.FloatField()),
-                ('indices', models.BinaryField()),
-                ('study', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='assessments', to='surveys.study')),
-            ],
-            options={
-                'indexes': [models.Index(fields=['study', '-priority', 'response'], name='suspect_first'), models.Index(condition=models.Q(('flagged', True)), fields=['study', '-priority', 'response'], name='flagged_first')],
-            },
-        ),
-        migrations.CreateModel(
             name='FusionPreview',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -101,9 +132,6 @@ class Migration(migrations.Migration):
                 ('grouping', models.CharField(max_length=1100)),
                 ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='fusion_previews', to='surveys.study')),
             ],
-            options={
-                'constraints': [models.UniqueConstraint(fields=('study', 'question_key', 'grouping'), name='fusion_preview_once')],
-            },
         ),
         migrations.CreateModel(
             name='Job',
@@ -124,9 +152,50 @@ class Migration(migrations.Migration):
                 ('finished_at', models.DateTimeField(blank=True, null=True)),
                 ('study', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='jobs', to='surveys.study')),
             ],
+        ),
+        migrations.CreateModel(
+            name='PraiseJudge',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('language', models.CharField(max_length=2)),
+                ('acts', models.PositiveIntegerField()),
+                ('weights', models.BinaryField()),
+                ('category_weights', models.JSONField(default=dict)),
+                ('figures', models.JSONField(default=list)),
+                ('owner', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
             options={
-                'indexes': [models.Index(fields=['state', 'lane', 'due_at'], name='analysis_jo_state_22ed67_idx'), models.Index(fields=['handler', 'subject'], name='analysis_jo_handler_b08da0_idx')],
+                'abstract': False,
             },
+        ),
+        migrations.CreateModel(
+            name='PraiseLexicon',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('entries', models.JSONField()),
+                ('owner', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
+            name='Run',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('live', 'Live'), ('paper', 'Paper')], max_length=5)),
+                ('revision', models.PositiveBigIntegerField()),
+                ('seed', models.PositiveIntegerField()),
+                ('people', models.PositiveIntegerField()),
+                ('libraries', models.JSONField(default=dict)),
+                ('started_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('finished_at', models.DateTimeField(blank=True, null=True)),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='runs', to='surveys.study')),
+            ],
         ),
         migrations.CreateModel(
             name='Evaluation',
@@ -147,9 +216,6 @@ class Migration(migrations.Migration):
                 ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='evaluations', to='surveys.study')),
                 ('run', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='evaluations', to='analysis.run')),
             ],
-            options={
-                'constraints': [models.UniqueConstraint(fields=('study', 'question_key', 'grouping', 'model'), name='evaluation_once')],
-            },
         ),
         migrations.CreateModel(
             name='FoldModel',
@@ -159,9 +225,6 @@ class Migration(migrations.Migration):
                 ('from_items', models.BinaryField()),
                 ('served', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='folds', to='analysis.servedmodel')),
             ],
-            options={
-                'constraints': [models.UniqueConstraint(fields=('served', 'fold'), name='fold_model_once')],
-            },
         ),
         migrations.CreateModel(
             name='StoredExplanation',
@@ -173,9 +236,6 @@ class Migration(migrations.Migration):
                 ('data', models.JSONField()),
                 ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='explanations', to='surveys.study')),
             ],
-            options={
-                'constraints': [models.UniqueConstraint(fields=('study', 'question_key'), name='explanation_once')],
-            },
         ),
         migrations.CreateModel(
             name='Summary',
@@ -189,7 +249,86 @@ class Migration(migrations.Migration):
             ],
             options={
                 'verbose_name_plural': 'summaries',
-                'constraints': [models.UniqueConstraint(fields=('study', 'name'), name='summary_once')],
             },
+        ),
+        migrations.CreateModel(
+            name='AskedAct',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('question_key', models.CharField(max_length=500)),
+                ('act', models.TextField()),
+                ('verdict', models.CharField(max_length=16)),
+                ('probability', models.FloatField()),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='asked_acts', to='surveys.study')),
+            ],
+            options={
+                'ordering': ['id'],
+                'constraints': [models.UniqueConstraint(fields=('study', 'question_key'), name='act_asked_once')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Assessment',
+            fields=[
+                ('response', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, serialize=False, to='surveys.response')),
+                ('flagged', models.BooleanField()),
+                ('priority', models.FloatField()),
+                ('indices', models.BinaryField()),
+                ('study', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='assessments', to='surveys.study')),
+            ],
+            options={
+                'indexes': [models.Index(fields=['study', '-priority', 'response'], name='suspect_first'), models.Index(condition=models.Q(('flagged', True)), fields=['study', '-priority', 'response'], name='flagged_first')],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name='corpus',
+            constraint=models.UniqueConstraint(fields=('owner', 'name'), name='corpus_name_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='corpus',
+            constraint=models.UniqueConstraint(condition=models.Q(('owner', None)), fields=('name',), name='corpus_ownerless_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='fusionpreview',
+            constraint=models.UniqueConstraint(fields=('study', 'question_key', 'grouping'), name='fusion_preview_once'),
+        ),
+        migrations.AddIndex(
+            model_name='job',
+            index=models.Index(fields=['state', 'lane', 'due_at'], name='analysis_jo_state_22ed67_idx'),
+        ),
+        migrations.AddIndex(
+            model_name='job',
+            index=models.Index(fields=['handler', 'subject'], name='analysis_jo_handler_b08da0_idx'),
+        ),
+        migrations.AddConstraint(
+            model_name='praisejudge',
+            constraint=models.UniqueConstraint(fields=('owner', 'name'), name='praisejudge_name_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='praisejudge',
+            constraint=models.UniqueConstraint(condition=models.Q(('owner', None)), fields=('name',), name='praisejudge_ownerless_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='praiselexicon',
+            constraint=models.UniqueConstraint(fields=('owner', 'name'), name='praiselexicon_name_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='praiselexicon',
+            constraint=models.UniqueConstraint(condition=models.Q(('owner', None)), fields=('name',), name='praiselexicon_ownerless_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='evaluation',
+            constraint=models.UniqueConstraint(fields=('study', 'question_key', 'grouping', 'model'), name='evaluation_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='foldmodel',
+            constraint=models.UniqueConstraint(fields=('served', 'fold'), name='fold_model_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='storedexplanation',
+            constraint=models.UniqueConstraint(fields=('study', 'question_key'), name='explanation_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='summary',
+            constraint=models.UniqueConstraint(fields=('study', 'name'), name='summary_once'),
         ),
     ]

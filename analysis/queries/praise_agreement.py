@@ -11,6 +11,7 @@ from analysis.queries.verdicts import QuestionVerdict, question_verdicts
 from surveys.models import Study
 from surveys.queries import responses
 from surveys.queries.datasets import load_dataset
+from surveys.queries.studies import published_versions
 
 # In the order of their option codes, from 1.
 ANSWERS = (PRAISEWORTHY, NOT_PRAISEWORTHY, "hard to tell")
@@ -21,7 +22,8 @@ FEWEST_PEOPLE = 3  # as many as the paper had judges
 class ActAgreement:
     asked: AskedAct
     counts: list[int]  # of ANSWERS
-    personality: QuestionVerdict | None  # None while the question is in a draft
+    personality: QuestionVerdict | None
+    is_published: bool
 
     @property
     def people(self) -> int:
@@ -67,11 +69,14 @@ def count_answers(study: Study) -> dict[str, Any]:
 
 def agreement(study: Study, counts: dict[str, Any]) -> Agreement:
     personality = {one.question.key: one for one in question_verdicts(study)}
+    published = {key for one in published_versions(study) for key in one.questionnaire.positions}
+    drafts = study.versions.filter(published_at=None)
+    drafted = {key for one in drafts for key in one.questionnaire.positions}
     acts = [
-        ActAgreement(
-            one, counts.get(one.question_key, [0, 0, 0]), personality.get(one.question_key)
-        )
+        ActAgreement(one, counts.get(key, [0, 0, 0]), personality.get(key), key in published)
         for one in study.asked_acts.all()
+        # A question may have been taken out of the draft again.
+        if (key := one.question_key) in published or key in drafted
     ]
     decided = [act for act in acts if act.majority]
     agreed = sum(act.agrees for act in decided)

@@ -84,7 +84,7 @@ def _usable(labelled: Sequence[tuple[str, int]]) -> tuple[list[Act], np.ndarray]
     good, bad = (labels > 0).sum(), (labels < 0).sum()
     if min(good, bad, len({act.gist for act in acts})) < FEWEST_OF_EACH:
         raise InputError(
-            f"Refitting needs {FEWEST_OF_EACH} different good acts and as many bad ones, in English "
-            f"or (with its extra) Japanese. This list has {good} good and {bad} bad."
+            f"Refitting needs {FEWEST_OF_EACH} different good acts and as many bad ones, in "
+            f"English or (with its extra) Japanese. This list has {good} good and {bad} bad."
         )
     return acts, labels

@@ -173,7 +173,7 @@ def _find_verb(tokens: list[str]) -> tuple[int, list[int]]:
         elif in_subject:
             if place > 1 and tag(token).startswith("VB"):
                 return place, denials
-        elif not (place == 0 and tag(token).startswith("NN") and _follows_subject(following)):
+        elif not (place == 0 and _is_subject(token, following)):
             return place, denials
     return len(tokens) - 1, denials
 
@@ -186,12 +186,13 @@ def _leads_to_verb(word: str, following: str) -> bool:
     return True
 
 
-def _follows_subject(token: str) -> bool:
-    return (_negates(token) and token not in ("no", "without")) or tag(token) in (
-        "VBD",
-        "VBZ",
-        "MD",
-    )
+def _is_subject(first: str, following: str) -> bool:
+    """Whether an act starts with a bare noun: "Anna lied", "parents not listening"."""
+    if not tag(first).startswith("NN") or first.endswith("ing") or following in ("no", "without"):
+        return False
+    if tag(following) == "VBG":
+        return tag(first) == "NNS"
+    return _negates(following) or tag(following) in ("VBD", "VBZ", "MD")
 
 
 def _find_object(rest: list[str]) -> str:

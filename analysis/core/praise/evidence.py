@@ -3,10 +3,10 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import islice
+from functools import cached_property
+from itertools import combinations, islice, pairwise
 
 from analysis.core.praise import lexicons
 from analysis.core.praise.acts import GAP, Act, Chunk
@@ -14,7 +14,7 @@ from analysis.core.praise.lexicons import Lexicon, Match
 from analysis.core.praise.reading import LANGUAGES
 
 MOST_SENTENCES = 200
-FEW_WORDS = r" (?:[\w'’-]+ ){0,3}?"
+FEW_WORDS = re.compile(r" (?:[\w'’-]+ ){0,3}")
 # A category gets a weight when this many acts show it, and one side twice as often as the other.
 FEWEST_ACTS = 5
 DISTINCT = math.log(2)
@@ -43,7 +43,7 @@ class Evidence:
     mentions: Sequence[Mention] = ()
     weights: Mapping[str, float] = field(default_factory=dict)  # of semantic categories
 
-    @property
+    @cached_property
     def counts(self) -> tuple[int, int]:
         """Positive and negative matches. Each counts 1."""
         signs = [vote.value > 0 for one in self.mentions for vote in one.votes(self.weights)]
@@ -56,11 +56,33 @@ class Evidence:
         return (positive > needed) - (negative > needed)
 
 
+class Forms:
+    """Finds an act's expanded forms in sentences."""
+
+    def __init__(self, act: Act) -> None:
+        expanded = LANGUAGES[act.language].expand(act)
+        self.kinds = {tuple(phrase.lower().split(GAP)): kind for phrase, kind in expanded.items()}
+        parts = sorted({part for form in self.kinds for part in form}, key=len, reverse=True)
+        edge = r"\b" if act.language == "en" else ""
+        self.parts = re.compile(f"{edge}(?:{'|'.join(map(re.escape, parts))}){edge}", re.IGNORECASE)
+
+    def find(self, text: str) -> Iterator[tuple[int, int, str]]:
+        """Where each starts and ends, and its kind: the earliest first, then the longest."""
+        hits = list(self.parts.finditer(text))
+        for place, first in enumerate(hits):
+            following = hits[place + 1 : place + 5]
+            for rest in (*combinations(following, 2), *combinations(following, 1), ()):
+                run = (first, *rest)
+                kind = self.kinds.get(tuple(hit[0].lower() for hit in run))
+                gaps = (text[one.end() : other.start()] for one, other in pairwise(run))
+                if kind and all(map(FEW_WORDS.fullmatch, gaps)):
+                    yield first.start(), run[-1].end(), kind
+
+
 def gather(act: Act, candidates: Iterable[str], lexicon: Lexicon, side: str) -> list[Mention]:
     """The sentences that hold a form of the act, denied only if the act is."""
-    forms = sorted(LANGUAGES[act.language].expand(act).items(), key=lambda form: -len(form[0]))
-    split = [(phrase.lower().split(GAP), kind) for phrase, kind in forms]
-    found = (_mention(act, text, split, lexicon, side) for text in candidates)
+    forms = Forms(act)
+    found = (_mention(act, text, forms, lexicon, side) for text in candidates)
     return list(islice(filter(None, found), MOST_SENTENCES))
 
 
@@ -87,25 +109,19 @@ def learn_category_weights(
     }
 
 
-def _mention(
-    act: Act, text: str, forms: list[tuple[list[str], str]], lexicon: Lexicon, side: str
-) -> Mention | None:
-    lowered = text.lower()
-    for parts, kind in forms:
-        if not all(part in lowered for part in parts):
-            continue
-        for found in _pattern(tuple(parts), act.language).finditer(text):
-            start, end = found.span()
-            chunks = LANGUAGES[act.language].chunks(text)
-            within = [chunk for chunk in chunks if chunk.end > start and chunk.start < end]
-            # Japanese has no spaces, so a form can turn up inside a longer word.
-            if within and within[0].start >= start and within[-1].negated == act.negated:
-                left = [chunk for chunk in chunks if chunk.end <= start]
-                right = [chunk for chunk in chunks if chunk.start >= end]
-                sides = {"left": [left], "right": [right], "whole": [left, right]}[side]
-                matches = [match for part in sides for match in lexicon.matches(part)]
-                others = _categorise(act, [chunk for part in sides for chunk in part], matches)
-                return Mention(text, start, end, kind, matches, others)
+def _mention(act: Act, text: str, forms: Forms, lexicon: Lexicon, side: str) -> Mention | None:
+    for start, end, kind in forms.find(text):
+        chunks = LANGUAGES[act.language].chunks(text)
+        within = [chunk for chunk in chunks if chunk.end > start and chunk.start < end]
+        # Japanese has no spaces, so a form can turn up inside a longer word.
+        is_whole = within and within[0].start >= start
+        if is_whole and any(chunk.negated for chunk in within) == act.negated:
+            left = [chunk for chunk in chunks if chunk.end <= start]
+            right = [chunk for chunk in chunks if chunk.start >= end]
+            sides = {"left": [left], "right": [right], "whole": [left, right]}[side]
+            matches = [match for part in sides for match in lexicon.matches(part)]
+            others = _categorise(act, [chunk for part in sides for chunk in part], matches)
+            return Mention(text, start, end, kind, matches, others)
     return None
 
 
@@ -117,9 +133,3 @@ def _categorise(act: Act, chunks: list[Chunk], matches: list[Match]) -> list[tup
         if chunk.word in category_of
         and not any(match.start <= chunk.start < match.end for match in matches)
     ]
-
-
-@lru_cache(maxsize=2000)
-def _pattern(parts: tuple[str, ...], language: str) -> re.Pattern[str]:
-    phrase = FEW_WORDS.join(map(re.escape, parts))
-    return re.compile(rf"\b{phrase}\b" if language == "en" else phrase, re.IGNORECASE)

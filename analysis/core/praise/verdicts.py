@@ -10,8 +10,8 @@ from analysis.core.praise.settings import Settings
 # An act is praiseworthy when "good" has this chance, and not when the other two together have it.
 SURE = 0.65
 # Matches are noisy and far from independent: their ratio is smoothed, and counts for a fraction.
-SMOOTHING = 2
-CORPUS_WEIGHT = 0.3
+SMOOTHING = 10
+CORPUS_WEIGHT = 0.5
 NO_OPINION = Opinion(bad=0.5, neutral=0, good=0.5)
 
 
@@ -35,10 +35,8 @@ def decide(
     if evidence is not None:
         weighed, majority = weigh(weighed, evidence), evidence.majority(settings.threshold)
         reasons.append(_evidence_in_words(evidence))
-    if opinion is None:
-        side = majority
-    else:
-        side = (weighed.good >= SURE) - (weighed.good <= 1 - SURE)
+    confident = (weighed.good >= SURE) - (weighed.good <= 1 - SURE)
+    side = confident if opinion else majority
     verdict = {1: PRAISEWORTHY, 0: UNSURE, -1: NOT_PRAISEWORTHY}[side]
     return Verdict(text, verdict, probability(weighed), "; ".join(reasons), act, opinion, evidence)
 

@@ -1,0 +1,139 @@
+"""Judging an act or a list, and comparing the verdicts with participants'."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urlencode
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_safe
+
+from analysis.charts.praise import agreement_chart, marked_sentences, opinion_chart
+from analysis.core.praise.acts import NOT_PRAISEWORTHY, PRAISEWORTHY, UNSURE
+from analysis.core.praise.files import read_acts
+from analysis.core.praise.reading import LANGUAGES
+from analysis.core.praise.verdicts import Verdict
+from analysis.forms.praise import ActForm, AskForm, ChoicesForm, ListForm
+from analysis.models.praise import ActList
+from analysis.queries.praise import corpora, judging_job, visible
+from analysis.queries.praise_agreement import agreement, count_answers
+from analysis.services import praise, praise_lists, summaries
+from surveys.core.errors import InputError
+from surveys.core.spreadsheet import write_csv
+from surveys.models import MemberRole, Study
+from surveys.views.access import ResearcherRequest, StudyRequest, study_view
+
+ACTS_PER_PAGE = 100
+form_page = require_http_methods(["GET", "HEAD", "POST"])
+
+
+@contextmanager
+def errors_shown_on(form: forms.Form) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        form.add_error(None, str(error))
+
+
+def posted(request: ResearcherRequest) -> tuple[Any, ...]:
+    """A form's arguments: bound on a POST, even an empty one."""
+    return (request.POST, request.FILES) if request.method == "POST" else ()
+
+
+@require_safe
+def judge_one(request: ResearcherRequest) -> HttpResponse:
+    asked = request.GET if "act" in request.GET else None
+    usual = {"corpus": corpora(request.user).exclude(file_count=0).first()}
+    form, choices = ActForm(asked), ChoicesForm(asked, user=request.user, initial=usual)
+    context: dict[str, Any] = {"form": form, "choices": choices}
+    if form.is_valid() and choices.is_valid():
+        chosen = choices.choices()
+        chosen["lexicon"] = chosen["lexicon"] and chosen["lexicon"].entries
+        with errors_shown_on(form):
+            (verdict,) = praise.judge_acts(acts=[form.cleaned_data["act"]], **chosen)
+            context |= _grounds(verdict)
+    return render(request, "praise/act.html", context)
+
+
+@form_page
+def lists(request: ResearcherRequest) -> HttpResponse:
+    form, choices = ListForm(*posted(request)), ChoicesForm(*posted(request), user=request.user)
+    if form.is_valid() and choices.is_valid():
+        with errors_shown_on(form):
+            content, name = form.upload()
+            acts = read_acts(content, name, form.cleaned_data["column"])
+            made = praise_lists.add_list(
+                name=name, acts=acts, user=request.user, **choices.choices()
+            )
+            return redirect("praise_list", made.pk)
+    context = {
+        "form": form,
+        "choices": choices,
+        "lists": visible(ActList, request.user).only("name", "created_at").order_by("-id"),
+    }
+    return render(request, "praise/lists.html", context)
+
+
+@form_page
+def one_list(request: ResearcherRequest, pk: int) -> HttpResponse:
+    acts = get_object_or_404(visible(ActList, request.user), pk=pk)
+    form = AskForm(*posted(request), user=request.user)
+    if form.is_valid():
+        with errors_shown_on(form):
+            chosen = form.cleaned_data["study"]
+            study = praise_lists.ask_participants(acts=acts, study=chosen, user=request.user)
+            messages.success(request, _("The acts are in this study's questionnaire."))
+            return redirect("praise_agreement", study.slug)
+    rows = acts.verdicts or []
+    counts = Counter(row[1] for row in rows)
+    context = {
+        "acts": acts,
+        "form": form,
+        "job": judging_job(acts),
+        "page": Paginator(rows, ACTS_PER_PAGE).get_page(request.GET.get("page")),
+        "counts": [counts[verdict] for verdict in (PRAISEWORTHY, NOT_PRAISEWORTHY, UNSURE)],
+        "same_choices": _as_query(acts.choices),
+    }
+    return render(request, "praise/list.html", context)
+
+
+@require_safe
+def download(request: ResearcherRequest, pk: int) -> HttpResponse:
+    acts = get_object_or_404(visible(ActList, request.user), pk=pk, verdicts__isnull=False)
+    reply = HttpResponse("\ufeff", content_type="text/csv; charset=utf-8")
+    reply["Content-Disposition"] = 'attachment; filename="verdicts.csv"'
+    write_csv(reply, praise.COLUMNS, acts.verdicts or [])
+    return reply
+
+
+@require_safe
+@study_view(MemberRole.VIEWER)
+def study_agreement(request: StudyRequest, study: Study) -> HttpResponse:
+    found = agreement(study, summaries.current(study, count_answers))
+    context = {
+        "agreement": found,
+        "figure": agreement_chart(found) if found.decided else None,
+        "in_draft": not all(act.is_published for act in found.acts),
+    }
+    return render(request, "praise/agreement.html", context)
+
+
+def _grounds(verdict: Verdict) -> dict[str, Any]:
+    grounds: dict[str, Any] = {"verdict": verdict}
+    if verdict.opinion:
+        grounds["figure"] = opinion_chart(verdict.opinion)
+    if verdict.parsed and verdict.evidence:
+        grounds["sentences"] = marked_sentences(verdict.evidence)
+        grounds["forms"] = list(LANGUAGES[verdict.parsed.language].expand(verdict.parsed))
+    return grounds
+
+
+def _as_query(choices: dict[str, Any]) -> str:
+    sources = {key: value for key, value in choices.items() if value and key != "settings"}
+    return urlencode(choices["settings"] | sources)

@@ -1,0 +1,87 @@
+"""What acts are judged with: corpora, lexicons and refitted judges."""
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from analysis.core.praise.files import read_labelled_acts, read_lexicon
+from analysis.forms.praise import CorpusForm, LexiconForm, RefitForm
+from analysis.models.praise import ActList, Corpus, Owned, PraiseJudge, PraiseLexicon
+from analysis.queries import praise as queries
+from analysis.services import praise, praise_corpus, praise_judges
+from analysis.views.praise import errors_shown_on, form_page, posted
+from surveys.views.access import ResearcherRequest
+
+KINDS: dict[str, type[Owned]] = {
+    "lists": ActList,
+    "corpora": Corpus,
+    "lexicons": PraiseLexicon,
+    "judges": PraiseJudge,
+}
+
+
+@form_page
+def corpora(request: ResearcherRequest) -> HttpResponse:
+    form = CorpusForm(*posted(request))
+    if form.is_valid():
+        with errors_shown_on(form):
+            name, file, column = (form.cleaned_data[key] for key in ("name", "file", "column"))
+            corpus, job = praise_corpus.add_files(
+                name=name, files=[(file.name, file)], column=column, user=request.user
+            )
+            if job is None:
+                messages.info(request, _("%s already has this file.") % corpus.name)
+            return redirect("praise_corpora")
+    rows = [(corpus, queries.indexing_job(corpus)) for corpus in queries.corpora(request.user)]
+    context = {"form": form, "rows": rows, "busy": any(job and job.is_active for _, job in rows)}
+    return render(request, "praise/corpora.html", context)
+
+
+@form_page
+def lexicons(request: ResearcherRequest) -> HttpResponse:
+    form = LexiconForm(*posted(request))
+    if form.is_valid():
+        with errors_shown_on(form):
+            entries = read_lexicon(*form.upload())
+            praise.save_lexicon(name=form.cleaned_data["name"], entries=entries, user=request.user)
+            return redirect("praise_lexicons")
+    context = {"form": form, "lexicons": queries.visible(PraiseLexicon, request.user)}
+    return render(request, "praise/lexicons.html", context)
+
+
+@form_page
+def judges(request: ResearcherRequest) -> HttpResponse:
+    form = RefitForm(*posted(request), user=request.user)
+    if form.is_valid():
+        with errors_shown_on(form):
+            data = form.cleaned_data
+            labelled = read_labelled_acts(
+                *form.upload(), act=data["act"], label=data["label"], good=data["good"]
+            )
+            praise_judges.start_refit(
+                name=data["name"], labelled=labelled, corpus=data["corpus"], user=request.user
+            )
+            return redirect("praise_judges")
+    refits = queries.unfinished_refits(request.user)
+    context = {
+        "form": form,
+        "judges": queries.visible(PraiseJudge, request.user).defer("weights"),
+        "refits": refits,
+        "busy": any(job.is_active for _, job in refits),
+    }
+    return render(request, "praise/judges.html", context)
+
+
+@require_POST
+def delete(request: ResearcherRequest, kind: str, pk: int) -> HttpResponse:
+    if kind not in KINDS:
+        raise Http404
+    thing = get_object_or_404(queries.visible(KINDS[kind], request.user), pk=pk)
+    if isinstance(thing, Corpus):
+        praise_corpus.delete_corpus(corpus=thing)
+    else:
+        thing.delete()
+    messages.success(request, _("Deleted %s.") % thing.name)
+    return redirect(f"praise_{kind}")
