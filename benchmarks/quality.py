@@ -33,8 +33,8 @@ STATISTICS = (
     ("The same with omega, item-rest r and alpha if dropped", "both"),
     ("Varimax loadings", "factor_analyzer"),
 )
-PAGES = ("quality/", "quality/indices/", "quality/review/", "quality/review/?list=everyone")
-PAGES += ("quality/review/?list=reviewed", "quality/payment/", "scales/", "scales/structure/")
+LISTS = [f"quality/review/?list={name}" for name in ("flagged", "excluded", "reviewed", "everyone")]
+PAGES = ("quality/", "quality/indices/", *LISTS, "quality/payment/", "scales/", "scales/structure/")
 
 
 def milliseconds(seconds: float) -> str:

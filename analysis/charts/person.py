@@ -1,6 +1,7 @@
 """One person's answers and page times, as pictures."""
 
 import math
+from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -69,7 +70,7 @@ def page_times(person: Person, height: int = 64, *, labelled: bool = False) -> C
             tip = _("Page %(page)d: %(seconds).0f s") % {"page": page + 1, "seconds": own}
             marks.append(rect(across(left), floor - bar, across(right - left), bar, "accent", tip))
             if labelled and len(seconds) <= 16:
-                style = {"text_anchor": "middle", "font_size": 11}
+                style: dict[str, Any] = {"text_anchor": "middle", "font_size": 11}
                 marks.append(text(across((left + right) / 2), height - 4, f"{own:.0f}", **style))
         if median:
             y = floor - median / tallest * room

@@ -86,10 +86,12 @@ def listed_ids(study: Study, name: str, *, assessed: bool = True) -> QuerySet:
             ranked = ranked.filter(flagged=True, response__review=Response.Review.NONE)
         return ranked.values_list("response_id", flat=True)
     finished = responses.finished(study).order_by("-id")
+    # Only people who finished are ever reviewed, and leaving that unsaid lets a small index serve.
+    reviewed = study.responses.exclude(review=Response.Review.NONE).order_by("review", "-id")
     people = {
         "flagged": finished.filter(passed_checks=False, review=Response.Review.NONE),
         "excluded": finished.filter(included=False),
-        "reviewed": finished.exclude(review=Response.Review.NONE),
+        "reviewed": reviewed,
         "everyone": finished,
     }
     return people[name].values_list("id", flat=True)

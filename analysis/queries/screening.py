@@ -73,13 +73,8 @@ def load_screened(study: Study, people: QuerySet[Response]) -> Screened:
 
 def _elapsed_seconds(people: QuerySet[Response], ids: np.ndarray, all_timed: bool) -> np.ndarray:
     """Dates are slow to read, so only those of people without page times are."""
-    elapsed = {}
-    if not all_timed:
-        dated = people.filter(page_seconds=b"", finished_at__gt=F("started_at"))
-        elapsed = {
-            pk: (finish - start).total_seconds()
-            for pk, start, finish in dated.values_list("id", "started_at", "finished_at")
-        }
-    if not elapsed:
+    if all_timed:
         return np.full(len(ids), np.nan)
-    return np.array([elapsed.get(pk, np.nan) for pk in ids.tolist()])
+    dated = people.filter(page_seconds=b"", finished_at__gt=F("started_at"))
+    spans = dict(dated.values_list("id", F("finished_at") - F("started_at")))
+    return np.array([spans[pk].total_seconds() if pk in spans else np.nan for pk in ids.tolist()])

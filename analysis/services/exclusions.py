@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from analysis.queries.screening import Screened, load_screened, rules_of
+from surveys.core.careless.reasons import describe_rules
 from surveys.core.careless.rules import Rules
 from surveys.core.errors import InputError
 from surveys.models import Response, Study
@@ -31,20 +32,23 @@ def set_rules(*, study: Study, rules: Rules, user: User | None) -> None:
             return
         if stored.rules_locked_at:
             raise InputError(_("The rules are locked, so they cannot change."))
-        stored.exclusion_rules = rules.model_dump(exclude_defaults=True)
+        stored.exclusion_rules = rules.model_dump()
         stored.save(update_fields=["exclusion_rules"])
         _store_inclusion(study, changes)
         # Even if nobody moves, the reasons that the participant flow gives may differ.
         mark_changed(study.pk)
-        audit.record(study=study, user=user, action="rules", detail=str(rules))
+        audit.record(study=study, user=user, action="rules", detail=_for_the_log(rules))
     study.refresh_from_db()
 
 
 def apply_rules(*, study: Study, screened: Screened | None = None) -> None:
-    """Catch up on rules that use the indices. The designed checks apply as each person finishes."""
-    rules = rules_of(study)
-    if not rules.use_indices:
+    """Catch up on people who finished since the rules were set.
+
+    A study that never set any has only the designed checks, which apply as each person finishes.
+    """
+    if not study.exclusion_rules:
         return
+    rules = rules_of(study)
     changes = _changes(screened or load_screened(study, responses.finished(study)), rules)
     if changes[True] or changes[False]:
         with transaction.atomic():
@@ -62,7 +66,7 @@ def set_rules_lock(*, study: Study, locked: bool, user: User | None) -> None:
         raise InputError(_("Rules can be locked or unlocked only before the first person starts."))
     study.rules_locked_at = timezone.now() if locked else None
     study.save(update_fields=["rules_locked_at"])
-    detail = f"locked: {rules_of(stored)}" if locked else "unlocked"
+    detail = f"locked: {_for_the_log(rules_of(stored))}" if locked else "unlocked"
     audit.record(study=study, user=user, action="rules", detail=detail)
 
 
@@ -136,6 +140,10 @@ def _store_inclusion(study: Study, changes: dict[bool, list[int]]) -> int:
 def _batches(study: Study, ids: list[int]) -> Iterator[QuerySet[Response]]:
     for start in range(0, len(ids), IDS_PER_QUERY):
         yield responses.finished(study).filter(pk__in=ids[start : start + IDS_PER_QUERY])
+
+
+def _for_the_log(rules: Rules) -> str:
+    return "; ".join(describe_rules(rules).values()) or "none"
 
 
 def _locked(study: Study) -> Study:

@@ -60,7 +60,10 @@ class Response(models.Model):
     class Meta:
         # Covers every count on the dashboards, drop-off by page included.
         indexes = [
-            models.Index(fields=["study", "status", "included", "source", "version", "pages_done"])
+            models.Index(fields=["study", "status", "included", "source", "version", "pages_done"]),
+            models.Index(
+                fields=["study", "review"], condition=~models.Q(review=""), name="reviewed"
+            ),
         ]
         constraints = [
             models.UniqueConstraint(
