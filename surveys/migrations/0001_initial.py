@@ -182,6 +182,10 @@ class Migration(migrations.Migration):
             model_name='response',
             index=models.Index(fields=['study', 'status', 'included', 'source', 'version', 'pages_done'], name='surveys_res_study_i_79fc1f_idx'),
         ),
+        migrations.AddIndex(
+            model_name='response',
+            index=models.Index(condition=models.Q(('review', ''), _negated=True), fields=['study', 'review'], name='reviewed'),
+        ),
         migrations.AddConstraint(
             model_name='response',
             constraint=models.UniqueConstraint(condition=models.Q(('token__isnull', False)), fields=('token',), name='token_once'),
