@@ -123,6 +123,9 @@ CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = (
     }
 )
 
+# An import's preview has up to two fields for each of 5,000 columns.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 11_000
+
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "login"

@@ -1,0 +1,47 @@
+import uuid
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from analysis.models.jobs import Job
+from surveys.models import Study
+
+KEEP_UPLOADS = timedelta(days=1)
+
+
+class Upload(models.Model):
+    """A file on its way from the browser into a study. Only its uploader can see it."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="uploads")
+    # The study to add to. For a new one it is empty until the import is done.
+    study = models.ForeignKey(Study, models.CASCADE, null=True, blank=True, related_name="uploads")
+    name = models.CharField(max_length=255)
+    size = models.PositiveBigIntegerField()
+    # The sheet and encoding to read it with.
+    reading = models.JSONField(default=dict, blank=True)
+    preview = models.JSONField(null=True, blank=True)
+    # The confirmed plan, and the new study's name and slug.
+    choices = models.JSONField(default=dict, blank=True)
+    outcome = models.JSONField(null=True, blank=True)
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @classmethod
+    def expired(cls) -> models.QuerySet["Upload"]:
+        return cls.objects.filter(created_at__lt=timezone.now() - KEEP_UPLOADS)
+
+
+class UploadContent(models.Model):
+    """The file itself, which may identify people. It goes as soon as it has been imported."""
+
+    upload = models.OneToOneField(Upload, models.CASCADE, primary_key=True, related_name="+")
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Content of {self.upload_id}"

@@ -8,6 +8,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from analysis.models import Job, Lane, Watermark
+from analysis.models.imports import Upload
 from analysis.services import jobs
 from analysis.services.broker import wake
 from surveys.models import Study
@@ -38,6 +39,8 @@ def sweep() -> None:
     ended = Job.objects.filter(finished_at__lt=timezone.now() - KEEP_ENDED_JOBS)
     if ended.exists():
         ended.delete()
+    if Upload.expired().exists():
+        Upload.expired().delete()
 
 
 def queue_changed_studies() -> None:

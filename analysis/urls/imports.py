@@ -1,3 +1,17 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from surveys.views.lazy import LazyView
+
+VIEWS = "analysis.views.imports"
+
+urlpatterns = [
+    path("import/", LazyView(f"{VIEWS}.import_new"), name="import_new"),
+    path(
+        "studies/<slug:slug>/exports/import/", LazyView(f"{VIEWS}.import_more"), name="import_more"
+    ),
+    path("import/<uuid:upload_id>/", LazyView(f"{VIEWS}.upload_page"), name="import_upload"),
+    path(
+        "import/<uuid:upload_id>/progress/", LazyView(f"{VIEWS}.progress"), name="import_progress"
+    ),
+    path("import/<uuid:upload_id>/discard/", LazyView(f"{VIEWS}.discard"), name="import_discard"),
+]

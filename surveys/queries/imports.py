@@ -113,5 +113,5 @@ def _refuse_reused_ids(batch: Batch, by_id: np.ndarray, unlike: np.ndarray) -> N
         raise InputError(
             f"The IDs {list_names(batch.ids[row] for row in others)} are already in the study, "
             "with other answers. If these are different people, give them IDs of their own, "
-            "or import them without an ID column (`--all-new`)."
+            "or leave the ID column out and pass `--all-new`."
         )

@@ -12,6 +12,8 @@ from surveys.models import Identity, Response, Study, TextSample, Version
 from surveys.services.bulk import insert_rows, prepared
 from surveys.services.inclusion import mark_complete
 
+EXCLUDED_NOTE = "Not included in the study that this was exported from."
+
 
 class Newcomers:
     """Some rows of a batch, laid out for the database before any lock is taken."""
@@ -38,6 +40,11 @@ class Newcomers:
         }
         if study and batch.questionnaire.with_role(Role.ATTENTION, Role.REPEAT):
             self._run_checks(complete, study)
+        included = np.array(self.columns["included"], dtype=bool)
+        if (excluded := batch.excluded[rows] & included).any():
+            self.columns["included"] = (included & ~excluded).tolist()
+            self.columns["review"] = np.where(excluded, Response.Review.EXCLUDE, "").tolist()
+            self.columns["review_note"] = np.where(excluded, EXCLUDED_NOTE, "").tolist()
 
     def __len__(self) -> int:
         return len(self.rows)

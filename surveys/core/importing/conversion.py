@@ -35,7 +35,9 @@ class Batch:
     rows: np.ndarray
     # "complete", "partial" or "screened_out".
     statuses: np.ndarray
+    # Both as marked in one of PerSense's own exports.
     simulated: np.ndarray
+    excluded: np.ndarray
     page_seconds: np.ndarray
     started: Moments
     finished: Moments
@@ -90,6 +92,7 @@ def convert(source: Source, plan: Plan, target: Target, *, time_zone: str = "UTC
         rows=cells.index.to_numpy(),
         statuses=statuses,
         simulated=layouts.simulated(cells, layout),
+        excluded=layouts.excluded(cells, layout) & (statuses == "complete"),
         page_seconds=seconds,
         started=dates[Use.STARTED],
         finished=dates[Use.FINISHED],

@@ -42,7 +42,9 @@ def page_seconds(
     seconds = times * [SECONDS_IN[each] for each in units]
     seconds[seconds > A_YEAR] = np.nan
     note = f"Times were read as {' and '.join(UNIT_NAMES[each] for each in dict.fromkeys(units))}"
-    reason = ", going by their size. `--time-unit` sets another unit." if None in named else "."
+    reason = (
+        ", going by their size. For another unit, pass `--time-unit`." if None in named else "."
+    )
     return seconds.astype(PAGE_SECONDS_DTYPE), note + reason
 
 

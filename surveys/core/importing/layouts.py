@@ -20,10 +20,8 @@ EVERY_TOOL = {
 }
 OWN_COLUMNS = {
     "PerSense": {
-        "externalid|panelid": Use.ID,
-        r"page\d+seconds|secondspage\d+": Use.TIME,
-        "responseid|status|source|version|included|passedchecks|reasons|review.*|orderseed"
-        "|pagesdone|(total|duration)?seconds|simulated": Use.IGNORE,
+        "externalid": Use.ID,
+        "responseid|status|source|version|included": Use.IGNORE,
     },
     "Qualtrics": {
         "responseid": Use.ID,
@@ -113,6 +111,10 @@ def unfinished(cells: pd.DataFrame, layout: Layout, imported: Collection[str]) -
 
 def screened_out(cells: pd.DataFrame, layout: Layout) -> np.ndarray:
     return _holds(cells, "status", "screened_out") & (layout.tool == "PerSense")
+
+
+def excluded(cells: pd.DataFrame, layout: Layout) -> np.ndarray:
+    return _holds(cells, "included", "false", "0") & (layout.tool == "PerSense")
 
 
 def simulated(cells: pd.DataFrame, layout: Layout) -> np.ndarray:

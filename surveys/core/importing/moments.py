@@ -50,7 +50,7 @@ def date_order(columns: list[pd.Series]) -> DateOrder | None:
             if first != second:
                 doubtful = doubtful or (column, match[0])
     if doubtful:
-        cause = "its day and month could be either way round. Pass `--date-order dmy` or `mdy`."
+        cause = "day and month could be either way round. To tell, pass `--date-order dmy|mdy`."
         raise AmbiguousDates(str(cell_error(*doubtful, cause)))
     return None
 

@@ -18,7 +18,7 @@ from surveys.core.tables.spelling import canonical
 
 ORIGIN = "Imported"
 MAX_KEY_LENGTH = 500
-ORDER_ADVICE = 'If it is a step of the scale, list the steps: `--order "COLUMN=low|middle|high"`.'
+ORDER_ADVICE = 'If it is a step of the scale, pass `--order "COLUMN=low|middle|high"`.'
 
 
 def new_question(source: Source, column: str, role: Role, **fields: object) -> Question:
@@ -62,7 +62,7 @@ class QuestionBuilder:
             (
                 unordered,
                 "The order of the words in {} is not known, so they are numbered by the alphabet. "
-                '`--order "COLUMN=low|middle|high"` sets it.',
+                'To set it, pass `--order "COLUMN=low|middle|high"`.',
             ),
         ):
             if columns:

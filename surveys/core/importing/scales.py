@@ -12,7 +12,7 @@ RARE = 0.03
 # With this many answers, a step that nobody took is not part of the scale.
 PLENTY = 100
 LONGEST_RATING_SCALE = 11
-SCALE_ADVICE = "If the scale is wider, give its ends, like `--scale 0:7`."
+SCALE_ADVICE = "If the scale is wider, pass `--scale LOW:HIGH`."
 
 
 def inventory_scale(items: Sequence[Answers]) -> range:

@@ -1,0 +1,105 @@
+"""Importing from the browser: one job previews an upload, and another imports it."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from analysis.models import Job, Lane
+from analysis.models.imports import Upload, UploadContent
+from analysis.services import jobs
+from surveys.core.errors import InputError
+from surveys.core.importing.plan import Plan
+from surveys.core.importing.preview import describe
+from surveys.core.limits import MEGABYTE
+from surveys.core.tables import Source, read_source
+from surveys.models import Study
+from surveys.queries.imports import import_target
+from surveys.services.imports import prepare_import, store_import
+
+# Someone is waiting, so all but the largest files pass the training jobs.
+QUICK_UP_TO = 25 * MEGABYTE
+
+
+@transaction.atomic
+def receive_upload(
+    *, user: User, study: Study | None, name: str, content: bytes, reading: dict[str, str]
+) -> Upload:
+    upload = Upload.objects.create(
+        user=user, study=study, name=name, size=len(content), reading=reading
+    )
+    UploadContent.objects.create(upload=upload, content=content)
+    _start(upload, "imports.preview_upload")
+    return upload
+
+
+@transaction.atomic
+def confirm_upload(*, upload: Upload, plan: Plan, name: str = "", slug: str = "") -> None:
+    """Start the import, unless a first click already has."""
+    waiting = Upload.objects.select_for_update().filter(
+        pk=upload.pk, job=upload.job, outcome__isnull=True
+    )
+    if waiting.update(choices={"plan": plan.model_dump(mode="json"), "name": name, "slug": slug}):
+        _start(upload, "imports.import_upload")
+
+
+@transaction.atomic
+def discard_upload(*, upload: Upload) -> None:
+    jobs.cancel(Job.objects.filter(pk=upload.job_id or 0))
+    upload.delete()
+
+
+def preview_upload(job: Job) -> None:
+    upload = _upload_of(job)
+    try:
+        jobs.report(job, 0.1, "Reading the file")
+        source = _read(upload)
+        jobs.report(job, 0.6, "Looking at the columns")
+        preview = describe(source, import_target(upload.study).questionnaire)
+    except InputError:
+        # No choice can mend this file, so there is no reason to keep it.
+        UploadContent.objects.filter(upload=upload).delete()
+        raise
+    with jobs.finishing(job):
+        Upload.objects.filter(pk=upload.pk).update(preview=preview)
+
+
+def import_upload(job: Job) -> None:
+    """After a failure the file stays, so that the user can correct a choice and try again."""
+    upload = _upload_of(job)
+    jobs.report(job, 0.1, "Reading the file")
+    source = _read(upload)
+    jobs.report(job, 0.4, f"Checking {len(source.cells):,} rows")
+    prepared = prepare_import(
+        source=source,
+        plan=Plan.model_validate(upload.choices["plan"]),
+        file_name=upload.name,
+        study=upload.study,
+        slug=upload.study.slug if upload.study else upload.choices["slug"],
+        name=upload.choices["name"],
+    )
+    jobs.report(job, 0.75, f"Storing {len(prepared.newcomers):,} people")
+    with jobs.finishing(job):
+        outcome: dict[str, Any] = dict(vars(store_import(prepared=prepared, user=upload.user)))
+        study = outcome.pop("study")
+        done = Upload.objects.filter(pk=upload.pk)
+        done.update(study=study, outcome=outcome, preview=None, choices={})
+        UploadContent.objects.filter(upload=upload).delete()
+
+
+def _start(upload: Upload, handler: str) -> None:
+    lane = Lane.QUICK if upload.size <= QUICK_UP_TO else Lane.BULK
+    upload.job = jobs.enqueue(handler, subject=str(upload.pk), lane=lane)
+    upload.save(update_fields=["job"])
+
+
+def _upload_of(job: Job) -> Upload:
+    if upload := Upload.objects.filter(pk=job.subject).first():
+        return upload
+    raise jobs.Superseded
+
+
+def _read(upload: Upload) -> Source:
+    if not (stored := UploadContent.objects.filter(upload=upload).first()):
+        raise jobs.Superseded
+    return read_source(bytes(stored.content), upload.name, **upload.reading)

@@ -1,0 +1,94 @@
+"""Importing in three steps: upload, confirm the columns, see what was added."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django_htmx.http import HttpResponseClientRefresh
+
+from analysis.forms.imports import USES, PlanForm, UploadForm, in_page_terms
+from analysis.models.imports import Upload
+from analysis.queries.imports import own_uploads, unconfirmed_uploads
+from analysis.services import imports
+from surveys.models import MemberRole, Study
+from surveys.queries.studies import study_for
+from surveys.views.access import StudyRequest, study_view
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def import_new(request: StudyRequest, study: Study | None = None) -> HttpResponse:
+    posted = request.method == "POST" and not (study and study.has_simulated)
+    form = UploadForm(request.POST, request.FILES) if posted else UploadForm()
+    if form.is_valid():
+        file = form.cleaned_data.pop("file")
+        upload = imports.receive_upload(
+            user=request.user,
+            study=study,
+            name=file.name,
+            content=file.read(),
+            reading=form.cleaned_data,
+        )
+        return redirect("import_upload", upload.pk)
+    waiting = unconfirmed_uploads(request.user, study)
+    earlier = study.imported_files.order_by("-id")[:20] if study else ()
+    return _page(request, "upload", step=1, form=form, waiting=waiting, earlier=earlier)
+
+
+import_more = study_view(MemberRole.ANALYST)(import_new)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def upload_page(request: StudyRequest, upload_id: UUID) -> HttpResponse:
+    upload = _own_upload(request, upload_id)
+    if upload.outcome:
+        notes = [in_page_terms(note) for note in upload.outcome["notes"]]
+        return _page(request, "done", step=3, upload=upload, notes=notes)
+    if upload.job and upload.job.is_active:
+        return _page(request, "working", step=3 if upload.preview else 1, upload=upload)
+    failure = in_page_terms(upload.job.message if upload.job else "")
+    if not upload.preview:
+        return _page(request, "unreadable", step=1, upload=upload, failure=failure)
+    form = PlanForm(upload, *((request.POST, request.FILES) if request.method == "POST" else ()))
+    if form.is_valid():
+        name = form.cleaned_data.get("name", "")
+        imports.confirm_upload(upload=upload, plan=form.plan(), name=name, slug=form.free_slug())
+        return redirect("import_upload", upload.pk)
+    shown = {
+        "form": form,
+        "preview": upload.preview,
+        "uses": [(str(k), str(v)) for k, v in USES.items()],
+    }
+    return _page(request, "preview", step=2, upload=upload, failure=failure, **shown)
+
+
+@require_safe
+def progress(request: StudyRequest, upload_id: UUID) -> HttpResponse:
+    upload = own_uploads(request.user).filter(pk=upload_id).defer("preview", "choices").first()
+    if not (upload and upload.job and upload.job.is_active):
+        return HttpResponseClientRefresh()
+    return render(request, "imports/progress.html", {"upload": upload})
+
+
+@require_POST
+def discard(request: StudyRequest, upload_id: UUID) -> HttpResponse:
+    upload = _own_upload(request, upload_id)
+    if upload.outcome:
+        # The import was quicker than the click.
+        return redirect("import_upload", upload.pk)
+    imports.discard_upload(upload=upload)
+    return redirect("import_more", upload.study.slug) if upload.study else redirect("import_new")
+
+
+def _own_upload(request: StudyRequest, upload_id: UUID) -> Upload:
+    # One query, so that the upload and its job are seen at the same moment.
+    upload = get_object_or_404(own_uploads(request.user).select_related("job"), pk=upload_id)
+    if upload.study:
+        request.study, request.role = study_for(request.user, upload.study.slug, MemberRole.ANALYST)
+    return upload
+
+
+def _page(request: StudyRequest, name: str, **context: Any) -> HttpResponse:
+    frame = "study.html" if hasattr(request, "study") else "base.html"
+    return render(request, f"imports/{name}.html", context | {"frame": frame})

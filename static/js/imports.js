@@ -1,0 +1,72 @@
+// Conveniences on the import pages. The forms work without them.
+"use strict";
+
+const byId = (id) => document.getElementById(id);
+
+for (const input of document.querySelectorAll("input[data-limit]")) {
+  input.addEventListener("change", () => {
+    const tooLarge = input.files[0]?.size > Number(input.dataset.limit);
+    input.setCustomValidity(tooLarge ? input.form.dataset.tooLarge : "");
+    if (tooLarge) input.reportValidity();
+  });
+}
+
+for (const button of document.querySelectorAll("[data-busy]")) {
+  const label = button.textContent;
+  const show = (busy) => Object.assign(button, { disabled: busy, textContent: busy ? button.dataset.busy : label });
+  button.form.addEventListener("submit", () => show(true));
+  addEventListener("pageshow", () => show(false));
+}
+
+for (const button of document.querySelectorAll("[data-step]")) {
+  button.parentElement.hidden = false;
+  button.addEventListener("click", () => {
+    const input = button.closest("details").querySelector("input");
+    const others = input.value.split("|").map((step) => step.trim()).filter((step) => step && step !== button.textContent);
+    input.value = [...others, button.textContent].join(" | ");
+  });
+}
+
+function offerKeysWhenChosen(scoring) {
+  const update = () => {
+    byId("import-keys").hidden = scoring.value !== "keys";
+    byId("id_keys").disabled = scoring.value !== "keys";
+  };
+  scoring.addEventListener("change", update);
+  update();
+}
+
+function showRoles(selects) {
+  const counts = new Map([...byId("range-use").options].map((option) => [option.text, 0]));
+  for (const select of selects) {
+    const role = select.selectedOptions[0].text;
+    select.parentElement.dataset.use = select.value;
+    counts.set(role, counts.get(role) + 1);
+  }
+  const used = [...counts].filter(([, count]) => count);
+  byId("import-tally").textContent = used.map(([role, count]) => `${role}: ${count}`).join(" · ");
+}
+
+function offerRange(selects) {
+  const ends = [byId("range-first"), byId("range-last")];
+  const names = [...document.querySelectorAll(".import-columns > li > div > label")].map((label) => label.textContent.slice(0, 80));
+  for (const end of ends) end.append(...names.map((name) => new Option(name)));
+  ends[1].selectedIndex = names.length - 1;
+  byId("range-apply").addEventListener("click", () => {
+    const places = ends.map((end) => end.selectedIndex);
+    for (const select of selects.slice(Math.min(...places), Math.max(...places) + 1)) {
+      // A column that may identify people is only ever taken in on its own.
+      if (!select.parentElement.querySelector(".badge.warning")) select.value = byId("range-use").value;
+    }
+    showRoles(selects);
+  });
+  byId("import-range").hidden = false;
+}
+
+const roles = [...document.querySelectorAll(".import-columns select")];
+if (roles.length) {
+  offerKeysWhenChosen(byId("id_scoring"));
+  offerRange(roles);
+  showRoles(roles);
+  document.querySelector(".import-columns").addEventListener("change", () => showRoles(roles));
+}

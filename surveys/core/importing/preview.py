@@ -1,0 +1,85 @@
+"""What the preview page shows of a table. It is plain data, so that a worker can store it."""
+
+from datetime import UTC
+from typing import Any
+
+import pandas as pd
+
+from surveys.core.errors import InputError
+from surveys.core.importing import layouts
+from surveys.core.importing.moments import AmbiguousDates, date_order, moments_in
+from surveys.core.importing.options import word_levels, word_steps
+from surveys.core.importing.plan import ANSWERS, Use
+from surveys.core.importing.proposal import MOST_OPTIONS, Proposal, propose
+from surveys.core.questionnaire import Questionnaire
+from surveys.core.tables import Source
+from surveys.core.tables.cells import distinct
+from surveys.core.tables.spelling import shorten
+
+EXAMPLES = 3
+
+
+def describe(source: Source, questionnaire: Questionnaire | None) -> dict[str, Any]:
+    proposal, cells = propose(source, questionnaire), source.cells
+    plan, layout = proposal.plan, proposal.layout
+    dates = [cells[column] for column in plan.columns(Use.STARTED, Use.FINISHED)]
+    unreadable = {column.name: Use.IGNORE for column in dates if not _holds_dates(column)}
+    left_out = layouts.not_real(cells, layout)
+    unfinished = layouts.unfinished(cells, layout, plan.columns(*ANSWERS))
+    return {
+        "rows": int((~left_out).sum()),
+        "unfinished": int((unfinished & ~left_out).sum()),
+        "not_real": int(left_out.sum()),
+        "tool": layout.tool,
+        "notes": source.notes,
+        "inventory": plan.inventory,
+        "recognised": len(proposal.recognised),
+        "missing": plan.missing,
+        "dates_ambiguous": _ambiguous([each for each in dates if each.name not in unreadable]),
+        "columns": [
+            _column(source, proposal, name) | {"use": unreadable.get(name, use)}
+            for name, use in plan.uses.items()
+        ],
+    }
+
+
+def _column(source: Source, proposal: Proposal, name: str) -> dict[str, Any]:
+    question = proposal.recognised.get(name)
+    wording = question.text if question else source.wording.get(name, "")
+    about: dict[str, Any] = {
+        "name": name,
+        "wording": "" if wording.rstrip(".") in name else shorten(wording, 140),
+        "identifying": name in proposal.identifying,
+        "trait": question and question.trait,
+        "reverse": bool(question and question.reverse),
+    }
+    if about["identifying"]:
+        return about
+    answers = proposal.answers.get(name)
+    if answers and answers.numbers and not answers.words:
+        numbers = sorted(answers.numbers, key=answers.numbers.__getitem__)
+        shown = numbers if len(numbers) <= 8 else [*numbers[:3], "…", numbers[-1]]
+        return about | {"examples": [shorten(answers.spellings.get(n, n), 30) for n in shown]}
+    if answers and (found := word_levels(answers)):
+        return about | {"words": [s.value for s in word_steps(answers, found[1])], "ordered": True}
+    if answers and 1 < len(answers.counts) <= MOST_OPTIONS and proposal.plan.uses[name] in ANSWERS:
+        return about | {"words": sorted(answers.spellings.values(), key=str.casefold)}
+    cells = [cell for cell in distinct(source.cells[name].head(200))[1] if cell]
+    more = ["…"] * (len(cells) > EXAMPLES)
+    return about | {"examples": [shorten(cell, 40) for cell in cells[:EXAMPLES]] + more}
+
+
+def _holds_dates(column: pd.Series) -> bool:
+    try:
+        order = None if _ambiguous([column]) else date_order([column])
+        return any(moments_in(column.head(1000), order, UTC))
+    except InputError:
+        return False
+
+
+def _ambiguous(columns: list[pd.Series]) -> bool:
+    try:
+        date_order(columns)
+    except AmbiguousDates:
+        return True
+    return False
