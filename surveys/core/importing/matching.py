@@ -14,7 +14,7 @@ from surveys.core.tables.columns import list_names
 from surveys.core.tables.spelling import canonical, fold
 
 # How survey tools wrap an item: "Answer.E1", "Intro [item]", "Intro - item", "E1. item".
-WRAPPINGS = (r"^answer\.(.+)", r"\[([^\[\]]+)\]$", r".* - (.+)", r"^\w{1,12}[.:)] (.+)")
+WRAPPINGS = (r"^answer\.(.+)", r"\[([^\[\]]+)\]$", r".* - (.+)", r".*-(.+)", r"^\w{1,12}[.:)] (.+)")
 PEOPLE_TO_JUDGE_ORDER = 30
 CLEARLY_CLOSER = 0.04
 

@@ -30,11 +30,13 @@ def number_steps(
     return [steps[number] for number in sorted(steps)] + _off_scale(answers)
 
 
-def word_levels(answers: Answers) -> tuple[Vocabulary, dict[int, str]] | None:
+def word_levels(
+    answers: Answers, context: Mapping[Vocabulary, int] | None = None
+) -> tuple[Vocabulary, dict[int, str]] | None:
     """The vocabulary of a column that holds rating words only, and its words by level."""
     if answers.numbers or not answers.words:
         return None
-    vocabulary, unplaced = closest_vocabulary(answers.words)
+    vocabulary, unplaced = closest_vocabulary(answers.words, context)
     if unplaced:
         return None
     levels = {level_of(vocabulary, word) or 0: answers.spellings[word] for word in answers.words}

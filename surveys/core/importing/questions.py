@@ -9,7 +9,12 @@ from surveys.core.importing import options, scales
 from surveys.core.importing.answers import Answers, count_answers
 from surveys.core.importing.options import Step
 from surveys.core.importing.plan import ROLES, Plan, ScoringKey
-from surveys.core.importing.vocabularies import Vocabulary, closest_vocabulary
+from surveys.core.importing.vocabularies import (
+    VOCABULARIES,
+    Vocabulary,
+    closest_vocabulary,
+    unplaced,
+)
 from surveys.core.instruments import load_inventory
 from surveys.core.questionnaire import Question, Role
 from surveys.core.tables import Source
@@ -108,11 +113,20 @@ class QuestionBuilder:
         return {option.value: option.label for option in item.options}
 
     @cached_property
+    def vocabulary_fits(self) -> dict[Vocabulary, int]:
+        """How many items each fits, which settles one that only ever got "Sometimes"."""
+        items = [self.answers[column].words for column in filter(self._is_item, self.columns)]
+        return {
+            vocabulary: sum(not unplaced(vocabulary, words) for words in items if words)
+            for vocabulary in VOCABULARIES
+        }
+
+    @cached_property
     def word_scales(self) -> dict[Vocabulary, dict[int, str]]:
         """Every step that any item uses or implies, by vocabulary."""
         seen: dict[Vocabulary, dict[int, str]] = defaultdict(dict)
         for column in filter(self._is_item, self.columns):
-            if found := options.word_levels(self.answers[column]):
+            if found := options.word_levels(self.answers[column], self.vocabulary_fits):
                 seen[found[0]] |= found[1]
         return {vocabulary: vocabulary.complete(levels) for vocabulary, levels in seen.items()}
 
@@ -134,7 +148,7 @@ class QuestionBuilder:
             if scale:
                 scales.check_within(answers, scale, whole=bool(self.inventory_labels))
             return options.number_steps(answers, scale or (), labels, keep_spelling=not item), True
-        if found := options.word_levels(answers):
+        if found := options.word_levels(answers, self.vocabulary_fits):
             levels = self._word_scale(answers, *found) if item else found[1]
             return options.word_steps(answers, levels), True
         if item:
@@ -156,13 +170,13 @@ class QuestionBuilder:
     def _refuse_stray_word(self, answers: Answers) -> None:
         """An unscored item may hold any words, but not a few odd ones on a known scale."""
         scale = self.number_scales.get(answers.name)
-        unplaced = closest_vocabulary(answers.words)[1]
-        odd = (unplaced or answers.words)[0]
+        strays = closest_vocabulary(answers.words)[1]
+        odd = (strays or answers.words)[0]
         if scale and answers.numbers:
             raise answers.error(odd, f"this inventory runs from {scale[0]} to {scale[-1]}")
         if answers.numbers:
             raise answers.error(odd, "the other answers in that column are numbers", ORDER_ADVICE)
-        if answers.name in self.traits or len(answers.words) - len(unplaced) >= 4:
+        if answers.name in self.traits or len(answers.words) - len(strays) >= 4:
             raise answers.error(odd, "its place on the scale is not known", ORDER_ADVICE)
 
     def _new(self, answers: Answers, steps: list[Step], ordered: bool) -> Question:

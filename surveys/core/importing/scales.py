@@ -76,7 +76,7 @@ def _is_stray(end: float, neighbour: float, counts: Counter[float]) -> bool:
     if 1 <= end <= 5:
         return False
     if abs(end - neighbour) > 1:
-        looks_like_code = end in (9, 77, 88, 98, 99, 999) or end <= -7 or (end < 0 < neighbour)
+        looks_like_code = end in (9, 77, 88, 98, 99, 999) or end <= -7 or 0 < -end < max(counts) - 1
         rare = counts[end] < RARE * counts.total()
         return looks_like_code or rare or abs(end) > 100
     return counts[end] * 15 < counts[neighbour] and counts[end] < RARE * counts.total() / 2

@@ -116,23 +116,27 @@ def level_of(vocabulary: Vocabulary, word: str) -> int | None:
     return vocabulary.levels.get(word.rstrip("."))
 
 
-def closest_vocabulary(words: Collection[str]) -> tuple[Vocabulary, list[str]]:
+def closest_vocabulary(
+    words: Collection[str], context: Mapping[Vocabulary, int] | None = None
+) -> tuple[Vocabulary, list[str]]:
     """The vocabulary that places most of some folded words, and those it has no step for.
+
+    Of several that do, the one that weighs most in `context` wins, and then the shortest.
 
     >>> closest_vocabulary(["agree", "disagree strongly", "blue"])
     (Opposites(low='disagree', high='agree'), ['blue'])
     """
 
-    def unplaced(vocabulary: Vocabulary) -> list[str]:
-        placed: dict[int | None, str] = {None: ""}
-        return [
-            word for word in words if placed.setdefault(level_of(vocabulary, word), word) != word
-        ]
-
-    def distance(vocabulary: Vocabulary) -> tuple[int, int]:
+    def distance(vocabulary: Vocabulary) -> tuple[int, int, int]:
         levels = (level_of(vocabulary, word) for word in words)
-        seen = {level: "" for level in levels if level is not None}
-        return len(unplaced(vocabulary)), len(vocabulary.complete(seen))
+        steps = vocabulary.complete({level: "" for level in levels if level is not None})
+        return len(unplaced(vocabulary, words)), -(context or {}).get(vocabulary, 0), len(steps)
 
     closest = min(VOCABULARIES, key=distance)
-    return closest, unplaced(closest)
+    return closest, unplaced(closest, words)
+
+
+def unplaced(vocabulary: Vocabulary, words: Collection[str]) -> list[str]:
+    """The words that have no step, or whose step an earlier word has taken."""
+    taken: dict[int | None, str] = {None: ""}
+    return [word for word in words if taken.setdefault(level_of(vocabulary, word), word) != word]

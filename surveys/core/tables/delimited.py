@@ -5,14 +5,14 @@ import io
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import accumulate, islice
 
 import pyarrow as pa
 import pyarrow.compute
 import pyarrow.csv
 
 from surveys.core.errors import InputError
-from surveys.core.limits import MAX_ROW_BYTES, MEGABYTE, check_shape
+from surveys.core.limits import MAX_CELLS, MAX_ROW_BYTES, MAX_ROWS, MEGABYTE, check_shape
 from surveys.core.tables.headers import (
     Rows,
     count_expected,
@@ -25,6 +25,7 @@ from surveys.core.tables.source import CODED_TEXT, Source, build_source, columns
 # Where two fit equally well the earlier wins, because commas also occur in numbers and prose.
 SEPARATORS = "\t;,|"
 ONE_COLUMN = "\x1f"
+BLOCK_BYTES = 16 * MEGABYTE
 csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
 
 
@@ -39,8 +40,7 @@ def read_delimited(text: bytes, expected: Sequence[str]) -> Source:
     for _ in islice(_rows(stream, separator), header.rows_above_data):
         pass
     body = _without_empty_end(stream.read(), separator)
-    if b'"' not in body:
-        check_shape(body.count(b"\n"), width)
+    _check_length(body, width)
     columns = _regular_columns(body, separator, width)
     if columns is None:
         # Some tools leave the same last cells off every row.
@@ -96,6 +96,16 @@ def _without_empty_end(body: bytes, separator: str) -> bytes:
     return body if end < 0 else body[: end + 1]
 
 
+def _check_length(body: bytes, width: int) -> None:
+    """Count rows before parsing them. A line end between quotation marks starts no row."""
+    most = min(MAX_ROWS, MAX_CELLS // width)
+    if body.count(b"\n") < most:
+        return
+    quotes = accumulate(line.count(b'"') for line in io.BytesIO(body))
+    row_ends = (1 for so_far in quotes if so_far % 2 == 0)
+    check_shape(sum(islice(row_ends, most + 1)), width)
+
+
 def _regular_columns(body: bytes, separator: str, width: int) -> list[pa.ChunkedArray] | None:
     """None unless every row has `width` cells, each of them bare or wholly in quotes."""
     if b'"' in body:
@@ -103,25 +113,17 @@ def _regular_columns(body: bytes, separator: str, width: int) -> list[pa.Chunked
         regular = f"^{cell}(?:[{separator}\n]{cell})*$"
         if not pyarrow.compute.match_substring_regex(pa.array([body]), regular)[0].as_py():
             return None
-    if b"\n" * 100 in body:
-        # Arrow would give each empty line all its cells before they could be counted.
-        return None
     names = [str(place) for place in range(width)]
-    batches, rows = [], 0
     with suppress(pa.ArrowInvalid):
-        reader = pyarrow.csv.open_csv(
+        table = pyarrow.csv.read_csv(
             pa.BufferReader(body),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=MEGABYTE),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=BLOCK_BYTES),
             pyarrow.csv.ParseOptions(
                 delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, CODED_TEXT)),
         )
-        for batch in reader:
-            rows += len(batch)
-            check_shape(rows, width)
-            batches.append(batch)
-        return list(pa.Table.from_batches(batches, reader.schema).columns)
+        return list(table.columns)
     return None
 
 

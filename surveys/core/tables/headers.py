@@ -11,6 +11,7 @@ from surveys.core.errors import InputError
 from surveys.core.tables.spelling import as_number, clean, fold
 
 HEAD_ROWS = 60
+TITLE_ROWS = 8
 Rows = Sequence[Sequence[str]]
 QUALTRICS_COLUMNS = frozenset({"startdate", "enddate", "responseid", "finished"})
 SURVEYMONKEY_STARTS = frozenset({"respondent id", "respondentid"})
@@ -66,12 +67,12 @@ def header_place(head: Rows, expected: Sequence[str]) -> int:
     if any(hits.values()):
         return max(filled, key=lambda place: (hits[place], filled[place] >= usual))
     places = list(filled)
+    for count, place in enumerate(places[:TITLE_ROWS]):
+        if count and filled[place] >= usual and _has_numbers(head[place]):
+            return max(places[:count], key=filled.__getitem__)
+    # Words throughout: a title, or a row of group names, is much emptier than the row below.
     for place, below in pairwise(places):
-        # A sparse row right above the numbers is a header with gaps; above words, a title.
-        if _has_numbers(head[below]) and filled[place] > max(1, filled[below] / 2):
-            return place
-        groups_columns = filled[place] <= filled[below] / 2 and not _has_numbers(head[below])
-        if filled[place] >= usual and not groups_columns:
+        if filled[place] >= usual and filled[place] > filled[below] / 2:
             return place
     return places[-1]
 

@@ -13,7 +13,7 @@ from surveys.core.limits import check_shape
 from surveys.core.tables.headers import Header, unique_names
 from surveys.core.tables.spelling import clean, shorten
 
-CELLS_PER_BATCH = 500_000
+CELLS_PER_BATCH = 2_000_000
 CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 
 

@@ -41,7 +41,8 @@ def read_workbook(content: bytes, name: str, expected: Sequence[str], sheet: str
         wanted = [title for title in titles if not sheet or fold(title) == fold(sheet)]
         if not wanted:
             raise InputError(f"{name} has no sheet {sheet!r}. It has: {', '.join(titles)}.")
-        best = max(map(book.get_sheet_by_name, wanted), key=lambda each: _promise(each, expected))
+        sheets = (book.get_sheet_by_name(title, load_merged_cells=False) for title in wanted)
+        best = max(sheets, key=lambda each: _promise(each, expected))
     except InputError:
         raise
     except DAMAGE as error:

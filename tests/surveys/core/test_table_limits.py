@@ -60,7 +60,7 @@ def test_each_limit_is_refused_under_a_memory_cap(tmp_path):
         (text("a,b\n" + "1,2\n" * 1_000_001), "more than 1,000,000 rows"),
         (text("a,b\n" + '"1",2\n' * 3_000_000), "more than 1,000,000 rows"),
         (text(header(5_001) + "1," * 5_000 + "1"), "more than 5,000 columns"),
-        (text("a," * 20_000_000), "more than 5,000 columns"),
+        (text("a," * 20_000_000), "Row 1 is longer than"),
         (text("a,b\n" + "1,2\n" * 100 + "1," * 20_000_000), "Row 102 is longer than"),
         (text(header(5_000) + "1\n" * 900_000), "more than 120,000,000 cells"),
         (text(header(5_000) + '"1"\n' * 900_000), "more than 120,000,000 cells"),

@@ -1,6 +1,6 @@
 """The same three people as each survey tool exports them. The third did not finish."""
 
-PARTY, QUIET = "Am the life of the party.", "Don't talk a lot."
+PARTY, QUIET = "Am the life of the party.", "Am quiet around strangers."
 
 QUALTRICS = f"""\
 StartDate,EndDate,Status,IPAddress,Progress,Finished,ResponseId,RecipientEmail,LocationLatitude,Q1_1,Q1_2,Q2,T_Page Submit
@@ -23,14 +23,14 @@ R_c,Cy,192.0.2.3,0,2024-03-15 14:00:00,2024-03-15 14:05:00,0,5,,,
 """  # noqa: E501
 
 GOOGLE_FORMS = """\
-Timestamp,Email Address,How true? [I am the life of the party],How true? [I don’t talk a lot],Pet?
+Timestamp,Email Address,True? [I am the life of the party],True? [I’m quiet around strangers],Pet?
 2024/03/13 3:05:00 PM GMT+1,ann@example.org,Very Accurate,Very Inaccurate,Cat
 2024/03/13 3:05:00 PM GMT+1,bo@example.org,Moderately Inaccurate,Moderately Accurate,Dog
 2024/03/15 3:05:00 PM GMT+1,cy@example.org,Very Accurate,,
 """
 
 LIMESURVEY = f"""\
-\ufeff"id";"submitdate";"lastpage";"ipaddr";"B5[E1]. You [{PARTY}]";"B5[E2]. You [{QUIET}]";"pet"
+\ufeff"id";"submitdate";"lastpage";"ipaddr";"B5[E1]. You [{PARTY}]";"B5[E10]. You [{QUIET}]";"pet"
 "1";"2024-03-13 14:05:00";"2";"192.0.2.1";"5";"1";"Cat"
 "2";"2024-03-14 14:05:00";"2";"192.0.2.2";"2";"4";"Dog"
 "3";"";"1";"192.0.2.3";"5";"N/A";"N/A"
@@ -56,4 +56,4 @@ HITId,Reward,AssignmentId,WorkerId,AcceptTime,SubmitTime,Answer.E1,Answer.E2,Ans
 H,$0.50,A1,W1,Wed Mar 13 07:00:00 PDT 2024,Wed Mar 13 07:05:00 PDT 2024,5,1,Cat
 H,$0.50,A2,W2,Thu Mar 14 07:00:00 PDT 2024,Thu Mar 14 07:05:00 PDT 2024,2,4,Dog
 H,$0.50,A3,W3,Fri Mar 15 07:00:00 PDT 2024,Fri Mar 15 07:05:00 PDT 2024,5,,
-"""  # noqa: E501
+"""

@@ -55,9 +55,10 @@ def test_the_careless_set_is_keyed_and_timed(bring):
 def test_postgresql_stores_the_same(tmp_path):
     (tmp_path / "q.csv").write_text(samples.QUALTRICS.replace("Cat", "a\\b"))
     options = "--items", "Q1_1:Q1_2", "--text", "Q2", "--keep", "RecipientEmail"
+    file = str(tmp_path / "q.csv")
     script = (
         "from django.core.management import call_command as run\n"
-        f"for _ in 1, 2: run('import_responses', r'{tmp_path / 'q.csv'}', '--study=q', *{options})\n"
+        f"for _ in 1, 2: run('import_responses', {file!r}, '--study=q', *{options})\n"
         "one = Response.objects.order_by('id')[0]\n"
         "print(Response.objects.count(), list(one.answers), one.finished_at, one.checks,"
         " one.identity.details, one.texts.get().text)"
