@@ -1,5 +1,6 @@
 import django.db.models.deletion
 import django.utils.timezone
+import uuid
 from django.conf import settings
 from django.db import migrations, models
 
@@ -41,6 +42,19 @@ class Migration(migrations.Migration):
                 ('fingerprint', models.CharField(max_length=32)),
                 ('predictable', models.PositiveIntegerField()),
                 ('mean_skill', models.FloatField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Upload',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ('name', models.CharField(max_length=255)),
+                ('size', models.PositiveBigIntegerField()),
+                ('reading', models.JSONField(blank=True, default=dict)),
+                ('preview', models.JSONField(blank=True, null=True)),
+                ('choices', models.JSONField(blank=True, default=dict)),
+                ('outcome', models.JSONField(blank=True, null=True)),
+                ('created_at', models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
             ],
         ),
         migrations.CreateModel(
@@ -250,6 +264,28 @@ class Migration(migrations.Migration):
             options={
                 'verbose_name_plural': 'summaries',
             },
+        ),
+        migrations.CreateModel(
+            name='UploadContent',
+            fields=[
+                ('upload', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to='analysis.upload')),
+                ('content', models.BinaryField()),
+            ],
+        ),
+        migrations.AddField(
+            model_name='upload',
+            name='job',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='analysis.job'),
+        ),
+        migrations.AddField(
+            model_name='upload',
+            name='study',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='uploads', to='surveys.study'),
+        ),
+        migrations.AddField(
+            model_name='upload',
+            name='user',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='uploads', to=settings.AUTH_USER_MODEL),
         ),
         migrations.CreateModel(
             name='AskedAct',
