@@ -18,7 +18,7 @@ from analysis.core.prediction.frames import targets_from
 from analysis.core.prediction.targets import Target
 from benchmarks.harness import SHARED_DATA
 
-FOREST_TREES = 500
+FOREST_TREES = 300
 # The peers' probabilities are mixed with the answer shares, or one 0 would decide their score.
 PEER_HEDGE = 0.03
 

@@ -105,4 +105,5 @@ def calibration_plot(live: Evaluation) -> charts.Chart:
         y_name=_("How often it happened"),
         x_form=charts.percent,
         y_form=charts.percent,
+        height=280,
     )

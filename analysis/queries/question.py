@@ -32,6 +32,12 @@ class Explained(BaseModel):
             return ""
         return self.item_texts[self.explanation.carriers[0].column]
 
+    @property
+    def mostly_habits(self) -> bool:
+        """How people use the scale carries more of the prediction than what the items say."""
+        found = self.explanation.carriers
+        return sum(each.share for each in found if each.column >= self.item_count) > 0.5
+
 
 @dataclass(frozen=True)
 class QuestionReport:

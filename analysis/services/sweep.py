@@ -22,7 +22,7 @@ MOST_WORKERS_TO_WAKE = 4
 AFTER_A_CHANGE: tuple[tuple[str, Lane, float], ...] = (
     ("assessments.assess", Lane.QUICK, 0),
     ("live.train_live", Lane.QUICK, 0),
-    ("explaining.explain_study", Lane.BULK, 0),
+    ("explaining.explain_study", Lane.BULK, 3),
     ("summaries.refresh", Lane.BULK, 0),
     ("grid.after_change", Lane.BULK, 0),
     ("unfiltered.train_on_everyone", Lane.BULK, 10),

@@ -8,6 +8,7 @@ from django.shortcuts import render
 from analysis.charts import explanations, prediction
 from analysis.charts.grid import approximation_notes
 from analysis.core.model_names import MODEL_NAMES
+from analysis.core.prediction.significance import shuffles_for
 from analysis.core.prediction.targets import MIN_PEOPLE
 from analysis.core.prediction.verdict_names import Verdict
 from analysis.queries.question import QuestionReport, lone_items, question_report
@@ -51,15 +52,17 @@ def question(request: StudyRequest, study: Study, key: str) -> HttpResponse:
         raise Http404
     place = keys.index(key)
     report = question_report(study, verdicts[place])
+    live, shuffles = report.summary.live, shuffles_for(len(keys))
     context = {
         "question": report.summary.question,
         "summary": report.summary,
-        "live": report.summary.live,
+        "live": live,
         "report": report,
         "freshness": freshness(study),
         "previous_key": keys[place - 1] if place else None,
         "next_key": keys[place + 1] if place + 1 < len(keys) else None,
-        "question_count": len(keys),
+        "shuffles": shuffles,
+        "no_shuffle_matched": live and live.details["p_value"] == 1 / (shuffles + 1),
         "min_people": MIN_PEOPLE,
         "distribution": prediction.answer_distribution(report) if any(report.counts) else None,
     }

@@ -4,7 +4,9 @@ Cross-validated losses share their training rows, so a t test on them is not val
 instead how often shuffled answers give the live model's priors as much evidence as the real ones.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import count
 
 import numpy as np
 
@@ -20,12 +22,11 @@ SHUFFLES_PER_QUESTION = 40
 # Sums over groups this large are as good as normal, and are drawn as such at no cost per person.
 NORMAL_FROM_PEOPLE = 1000
 NORMAL_FROM_GROUP = 30
-MOST_CELLS = 2_000_000
+DRAWS_AT_ONCE = 192
+CELLS_AT_ONCE = 200_000
 MOST_UNORDERED_CONTRASTS = 4
 TYPICAL_STRENGTH = np.array([0.04])
 SINGLE_SHARE = 0.3
-
-Draw = Callable[[int], np.ndarray]
 
 
 def shuffles_for(questions: int) -> int:
@@ -41,22 +42,21 @@ def p_value(values: np.ndarray, target: Target, *, seed: int, shuffles: int) -> 
     spectrum = Spectrum.of(values.T @ values, len(values))
     scores, beliefs = _contrasts(labels, len(target.groups), target.ordered)
     outcomes = scores[:, labels]
-    evidence = _evidence(spectrum, beliefs)
-    # A shuffle that ties with the real answers must count as a match despite rounding.
-    observed = evidence((outcomes @ values)[:, None])[0]
-    observed -= 1e-4 * (1 + abs(observed))
-
-    rng = np.random.default_rng([seed, 5])
     # People divided by kurtosis is about the size of the smaller side of a contrast.
-    smallest_group = len(labels) / (outcomes**2 * outcomes**2).mean(axis=1).max()
-    if len(labels) >= NORMAL_FROM_PEOPLE and smallest_group >= NORMAL_FROM_GROUP:
-        draw, most = _normal_sums(spectrum, outcomes, rng), shuffles
+    large = len(labels) / np.square(outcomes**2).mean(axis=1) >= NORMAL_FROM_GROUP
+    if len(labels) >= NORMAL_FROM_PEOPLE and large.any():
+        outcomes, beliefs = outcomes[large], beliefs[large]
+        draws = _normal_sums(spectrum, outcomes, seed)
     else:
-        draw, most = _shuffled_sums(values, outcomes, rng), max(MOST_CELLS // outcomes.size, 1)
+        draws = _shuffled_sums(values, outcomes, len(target.labels), seed)
+
+    evidence = _evidence(spectrum, beliefs)
+    observed = evidence((outcomes @ values)[:, None])[0]
+    # A shuffle that ties with the real answers must count as a match despite rounding.
+    observed -= 1e-4 * (1 + abs(observed))
     matches = np.zeros(0, dtype=bool)
     while len(matches) < shuffles:
-        count = min(max(len(matches), 4 * ENOUGH_MATCHES), shuffles - len(matches), most)
-        matches = np.append(matches, evidence(draw(count)) >= observed)
+        matches = np.append(matches, evidence(next(draws)) >= observed)[:shuffles]
         if matches.sum() >= ENOUGH_MATCHES:
             return float(ENOUGH_MATCHES / (np.flatnonzero(matches)[ENOUGH_MATCHES - 1] + 1))
     return float((matches.sum() + 1) / (shuffles + 1))
@@ -107,21 +107,29 @@ def _evidence(spectrum: Spectrum, beliefs: np.ndarray) -> Callable[[np.ndarray],
     return evidence
 
 
-def _shuffled_sums(values: np.ndarray, outcomes: np.ndarray, rng: np.random.Generator) -> Draw:
-    def draw(count: int) -> np.ndarray:
-        rows = np.broadcast_to(np.arange(len(values)), (count, len(values)))
-        return outcomes.take(rng.permuted(rows, axis=1), axis=1) @ values
+def _shuffled_sums(
+    values: np.ndarray, outcomes: np.ndarray, everyone: int, seed: int
+) -> Iterator[np.ndarray]:
+    for block in count():
+        # Strike out some numbers of a random order, and the rest are still in random order.
+        orders = _random_orders(everyone, seed, block)
+        orders = orders[orders < len(values)].reshape(-1, len(values))
+        yield outcomes.take(orders, axis=1) @ values
 
-    return draw
+
+@lru_cache(maxsize=32)
+def _random_orders(people: int, seed: int, block: int) -> np.ndarray:
+    """Shuffling is most of the cost, so a study's questions share their shuffles."""
+    rows = min(max(CELLS_AT_ONCE // people, 1), DRAWS_AT_ONCE)
+    in_order = np.broadcast_to(np.arange(people), (rows, people))
+    return np.random.default_rng([seed, 5, block]).permuted(in_order, axis=1)
 
 
-def _normal_sums(spectrum: Spectrum, outcomes: np.ndarray, rng: np.random.Generator) -> Draw:
+def _normal_sums(spectrum: Spectrum, outcomes: np.ndarray, seed: int) -> Iterator[np.ndarray]:
     variances, axes = np.linalg.eigh(outcomes @ outcomes.T / (spectrum.people - 1))
     between_contrasts = axes * np.sqrt(np.maximum(variances, 0))
     between_features = (spectrum.vectors * np.sqrt(spectrum.values)).T
-
-    def draw(count: int) -> np.ndarray:
-        noise = rng.standard_normal((len(outcomes), count, len(spectrum.values)), dtype=np.float32)
-        return np.tensordot(between_contrasts, noise, axes=1) @ between_features
-
-    return draw
+    rng, shape = np.random.default_rng([seed, 6]), (len(axes), DRAWS_AT_ONCE, len(spectrum.values))
+    while True:
+        noise = rng.standard_normal(shape, dtype=np.float32)
+        yield np.tensordot(between_contrasts, noise, axes=1) @ between_features
