@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from analysis.core.evaluation import FOLDS
 from analysis.core.prediction.carriers import STABLE_AMONG
 from analysis.core.prediction.explanations import TraitSplit
+from analysis.core.prediction.features import STYLES
 from analysis.core.prediction.learning_curve import MORE_PEOPLE, Estimate
 from analysis.queries.question import Explained
 from surveys.core import charts
@@ -26,13 +27,13 @@ class CarrierRow:
 
 
 def carrier_rows(explained: Explained, class_names: list[str]) -> list[CarrierRow]:
-    # In the order of analysis.core.prediction.features.STYLES.
-    habits = [
-        _("Habit: agreeing with items, whatever they say"),
-        _("Habit: choosing the ends of the scale"),
-        _("Habit: choosing the middle of the scale"),
-    ]
-    wordings = explained.item_texts | dict(enumerate(habits, explained.item_count))
+    habits = {
+        "extremity": _("Habit: choosing the ends of the scale"),
+        "midpoint": _("Habit: choosing the middle of the scale"),
+    }
+    wordings = explained.item_texts | {
+        explained.item_count + STYLES.index(style): wording for style, wording in habits.items()
+    }
     return [
         CarrierRow(wordings[each.column], each.share, each.stable_in, class_names[each.favours])
         for each in explained.explanation.carriers

@@ -46,5 +46,5 @@ def carriers(
 
 
 def _slopes(model: LiveModel, index: int) -> np.ndarray:
-    slopes = model.weights[index][:, :-1]
+    slopes = model.features.with_agreement_in_items(model.weights[index][:, :-1])
     return slopes - model.shares[index] @ slopes

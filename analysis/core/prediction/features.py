@@ -52,6 +52,19 @@ class Features:
         values[:, : self.item_count] *= np.exp(-EXTREMITY_DISCOUNT * extremity)
         return values
 
+    def with_agreement_in_items(self, weights: np.ndarray) -> np.ndarray:
+        """Hand the weight of agreement back to the items, from (classes, features).
+
+        Agreement is their mean, and where most are keyed one way it is a trait, not a habit.
+        """
+        count, column = self.item_count, self.item_count + STYLES.index("agreement")
+        spread = np.nan_to_num(self.spread[:count], posinf=0)
+        part = 2 * spread / np.maximum(self.high - self.low, 1e-6) / (count * self.spread[column])
+        moved = weights.copy()
+        moved[:, :count] += np.outer(weights[:, column], part)
+        moved[:, column] = 0
+        return moved
+
 
 def _with_styles(items: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
     half_range = np.maximum((high - low) / 2, 1e-6)

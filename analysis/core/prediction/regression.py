@@ -12,6 +12,8 @@ import numpy as np
 # Signal variance over noise variance.
 STRENGTHS = np.array([0.0002, 0.0015, 0.006, 0.02, 0.05, 0.12, 0.3, 0.8, 3.0])
 STRENGTH_LOG_SD = 1.5
+# The belief set aside for the lowest strength, which is as good as no link.
+NO_LINK = 0.25
 # Coefficients have the prior covariance S ** power, where S is the columns' correlation matrix.
 POWERS = np.array([0.0, 1.0])
 # The prior of a column that stands out, and how the chance of there being one grows with strength.
@@ -47,7 +49,9 @@ def log_priors(typical: np.ndarray) -> np.ndarray:
     """(outcomes, priors): belief in each strength, given the strength typical of each outcome."""
     distance = np.log(np.repeat(STRENGTHS, len(POWERS)) / typical[:, None]) / STRENGTH_LOG_SD
     weights = np.exp(-0.5 * np.minimum(distance**2, 25))
-    return np.log(weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+    weights *= (1 - NO_LINK) / weights.sum(axis=1, keepdims=True)
+    weights[:, : len(POWERS)] += NO_LINK / len(POWERS)
+    return np.log(weights).astype(np.float32)
 
 
 def regress(

@@ -1,0 +1,43 @@
+from playwright.sync_api import expect
+
+from tests.browsing import assert_accessible
+
+PREPARE = """
+from analysis.services import jobs
+from surveys.core.instruments import load_template
+from surveys.services.simulation import add_simulated
+from surveys.services.studies import create_study
+
+template = load_template("persense")
+short = template.replace(questions=template.with_role("item") + template.with_role("question")[:5])
+study = create_study(slug="s", questionnaire=short, owner=None)
+add_simulated(study=study, people=150, signal=2)
+for handler in ("live.train_live", "explaining.explain_study"):
+    jobs.run_now(jobs.enqueue(handler, subject="s", study=study))
+"""
+
+
+def test_a_researcher_reads_a_verdict_and_explores_an_audience(install, page):
+    page.set_default_timeout(90_000)
+    install.python(PREPARE)
+    install.serve("--no-worker")
+    install.sign_in(page)
+    page.goto(f"{install.url}/studies/s/questions/")
+    assert_accessible(page)
+
+    page.locator(".verdicts a").first.click()
+    page.get_by_text("Personality predicts this answer").wait_for()
+    page.get_by_text("Answers by the other traits").click()
+    assert_accessible(page)
+
+    page.get_by_role("link", name="Explorer").click()
+    page.wait_for_load_state()
+    page.get_by_role("slider", name="Extraversion").press("End")
+    page.get_by_role("heading", name="People who are high in Extraversion").wait_for()
+    expect(page.locator(".slider", has_text="Extraversion")).to_contain_text("95")
+    assert_accessible(page)
+
+    for link, heading in (("A respondent", "Response 1"), ("A file", "Upload item answers")):
+        page.get_by_role("link", name=link).click()
+        page.get_by_role("heading", name=heading).wait_for()
+        assert_accessible(page)
