@@ -2,6 +2,7 @@ from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
+from django.urls import reverse
 
 from surveys.core.limits import MAX_FILE_BYTES, MEGABYTE
 
@@ -19,6 +20,20 @@ def protective_headers(get_response: Handler) -> Handler:
         response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
         # Pages hold people's answers, and the computer may be shared.
         response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+    return middleware
+
+
+def reload_when_signed_out(get_response: Handler) -> Handler:
+    """Otherwise a part of a page that refreshes itself would be replaced by the sign-in page."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        if "HX-Request" in request.headers:
+            target = response.headers.get("Location", "")
+            if target.startswith(reverse("login")):
+                return HttpResponse(headers={"HX-Refresh": "true"})
         return response
 
     return middleware

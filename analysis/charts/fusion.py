@@ -46,7 +46,7 @@ def _accuracies(before: Stage, after: Stage) -> charts.Chart:
 
     return charts.bars(
         _("Accuracy before and after"),
-        _("Fewer classes raise accuracy by themselves: see how the baseline, last, moves too."),
+        _("Merging raises accuracy by itself, and the baseline with it."),
         [*(MODEL_NAMES[model] for model in GRID_MODELS), _("Baseline")],
         _series(values(before), values(after)),
         most=1,

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from statistics import fmean
 
-from django.db.models import Count, Max
+from django.db.models import Max
 
 from analysis.core.model_names import LIVE, PAPER_CLASSIFIER_NAMES
 from analysis.models import Evaluation
@@ -113,5 +113,5 @@ def approximations_used(study: Study, key: str | None = None) -> set[str]:
 def results_stamp(study: Study) -> str:
     """Changes whenever the stored results do, so that a page can ask whether it is out of date."""
     latest = study.runs.aggregate(latest=Max("finished_at"))["latest"]
-    fusions = study.fusions.aggregate(count=Count("id"))["count"]
-    return f"{latest.timestamp() if latest else 0}-{fusions}"
+    counts = f"{study.evaluations.count()}-{study.fusions.count()}"
+    return f"{latest.timestamp() if latest else 0}-{counts}"

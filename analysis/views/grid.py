@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 
 from analysis.charts.grid import approximation_notes, shade
 from analysis.core.grid.settings import TOP_ITEMS
-from analysis.core.model_names import MODEL_NAMES
+from analysis.core.model_names import LIVE, MODEL_NAMES
 from analysis.core.prediction.targets import MIN_PEOPLE
 from analysis.queries import grid
 from analysis.queries.status import training_status
@@ -36,6 +36,7 @@ def classifiers(request: StudyRequest, study: Study) -> HttpResponse:
         "stamp": stamp,
         "columns": columns,
         "measure": measure,
+        "model_sort": sort if sort.removeprefix("-") in grid.GRID_MODELS else f"-{LIVE}",
         "page": page,
         "rows": [(row, _shaded(row.cells)) for row in page],
         "mean_baseline": next((mean.baseline for mean in means.values()), None),

@@ -230,3 +230,8 @@ def test_only_analysts_retrain_and_cancel(study, client, member):
     client.post(address, {"retrain": ""})
     status = training_status(study)
     assert (status.live.state, status.grid.state) == ("waiting", "waiting")
+
+
+def test_a_status_left_open_after_signing_out_reloads_its_page(study, client):
+    reply = client.get(reverse("training", args=[study.slug]), headers={"HX-Request": "true"})
+    assert (reply.headers["HX-Refresh"], reply.content) == ("true", b"")
