@@ -20,9 +20,9 @@ def layout_of(question: Question, groups: Sequence[Group]) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for number, group in enumerate(complete_groups(question, groups), start=1):
         values |= {f"option_{code}": number for code in group.codes}
-        unnamed = (merged(question, group.codes).name, question.labels[group.codes[0]])
-        labels_alone = group.name == unnamed[0] or (len(group.codes) == 1 and group.name in unnamed)
-        values[f"name_{number}"] = "" if labels_alone else group.name
+        labels = " / ".join(question.labels[code] for code in group.codes)
+        unnamed = group.name in (labels, merged(question, group.codes).name)
+        values[f"name_{number}"] = "" if unnamed else group.name
     return values
 
 

@@ -47,7 +47,7 @@ def training_status(study: Study) -> TrainingStatus:
 
 def _status(study: Study, kind: Run.Kind, trainer: str, handlers: tuple[str, ...]) -> ModelStatus:
     run = study.runs.filter(kind=kind).exclude(finished_at=None).order_by("finished_at").last()
-    latest = (run.people, run.finished_at) if run else (None, None)
+    people, trained_at = (run.people, run.finished_at) if run else (None, None)
     jobs = study.jobs.filter(handler__in=handlers)
     active = list(jobs.filter(state__in=Job.ACTIVE).order_by("due_at"))
     if training := [job for job in active if job.handler == trainer]:
@@ -56,14 +56,14 @@ def _status(study: Study, kind: Run.Kind, trainer: str, handlers: tuple[str, ...
         done = jobs.filter(handler=trainer, state=Job.State.DONE, finished_at__gte=since).count()
         if done or any(job.state == Job.State.RUNNING for job in training):
             progress = (done + sum(job.progress for job in training)) / (done + len(training))
-            return ModelStatus("training", *latest, progress=progress)
+            return ModelStatus("training", people, trained_at, progress=progress)
     if active:
-        return ModelStatus("waiting", *latest)
+        return ModelStatus("waiting", people, trained_at)
     if failed := _not_tried_again(jobs.filter(state=Job.State.FAILED)).last():
-        return ModelStatus("failed", *latest, message=failed.message)
+        return ModelStatus("failed", people, trained_at, message=failed.message)
     last = jobs.order_by("finished_at").last()
     cancelled = last is not None and last.state == Job.State.CANCELLED
-    return ModelStatus("cancelled" if cancelled else "idle", *latest)
+    return ModelStatus("cancelled" if cancelled else "idle", people, trained_at)
 
 
 def _not_tried_again(jobs: QuerySet[Job]) -> QuerySet[Job]:

@@ -31,7 +31,7 @@ def plan(job: Job) -> None:
 def after_change(job: Job) -> None:
     """Questions without results start at once; the rest wait if a round has only just run."""
     recent = Q(state__in=Job.ACTIVE) | Q(finished_at__gt=timezone.now() - REST)
-    rounds = Job.objects.filter(recent, study_id=job.study_id, handler=TRAIN_QUESTION)
+    rounds = _study_of(job).jobs.filter(recent, handler=TRAIN_QUESTION)
     _plan(job, hold_back=rounds.exists())
 
 

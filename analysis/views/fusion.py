@@ -46,8 +46,9 @@ def fusions(request: StudyRequest, study: Study) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 @study_view(MemberRole.VIEWER, MemberRole.ANALYST)
 def fusion(request: StudyRequest, study: Study, key: str) -> HttpResponse:
-    question, form = question_or_404(study, key), None
-    if request.method == "POST" and (form := FusionForm(question, [], request.POST)).is_valid():
+    question = question_or_404(study, key)
+    form = FusionForm(question, [], request.POST) if request.method == "POST" else None
+    if form is not None and form.is_valid():
         try:
             fuse(
                 study=study,

@@ -176,7 +176,7 @@ def _loss(problem: tuple[np.ndarray, ...]) -> float:
 @kernel
 def _exp(power: float32) -> float32:
     """e to a power of at most 0, in arithmetic that vectorises: a series, squared five times."""
-    x = max(power, float32(-30)) / 32.0
+    x = max(float(power), -30.0) / 32
     value = 1.0
     for term in range(9, 0, -1):
         value = 1 + value * x * (1 / term)

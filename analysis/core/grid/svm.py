@@ -94,7 +94,7 @@ def _vote_in_pairs(
 
 
 @kernel
-def _solve(gram: np.ndarray, positives: int, weights: np.ndarray) -> float:
+def _solve(gram: np.ndarray, positives: int, weights: np.ndarray) -> float32:
     """Fill in each row's signed dual weight, and return the offset. Positive rows come first."""
     size = len(weights)
     residual, floor = np.empty(size, float32), np.empty(size, float32)
@@ -131,11 +131,11 @@ def _solve(gram: np.ndarray, positives: int, weights: np.ndarray) -> float:
         weights[down] = floor[down] if step == room_down else weights[down] - step
         for at in range(size):
             residual[at] -= step * (gram[up, at] - gram[down, at])
-    return (highest + lowest) / 2
+    return float32((highest + lowest) / 2)
 
 
 @kernel
-def _largest(values: np.ndarray) -> tuple[int, float32]:
+def _largest(values: np.ndarray) -> tuple[np.int64, float32]:
     """Where the largest value is, and what. Floats are compared by their bits, which vectorises."""
     best = np.int64(-(2**63))
     for at in range(len(values)):

@@ -47,7 +47,8 @@ def _levels(items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each answer's rank among its item's distinct values, and the value of each rank."""
     order = np.argsort(items, axis=1)
     ordered = np.take_along_axis(items, order, axis=1)
-    ranks = np.cumsum(np.diff(ordered, axis=1, prepend=ordered[:, :1]) > 0, axis=1)
+    rises = np.diff(ordered, axis=1, prepend=ordered[:, :1]) > 0
+    ranks = rises.cumsum(axis=1, dtype=np.intp)
     levels = np.empty(items.shape, dtype=np.uint32)
     np.put_along_axis(levels, order, ranks, axis=1)
     values = np.zeros((len(items), ranks.max() + 1))
@@ -80,16 +81,16 @@ def _grow(
     stack = np.zeros((len(labels) + 1, 5), uint64)
 
     for state in states:
-        for row in range(people):
-            weights[row] = not bootstrap
+        for person in range(people):
+            weights[person] = not bootstrap
         if bootstrap:
             for _ in range(people):
                 state = advance(state)
                 weights[below(state, people)] += 1
         start = end = first_asked = waiting = zero
-        for row in range(people):
-            rows[end] = row
-            end += uint64(weights[row] > 0)
+        for person in range(people):
+            rows[end] = person
+            end += uint64(weights[person] > 0)
         last_asked = uint64(len(asked))
 
         while True:
@@ -104,8 +105,8 @@ def _grow(
 
             best, best_item, best_low = -1.0, zero, zero
             if kinds > 1:
-                for item in range(items):
-                    order[item] = item
+                for place in range(items):
+                    order[place] = place
                 drawn = zero
                 # As in scikit-learn, the search goes on past `tried` until some item varies.
                 while drawn < items and (drawn < tried or best < 0):
@@ -122,10 +123,11 @@ def _grow(
                         histogram[level * classes + labels[row]] += weights[row]
                         lowest, highest = min(lowest, level), max(highest, level)
 
-                    for level in range(lowest, highest):
+                    # Try each cut, and leave the histogram empty for the next item.
+                    for cut in range(lowest, highest):
                         left_size = left_squares = right_squares = zero
                         for kind in range(kinds):
-                            cell = level * classes + present[kind]
+                            cell = cut * classes + present[kind]
                             left = uint64(on_left[kind]) + histogram[cell]
                             right = uint64(in_class[present[kind]]) - left
                             on_left[kind], histogram[cell] = left, 0
@@ -133,10 +135,11 @@ def _grow(
                             left_squares += left * left
                             right_squares += right * right
                         right_size = size - left_size
+                        # Highest where the Gini impurity of the two sides is least.
                         purity = np.int64(left_squares * right_size + right_squares * left_size)
                         score = purity / np.int64(left_size * right_size)
                         if score > best:
-                            best, best_item, best_low = score, item, level
+                            best, best_item, best_low = score, item, uint64(cut)
                     for kind in range(kinds):
                         on_left[kind] = histogram[highest * classes + present[kind]] = 0
 
