@@ -1,4 +1,4 @@
-// Option rows in the editor, copy and confirm buttons, and the live view of fieldwork.
+// Option rows in the editor, buttons that ask first, and the live view of fieldwork.
 
 const byId = (id) => document.getElementById(id);
 
@@ -22,19 +22,12 @@ function changeOption(button) {
   }
 }
 
-document.addEventListener("click", async (event) => {
+document.addEventListener("click", (event) => {
   const button = event.target.closest("button");
   if (!button) return;
-  const { option, copy, copied, confirm: question } = button.dataset;
+  const { option, confirm: question } = button.dataset;
   if (option) changeOption(button);
   if (question && !confirm(question)) event.preventDefault();
-  if (copy) {
-    byId(copy).select();
-    // Plain HTTP has no clipboard; the text is then selected, ready to copy by hand.
-    if (!navigator.clipboard) return;
-    await navigator.clipboard.writeText(byId(copy).value);
-    button.textContent = copied;
-  }
 });
 
 document.addEventListener("htmx:beforeRequest", (event) => {

@@ -1,10 +1,12 @@
 """How one version of a questionnaire differs from another."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Any
 
-from surveys.core.questionnaire import Frozen, Option, Question, Questionnaire
+from surveys.core.questionnaire import Frozen, Option, Question, Questionnaire, pool
+from surveys.core.scoring import MIN_ANSWERED_SHARE, scale_items
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,17 @@ def compare(before: Questionnaire, after: Questionnaire) -> Changes:
         ],
         moved=[after[key] for key in new_order if key not in in_place],
     )
+
+
+def unscored_traits(versions: Sequence[Questionnaire]) -> list[tuple[str, int]]:
+    """(trait, version number) wherever a version has too few of the pooled items for a score."""
+    pooled, found = pool(versions), []
+    for trait in pooled.traits:
+        keys = {item.key for item in scale_items(pooled, trait.key)}
+        for number, version in enumerate(versions, start=1):
+            if len(keys & version.positions.keys()) < MIN_ANSWERED_SHARE * len(keys) - 1e-9:
+                found.append((trait.name, number))
+    return found
 
 
 def differences(before: Frozen, after: Frozen) -> list[Difference]:

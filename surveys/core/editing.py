@@ -22,6 +22,7 @@ WORDING = (
     "shuffle_items",
     "shuffle_options",
 )
+COPIED_TO_REPEATS = ("text", "ordered", "required", "sensitive", "show_if")
 
 
 def fingerprint(part: BaseModel, fields: Iterable[str] | None = None) -> str:
@@ -77,7 +78,8 @@ def repeat_of(question: Question) -> Question:
         key=f"{question.key}_again",
         role=Role.REPEAT,
         repeats=question.key,
-        **{name: getattr(question, name) for name in ("text", "options", "ordered", "sensitive")},
+        options=question.options,
+        **{name: getattr(question, name) for name in COPIED_TO_REPEATS},
     )
 
 
@@ -126,9 +128,12 @@ def revise(
             question = question.replace(
                 key=question.key if revised.key == key else new_key(f"{revised.key} again", taken),
                 repeats=revised.key,
-                text=revised.text if question.text == old.text else question.text,
                 options=revised.options,
-                ordered=revised.ordered,
+                **{
+                    name: getattr(revised, name)
+                    for name in COPIED_TO_REPEATS
+                    if getattr(question, name) == getattr(old, name)
+                },
             )
             taken.append(question.key)
         if question.show_if and question.show_if.key == key:

@@ -16,8 +16,8 @@ R_AND_SPSS_WORDS = frozenset(
     repeat to true while with""".split()  # noqa: SIM905
 )
 FILLER_WORDS = frozenset(
-    """a an am are at do does how i is it of on that the this to what when which who why would you
-    your""".split()  # noqa: SIM905
+    """a an am are at do does how i is it of on that the this to what when where which who why
+    would you your""".split()  # noqa: SIM905
 )
 
 

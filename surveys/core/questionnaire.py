@@ -186,6 +186,8 @@ def pool(versions: Sequence[Questionnaire]) -> Questionnaire:
     # References were checked within each version; across them the order no longer matters.
     fields = {name: getattr(versions[-1], name) for name in Questionnaire.model_fields}
     fields.update(questions=tuple(questions.values()), traits=tuple(traits.values()))
+    if len({version.inventory for version in versions}) > 1:
+        fields["inventory"] = None
     return Questionnaire.model_construct(**fields)
 
 

@@ -15,7 +15,7 @@ MOST_SIMULATED_AT_ONCE = 5000
 
 
 class NewStudyForm(forms.Form):
-    name = forms.CharField(label=_("Name"), max_length=200, help_text=_("Only your team sees it."))
+    name = forms.CharField(label=_("Name"), max_length=200)
     slug = forms.CharField(
         label=_("Short name for the link (optional)"),
         max_length=50,

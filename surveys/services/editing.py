@@ -53,6 +53,12 @@ def add_ready_made(*, study: Study, keys: Collection[str], user: User | None) ->
 
 
 @transaction.atomic
+def repeat_question(*, study: Study, key: str, user: User | None) -> None:
+    original = editing.find(_open(study).questionnaire, key)
+    add_questions(study=study, questions=[editing.repeat_of(original)], user=user)
+
+
+@transaction.atomic
 def revise_question(
     *, study: Study, key: str, question: Question, seen: str, user: User | None
 ) -> None:

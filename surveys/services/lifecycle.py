@@ -80,7 +80,12 @@ def _apply_schedule(study: Study) -> None:
     if reason and (opens or study.state in RUNNING):
         _enter(study, Study.State.CLOSED, "close", None, reason)
     elif opens:
-        open_study(study=study, user=None, why=_("The opening date has come."))
+        try:
+            open_study(study=study, user=None, why=_("The opening date has come."))
+        except InputError as error:
+            # Raising would stop the sweep for every study, every second.
+            Study.objects.filter(pk=study.pk).update(opens_at=None)
+            audit.record(study=study, user=None, action="open", detail=f"failed: {error}")
 
 
 def _enter(study: Study, state: Study.State, action: str, user: User | None, why: str = "") -> None:

@@ -9,7 +9,7 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from surveys.core.changes import compare
+from surveys.core.changes import compare, unscored_traits
 from surveys.core.editing import WORDING, fingerprint
 from surveys.core.errors import InputError
 from surveys.core.study_file import read_questionnaire
@@ -121,6 +121,9 @@ def review(request: StudyRequest, study: Study) -> HttpResponse:
                 (question, [(FIELD_NAMES[one.field], one) for one in differences])
                 for question, differences in (*edited, *changes.edited)
             ],
+            "unscored": unscored_traits(
+                [one.questionnaire for one in (*bench.published, bench.draft)]
+            ),
             "rewordings": bench.history.rewordings(bench.questionnaire),
         }
     return render(request, "editor/review.html", context)

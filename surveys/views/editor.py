@@ -125,7 +125,7 @@ def _save_question(request: StudyRequest, study: Study, form: QuestionForm) -> s
     seen = form.cleaned_data["seen"]
     editing.revise_question(study=study, key=form.old.key, question=edited, seen=seen, user=user)
     if "repeat" in request.POST and edited.options:
-        editing.add_questions(study=study, questions=[edits.repeat_of(edited)], user=user)
+        editing.repeat_question(study=study, key=edited.key, user=user)
     return edited.key
 
 

@@ -3,12 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from surveys.core import editing
-from surveys.core.changes import compare
+from surveys.core.changes import compare, unscored_traits
 from surveys.core.errors import InputError
 from surveys.core.history import History, Rewording
 from surveys.core.instruments import load_template
 from surveys.core.keys import LEGAL_KEY, key_problem, new_key
-from surveys.core.questionnaire import Option
+from surveys.core.questionnaire import Option, pool
 from tests.surveys.core.questionnaires import pets
 
 PUBLISHED = History([pets()])
@@ -120,6 +120,13 @@ def test_dropping_an_item_loses_the_norms_and_restoring_it_regains_them():
     shorter = editing.settle_inventory(editing.drop(form, ["O1"]), form)
     restored = editing.settle_inventory(editing.add(shorter, [form["O1"]], History()), shorter)
     assert (shorter.inventory, restored.inventory) == (None, "ipip-markers-50")
+
+
+def test_pooled_versions_claim_a_form_only_if_all_do_and_say_who_gets_no_score():
+    form = load_template("persense-markers")
+    eight, seven = (editing.drop(form, ["O1", "O2", "O3"][:count]) for count in (2, 3))
+    assert unscored_traits([form, eight, seven]) == [("Openness", 3)]
+    assert pool([editing.settle_inventory(seven), form]).inventory is None
 
 
 def test_changes_name_only_what_changed():

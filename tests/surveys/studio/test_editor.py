@@ -88,6 +88,13 @@ def test_swapping_labels_is_refused_but_works_as_a_new_question(owner_client, st
     assert drafted(study)["walks"].show_if.key == "pet_2"
 
 
+def test_a_repeat_copies_the_question_as_saved_with_its_condition(owner_client, study):
+    rows = {"option_code": ["2", ""], "option_label": ["Rarely", "Never"]}
+    edit(owner_client, "walks", **rows, repeat="")
+    original, repeat = drafted(study)["walks"], drafted(study)["walks_again"]
+    assert (repeat.labels, repeat.show_if) == ({2: "Rarely", 3: "Never"}, original.show_if)
+
+
 def test_a_new_question_can_depend_on_an_answer_and_screen_out(owner_client, study):
     sent = {"seen": "new", "text": "Status?", "role": "demographic", "show_if": "pet"}
     sent |= {"option_label": ["In", "", "Out"], "option_effect": ["", "", "screens_out"]}

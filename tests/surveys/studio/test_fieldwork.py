@@ -60,6 +60,12 @@ def test_a_window_missed_while_no_worker_ran_leaves_the_study_closed(owner):
     assert after_the_sweep(study, opens_at=now - 2 * HOUR, closes_at=now - HOUR) == "closed"
 
 
+def test_a_draft_that_cannot_be_published_does_not_stop_the_sweep(db):
+    study = create_study(slug="s", questionnaire=pets('"walks"', '"status"'))
+    assert after_the_sweep(study, opens_at=timezone.now() - HOUR) == "draft"
+    assert "failed: Question 'status'" in study.events.first().detail
+
+
 def test_only_valid_completes_count_towards_the_target(study, respond):
     for fields in ({}, {"included": False}, {"source": "test"}, {"source": "simulated"}):
         respond(**fields)
