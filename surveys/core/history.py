@@ -90,7 +90,8 @@ class History:
             owner = self._codes.get(
                 (question.key, option.label), owners.get(option.label.casefold())
             )
-            if option.code in before and owner not in (None, option.code):
+            relabelled = option.code in before and before[option.code].label != option.label
+            if relabelled and owner not in (None, option.code):
                 return (
                     f"gives the label “{option.label}” to option {option.code}, but stored answers "
                     f"with that label have the code {owner}. Move the option; do not retype it."

@@ -156,7 +156,7 @@ class QuestionForm(SeenForm):
             for code, row in zip(codes, rows, strict=True)
         ]
         right = (code for code, row in zip(codes, rows, strict=True) if row.effect == "expected")
-        fields = {name: data[name] for name in PLAIN_FIELDS} | {
+        fields: dict[str, Any] = {name: data[name] for name in PLAIN_FIELDS} | {
             "key": key,
             "options": options,
             "expected": next(right, None),

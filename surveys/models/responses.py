@@ -60,7 +60,17 @@ class Response(models.Model):
     class Meta:
         # Covers every count on the dashboards, drop-off by page included.
         indexes = [
-            models.Index(fields=["study", "status", "included", "source", "version", "pages_done"]),
+            models.Index(
+                fields=[
+                    "study",
+                    "status",
+                    "included",
+                    "source",
+                    "version",
+                    "pages_done",
+                    "page_shown_at",
+                ]
+            ),
             models.Index(
                 fields=["study", "review"], condition=~models.Q(review=""), name="reviewed"
             ),

@@ -66,7 +66,7 @@ def studies_with_counts(user: User) -> QuerySet[Study]:
 
 
 def progress(study: Study, version: Version | None) -> Progress:
-    # These are the columns of Response's index, in order, so no row is read and nothing is sorted.
+    # Response's index has these columns in this order, so no row is read and nothing is sorted.
     columns = ("status", "included", "source", "version_id", "pages_done")
     groups = responses.counted(study).values_list(*columns).annotate(Count("id")).order_by()
     by_status, valid, finished = dict.fromkeys(Status.values, 0), 0, 0
@@ -101,7 +101,7 @@ def progress(study: Study, version: Version | None) -> Progress:
     )
 
 
-def _recent(version: Version) -> list[tuple[str, bytes]]:
+def _recent(version: Version) -> list[tuple[str, bytes | memoryview]]:
     people = Response.objects.filter(version=version, source__in=SAW_PAGES)
     people = people.filter(status__in=(Status.COMPLETE, Status.PARTIAL))
     return list(people.order_by("-id").values_list("status", "page_seconds")[:RECENT_PEOPLE])

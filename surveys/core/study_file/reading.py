@@ -94,7 +94,7 @@ class _Reader:
 
     def _question(self, entry: QuestionEntry) -> Question:
         original = self._earlier(entry.repeats, "repeats") if entry.repeats else None
-        fields = entry.model_dump(exclude={"scale", "show_if_answers"}) | {
+        fields: dict[str, Any] = entry.model_dump(exclude={"scale", "show_if_answers"}) | {
             "role": entry.role or implied_role(entry.trait, entry.repeats, entry.expected),
             "options": self._options(entry) or (original.options if original else ()),
             "show_if": self._condition(entry),
@@ -117,7 +117,7 @@ class _Reader:
             if entry.scale not in self.lists.scales:
                 raise InputError(f"There is no {entry.scale!r} under [scales].")
             listed = self.lists.scales[entry.scale]
-        if label := first_repeated(option.label for option in listed):
+        if label := first_repeated(option.label for option in listed if not option.code):
             raise InputError(f"Two options have the label “{label}”.")
         codes = self.history.assign_codes(entry.key, [(one.code, one.label) for one in listed])
         values = {code: old.source_value for code, old in self.history.options(entry.key).items()}

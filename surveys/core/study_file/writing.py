@@ -5,7 +5,7 @@ import tomli_w
 
 from surveys.core.history import History
 from surveys.core.instruments import DECLINE_LABEL
-from surveys.core.questionnaire import Option, Question, Questionnaire
+from surveys.core.questionnaire import Option, Question, Questionnaire, first_repeated
 from surveys.core.study_file.shape import implied_role
 
 # Options become a named scale once this many questions share them.
@@ -59,7 +59,7 @@ def _entry(
 def _options(question: Question, history: History) -> list[Any]:
     """Plain labels wherever reading them would give the same codes again."""
     unnumbered = [(None, option.label) for option in question.options]
-    implied = all(
+    implied = not first_repeated(question.labels.values()) and all(
         known.assign_codes(question.key, unnumbered) == list(question.labels)
         for known in (history, History())
     )

@@ -30,6 +30,12 @@ def test_any_questionnaire_round_trips_alone_and_into_its_own_study(questionnair
         assert read_questionnaire(text, history) == read_questionnaire(text) == questionnaire
 
 
+def test_imported_options_that_share_a_label_round_trip_and_block_no_edit():
+    twins = pets('"Cat", "Dog", "Fish"', '{code=1, label="Other"}, "Dog", {code=3, label="Other"}')
+    assert read_questionnaire(write_questionnaire(twins)) == twins
+    History([twins]).check(twins)
+
+
 def test_what_is_left_out_is_implied():
     read = pets('"Fish"', '"Prefer not to say"')
     assert [q.role for q in read.questions] == ["item", "question", "question", "repeat"]
