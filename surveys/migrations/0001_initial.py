@@ -180,7 +180,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='response',
-            index=models.Index(fields=['study', 'status', 'included', 'source', 'version', 'pages_done'], name='surveys_res_study_i_79fc1f_idx'),
+            index=models.Index(fields=['study', 'status', 'included', 'source', 'version', 'pages_done', 'page_shown_at'], name='surveys_res_study_i_b94f01_idx'),
         ),
         migrations.AddIndex(
             model_name='response',
