@@ -20,6 +20,7 @@ MOST_WORKERS_TO_WAKE = 4
 
 # What runs after a study changes: handler, lane, and seconds to wait for more changes.
 AFTER_A_CHANGE: tuple[tuple[str, Lane, float], ...] = (
+    ("text_training.refresh_study", Lane.BULK, 10),
     ("assessments.assess", Lane.QUICK, 0),
     ("live.train_live", Lane.QUICK, 0),
     ("explaining.explain_study", Lane.BULK, 3),

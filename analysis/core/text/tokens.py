@@ -7,7 +7,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 # A word keeps its inner apostrophes and hyphens: "don't", "self-pitying".
-WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*")
+# Chinese and Japanese leave no spaces, so each of their characters counts as a word.
+UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
+LETTERS = rf"(?:[^\W_{UNSPACED}]+[\u0300-\u036f\u0900-\u0963\u0980-\u0dff]*)++"
+WORD = re.compile(rf"{LETTERS}(?:['’-]{LETTERS})*|[{UNSPACED}]")
 TOKEN = re.compile(rf"{WORD.pattern}|\S")
 SENTENCE_END = re.compile(
     r"(?<!\bMr\.)(?<!\bMs\.)(?<!\bDr\.)(?<!\bMrs\.)(?<!\be\.g\.)(?<!\bi\.e\.)"

@@ -1,0 +1,55 @@
+"""Using a classifier for a label that may be a score."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from analysis.core.text.labels import LEVELS, Label, Raw
+
+UNSEEN_LEVEL = -1e9
+
+
+def fit_quietly(learner: Any, values: Any, target: np.ndarray) -> Any:
+    """The papers fix their learners' settings, so stopping short is part of the method."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        return learner.fit(values, target)
+
+
+def classify(
+    learner: Any, values: Any, actual: np.ndarray, classes: np.ndarray, label: Label
+) -> Callable[[Any], Raw]:
+    """Learn `classes`. A predicted class stands for the mean of its training scores."""
+    seen = np.unique(classes)
+    if len(seen) < 2 or not values.shape[1]:
+        return constant(actual)
+    fit_quietly(learner, values, classes)
+    means = np.array([actual[classes == one].mean() for one in seen])
+
+    def predict(new: Any) -> Raw:
+        scores = class_scores(learner, new)
+        if label.classes:
+            return Raw(0.5 + (scores[:, 1] - scores[:, 0]) / 2)
+        levels = None
+        if np.array_equal(classes, label.bins(actual, LEVELS)):
+            levels = np.full((len(scores), LEVELS), UNSEEN_LEVEL)
+            levels[:, seen] = scores
+        return Raw(means[scores.argmax(axis=1)], levels)
+
+    return predict
+
+
+def constant(actual: np.ndarray) -> Callable[[Any], Raw]:
+    return lambda new: Raw(np.full(new.shape[0], actual.mean()))
+
+
+def class_scores(learner: Any, values: Any) -> np.ndarray:
+    """(texts, classes seen): higher is likelier."""
+    if not hasattr(learner, "decision_function"):
+        return learner.predict_proba(values)
+    scores = learner.decision_function(values)
+    return np.column_stack([-scores, scores]) if scores.ndim == 1 else scores

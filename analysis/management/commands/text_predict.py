@@ -1,0 +1,28 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from analysis.queries.text import model_named
+from surveys.core.spreadsheet import write_csv
+from surveys.management.base import PersenseCommand
+
+
+class Command(PersenseCommand):
+    help = (
+        "Estimate each label of each text, with a 95% interval. For two classes the estimate is "
+        "the probability of the high one."
+    )
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", help="a model made by text_train")
+        parser.add_argument("file", help="a table with one text in each row")
+        parser.add_argument("--text", metavar="COL", required=True, help="the column of texts")
+
+    def handle(self, *, name: str, file: str, text: str, **options: Any) -> None:
+        from analysis.core.text.reading import read_texts
+        from analysis.services.text_estimating import ESTIMATE_COLUMNS, estimate_rows
+        from surveys.core.tables import read_file
+
+        model = model_named(name)
+        texts = read_texts(read_file(file), Path(file).name, text=text)
+        write_csv(self.stdout, ESTIMATE_COLUMNS, estimate_rows(model=model, texts=texts))

@@ -1,0 +1,82 @@
+"""Finding text models, who may use them, and their stored figures."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+from django.shortcuts import get_object_or_404
+
+from analysis.core.text.methods import METHODS
+from analysis.models import Job
+from analysis.models.text import TextModel
+from surveys.core.errors import InputError
+from surveys.models import MemberRole
+from surveys.queries.studies import study_for, visible_studies
+
+TRAIN, COMPARE = "text_training.train", "text_training.compare"
+ESTIMATE = "text_estimating.estimate_batch"
+FIGURE_COLUMNS = (
+    *("method", "label", "n", "accuracy", "baseline_accuracy", "accuracy_low", "accuracy_high"),
+    *("precision", "f_measure", "calibration_error", "mae", "baseline_mae", "rmse"),
+    *("baseline_rmse", "correlation", "coverage", "mrr", "baseline_mrr", "size_reduction"),
+)
+
+
+def visible_models(user: User) -> QuerySet[TextModel]:
+    models = TextModel.objects.select_related("study").order_by("-id")
+    if user.is_superuser:
+        return models
+    return models.filter(Q(owner=user) | Q(study__in=visible_studies(user)))
+
+
+def model_for(
+    user: User, pk: int, at_least: MemberRole = MemberRole.VIEWER
+) -> tuple[TextModel, MemberRole]:
+    """Another team's model is a 404, and too low a role in its study a 403."""
+    model = get_object_or_404(visible_models(user), pk=pk)
+    if model.study is None:
+        return model, MemberRole.OWNER
+    return model, study_for(user, model.study.slug, at_least)[1]
+
+
+def model_named(name: str) -> TextModel:
+    """For commands, whose own models come before those made in the dashboard."""
+    trained = TextModel.objects.exclude(trained_at=None).order_by("-id")
+    named = trained.filter(name=name.strip())
+    if own := named.filter(owner=None, study=None).first():
+        return own
+    if len(named) > 1:
+        raise InputError(
+            f"{len(named)} teams have a text model {name!r}. Train one with a new name."
+        )
+    if named:
+        return named[0]
+    known = ", ".join(trained.values_list("name", flat=True)[:20])
+    hint = f"The models are: {known}." if known else "Make one with text_train."
+    raise InputError(f"There is no trained text model {name!r}. {hint}")
+
+
+def jobs_of(handler: str, pk: int) -> QuerySet[Job]:
+    """Oldest first. `pk` is a model's, or for ESTIMATE a batch's."""
+    return Job.objects.filter(handler=handler, subject=str(pk)).order_by("id")
+
+
+def current_job(handler: str, pk: int) -> Job | None:
+    jobs = jobs_of(handler, pk)
+    return jobs.filter(state=Job.State.RUNNING).first() or jobs.last()
+
+
+def compared(model: TextModel) -> list[dict[str, Any]]:
+    """The figures of each method, on the same folds, in the catalogue's order."""
+    found = model.comparison.get("methods") or {model.method: model.report}
+    return [found[key] for key in METHODS if found.get(key)]
+
+
+def figure_rows(model: TextModel) -> list[list[Any]]:
+    """FIGURE_COLUMNS for each method and label, then the mean over labels."""
+    return [
+        [(figures | {"method": result["method"]}).get(column) for column in FIGURE_COLUMNS]
+        for result in compared(model)
+        if "mean" in result
+        for figures in (*result["labels"], *[result["mean"]] * (len(result["labels"]) > 1))
+    ]

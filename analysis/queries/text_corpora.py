@@ -1,0 +1,86 @@
+"""What a text model learns from."""
+
+import hashlib
+from dataclasses import dataclass, field
+
+import numpy as np
+from django.db.models import QuerySet
+
+from analysis.core.prediction.targets import Target
+from analysis.core.text import storage
+from analysis.core.text.corpus import MAX_TEXTS, Corpus, build_corpus
+from analysis.core.text.labels import Label
+from analysis.models.text import TextModel
+from analysis.queries.training import load_training_data
+from surveys.core.errors import InputError
+from surveys.core.questionnaire import Questionnaire, Role, Trait
+from surveys.core.scoring import scale_items, trait_scores
+from surveys.models import Study, TextSample
+from surveys.queries import responses
+
+
+@dataclass(frozen=True)
+class StudyAnswers:
+    """Everyone analysed in a study, whether or not they wrote."""
+
+    item_keys: list[str]
+    items: np.ndarray
+    targets: list[Target]
+    person_of_text: np.ndarray
+
+
+@dataclass(frozen=True)
+class Material:
+    corpus: Corpus
+    sample_ids: list[int] = field(default_factory=list)
+    answers: StudyAnswers | None = None
+
+    def fingerprint(self, groups: list[str]) -> str:
+        """`groups` are the features in use, which change when an extra is installed."""
+        digest = hashlib.blake2b(repr((groups, self.corpus.texts)).encode(), digest_size=16)
+        arrays = [self.corpus.truth.values, self.corpus.truth.authors]
+        if self.answers:
+            arrays += [self.answers.items, *(target.labels for target in self.answers.targets)]
+        for array in arrays:
+            digest.update(array.tobytes())
+        return digest.hexdigest()
+
+
+def material_of(model: TextModel) -> Material:
+    return study_material(model.study) if model.study else Material(storage.load(model.corpus))
+
+
+def writing_samples(study: Study) -> QuerySet[TextSample]:
+    return TextSample.objects.filter(response__in=responses.included(study)).exclude(text="")
+
+
+def scored_traits(questionnaire: Questionnaire) -> list[Trait]:
+    if traits := [one for one in questionnaire.traits if scale_items(questionnaire, one.key)]:
+        return traits
+    raise InputError("This study scores no traits, so its writing has no labels.")
+
+
+def study_material(study: Study) -> Material:
+    """The latest writing samples of the analysed people, labelled with their own trait scores."""
+    data = load_training_data(study)
+    questionnaire, scores = data.dataset.questionnaire, trait_scores(data.dataset)
+    row_of = {pk: row for row, pk in enumerate(data.dataset.response_ids.tolist())}
+    latest = writing_samples(study).order_by("-id").values_list("id", "response_id", "text")
+    samples = [sample for sample in list(latest[:MAX_TEXTS])[::-1] if sample[1] in row_of]
+    people = np.array([row_of[response] for _, response, _ in samples], dtype=np.intp)
+    labels = [_label(questionnaire, trait) for trait in scored_traits(questionnaire)]
+    values = np.column_stack([scores[label.name][people] for label in labels])
+    corpus = build_corpus([text for _, _, text in samples], labels, values, people.tolist())
+    answers = StudyAnswers(
+        [item.key for item in questionnaire.with_role(Role.ITEM)],
+        data.items,
+        # The original options, which are what the served model predicts.
+        [data.target(key, fused=False) for key in data.keys],
+        people[corpus.rows],
+    )
+    return Material(corpus, [pk for pk, _, _ in samples], answers)
+
+
+def _label(questionnaire: Questionnaire, trait: Trait) -> Label:
+    points = [one for item in scale_items(questionnaire, trait.key) for one in item.points.values()]
+    return Label(trait.key, min(points), max(points), title=trait.name)

@@ -1,0 +1,64 @@
+"""From a text to a study's answers, and simulated writing to try it on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from django.db import transaction
+
+from analysis.core.text import storage
+from analysis.core.text.answers import ItemModel
+from analysis.core.text.simulation import PHRASES, simulate_writing
+from analysis.models.text import TextModel
+from analysis.services.predicting import Prediction, predict_answers
+from analysis.services.text_estimating import load_fitted
+from surveys.core.errors import InputError
+from surveys.core.questionnaire import Question, Role
+from surveys.core.scoring import trait_scores
+from surveys.models import Response, Study, TextSample
+from surveys.queries import responses
+from surveys.queries.datasets import load_dataset
+from surveys.queries.studies import pooled_questionnaire
+from surveys.services.revisions import mark_changed
+
+SIMULATED_KEY = "simulated_writing"
+
+
+@dataclass(frozen=True)
+class TextAnswers:
+    items: list[tuple[Question, float]]  # estimated answers in scale points, not reverse keyed
+    predictions: list[Prediction]
+
+
+def answers_from_text(*, model: TextModel, text: str) -> TextAnswers:
+    if model.study is None or not model.item_model:
+        raise InputError("This needs a model of a study that has writing, items and questions.")
+    fitted, stored = load_fitted(model), storage.load(model.item_model)
+    if reason := fitted.screen.reasons([text])[0]:
+        raise InputError(reason)
+    item_model: ItemModel = stored["model"]
+    points = item_model.estimate(fitted.documents([text]).features(item_model.groups))[0]
+    estimated = dict(zip(stored["keys"], points.tolist(), strict=True))
+    items = pooled_questionnaire(model.study).with_role(Role.ITEM)
+    row = np.array([[estimated.get(item.key, np.nan) for item in items]])
+    return TextAnswers(
+        [(item, estimated[item.key]) for item in items if item.key in estimated],
+        predict_answers(study=model.study, items=row),
+    )
+
+
+def add_simulated_writing(*, study: Study, seed: int = 0, signal: float = 1.0) -> int:
+    """Give each simulated respondent who lacks one a made-up diary entry. Returns how many."""
+    simulated = responses.finished(study).filter(source=Response.Source.SIMULATED, texts=None)
+    dataset = load_dataset(study, simulated)
+    scores = {key: values for key, values in trait_scores(dataset).items() if key in PHRASES}
+    if not scores or not len(dataset):
+        return 0
+    texts = simulate_writing(scores, seed=seed, signal=signal)
+    samples = [
+        TextSample(response_id=pk, question_key=SIMULATED_KEY, text=text)
+        for pk, text in zip(dataset.response_ids.tolist(), texts, strict=True)
+    ]
+    with transaction.atomic():
+        TextSample.objects.bulk_create(samples, batch_size=2000)
+        mark_changed(study.pk)
+    return len(samples)

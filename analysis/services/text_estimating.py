@@ -1,0 +1,97 @@
+"""Using a trained text model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from datetime import timedelta
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+
+from analysis.core.text import densities, storage
+from analysis.core.text.documents import Documents
+from analysis.core.text.model import TrainedModel
+from analysis.models import Job
+from analysis.models.text import TextBatch, TextModel
+from analysis.queries.text import ESTIMATE
+from analysis.services import jobs
+from surveys.core.errors import InputError
+
+ESTIMATE_COLUMNS = ("row", "label", "estimate", "low", "high", "reason")
+MAX_BATCH = 20_000
+KEEP_BATCHES = timedelta(days=7)
+
+
+def load_fitted(model: TextModel) -> TrainedModel:
+    if not model.fitted:
+        raise InputError(f"“{model.name}” has not been trained yet.")
+    return storage.load(model.fitted)
+
+
+def estimate_rows(
+    *,
+    model: TextModel,
+    texts: Sequence[str],
+    progress: Callable[[float], None] = lambda share: None,
+) -> list[list[Any]]:
+    """ESTIMATE_COLUMNS for each text and label. A refused text has a reason and no numbers."""
+    fitted = load_fitted(model)
+    estimates, reasons = fitted.assess(texts, progress)
+    return [
+        [row, label.name, *([None] * 3 if reason else map(_rounded, numbers)), reason]
+        for row, (of_text, reason) in enumerate(zip(estimates, reasons, strict=True), 1)
+        for label, numbers in zip(fitted.labels, of_text.tolist(), strict=True)
+    ]
+
+
+def explain(*, model: TextModel, text: str) -> dict[str, Any]:
+    """JSON: for each label its estimate, the words that moved it, and the adjectives' density."""
+    fitted = load_fitted(model)
+    if reason := fitted.screen.reasons([text])[0]:
+        return {"text": text, "reason": reason, "labels": []}
+    one = fitted.documents([text])
+    estimates, moving = fitted.estimate(one)[0].tolist(), fitted.moving_words(one)
+    labels = [
+        dict(zip(("estimate", "low", "high"), numbers, strict=True))
+        | {"scale": asdict(density.label), "words": words, "density": _density(density, one)}
+        for numbers, words, density in zip(estimates, moving, fitted.densities, strict=True)
+    ]
+    return {"text": text, "reason": "", "labels": labels}
+
+
+@transaction.atomic
+def queue_batch(
+    *, model: TextModel, user: User, texts: Sequence[str], explains: bool = False
+) -> TextBatch:
+    if not 0 < len(texts) <= MAX_BATCH:
+        raise InputError(f"There are {len(texts):,} texts. Send 1 to {MAX_BATCH:,} at a time.")
+    TextBatch.objects.filter(created_at__lt=timezone.now() - KEEP_BATCHES).delete()
+    batch = TextBatch.objects.create(model=model, user=user, texts=list(texts), explains=explains)
+    jobs.enqueue(ESTIMATE, subject=str(batch.pk))
+    return batch
+
+
+def estimate_batch(job: Job) -> None:
+    if not (batch := TextBatch.objects.filter(pk=job.subject).first()):
+        return
+    model, texts = batch.model, batch.texts
+    if batch.explains:
+        result: Any = explain(model=model, text=texts[0])
+    else:
+        result = estimate_rows(model=model, texts=texts, progress=lambda at: jobs.report(job, at))
+    with jobs.finishing(job):
+        TextBatch.objects.filter(pk=batch.pk).update(result=result, texts=[])
+
+
+def _density(density: densities.Densities, one: Documents) -> dict[str, Any]:
+    adjectives = one["adjectives"]
+    return {
+        "centres": density.centres.tolist(),
+        "chances": density.calibrated(adjectives)[0].tolist(),
+        "adjectives": int(adjectives.columns(density.adjectives).sum()),
+    }
+
+
+def _rounded(number: float) -> float:
+    return float(f"{number:.6g}")

@@ -1,0 +1,129 @@
+"""Held-out accuracy on the essays of Pennebaker & King (1999), from ../shared.
+
+`ensemble` sets the default method beside tuned tf-idf, and `papers` checks the papers' findings.
+Sentence embeddings are made once, which takes some minutes, and kept in the user's cache folder.
+"""
+
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from platformdirs import user_cache_dir
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+
+from analysis.core.evaluation import held_out
+from analysis.core.text import densities, embeddings, storage
+from analysis.core.text.bags import Bag
+from analysis.core.text.documents import Documents
+from analysis.core.text.labels import Raw, Truth
+from analysis.core.text.methods import METHODS, methods_named
+from analysis.core.text.reading import read_corpus
+from analysis.core.text.scoring import Figures, interval_by_author, score_method
+from analysis.core.text.settings import Settings
+from analysis.core.text.training import evaluate, features_for, folds_of
+from benchmarks.harness import SHARED_DATA, print_table
+
+ESSAYS = SHARED_DATA / "essays"
+VECTORS = Path(user_cache_dir("persense-benchmarks")) / "essay-vectors.npz"
+
+
+def tuned_tfidf(documents: Documents, truth: Truth, settings: Settings) -> list[Raw]:
+    """The usual recipe: scikit-learn's tf-idf and logistic regression, tuned inside each fold."""
+    counts = CountVectorizer().fit_transform(documents.texts)
+    learner = LogisticRegression(solver="liblinear", dual=True)
+    search = GridSearchCV(learner, {"C": [0.3, 1, 3]}, cv=3, scoring="neg_log_loss")
+
+    def of_fold(train: np.ndarray, test: np.ndarray) -> np.ndarray:
+        common = counts[:, counts[train].getnnz(axis=0) > 1]
+        values = TfidfTransformer(sublinear_tf=True).fit(common[train]).transform(common)
+        fitted = (search.fit(values[train], actual[train]) for actual in truth.values.T)
+        return np.column_stack([one.predict_proba(values[test])[:, 1] for one in fitted])
+
+    return [Raw(values) for values in held_out(of_fold, folds_of(truth, settings)).T]
+
+
+def accuracies(figures: Figures) -> list[str]:
+    mean = figures["mean"]
+    interval = f"{mean['accuracy']:.1%} ({mean['accuracy_low']:.1%} to {mean['accuracy_high']:.1%})"
+    return [*(f"{one['accuracy']:.1%}" for one in figures["labels"]), interval]
+
+
+def ensemble_rows(documents: Documents, truth: Truth, seeds: list[int]) -> Iterator[list[object]]:
+    method = METHODS["ensemble"]
+    installs = {"base install": documents.features(["length", *method.groups])}
+    if embeddings.available():
+        installs["with embeddings"] = features_for(method, documents)
+        VECTORS.parent.mkdir(parents=True, exist_ok=True)
+        VECTORS.write_bytes(storage.dump(documents.vectors))
+
+    def hits(raws: list[Raw]) -> np.ndarray:
+        return 1.0 * (np.column_stack([raw.values > 0.5 for raw in raws]) == truth.values)
+
+    for settings in (Settings(seed=seed) for seed in seeds):
+        peer = tuned_tfidf(documents, truth, settings)
+        figures = score_method(truth, peer, None, folds_of(truth, settings))
+        majority = [
+            f"{one['baseline_accuracy']:.1%}" for one in (*figures["labels"], figures["mean"])
+        ]
+        yield [settings.seed, "Majority", *majority, "", ""]
+        yield [settings.seed, "Tuned tf-idf", *accuracies(figures), "", ""]
+        for name, features in installs.items():
+            ours = evaluate(method, features, truth, settings)
+            low, high = interval_by_author(hits(ours.raws) - hits(peer), truth.authors)
+            lead = f"{50 * (low + high):+.1f} ({100 * low:+.1f} to {100 * high:+.1f})"
+            error = f"{ours.figures['mean']['calibration_error']:.3f}"
+            yield [settings.seed, f"Ensemble, {name}", *accuracies(ours.figures), lead, error]
+
+
+def paper_rows(documents: Documents, truth: Truth, liwc: Bag, names: str) -> Iterator[list[object]]:
+    for method in methods_named(names):
+        reduces = method.groups == ("categories",)
+        features = {"categories": liwc} if reduces else features_for(method, documents)
+        figures = evaluate(method, features, truth, Settings(seed=1)).figures
+        mean = figures["mean"]
+        others = [f"{mean[name]:.3f}" for name in ("precision", "f_measure")]
+        yield [method.key, *accuracies(figures), *others, f"{mean.get('size_reduction', 0):.0%}"]
+
+
+def confidence_rows(documents: Documents, truth: Truth) -> Iterator[list[object]]:
+    settings = Settings(seed=1)
+    examine = partial(densities.fit_and_examine, documents.features(densities.GROUPS), truth)
+    folds = folds_of(truth, settings)
+    labels = [examine(column, settings, folds)[1] for column in range(len(truth.labels))]
+    for number, fifths in enumerate(zip(*labels, strict=True), 1):
+        means = pd.DataFrame(fifths).mean()
+        yield [number, *(f"{means[name]:.0%}" for name in ("claimed", "calibrated", "right"))]
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("part", nargs="?", choices=["ensemble", "papers"], default="ensemble")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1])
+    parser.add_argument("--methods", default="densities,descriptors,reduction")
+    options = parser.parse_args()
+    content = (ESSAYS / "essays.csv").read_bytes()
+    corpus = read_corpus(content, "essays.csv", text="TEXT", labels="cEXT:cOPN")
+    vectors = storage.load(VECTORS.read_bytes()) if VECTORS.exists() else None
+    documents, truth = Documents(corpus.texts, vectors=vectors), corpus.truth
+    traits = [*(label.name for label in truth.labels), "Mean (95% interval)"]
+    print(f"{len(corpus.texts):,} essays, 10 folds.\n")
+    if options.part == "ensemble":
+        header = ["Fold seed", "Method", *traits, "Points over tf-idf", "Calibration error"]
+        print_table(header, ensemble_rows(documents, truth, options.seeds))
+        return
+    authors = pd.read_csv(ESSAYS / "essays.csv", usecols=["AUTHID"]).AUTHID.iloc[corpus.rows]
+    table = pd.read_csv(ESSAYS / "liwc_features.csv", index_col=0).loc[authors]
+    liwc = Bag.dense(table.columns, table.to_numpy())
+    header = ["Densities, by confidence (fifths)", "Claimed", "Calibrated", "Right"]
+    print_table(header, confidence_rows(documents, truth))
+    header = ["Method", *traits, "Precision", "F-measure", "Size reduction"]
+    print_table(header, paper_rows(documents, truth, liwc, options.methods))
+
+
+if __name__ == "__main__":
+    main()
