@@ -266,6 +266,42 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='TextModel',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+                ('method', models.CharField(max_length=50)),
+                ('options', models.JSONField(default=dict)),
+                ('corpus', models.BinaryField(default=b'')),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('trained_at', models.DateTimeField(blank=True, null=True)),
+                ('fingerprint', models.CharField(blank=True, max_length=32)),
+                ('sample_ids', models.JSONField(blank=True, default=list)),
+                ('vectors', models.BinaryField(default=b'')),
+                ('fitted', models.BinaryField(default=b'')),
+                ('item_model', models.BinaryField(default=b'')),
+                ('report', models.JSONField(blank=True, default=dict)),
+                ('comparison', models.JSONField(blank=True, default=dict)),
+                ('owner', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL)),
+                ('study', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='text_models', to='surveys.study')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='TextBatch',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('texts', models.JSONField(blank=True, default=list)),
+                ('explains', models.BooleanField(default=False)),
+                ('result', models.JSONField(blank=True, null=True)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL)),
+                ('model', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='batches', to='analysis.textmodel')),
+            ],
+            options={
+                'verbose_name_plural': 'text batches',
+            },
+        ),
+        migrations.CreateModel(
             name='UploadContent',
             fields=[
                 ('upload', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to='analysis.upload')),
