@@ -1,5 +1,6 @@
 """The `persense` command: Django's management commands on a database that sets itself up."""
 
+import io
 import os
 import sys
 
@@ -15,6 +16,9 @@ def main() -> None:
     from django.core.management import execute_from_command_line, get_commands
     from django.db import OperationalError
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # What is printed is a TOML or CSV file, whose encoding must not follow the locale.
+        sys.stdout.reconfigure(encoding="utf-8")
     arguments = sys.argv[1:]
     try:
         django.setup()

@@ -67,6 +67,12 @@ def test_a_study_round_trips_through_the_commands(db, tmp_path):
         run("show_study", "first", "--number", 2)
 
 
+def test_the_printed_file_is_utf_8_in_any_locale(install):
+    install.environment["PYTHONIOENCODING"] = "cp1252"
+    install.run("create_study", "s")
+    assert "“Orange”" in install.run("show_study", "s").stdout
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
