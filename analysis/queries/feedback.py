@@ -6,7 +6,6 @@ from datetime import datetime
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from analysis.core.feedback import Agreement, agreement, norm_of
@@ -18,7 +17,7 @@ from surveys.core.norms import SMALLEST_SAMPLE, Norm, Rank, bundled_norm
 from surveys.core.questionnaire import Question, Questionnaire, Role, Trait
 from surveys.core.scoring import keyed_points, scale_items, scale_score
 from surveys.models import Response, Study
-from surveys.queries import responses
+from surveys.queries.admission import valid_completes
 from surveys.queries.datasets import load_dataset
 from surveys.queries.studies import published_versions
 
@@ -53,13 +52,9 @@ class AnswerResult:
         return self.code in self.guess
 
 
-def real_participants(study: Study) -> QuerySet[Response]:
-    return responses.included(study).exclude(source=Response.Source.SIMULATED)
-
-
 def summarise_participants(study: Study) -> dict[str, Any]:
     """Score distributions on each version's own scales, and how often each answer was given."""
-    dataset = load_dataset(study, real_participants(study))
+    dataset = load_dataset(study, valid_completes(study))
     scales = {
         str(version.pk): {
             trait.key: norm_of(

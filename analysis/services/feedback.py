@@ -5,10 +5,11 @@ from typing import Any
 
 from django.utils import timezone
 
-from analysis.queries.feedback import NOBODY, real_participants, summarise_participants
+from analysis.queries.feedback import NOBODY, summarise_participants
 from analysis.services import summaries
 from surveys.core.norms import SMALLEST_SAMPLE
 from surveys.models import Study
+from surveys.queries.admission import valid_completes
 
 # Every finisher changes the study, and should not wait while it is all read again.
 MAY_LAG_BY = timedelta(minutes=5)
@@ -22,6 +23,6 @@ def comparison_sample(*, study: Study) -> dict[str, Any]:
         last_event = study.events.values_list("at", flat=True).first()
         if last_event is None or last_event < stored.computed_at:
             return stored.data
-    if real_participants(study)[:SMALLEST_SAMPLE].count() < SMALLEST_SAMPLE:
+    if valid_completes(study)[:SMALLEST_SAMPLE].count() < SMALLEST_SAMPLE:
         return NOBODY
     return summaries.current(study, summarise_participants)

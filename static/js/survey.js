@@ -58,7 +58,7 @@ function autosave(form) {
     }
     if (unsent) return send();
     if (reply.ok) store.drop();
-    report(reply.ok ? status.dataset.saved : "");
+    report(reply.ok ? status.dataset.saved : status.dataset.refused);
     if (heldButton) form.requestSubmit(heldButton);
   }
 
@@ -154,6 +154,9 @@ function keepTicket({ elements: { ticket } }) {
   ticket.value = history.state?.ticket ?? ticket.value;
   history.replaceState({ ticket: ticket.value }, "");
 }
+
+// A page that the browser kept in memory may be out of date, or no longer this person's.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
 
 const questionsForm = document.querySelector("[data-autosave]");
 if (questionsForm) [clearButtons, numberKeys, autosave].forEach((add) => add(questionsForm));

@@ -7,13 +7,16 @@ from enum import StrEnum
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from surveys.core.errors import InputError
-from surveys.core.questionnaire import Frozen
+from surveys.core.questionnaire import Frozen, Question, Questionnaire
 
 PANEL_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
 PROLIFIC_EXIT = "https://app.prolific.com/submissions/complete?cc="
 # What Prolific accepts as a ground for rejection. Repeats and statistical indices are none.
 ATTENTION_SLIPS_TO_FAIL = 2
+
+
+class MissingId(Exception):
+    """A link has no ID, or an unfilled placeholder. The argument is the platform's name."""
 
 
 class Outcome(StrEnum):
@@ -77,7 +80,7 @@ class Panel(Frozen):
         given = {name: query.get(name, "").strip() for name in platform.parameters}
         valid = {name: value for name, value in given.items() if PANEL_ID.fullmatch(value)}
         if not (external_id := valid.pop(platform.parameters[0], "")):
-            raise InputError(platform.name)
+            raise MissingId(platform.name)
         return Arrival(external_id, valid)
 
     def exit(self, outcome: Outcome, external_id: str = "") -> Exit | None:
@@ -86,7 +89,7 @@ class Panel(Frozen):
         finished = outcome in (Outcome.COMPLETE, Outcome.FAILED_ATTENTION)
         url = code = ""
         if self.kind == "prolific":
-            code = self.codes.get(outcome) or self.codes.get(Outcome.COMPLETE, "") * finished
+            code = self.codes.get(outcome, self.codes.get(Outcome.COMPLETE, "") if finished else "")
             url = code and PROLIFIC_EXIT + code
         elif finished and self.kind == "connect":
             url = self.return_url
@@ -95,10 +98,17 @@ class Panel(Frozen):
         return Exit(self.platform.name, url, code)
 
 
-def outcome_of_checks(checks: Iterable[Mapping[str, Any]]) -> Outcome:
+def outcome_of_checks(questionnaire: Questionnaire, checks: Iterable[Mapping[str, Any]]) -> Outcome:
     """Who is paid is decided by the attention checks alone, not by who is analysed."""
-    slips = sum(check["kind"] == "attention" and not check["passed"] for check in checks)
+    failed = [one["key"] for one in checks if one["kind"] == "attention" and not one["passed"]]
+    slips = sum(is_fair(questionnaire[key]) for key in failed)
     return Outcome.FAILED_ATTENTION if slips >= ATTENTION_SLIPS_TO_FAIL else Outcome.COMPLETE
+
+
+def is_fair(check: Question) -> bool:
+    """A check must name the answer it wants, or else be a nonsense item without a midpoint."""
+    names_its_answer = check.labels[check.expected or 0].casefold() in check.text.casefold()
+    return names_its_answer or not (check.ordered and len(check.points) % 2)
 
 
 def _with_survey_code(url: str, survey_code: str) -> str:

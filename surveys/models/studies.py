@@ -1,10 +1,11 @@
 import secrets
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from pydantic_core import to_json
 
 from surveys.core.questionnaire import Questionnaire
 
@@ -69,7 +70,13 @@ class Version(models.Model):
 
     @cached_property
     def questionnaire(self) -> Questionnaire:
-        return Questionnaire.model_validate(self.definition)
+        return _parsed(to_json(self.definition))
+
+
+@lru_cache(maxsize=32)
+def _parsed(definition: bytes) -> Questionnaire:
+    """Keyed by content, so it is right for drafts too."""
+    return Questionnaire.model_validate_json(definition)
 
 
 class MemberRole(models.IntegerChoices):

@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from surveys.models import Response, Study
@@ -28,10 +29,12 @@ def entry_refusal(study: Study) -> Refusal | None:
 
 
 def is_full(study: Study) -> bool:
-    if not study.target_completes:
-        return False
-    valid = responses.included(study).exclude(source=Response.Source.SIMULATED)
-    return valid.count() >= study.target_completes
+    return bool(study.target_completes and valid_completes(study).count() >= study.target_completes)
+
+
+def valid_completes(study: Study) -> QuerySet[Response]:
+    """Real people who finished and are analysed."""
+    return responses.included(study).exclude(source=Response.Source.SIMULATED)
 
 
 def may_answer(sitting: Sitting) -> bool:

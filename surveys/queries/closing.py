@@ -19,7 +19,8 @@ def exit_for(response: Response) -> Exit | None:
     if response.status == Response.Status.SCREENED_OUT:
         return panel.exit(Outcome.SCREENED_OUT)
     identity = Identity.objects.filter(response=response).first()
-    return panel.exit(outcome_of_checks(response.checks), identity.external_id if identity else "")
+    outcome = outcome_of_checks(response.version.questionnaire, response.checks)
+    return panel.exit(outcome, identity.external_id if identity else "")
 
 
 def writing_prompts(sitting: Sitting) -> list[Question]:

@@ -76,7 +76,7 @@ def _aware(moment: datetime | None) -> datetime | None:
 
 
 def layout_of(version_id: int, published_at: datetime | None) -> Layout:
-    """A published version never changes, so it is parsed once; a draft is read afresh."""
+    """A published version never changes, so it is read once; a draft is read afresh."""
     load = _published_layout if published_at else _published_layout.__wrapped__
     return load(version_id, published_at)
 

@@ -27,7 +27,7 @@ def recruit(request: StudyRequest, study: Study) -> HttpResponse:
         recruiting.set_up_recruiting(
             study=study, user=request.user, panel=form.panel, shared_computers=shared
         )
-        messages.success(request, _("Saved. The entry link below is ready to paste."))
+        messages.success(request, _("Saved. The entry link is ready to paste."))
         return redirect("recruit", study.slug)
     panel, link = Panel.model_validate(study.panel), _entry_link(request, study)
     context = {

@@ -49,7 +49,7 @@ def markers_results(questionnaire):
 
 def test_a_marker_score_is_explained_and_set_against_the_named_sample(db):
     extraversion, text = markers_results(load_template("persense-markers"))
-    assert "4.0 from 1 to 5" in extraversion
+    assert "4.0 on a 1–5 scale" in extraversion
     assert "Being with people tends to lift you" in extraversion
     assert "Likely between 3.5 and 4.5." in extraversion
     assert "Higher than about 83% of the Open Psychometrics sample" in extraversion

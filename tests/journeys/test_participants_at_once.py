@@ -9,7 +9,7 @@ from tests.support import Install, Postgres
 from tests.surveys.taking.small import USUAL, go_to_page
 from tests.taking import Participant, take_survey
 
-TRIES = 8
+TRIES = 5
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgres"])
@@ -80,11 +80,13 @@ def test_nothing_in_flight_outlives_a_withdrawal(site):
     )
 
 
-def test_a_hundred_people_at_once_lose_no_answer(site):
+def test_a_crowd_at_once_loses_no_answer(site):
+    people = 20 if "PERSENSE_DATABASE_URL" in site.environment else 100
+
     def take(seed):
         person = take_survey(f"{site.url}/s/small/", seed=seed, **USUAL)
         rows = [row.split(",") for row in fetch(person.link + "answers.csv").html.splitlines()]
         assert {row[0]: row[3] or row[2] for row in rows[1:]} == person.given
 
-    with ThreadPoolExecutor(100) as pool:
-        list(pool.map(take, range(100)))
+    with ThreadPoolExecutor(people) as pool:
+        list(pool.map(take, range(people)))

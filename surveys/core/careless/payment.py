@@ -6,7 +6,8 @@ import numpy as np
 
 from surveys.core.careless.designed import count_checks
 from surveys.core.careless.screening import Fieldwork
-from surveys.core.questionnaire import Question, Role
+from surveys.core.panels import is_fair
+from surveys.core.questionnaire import Role
 
 SHORT_STUDY_SECONDS = 300
 DEVIATIONS_BELOW_MEAN = 3
@@ -37,9 +38,3 @@ def rejection_grounds(fieldwork: Fieldwork) -> Grounds:
         failed_attention=fieldwork.finished & (failed >= checks_to_fail),
         too_fast=fieldwork.finished & (seconds < shortest),
     )
-
-
-def is_fair(check: Question) -> bool:
-    """A check must name the answer it wants, or else be a nonsense item without a midpoint."""
-    names_its_answer = check.labels[check.expected or 0].casefold() in check.text.casefold()
-    return names_its_answer or not (check.ordered and len(check.points) % 2)

@@ -8,8 +8,7 @@ from django.shortcuts import get_object_or_404
 from django.utils import translation
 from django.utils.crypto import constant_time_compare
 
-from surveys.core.errors import InputError
-from surveys.core.panels import Arrival, Outcome, Panel
+from surveys.core.panels import Arrival, MissingId, Outcome, Panel
 from surveys.models import Response, Study, Version
 from surveys.queries.admission import Refusal, entry_refusal
 from surveys.queries.closing import exit_for
@@ -32,7 +31,11 @@ def enter(request: HttpRequest, slug: str) -> HttpResponse:
         return notice(Refusal.NOT_OPEN, status=403)
     door = Door(request, version)
     with translation.override(door.questionnaire.language.lower()):
-        return door.admit()
+        page = door.admit()
+    # Whatever the entry link shows on a shared computer, the last person has left it.
+    if version.study.shared_computers and not page.cookies:
+        remember(page, version.study_id, None)
+    return page
 
 
 @public_view(READ_AND_WRITE)
@@ -60,7 +63,9 @@ class Door:
     def admit(self) -> HttpResponse:
         try:
             self.arrival = self.panel.arrival(self.request.GET)
-        except InputError as platform:
+        except MissingId as platform:
+            if self.study.shared_computers and not self.request.GET:
+                return self.notice("seat_free", 200, platform=platform)
             return self.notice("no_panel_id", 400, platform=platform)
         if self.arrival and not id_lookups.admit(client_address(self.request)):
             return self.too_many()
@@ -85,9 +90,7 @@ class Door:
 
     def ask_consent(self) -> HttpResponse:
         if self.request.method != "POST":
-            page = self.consent_page()
-            hands_on = self.study.shared_computers and not self.is_test
-            return remember(page, self.study.pk, None) if hands_on else page
+            return self.consent_page()
         sent = self.request.POST
         if sent.get("consent") == "no":
             return self.notice("no_consent", 200, exit=self.panel.exit(Outcome.NO_CONSENT))

@@ -1,5 +1,6 @@
 import math
 import re
+import struct
 from datetime import timedelta
 
 import pytest
@@ -259,3 +260,39 @@ def test_researchers_wording_stays_text_in_any_language(client, db):
         assert '<html lang="ar-EG" dir="rtl">' in page.html
     person.finish()
     assert stored(person) == {nasty: 1}
+
+
+def test_the_interface_follows_the_questionnaires_language_not_the_browsers(db, settings, tmp_path):
+    catalogue = tmp_path / "de" / "LC_MESSAGES" / "django.mo"
+    catalogue.parent.mkdir(parents=True)
+    # A compiled catalogue of one message: a header, two (length, offset) pairs and the strings.
+    catalogue.write_bytes(
+        struct.pack("<9I", 0x950412DE, 0, 1, 20, 28, 8, 36, 6, 45) + b"Continue\0Weiter\0"
+    )
+    settings.LOCALE_PATHS = [tmp_path]
+    small_study(slug="de", language="de")
+    small_study(slug="en")
+    for slug, browser, word in (("de", "en", "Weiter"), ("en", "de", "Continue")):
+        person = Participant(Client(headers={"Accept-Language": browser}))
+        assert f">{word}</button>" in person.start(f"/s/{slug}/").html
+
+
+def test_taking_a_survey_loads_no_numerical_library(install):
+    loaded = install.python("""
+import sys
+from django.test import Client
+from tests.surveys.taking.small import USUAL, change, small_study
+from tests.taking import take_survey
+change(small_study(), shows_results=False)
+take_survey("/s/small/", Client(SERVER_NAME="localhost"), **USUAL)
+print(sys.modules.keys() & {"numpy", "pandas", "sklearn", "numba", "celery"})
+""")
+    assert loaded == "set()"
+
+
+def test_participants_pages_keep_the_protective_headers(client, person):
+    for url in (person.page.url, person.link + "nothing/", "/s/unknown/"):
+        headers = client.get(url).headers
+        assert (headers["Cache-Control"], headers["X-Frame-Options"]) == ("no-store", "DENY")
+        assert headers["Referrer-Policy"] == "same-origin"
+        assert "default-src 'none'" in headers["Content-Security-Policy"]

@@ -133,6 +133,15 @@ def test_on_a_shared_computer_the_next_person_cannot_open_earlier_pages(client, 
     assert Participant(Client()).open(link).url == link + "3/"
 
 
+@pytest.mark.parametrize("setting", [{"state": "paused"}, {"panel": {"kind": "sona"}}])
+def test_a_shared_computer_is_cleared_even_if_nobody_can_enter_next(person, small, setting):
+    link = person.link
+    change(small, shared_computers=True, **setting)
+    assert person.open(link).status == 200
+    assert "missing your ID" not in person.open("/s/small/").html
+    assert "has been cleared" in person.open(link).html
+
+
 def test_one_address_may_enter_600_times_a_minute_and_is_not_stored(client, small, monkeypatch):
     monkeypatch.setattr("surveys.services.throttle.time.monotonic", lambda: 0)
 

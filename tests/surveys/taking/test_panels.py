@@ -62,7 +62,8 @@ def test_prolific_gets_the_code_of_each_outcome(set_up, answers, code):
 def test_someone_left_out_of_the_analysis_for_other_slips_is_still_paid(set_up):
     set_up(PROLIFIC)
     person = take_survey(FROM_PROLIFIC, Client(), **USUAL)
-    slips = [{"kind": kind, "passed": False} for kind in ("attention", "repeat", "repeat")]
+    kinds = {"check1": "attention", "w1": "repeat", "w2": "repeat"}
+    slips = [{"key": key, "kind": kind, "passed": False} for key, kind in kinds.items()]
     Response.objects.update(checks=slips, passed_checks=False, included=False)
     assert exits(person.open(person.link)) == prolific("DONE1")
 
