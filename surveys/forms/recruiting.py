@@ -3,7 +3,6 @@ from urllib.parse import parse_qs, urlsplit
 
 from django import forms
 from django.core.validators import RegexValidator, URLValidator
-from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
 from surveys.core.panels import PLATFORMS, Outcome, Panel
@@ -24,8 +23,8 @@ class CompletionCodeField(forms.CharField):
         RegexValidator(r"^[A-Za-z0-9_-]{1,64}\Z", _("A code has only letters and digits."))
     ]
 
-    def __init__(self, label: Promise, help_text: Promise | str = "") -> None:
-        super().__init__(label=label, help_text=help_text, required=False)
+    def __init__(self, **wording: Any) -> None:
+        super().__init__(required=False, **wording)
 
     def to_python(self, value: Any) -> str:
         return (super().to_python(value) or "").rpartition("cc=")[2]
@@ -41,13 +40,17 @@ class RecruitingForm(forms.Form):
         widget=forms.RadioSelect,
         required=False,
     )
-    complete = CompletionCodeField(_("Completion code"))
+    complete = CompletionCodeField(label=_("Completion code"))
     failed_attention = CompletionCodeField(
-        _("Code for two failed attention checks"),
-        _("Optional. Without it, these people get the completion code."),
+        label=_("Code for two failed attention checks"),
+        help_text=_("Optional. Without it, these people get the completion code."),
     )
-    screened_out = CompletionCodeField(_("Code for people screened out"), _("Optional."))
-    no_consent = CompletionCodeField(_("Code for no consent or withdrawal"), _("Optional."))
+    screened_out = CompletionCodeField(
+        label=_("Code for people screened out"), help_text=_("Optional.")
+    )
+    no_consent = CompletionCodeField(
+        label=_("Code for no consent or withdrawal"), help_text=_("Optional.")
+    )
     return_url = forms.CharField(
         label=_("Completion address"),
         help_text=_("Connect calls it the redirect URL, and SONA the client-side completion URL."),
@@ -62,7 +65,8 @@ class RecruitingForm(forms.Form):
 
     def __init__(self, study: Study, data: Any = None) -> None:
         panel = Panel.model_validate(study.panel)
-        initial = {"kind": panel.kind, "return_url": panel.return_url, **panel.codes}
+        initial = panel.model_dump(mode="json")
+        initial |= initial.pop("codes")
         super().__init__(data, initial=initial | {"shared_computers": study.shared_computers})
 
     def clean(self) -> None:

@@ -59,15 +59,15 @@ class Sitting:
 def find_sitting(token: UUID) -> Sitting | None:
     with connection.cursor() as cursor:
         cursor.execute(FIND_BY_TOKEN, [token.hex])
-        row = cursor.fetchone()
-    if row is None:
-        return None
-    *plain, answers, page_seconds, shown_at, closes_at, published_at = row
-    layout = layout_of(plain[2], _aware(published_at))
-    if len(answers) != len(layout.questions):
+        if not (row := cursor.fetchone()):
+            return None
+        fields = dict(zip((column[0] for column in cursor.description), row, strict=True))
+    for name in ("page_shown_at", "closes_at", "published_at"):
+        fields[name] = _aware(fields[name])
+    layout = layout_of(fields["version_id"], fields.pop("published_at"))
+    if len(fields["answers"]) != len(layout.questions):
         return None  # a test run of a draft that has just been edited
-    values = [*plain, bytes(answers), bytes(page_seconds), _aware(shown_at), _aware(closes_at)]
-    return Sitting(*values, token, layout)
+    return Sitting(**fields, token=token, layout=layout)
 
 
 def _aware(moment: datetime | None) -> datetime | None:
