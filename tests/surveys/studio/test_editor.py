@@ -88,6 +88,11 @@ def test_swapping_labels_is_refused_but_works_as_a_new_question(owner_client, st
     assert drafted(study)["walks"].show_if.key == "pet_2"
 
 
+def test_the_review_says_who_would_lose_a_trait_score(owner_client, study):
+    owner_client.post(BASE, seen(study) | {"drop": "", "selected": "talk"})
+    assert "Extraversion, for those who take version 2" in owner_client.get(BASE + "versions/").text
+
+
 def test_a_repeat_copies_the_question_as_saved_with_its_condition(owner_client, study):
     rows = {"option_code": ["2", ""], "option_label": ["Rarely", "Never"]}
     edit(owner_client, "walks", **rows, repeat="")
