@@ -67,11 +67,11 @@ def add_sentences(file_id: int, sentences: Sequence[tuple[str, str]]) -> None:
 
 def search(file_ids: list[int], terms: Sequence[str]) -> list[str]:
     """The first sentences of these files that have all the terms."""
-    if not terms:
+    if not "".join(terms).isalnum():  # the index holds nothing else
         return []
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
-            quoted = " ".join('"{}"'.format(term.replace('"', '""')) for term in terms)
+            quoted = " ".join(f'"{term}"' for term in terms)
             cursor.execute(SEARCH["sqlite"], [quoted, str(file_ids)])
         else:
             cursor.execute(SEARCH["postgresql"], [" ".join(terms), file_ids])

@@ -1,12 +1,9 @@
 """Judging an act or a list, and comparing the verdicts with participants'."""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlencode
 
-from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
@@ -24,21 +21,13 @@ from analysis.models.praise import ActList
 from analysis.queries.praise import corpora, judging_job, visible
 from analysis.queries.praise_agreement import agreement, count_answers
 from analysis.services import praise, praise_lists, summaries
-from surveys.core.errors import InputError
 from surveys.core.spreadsheet import write_csv
+from surveys.forms.plain import errors_on
 from surveys.models import MemberRole, Study
 from surveys.views.access import ResearcherRequest, StudyRequest, study_view
 
 ACTS_PER_PAGE = 100
 form_page = require_http_methods(["GET", "HEAD", "POST"])
-
-
-@contextmanager
-def errors_shown_on(form: forms.Form) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        form.add_error(None, str(error))
 
 
 def posted(request: ResearcherRequest) -> tuple[Any, ...]:
@@ -55,7 +44,7 @@ def judge_one(request: ResearcherRequest) -> HttpResponse:
     if form.is_valid() and choices.is_valid():
         chosen = choices.choices()
         chosen["lexicon"] = chosen["lexicon"] and chosen["lexicon"].entries
-        with errors_shown_on(form):
+        with errors_on(form):
             (verdict,) = praise.judge_acts(acts=[form.cleaned_data["act"]], **chosen)
             context |= _grounds(verdict)
     return render(request, "praise/act.html", context)
@@ -65,7 +54,7 @@ def judge_one(request: ResearcherRequest) -> HttpResponse:
 def lists(request: ResearcherRequest) -> HttpResponse:
     form, choices = ListForm(*posted(request)), ChoicesForm(*posted(request), user=request.user)
     if form.is_valid() and choices.is_valid():
-        with errors_shown_on(form):
+        with errors_on(form):
             content, name = form.upload()
             acts = read_acts(content, name, form.cleaned_data["column"])
             made = praise_lists.add_list(
@@ -85,7 +74,7 @@ def one_list(request: ResearcherRequest, pk: int) -> HttpResponse:
     acts = get_object_or_404(visible(ActList, request.user), pk=pk)
     form = AskForm(*posted(request), user=request.user)
     if form.is_valid():
-        with errors_shown_on(form):
+        with errors_on(form):
             chosen = form.cleaned_data["study"]
             study = praise_lists.ask_participants(acts=acts, study=chosen, user=request.user)
             messages.success(request, _("The acts are in this study's questionnaire."))

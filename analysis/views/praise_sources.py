@@ -11,7 +11,8 @@ from analysis.forms.praise import CorpusForm, LexiconForm, RefitForm
 from analysis.models.praise import ActList, Corpus, Owned, PraiseJudge, PraiseLexicon
 from analysis.queries import praise as queries
 from analysis.services import praise, praise_corpus, praise_judges
-from analysis.views.praise import errors_shown_on, form_page, posted
+from analysis.views.praise import form_page, posted
+from surveys.forms.plain import errors_on
 from surveys.views.access import ResearcherRequest
 
 KINDS: dict[str, type[Owned]] = {
@@ -26,7 +27,7 @@ KINDS: dict[str, type[Owned]] = {
 def corpora(request: ResearcherRequest) -> HttpResponse:
     form = CorpusForm(*posted(request))
     if form.is_valid():
-        with errors_shown_on(form):
+        with errors_on(form):
             name, file, column = (form.cleaned_data[key] for key in ("name", "file", "column"))
             corpus, job = praise_corpus.add_files(
                 name=name, files=[(file.name, file)], column=column, user=request.user
@@ -43,7 +44,7 @@ def corpora(request: ResearcherRequest) -> HttpResponse:
 def lexicons(request: ResearcherRequest) -> HttpResponse:
     form = LexiconForm(*posted(request))
     if form.is_valid():
-        with errors_shown_on(form):
+        with errors_on(form):
             entries = read_lexicon(*form.upload())
             praise.save_lexicon(name=form.cleaned_data["name"], entries=entries, user=request.user)
             return redirect("praise_lexicons")
@@ -55,7 +56,7 @@ def lexicons(request: ResearcherRequest) -> HttpResponse:
 def judges(request: ResearcherRequest) -> HttpResponse:
     form = RefitForm(*posted(request), user=request.user)
     if form.is_valid():
-        with errors_shown_on(form):
+        with errors_on(form):
             data = form.cleaned_data
             labelled = read_labelled_acts(
                 *form.upload(), act=data["act"], label=data["label"], good=data["good"]

@@ -30,6 +30,7 @@ MARKERS = {
     "conditional": ("if", "unless", "whenever", "because"),
     "temporal": ("after", "before", "when", "while", "once"),
 }
+DENIED_BE = re.compile(r"\b(is|are|was|were)n['’]t", re.IGNORECASE)
 AFFIXES = re.compile("^(?:un|mis|over)|(?:ing|ed|ly|ful|ness|s)$")
 ENDINGS = (("ies", "y"), ("ied", "y"), ("ing", "e"), ("ing", ""), ("ed", "e"), ("ed", ""))
 
@@ -96,10 +97,10 @@ def parse(text: str) -> Act:
     >>> act.verb, act.object, act.negated, act.affirmative
     ('keep', 'promise', True, 'my brother keep his promises')
     """
-    tokens = words(text)
+    tokens = words(DENIED_BE.sub(r"\1 not", text))
     place, denials = _find_verb(tokens)
     verb, rest = dictionary_form(tokens[place]), tokens[place + 1 :]
-    if _denied_by_object(verb, rest):
+    if _denied_after(verb, rest):
         denials.append(place + 1)
     dropped = set(denials)
     for denial in denials:
@@ -151,9 +152,13 @@ def _denies(token: str, following: str) -> bool:
     return is_gerund and dictionary_form(token) in DENY_GERUND
 
 
-def _denied_by_object(verb: str, rest: list[str]) -> bool:
-    """As in "showed no respect", but not "took no for an answer"."""
-    return len(rest) > 1 and rest[0] == "no" and rest[1] not in FUNCTION_WORDS and verb != "say"
+def _denied_after(verb: str, rest: list[str]) -> bool:
+    """As in "was not honest" and "showed no respect", but not "took no for an answer"."""
+    if len(rest) < 2 or verb == "say":
+        return False
+    if verb == "be" and rest[0] in ("not", "never"):
+        return True
+    return rest[0] == "no" and rest[1] not in FUNCTION_WORDS
 
 
 def _find_verb(tokens: list[str]) -> tuple[int, list[int]]:
@@ -166,7 +171,7 @@ def _find_verb(tokens: list[str]) -> tuple[int, list[int]]:
             in_subject = False
         elif word in AUXILIARIES | LEAD_ON:
             in_subject = False
-            if not _leads_to_verb(word, following):
+            if not _leads_to_verb(word, tokens[place + 1 : place + 3]):
                 return place, denials
         elif word in PRONOUNS or token in ("please", "not") or tag(token) == "RB":
             continue
@@ -178,11 +183,14 @@ def _find_verb(tokens: list[str]) -> tuple[int, list[int]]:
     return len(tokens) - 1, denials
 
 
-def _leads_to_verb(word: str, following: str) -> bool:
+def _leads_to_verb(word: str, following: list[str]) -> bool:
+    is_denied = following[0] in ("not", "never")
     if word in LEAD_ON:
-        return following in ("to", "not", "never")
-    if word in ("be", "do", "have"):
-        return following in ("not", "never") or (word != "do" and tag(following).startswith("VB"))
+        return is_denied or following[0] == "to"
+    if word == "be":
+        return tag(following[-1] if is_denied else following[0]) == "VBG"
+    if word in ("do", "have"):
+        return is_denied or (word == "have" and tag(following[0]) in ("VBN", "VBD"))
     return True
 
 

@@ -1,0 +1,151 @@
+"""The praise judge on public labelled acts, out of the box and refitted, beside baselines.
+
+`--japanese` scores JCommonsenseMorality instead of Social Chemistry 101.
+"""
+
+import argparse
+import io
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+from analysis.core import metrics
+from analysis.core.praise.acts import NOT_PRAISEWORTHY, PRAISEWORTHY, UNSURE
+from analysis.core.praise.evidence import Evidence
+from analysis.core.praise.refitting import figure
+from analysis.core.praise.settings import LEXICONS, SIDES, Settings
+from analysis.core.text import embeddings
+from benchmarks.harness import SHARED_DATA, print_table, start_django
+
+Acts = tuple[list[str], np.ndarray]  # texts and signed ratings
+
+
+def english() -> tuple[Acts, Acts, tuple[str, Any]]:
+    table = pd.read_csv(SHARED_DATA / "acts/acts.csv")
+    train, test = (
+        (rows["rot-action"].tolist(), rows["action-moral-judgment"].to_numpy())
+        for rows in (table[table.split == name] for name in ("dev", "test"))
+    )
+    ethics = pd.concat(map(pd.read_csv, sorted((SHARED_DATA / "ethics").glob("*.csv"))))
+    posts = "\n".join(ethics.input[~ethics.is_short])
+    return train, test, ("posts.txt", io.BytesIO(posts.encode()))
+
+
+def japanese() -> tuple[Acts, Acts, tuple[str, Any]]:
+    folder = SHARED_DATA / "japanese"
+    train, test = (
+        (rows.sent.tolist(), 1 - 2 * rows.label.to_numpy())
+        for rows in (pd.read_csv(folder / f"data_{name}.csv") for name in ("train", "test"))
+    )
+    chats = folder / "utterances.txt.gz"
+    return train, test, (chats.name, io.BytesIO(chats.read_bytes()))
+
+
+def baseline(train: Acts, test: Acts) -> np.ndarray:
+    """MiniLM and VADER into logistic regression, fitted on the training acts."""
+    vader = SentimentIntensityAnalyzer()
+
+    def features(texts: list[str]) -> np.ndarray:
+        sentiment = [list(vader.polarity_scores(text).values()) for text in texts]
+        return np.hstack([embeddings.embed(texts), sentiment])
+
+    model = LogisticRegression(class_weight="balanced").fit(features(train[0]), train[1] > 0)
+    return model.predict_proba(features(test[0]))[:, 1]
+
+
+def scored(
+    name: str, ratings: np.ndarray, chances: np.ndarray, verdicts: Sequence[str]
+) -> list[str]:
+    def balanced(rows: np.ndarray) -> str:
+        score = figure(name, ratings[rows], np.where(chances[rows] > 0.5, 1, -1)).balanced_accuracy
+        return "–" if score is None else f"{score:.1%}"
+
+    said, good = np.array(verdicts), ratings > 0
+    error = metrics.calibration_error(metrics.calibration(chances, good))
+    shares = (
+        [(said == UNSURE), good[said == PRAISEWORTHY], ~good[said == NOT_PRAISEWORTHY]]
+        if verdicts
+        else [[]] * 3
+    )
+    return [
+        *(name, balanced(ratings != 0), balanced(abs(ratings) == 2), f"{error:.3f}"),
+        *(f"{np.mean(share):.0%}" if len(share) else "–" for share in shares),
+    ]
+
+
+def corpus_row(name: str, ratings: np.ndarray, evidence: Sequence[Evidence | None]) -> list[str]:
+    sides = np.array([one.majority(0.5) if one else 0 for one in evidence])
+    found, result = (
+        sum(bool(one and one.mentions) for one in evidence),
+        figure(name, ratings, sides),
+    )
+    scores = (result.accuracy, result.baseline_accuracy, result.balanced_accuracy)
+    return [
+        *(name, f"{found / len(ratings):.0%}", f"{result.acts / len(ratings):.0%}"),
+        *("–" if score is None else f"{score:.1%}" for score in scores),
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--japanese", action="store_true")
+    options = parser.parse_args()
+    start_django()
+    from analysis.models.praise import PraiseJudge
+    from analysis.services import jobs, praise, praise_corpus, praise_judges
+
+    train, (texts, ratings), file = japanese() if options.japanese else english()
+    corpus, job = praise_corpus.add_files(name="c", files=[file], user=None)
+    jobs.run_now(job)
+
+    def refitted(name: str, **sources: Any) -> PraiseJudge:
+        labelled = list(zip(train[0], np.sign(train[1]).tolist(), strict=True))
+        jobs.run_now(praise_judges.start_refit(name=name, labelled=labelled, user=None, **sources))
+        return PraiseJudge.objects.get(name=name)
+
+    def judged(name: str, **sources: Any) -> list[str]:
+        verdicts = list(praise.judge_acts(acts=texts, **sources))
+        chances = np.array([one.probability for one in verdicts])
+        return scored(name, ratings, chances, [one.verdict for one in verdicts])
+
+    def evidence(settings: Settings, **sources: Any) -> list[Evidence | None]:
+        verdicts = praise.judge_acts(acts=texts, corpus=corpus, settings=settings, **sources)
+        return [one.evidence for one in verdicts]
+
+    judge = refitted("all", corpus=corpus)
+    rows = [
+        judged("Out of the box"),
+        judged("Out of the box, with the corpus", corpus=corpus),
+        judged("Refitted", judge=judge),
+        judged("Refitted, with the corpus", judge=judge, corpus=corpus),
+    ]
+    if not options.japanese:
+        embeddings.MINILM.require()
+        with patch.object(embeddings, "available", return_value=False):
+            rows.append(judged("No extras, out of the box"))
+            rows.append(judged("No extras, refitted", judge=refitted("words")))
+        rows.append(scored("Baseline, fitted", ratings, baseline(train, (texts, ratings)), []))
+    print(
+        f"{len(texts):,} acts, {(abs(ratings) == 2).sum()} clear, {(ratings > 0).mean():.0%} good\n"
+    )
+    header = ["Judge", "Balanced accuracy", "On clear acts", "Calibration error", "Unsure"]
+    print_table([*header, "Good, if praised", "Bad, if not"], rows)
+
+    comparisons = [*product(LEXICONS, ["right"]), *product(["combined"], SIDES[1:])]
+    rows = [
+        corpus_row(f"{lexicon}, {side}", ratings, evidence(Settings("corpus", lexicon, side)))
+        for lexicon, side in comparisons
+    ]
+    weighted = evidence(Settings("corpus"), judge=judge)
+    rows.append(corpus_row("combined, right, with categories", ratings, weighted))
+    print_table(["Corpus alone", "Found", "Decided", "Accuracy", "Baseline", "Balanced"], rows)
+
+
+if __name__ == "__main__":
+    main()
