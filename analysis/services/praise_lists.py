@@ -93,7 +93,7 @@ def ask_participants(*, acts: ActList, study: Study | None, user: User | None) -
     added = editing.add_questions(study=study, questions=questions, user=user)
     for question, (act, verdict, probability, _basis) in zip(added, fresh, strict=True):
         fields = {"act": act, "verdict": verdict, "probability": probability}
-        study.asked_acts.update_or_create(fields, question_key=question.key)
+        study.asked_acts.update_or_create(question_key=question.key, defaults=fields)
     return study
 
 

@@ -83,7 +83,7 @@ def test_japanese_is_judged_with_its_extra_and_unsure_without(judge, monkeypatch
 
 
 def test_every_row_gets_a_row_and_says_why_it_is_unsure(judge):
-    rows = judge(["", "xqzt blrp", "aider un voisin", "word " * 200, "=1+1", "xqzt blrp"])
+    rows = judge(["", "zxqvb blrp", "aider un voisin", "word " * 200, "=1+1", "zxqvb blrp"])
     assert {(row["verdict"], row["probability"]) for row in rows} == {("unsure", "0.5")}
     assert [row["basis"].split(": ")[1][:6] for row in rows] == [
         *("empty", "not re", "not re", "longer", "not re", "not re")

@@ -45,7 +45,7 @@ def test_an_act_is_shown_with_its_sentences_as_text(owner_client, upload):
 
 def test_bad_input_is_explained_on_its_page(owner_client, upload):
     assert "needs a corpus" in owner_client.get("/praise/?act=lied&method=corpus").text
-    assert "not recognised" in owner_client.get("/praise/?act=xqzt").text
+    assert "not recognised" in owner_client.get("/praise/?act=zxqvb").text
     assert "no column" in upload("praise_lists", ACTS, column="deed").text
     assert "no column" in upload("praise_lexicons", ACTS, name="l").text
     upload("praise_corpora", "not gzip", "a.txt.gz", name="c")
@@ -56,7 +56,7 @@ def test_bad_input_is_explained_on_its_page(owner_client, upload):
 
 
 def test_nobody_reaches_anothers_things_and_only_admins_the_command_lines(client, upload, study):
-    upload("praise_corpora", "I kept my promise.", "a.txt", name="diaries")
+    upload("praise_corpora", "I kept my promise.", "a.txt", name="Letters home")
     address = upload("praise_lists", ACTS).url
     corpus = Corpus.objects.get()
     other = ensure_user(email="other@example.org")
@@ -70,10 +70,10 @@ def test_nobody_reaches_anothers_things_and_only_admins_the_command_lines(client
     study.memberships.create(user=other, role=MemberRole.ANALYST)
     assert "study" in client.post(address, {"study": study.pk}).context["form"].errors
     Corpus.objects.update(owner=None)
-    assert "diaries" not in client.get(reverse("praise_corpora")).text
+    assert "Letters home" not in client.get(reverse("praise_corpora")).text
     other.is_superuser = True
     other.save()
-    assert "diaries" in client.get(reverse("praise_corpora")).text
+    assert "Letters home" in client.get(reverse("praise_corpora")).text
 
 
 def test_asking_twice_adds_each_act_once(owner_client, upload, study):

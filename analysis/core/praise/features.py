@@ -10,6 +10,11 @@ from analysis.core.praise.reading import LANGUAGES
 # Names of features that are not words. No word has a colon.
 LEXICON, SILENT, VERB, PAIR, LETTER = "lexicon:", "silent:", "verb:", "pair:", "letter:"
 VADER_SCALE = 0.4
+# These work against what follows them: preventing a theft is no theft.
+OPPOSING = frozenset(
+    """arrest avoid catch combat condemn confront cure escape oppose overcome
+    prevent protect report rescue resist save stop warn""".split()  # noqa: SIM905
+)
 
 
 def describe(act: Act) -> dict[str, float]:
@@ -21,11 +26,16 @@ def describe(act: Act) -> dict[str, float]:
     if act.language == "ja":
         # Kanji carry meaning from one word to another.
         features |= {LETTER + letter: 0.3 for word in words for letter in word if letter >= "一"}
+    verb_start = next((chunk.start for chunk in chunks if chunk.word == act.verb), 0)
+    opposed_from = verb_start if act.verb in OPPOSING else len(act.affirmative)
     for name, lexicon in _lexicons(act.language).items():
-        if values := [match.value / 2 for match in lexicon.matches(chunks)]:
+        matches = lexicon.matches(chunks)
+        if values := [
+            (abs(one.value) if one.start > opposed_from else one.value) / 2 for one in matches
+        ]:
             features[f"{LEXICON}{name} best"] = max(0, *values)
             features[f"{LEXICON}{name} worst"] = min(0, *values)
-            # The word that governs the rest: "reported a theft" is not a theft.
+            # The word that governs the rest: "forgave an insult" is no insult.
             features[f"{LEXICON}{name} head"] = values[-1 if act.language == "ja" else 0]
         else:
             features[f"{SILENT}{name}"] = 0.5
