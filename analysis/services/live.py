@@ -18,6 +18,9 @@ from analysis.queries.verdicts import LIVE_HANDLER
 from analysis.services import jobs, runs, serving
 from surveys.models import Study
 
+# More would not change the plot, and sorting them would slow a large study.
+MOST_CALIBRATION_POINTS = 100_000
+
 Rows = dict[tuple[str, str], Evaluation]
 
 
@@ -93,8 +96,9 @@ def _evaluate(
 
 def _probability_checks(held: live.HeldOut) -> dict[str, Any]:
     skill_low, skill_high = mean_interval(held.skill_by_person)
-    happened = held.labels[:, None] == np.arange(held.probabilities.shape[1])
-    bins = calibration(held.probabilities.ravel(), happened.ravel())
+    sampled = slice(None, None, held.probabilities.size // MOST_CALIBRATION_POINTS + 1)
+    happened = held.labels[sampled, None] == np.arange(held.probabilities.shape[1])
+    bins = calibration(held.probabilities[sampled].ravel(), happened.ravel())
     return {
         "skill_low": skill_low,
         "skill_high": skill_high,
