@@ -27,7 +27,7 @@ from surveys.core.scoring import keyed_points, scale_items
 
 SIZES = (300, 10_000, 100_000)
 # factor_analyzer 0.5.1 fails on later releases of scikit-learn.
-PEERS = ("pingouin", "factor_analyzer==0.5.1", "scikit-learn<1.8", "platformdirs")
+PEERS = ("pingouin", "factor_analyzer==0.5.1", "scikit-learn<1.8")
 STATISTICS = (
     ("Alpha with its interval", "pingouin"),
     ("The same with omega, item-rest r and alpha if dropped", "both"),

@@ -2,14 +2,14 @@
 
 import json
 import sys
+import time
+import timeit
 import warnings
 
 import numpy as np
 import pandas as pd
 import pingouin
 from factor_analyzer import FactorAnalyzer
-
-from benchmarks.harness import cpu_seconds
 
 
 def main(path: str) -> None:
@@ -31,8 +31,10 @@ def main(path: str) -> None:
     def loadings() -> np.ndarray:
         return FactorAnalyzer(len(scales), rotation="varimax").fit(items).loadings_
 
-    repeats = 3 if len(items) < 10_000 else 1
-    seconds = [cpu_seconds(work, repeats) for work in (alphas, item_analysis, loadings)]
+    seconds = [
+        min(timeit.repeat(work, timer=time.process_time, repeat=3, number=1))
+        for work in (alphas, item_analysis, loadings)
+    ]
     json.dump({"seconds": seconds, "alphas": alphas(), "loadings": loadings().tolist()}, sys.stdout)
 
 

@@ -11,6 +11,7 @@ from surveys.core import charts
 ACCEPTABLE_ALPHA = 0.7
 MOST_COMPONENTS_SHOWN = 20
 MOST_POINTS_SHOWN = 11
+FAINT_LOADING = 0.2
 ITEM_LABEL_CHARACTERS = 18
 
 
@@ -82,6 +83,7 @@ def scree_chart(structure: dict[str, Any]) -> charts.Chart:
 
 def loading_chart(structure: dict[str, Any]) -> charts.Chart:
     summary = _("Varimax-rotated loadings, with reverse-keyed items turned round.")
+    summary += " " + _("Those under 0.2 are only shaded.")
     if structure["at_home"] is not None:
         counts = {"at_home": structure["at_home"], "items": len(structure["item_keys"])}
         summary += " " + _("%(at_home)d of %(items)d items load most on their own scale.") % counts
@@ -91,10 +93,15 @@ def loading_chart(structure: dict[str, Any]) -> charts.Chart:
         structure["item_keys"],
         structure["factors"],
         structure["loadings"],
-        form=lambda value: f"{value:z.2f}",
+        form=_loading,
         most=1,
         corner=_("Item"),
     )
+
+
+def _loading(value: float) -> str:
+    """Short, and blank when faint, so that eight factors fit a phone. The table has them all."""
+    return f"{value:.2f}".replace("0.", ".") if abs(value) >= FAINT_LOADING else ""
 
 
 def distribution_chart(scale: dict[str, Any]) -> charts.Chart:

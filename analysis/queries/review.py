@@ -86,12 +86,11 @@ def listed_ids(study: Study, name: str, *, assessed: bool = True) -> QuerySet:
             ranked = ranked.filter(flagged=True, response__review=Response.Review.NONE)
         return ranked.values_list("response_id", flat=True)
     finished = responses.finished(study).order_by("-id")
-    # Only people who finished are ever reviewed, and leaving that unsaid lets a small index serve.
-    reviewed = study.responses.exclude(review=Response.Review.NONE).order_by("review", "-id")
+    # The first sort key of the two short lists steers the database to an index that covers them.
     people = {
         "flagged": finished.filter(passed_checks=False, review=Response.Review.NONE),
-        "excluded": finished.filter(included=False),
-        "reviewed": reviewed,
+        "excluded": finished.filter(included=False).order_by("included", "-id"),
+        "reviewed": study.responses.exclude(review=Response.Review.NONE).order_by("review", "-id"),
         "everyone": finished,
     }
     return people[name].values_list("id", flat=True)

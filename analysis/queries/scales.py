@@ -95,6 +95,10 @@ def factor_structure(dataset: Dataset, *, seed: int) -> dict[str, Any]:
         loadings = loadings[:, factors.match_factors(loadings, homes, count)]
         loadings *= [-1 if loadings[homes == s, s].sum() < 0 else 1 for s in range(count)]
         at_home = int((np.abs(loadings).argmax(axis=1) == homes).sum())
+    else:
+        sizes = np.abs(loadings)
+        by_factor = np.lexsort((-sizes.max(axis=1), sizes.argmax(axis=1)))
+        items, loadings = [items[row] for row in by_factor], loadings[by_factor]
     return {
         "eigenvalues": scree.eigenvalues.tolist(),
         "by_chance": scree.by_chance.tolist(),

@@ -82,7 +82,7 @@ def _covariance(moments: Moments) -> np.ndarray:
 
 
 def _alpha(covariance: np.ndarray) -> float:
-    items = np.count_nonzero(covariance.diagonal() > NO_VARIANCE)
+    items = int(np.count_nonzero(covariance.diagonal() > NO_VARIANCE))
     return float(_alpha_of_sums(items, covariance.trace(), covariance.sum()))
 
 

@@ -118,7 +118,9 @@ def test_parallel_analysis_counts_real_factors_and_none_in_noise():
 def test_items_without_scales_still_have_a_structure():
     points = np.hstack([one_factor(400, [0.7] * 4, seed) for seed in range(2)])
     eleven_points = people_of(inventory(8, points=11), np.clip(np.round(6 + 2 * points), 1, 11))
-    assert factor_structure(eleven_points, seed=0)["factors"] == ["F1", "F2"]
+    structure = factor_structure(eleven_points, seed=0)
+    assert structure["factors"] == ["F1", "F2"]
+    assert np.argmax(structure["loadings"], axis=1).tolist() == [0] * 4 + [1] * 4
 
 
 def test_an_item_that_nobody_answered_leaves_alpha_as_it_was():
