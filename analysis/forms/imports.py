@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from analysis.models.imports import Upload
 from surveys.core.errors import InputError
 from surveys.core.importing.keys import read_keys
-from surveys.core.importing.plan import Plan, Use, parse_scale
+from surveys.core.importing.plan import Plan, Use, parse_missing, parse_scale
 from surveys.core.importing.selection import split_steps
 from surveys.core.instruments import INVENTORIES
 from surveys.core.limits import MEGABYTE
@@ -191,7 +191,7 @@ class PlanForm(forms.Form):
             if data["scoring"] in INVENTORIES and not data["keys"]
             else None,
             keys=data["keys"],
-            missing=tuple(filter(None, map(str.strip, data["missing"].split(",")))),
+            missing=parse_missing(*data["missing"].split(",")),
             scale=data["scale"],
             orders={name: steps for name, steps in orders.items() if steps},
             all_new=data["all_new"],

@@ -1,41 +1,67 @@
 """Inserting very many rows. `bulk_create` spends most of its time building model instances."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from itertools import chain, islice
 from typing import Any
 
-from django.db import DEFAULT_DB_ALIAS, connection, connections, models
+from django.db import connection, models
+from django.db.backends.utils import CursorWrapper
+
+SQLITE_VARIABLES = 999
 
 
-def prepared(model: type[models.Model], name: str, values: Iterable[Any]) -> list[Any]:
-    """Values as the database takes them, for fields that need converting: dates and JSON."""
-    field = next(each for each in model._meta.concrete_fields if each.attname == name)
-    database = connections[DEFAULT_DB_ALIAS]
-    return [None if value is None else field.get_db_prep_save(value, database) for value in values]
+def stored_moments(moments: Iterable[datetime | None]) -> list[str | None]:
+    """As text that both databases take. Django keeps their connections in UTC."""
+    return [None if at is None else str(at.astimezone(UTC).replace(tzinfo=None)) for at in moments]
+
+
+def stored_json(values: Iterable[Any]) -> list[str]:
+    return [json.dumps(value) for value in values]
 
 
 def insert_rows(
     model: type[models.Model], columns: Mapping[str, Sequence[Any]], **constants: Any
 ) -> None:
-    """Insert in order. Fields in neither `columns` nor `constants` get their default, once."""
+    """Insert in order. Fields in neither `columns` nor `constants` get their default, once.
+
+    `columns` go to the driver as they are, so dates and JSON need the functions above.
+    """
+    if not all(columns.values()):
+        return
     template = model(**constants)
-    fixed = [
-        field
+    same = {
+        field.attname: field.get_db_prep_save(getattr(template, field.attname), connection)
         for field in model._meta.concrete_fields
         if not field.primary_key and field.attname not in columns
-    ]
-    same = tuple(
-        field.get_db_prep_save(getattr(template, field.attname), connection) for field in fixed
-    )
-    rows = (row + same for row in zip(*columns.values(), strict=True))
-    names = [*columns, *(field.attname for field in fixed)]
+    }
+    # A value that every row shares is sent once. The first column always counts the rows.
+    for name, values in islice(columns.items(), 1, None):
+        if values.count(values[0]) == len(values):
+            same[name] = values[0]
+    varying = [name for name in columns if name not in same]
     quote = connection.ops.quote_name
-    table = f"{quote(model._meta.db_table)} ({', '.join(map(quote, names))})"
+    table = f"{quote(model._meta.db_table)} ({', '.join(map(quote, [*same, *varying]))})"
+    rows = zip(*(columns[name] for name in varying), strict=True)
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
-            with connection.wrap_database_errors, cursor.copy(f"COPY {table} FROM STDIN") as copy:
-                for row in rows:
-                    copy.write_row(row)
+            _copy(cursor, table, tuple(same.values()), rows)
         else:
-            cursor.executemany(
-                f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(names))})", rows
-            )
+            _insert(cursor, table, tuple(same.values()), rows, len(varying))
+
+
+def _copy(cursor: CursorWrapper, table: str, same: tuple, rows: Iterator[tuple]) -> None:
+    with connection.wrap_database_errors, cursor.copy(f"COPY {table} FROM STDIN") as copy:
+        for row in rows:
+            copy.write_row(same + row)
+
+
+def _insert(
+    cursor: CursorWrapper, table: str, same: tuple, rows: Iterator[tuple], width: int
+) -> None:
+    one_row = f"({', '.join(['%s'] * width)})"
+    while batch := list(islice(rows, (SQLITE_VARIABLES - len(same)) // width)):
+        values = ", ".join([one_row] * len(batch))
+        statement = f"INSERT INTO {table} SELECT {'%s, ' * len(same)}* FROM (VALUES {values})"
+        cursor.execute(statement, [*same, *chain.from_iterable(batch)])

@@ -9,7 +9,7 @@ from django.db.models import Max
 from surveys.core.importing.conversion import Batch
 from surveys.core.questionnaire import Role
 from surveys.models import Identity, Response, Study, TextSample, Version
-from surveys.services.bulk import insert_rows, prepared
+from surveys.services.bulk import insert_rows, stored_json, stored_moments
 from surveys.services.inclusion import mark_complete
 
 EXCLUDED_NOTE = "Not included in the study that this was exported from."
@@ -28,10 +28,8 @@ class Newcomers:
             "status": batch.statuses[rows].tolist(),
             "source": source.tolist(),
             "included": complete.tolist(),
-            "started_at": prepared(Response, "started_at", self._of(batch.started)),
-            "finished_at": prepared(
-                Response,
-                "finished_at",
+            "started_at": stored_moments(self._of(batch.started)),
+            "finished_at": stored_moments(
                 (
                     at if done else None
                     for at, done in zip(self._of(batch.finished), complete, strict=True)
@@ -73,7 +71,7 @@ class Newcomers:
         if details := self.batch.details:
             people = zip(*map(self._of, details.values()), strict=True)
             each = (dict(zip(details, person, strict=True)) for person in people)
-            columns["details"] = prepared(Identity, "details", each)
+            columns["details"] = stored_json(each)
         return _filled(columns, "external_id")
 
     def _run_checks(self, complete: np.ndarray, study: Study) -> None:
@@ -84,7 +82,7 @@ class Newcomers:
             mark_complete(scratch, study=study, questionnaire=self.batch.questionnaire)
             verdict = scratch.checks, scratch.passed_checks, scratch.included
             judged.append(verdict if done else ([], True, False))
-        self.columns["checks"] = prepared(Response, "checks", (each[0] for each in judged))
+        self.columns["checks"] = stored_json(each[0] for each in judged)
         self.columns["passed_checks"] = [each[1] for each in judged]
         self.columns["included"] = [each[2] for each in judged]
 

@@ -30,6 +30,8 @@ class Answers:
     spellings: dict[str, str] = field(default_factory=dict)
     # The values that the study already has as options.
     settled: set[str] = field(default_factory=set)
+    # Whether `missing` took so many cells that it may have been meant for other columns.
+    often_called_missing: bool = False
 
     @property
     def name(self) -> str:
@@ -79,6 +81,7 @@ def count_answers(
     times = np.bincount(places, minlength=len(cells)).tolist()
     for count, cell in sorted(zip(times, cells, strict=True), key=lambda pair: -pair[0]):
         value = canonical(cell)
+        answers.often_called_missing |= value in missing and count > max(10, len(column) / 5)
         if value in missing or (value in NO_VALUE and value not in same_as):
             continue
         if SPREADSHEET_ERROR.fullmatch(value):

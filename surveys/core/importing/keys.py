@@ -46,7 +46,7 @@ def _keys_in(table: pd.DataFrame) -> tuple[ScoringKey, ...]:
             raise cell_error(signs, sign, "a key is + or -, or 1 or -1.")
         if len(trait) > MAX_TRAIT_LENGTH:
             raise cell_error(traits, trait, f"a trait has at most {MAX_TRAIT_LENGTH} characters.")
-        trait = spellings.setdefault(fold(trait), trait)
+        trait = spellings.setdefault(fold(trait).rstrip(". "), trait)
         key = ScoringKey(item=item, trait=trait, reverse=IS_REVERSE[canonical(sign)], text=text)
         if keys.setdefault(canonical(item), key) != key:
             raise InputError(f"Row {row} lists {item} again. An item has one trait and one key.")

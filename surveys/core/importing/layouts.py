@@ -106,7 +106,8 @@ def unfinished(cells: pd.DataFrame, layout: Layout, imported: Collection[str]) -
     if layout.tool == "REDCap":
         return _unfinished_forms(cells, imported)
     own = cells.drop(columns=list(imported))
-    return _holds(own, "status", "partial", "incomplete", "screened_out")
+    status = _holds(own, "status", "partial", "incomplete", "screened_out")
+    return status | _holds(own, "finished", "0", "false")
 
 
 def screened_out(cells: pd.DataFrame, layout: Layout) -> np.ndarray:
@@ -140,7 +141,6 @@ def _unfinished_forms(cells: pd.DataFrame, imported: Collection[str]) -> np.ndar
         if re.fullmatch(r".*complete\d*", _bare(column)) and column not in imported:
             if any(name in imported for name in form):
                 rows |= _holds(cells[form], ".*timestamp.*", NOT_COMPLETED)
-                # Outside REDCap's 0, 1, 2 a plain 0 still means unfinished.
                 rows |= _holds(cells[[column]], ".*", "0", "incomplete")
             form = []
     return rows
@@ -151,7 +151,7 @@ def _holds(cells: pd.DataFrame, name: str, *values: str) -> np.ndarray:
 
 
 def _where(cells: pd.DataFrame, name: str, test: Callable[[str], bool]) -> np.ndarray:
-    """The rows whose cell passes a test, in the first column with that name. None without one."""
+    """The rows whose cell passes a test, in the first column with that name, if any."""
     for column in cells.columns:
         if re.fullmatch(name, _bare(column)):
             places, values = distinct(cells[column])

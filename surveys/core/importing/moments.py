@@ -56,7 +56,7 @@ def date_order(columns: list[pd.Series]) -> DateOrder | None:
 
 
 def moments_in(column: pd.Series, order: DateOrder | None, zone: tzinfo) -> list[datetime | None]:
-    """Each row's moment in UTC. `zone` is for dates that do not state their own."""
+    """Each row's moment. `zone` is for dates that do not state their own."""
     places, cells = distinct(column)
     moments = np.full(len(cells), None, dtype=object)
     with warnings.catch_warnings(action="error", category=parser.UnknownTimezoneWarning):
@@ -66,7 +66,7 @@ def moments_in(column: pd.Series, order: DateOrder | None, zone: tzinfo) -> list
             try:
                 moment = _parse(cell, order)
                 if moment != PLACEHOLDER:
-                    moments[place] = moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
+                    moments[place] = moment if moment.tzinfo else moment.replace(tzinfo=zone)
             except (ValueError, ArithmeticError, parser.UnknownTimezoneWarning):
                 cause = "a date is needed there, like 2024-03-31 14:05."
                 raise cell_error(column, cell, cause) from None
@@ -74,7 +74,7 @@ def moments_in(column: pd.Series, order: DateOrder | None, zone: tzinfo) -> list
 
 
 def _parse(cell: str, order: DateOrder | None) -> datetime:
-    if (number := as_number(cell)) is not None:
+    if ":" not in cell and (number := as_number(cell)) is not None:
         return _from_number(number)
     if match := YEAR_LAST.fullmatch(cell):
         day, month = (match[1], match[3]) if order == "dmy" else (match[3], match[1])
@@ -87,7 +87,7 @@ def _parse(cell: str, order: DateOrder | None) -> datetime:
         # dateutil reads GMT+1 the POSIX way, as an hour behind; Google Forms means ahead.
         cell = re.sub(r"(?:GMT|UTC)(?=[-+]\d)", "", cell[:100])
         moment = parser.parse(cell, default=NO_YEAR, tzinfos=ZONES)
-    if not 1900 < moment.year < 2200:
+    if not 1900 < moment.year < 2200 or abs(moment.utcoffset() or timedelta()).days:
         raise ValueError(cell)
     return moment
 

@@ -74,3 +74,13 @@ def parse_scale(text: str) -> tuple[int, int] | None:
     if not ends or not 0 < int(ends[2]) - int(ends[1]) < MAX_CODE:
         raise InputError(f"{text!r} is not a scale. Give its lowest and highest step, like 1:7.")
     return int(ends[1]), int(ends[2])
+
+
+def parse_missing(*texts: str) -> tuple[str, ...]:
+    """Commas separate the values in a list that has numbers; a label alone may hold one.
+
+    >>> parse_missing("0, -99", "No, never")
+    ('0', '-99', 'No, never')
+    """
+    lists = (text.split(",") if re.search(r"\d", text) else [text] for text in texts)
+    return tuple(value.strip() for values in lists for value in values if value.strip())

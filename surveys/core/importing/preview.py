@@ -16,7 +16,7 @@ from surveys.core.tables import Source
 from surveys.core.tables.cells import distinct
 from surveys.core.tables.spelling import shorten
 
-EXAMPLES = 3
+EXAMPLES = 2
 
 
 def describe(source: Source, questionnaire: Questionnaire | None) -> dict[str, Any]:

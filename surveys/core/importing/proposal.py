@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from surveys.core.codes import MAX_CODE
 from surveys.core.errors import InputError
 from surveys.core.importing.answers import Answers, count_answers
 from surveys.core.importing.design import known_questions
@@ -51,7 +50,8 @@ class Proposal:
 def propose(source: Source, questionnaire: Questionnaire | None = None) -> Proposal:
     """`questionnaire` is that of the study to add to, if there is one."""
     layout = recognise(source)
-    cells = source.cells[~not_real(source.cells, layout)]
+    dropped = not_real(source.cells, layout)
+    cells = source.cells[~dropped] if dropped.any() else source.cells
     identifying = [name for name in cells if identifies(cells[name], source.wording.get(name, ""))]
     uses = dict.fromkeys(identifying, Use.IGNORE) | layout.uses
     rest = [column for column in cells.columns if column not in uses]
@@ -67,17 +67,21 @@ def propose(source: Source, questionnaire: Questionnaire | None = None) -> Propo
         uses[column] = use
     if not recognised and not questionnaire:
         uses |= _items_by_scale(uses, answers)
+    missing = _zero_as_missing([answers[each] for each in recognised]) if inventory else ()
+    for column in (answers.keys() - recognised.keys()) if missing else ():
+        # Here 0 is a real answer, which the proposed missing code would erase.
+        counts = answers[column].counts
+        if counts["0"] > counts.total() / 20 or counts.keys() == {"0", "1"}:
+            uses[column] = Use.IGNORE
     plan = Plan(
         uses={column: uses[column] for column in cells.columns},
         inventory=inventory,
-        missing=_zero_as_missing([answers[c] for c in recognised]) if inventory else (),
+        missing=missing,
     )
     return Proposal(plan, layout, identifying, recognised, answers)
 
 
 def _answers(column: pd.Series, layout: Layout) -> Answers | None:
-    if column.nunique() > 2 * MAX_CODE:
-        return None
     try:
         return count_answers(column, layout.missing)
     except InputError:

@@ -18,6 +18,7 @@ from surveys.core.importing.vocabularies import (
 from surveys.core.instruments import load_inventory
 from surveys.core.questionnaire import Question, Role
 from surveys.core.tables import Source
+from surveys.core.tables.cells import missing_hint
 from surveys.core.tables.columns import list_names
 from surveys.core.tables.spelling import canonical
 
@@ -73,6 +74,7 @@ class QuestionBuilder:
             if columns:
                 self.notes.append(note.format(list_names(columns)))
         self._note_scales(questions)
+        self._note_missing_codes()
         return questions
 
     @cached_property
@@ -151,7 +153,7 @@ class QuestionBuilder:
         if found := options.word_levels(answers, self.vocabulary_fits):
             levels = self._word_scale(answers, *found) if item else found[1]
             return options.word_steps(answers, levels), True
-        if item:
+        if item and answers.counts.keys() != answers.settled:
             self._refuse_stray_word(answers)
         return options.unordered_steps(answers, labels), False
 
@@ -192,11 +194,18 @@ class QuestionBuilder:
     def _extended(self, answers: Answers, steps: list[Step], ordered: bool) -> Question:
         """Add options of the kind that the question has. Any others are refused on coding."""
         known = self.known[answers.name]
-        values = {canonical(step.value) for step in steps}
-        numbers_for_words = answers.numbers and answers.settled.isdisjoint(answers.numbers)
-        if not values > answers.settled or (known.ordered and not ordered) or numbers_for_words:
+        if not {canonical(step.value) for step in steps} > answers.settled:
             return known
-        return known.replace(options=options.as_options(answers, steps, known.options))
+        if not ordered:
+            given = {value for value, count in answers.counts.items() if count}
+            # Labels where there were codes, or the reverse, would split every option in two.
+            numeric = [
+                not values.isdisjoint(answers.numbers) for values in (given, answers.settled)
+            ]
+            if numeric[0] != numeric[1] or (known.ordered and known.role is Role.ITEM):
+                return known
+        extended = options.as_options(answers, steps, known.options)
+        return known.replace(options=extended, ordered=ordered)
 
     def _note_scales(self, questions: Mapping[str, Question]) -> None:
         scored = [questions[name] for name in self.keys if name in questions.keys() - self.known]
@@ -204,3 +213,16 @@ class QuestionBuilder:
         spans = sorted({f"{low.value} to {high.value}" for low, high in ends})
         if spans and not (self.plan.inventory and spans == ["1 to 5"]):
             self.notes.append(f"Scored items run from {list_names(spans)}.")
+
+    def _note_missing_codes(self) -> None:
+        unscored = (each for name, each in self.answers.items() if name not in self.traits)
+        found = {each.name: code for each in unscored if (code := scales.likely_missing_code(each))}
+        for code in dict.fromkeys(found.values()):
+            columns = list_names(name for name in found if found[name] == code)
+            self.notes.append(f"{code} was kept as an answer in {columns}. {missing_hint(code)}")
+        erased = [name for name, each in self.answers.items() if each.often_called_missing]
+        if erased:
+            self.notes.append(
+                f"In {list_names(erased)}, many cells hold a value that was read as no answer. "
+                "Check that it is not a real answer there."
+            )

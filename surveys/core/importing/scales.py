@@ -1,5 +1,6 @@
 """The numeric scale that scored items share. Reverse keying needs both of its true ends."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 
@@ -12,6 +13,7 @@ RARE = 0.03
 # With this many answers, a step that nobody took is not part of the scale.
 PLENTY = 100
 LONGEST_RATING_SCALE = 11
+CODES = (9, 77, 88, 98, 99, 999)
 SCALE_ADVICE = "If the scale is wider, pass `--scale LOW:HIGH`."
 
 
@@ -41,9 +43,24 @@ def observed_scale(items: Sequence[Answers]) -> range:
                 if not _is_stray(steps[end], steps[inward], counts):
                     break
                 del steps[end]
-    low, high = int(steps[0] // 1), -int(-steps[-1] // 1)
-    low = min(low, -high if low < 0 else 1)
-    return range(low, min(max(high, -low), low + MAX_CODE - 1) + 1)
+    low, high = math.floor(steps[0]), math.ceil(steps[-1])
+    # Rating scales start at 0 or 1, or run as far below 0 as above.
+    if low < 0 and abs(low + high) <= 1:
+        low, high = min(low, -high), max(high, -low)
+    elif high <= LONGEST_RATING_SCALE:
+        low = min(low, 1)
+    return range(low, min(high, low + MAX_CODE - 1) + 1)
+
+
+def likely_missing_code(answers: Answers) -> str | None:
+    """A number that sits apart from an unscored column's others, as 0 or 99 for no answer does."""
+    if not answers.numbers or answers.counts.total() < PLENTY / 4:
+        return None
+    scale = observed_scale([answers])
+    codes = (value for value, number in answers.numbers.items() if number <= 0 or number in CODES)
+    return next(
+        (value for value in codes if not scale[0] <= answers.numbers[value] <= scale[-1]), None
+    )
 
 
 def trait_scale(items: Sequence[Answers], shared: range) -> range:
@@ -76,7 +93,7 @@ def _is_stray(end: float, neighbour: float, counts: Counter[float]) -> bool:
     if 1 <= end <= 5:
         return False
     if abs(end - neighbour) > 1:
-        looks_like_code = end in (9, 77, 88, 98, 99, 999) or end <= -7 or 0 < -end < max(counts) - 1
+        looks_like_code = end in CODES or end <= -7 or 0 < -end < max(counts) - 1
         rare = counts[end] < RARE * counts.total()
         return looks_like_code or rare or abs(end) > 100
     return counts[end] * 15 < counts[neighbour] and counts[end] < RARE * counts.total() / 2

@@ -31,10 +31,12 @@ GROUPED = {
 
 
 def distinct(column: pd.Series) -> tuple[np.ndarray, list[str]]:
-    """Each row's place among the column's values, and those in order of first appearance."""
+    """Each row's place among the column's values, and those values, in the file's order."""
     if isinstance(column.dtype, pd.CategoricalDtype):
-        places, codes = pd.factorize(column.array.codes)
-        return places, column.array.categories.to_numpy()[codes].tolist()
+        codes = column.array.codes.astype(np.intp)
+        used = np.zeros(len(column.array.categories), dtype=bool)
+        used[codes] = True
+        return (used.cumsum() - 1).take(codes), column.array.categories.to_numpy()[used].tolist()
     places, values = pd.factorize(column)
     return places, values.tolist()
 

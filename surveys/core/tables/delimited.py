@@ -108,7 +108,7 @@ def _check_length(body: bytes, width: int) -> None:
 
 def _regular_columns(body: bytes, separator: str, width: int) -> list[pa.ChunkedArray] | None:
     """None unless every row has `width` cells, each of them bare or wholly in quotes."""
-    if b'"' in body:
+    if quoted := b'"' in body:
         cell = f'(?:"(?:[^"]|"")*"|[^"{separator}\n]*)'
         regular = f"^{cell}(?:[{separator}\n]{cell})*$"
         if not pyarrow.compute.match_substring_regex(pa.array([body]), regular)[0].as_py():
@@ -119,7 +119,7 @@ def _regular_columns(body: bytes, separator: str, width: int) -> list[pa.Chunked
             pa.BufferReader(body),
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=BLOCK_BYTES),
             pyarrow.csv.ParseOptions(
-                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
+                delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, CODED_TEXT)),
         )

@@ -43,7 +43,7 @@ def first_rows(rows: Iterable[Sequence[str]]) -> list[list[str]]:
 def count_expected(row: Sequence[str], expected: Sequence[str]) -> int:
     if not expected:
         return 0
-    return len({fold(name) for name in expected} & {fold(cell[:600]) for cell in row if cell})
+    return len({fold(name) for name in expected} & {fold(cell[:600]) for cell in set(row) if cell})
 
 
 def find_header(head: Rows, expected: Sequence[str]) -> Header:

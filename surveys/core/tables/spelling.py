@@ -30,7 +30,9 @@ def clean(cell: str) -> str:
 
 def fold(text: str) -> str:
     """A form to compare by: letter case, spacing and typographic variants make no difference."""
-    return " ".join(unicodedata.normalize("NFKC", text).translate(LOOKALIKES).casefold().split())
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(LOOKALIKES)
+    return " ".join(text.casefold().split())
 
 
 def canonical(text: str) -> str:

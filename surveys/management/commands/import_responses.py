@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from surveys.core.errors import InputError
-from surveys.core.importing.plan import Plan, Use, parse_scale
+from surveys.core.importing.plan import Plan, Use, parse_missing, parse_scale
 from surveys.core.instruments import INVENTORIES
 from surveys.management.base import PersenseCommand
 from surveys.models import Study
@@ -90,7 +90,7 @@ class Command(PersenseCommand):
         plan = Plan(
             uses=implied | chosen,
             keys=keys,
-            missing=options["missing"],
+            missing=parse_missing(*options["missing"]),
             scale=parse_scale(options["scale"] or ""),
             orders=parse_orders(source, options["order"]),
             optional_dates=tuple(implied),

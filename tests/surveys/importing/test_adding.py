@@ -106,6 +106,12 @@ def test_new_options_and_columns_make_a_version_and_move_no_code(bring, keys):
         bring("a,b,pet\n1,1,1")
 
 
+def test_a_yes_or_no_question_can_gain_an_option_without_an_order(bring):
+    bring("a,voted\n1,Yes\n2,No", "--items", "a", "--questions", "voted")
+    bring("a,voted\n3,Too young")
+    assert (answers("voted"), question("voted").ordered) == (["Yes", "No", "Too young"], False)
+
+
 def test_a_fielded_study_takes_its_own_keys_and_runs_its_checks(bring, study):
     text = "NEO_E1,attention_1,attention_2,other\nVery accurate,2,5,1\n1,4,1,1"
     with pytest.raises(CommandError, match="no question for other"):

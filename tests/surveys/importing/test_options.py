@@ -92,6 +92,7 @@ def test_one_form_is_not_scored_as_the_other(bring):
     [
         ("1,4\n5,3", [1.5, 4]),
         ("2,6\n6,5", [1.5, 4]),
+        ("10,40\n50,30", [15, 40]),
         ("0,3\n4,2", [0.5, 3]),
         ("-3,2\n2,1", [-2.5, 0.5]),
         ("Strongly agree,Disagree\nNeutral,agree", [4.5, 2.5]),
@@ -116,7 +117,7 @@ def test_a_missing_code_does_not_stretch_a_keyed_scale(bring, keys, stray):
 
 
 def test_a_keys_file_is_read_as_it_is_typed(bring, keys):
-    typed = keys("My keys\n\nItem;Trait;Key\nA;Grit;1.0\n b ;grit;−1\nage;;")
+    typed = keys("My keys\n\nItem;Trait;Key\nA;Grit;1.0\n b ;grit.;−1\nage;;")
     bring("a,b\n1,4\n5,3", "--items", "a:b", "--keys", typed)
     assert scores("Grit") == [1.5, 4]
 
@@ -143,7 +144,15 @@ def test_words_of_unknown_order_are_not_scored_until_the_order_is_given(bring, k
     with pytest.raises(CommandError, match="its place on the scale is not known"):
         bring(text, *scored)
     bring(text, *scored, "--order", "a:b=Early|on time|late")
-    np.testing.assert_equal(scores("T"), [3, 1.5, np.nan])
+    bring("a,b\nearly,late")
+    np.testing.assert_equal(scores("T"), [3, 1.5, np.nan, 1])
+
+
+def test_doubts_about_missing_codes_in_questions_are_said(bring):
+    table = [["a", "q", "yes"], *([*row, row[0] % 2] for row in ratings(60, 2)), [1, 99, 1]]
+    said = bring(table, "--items", "a", "--questions", "q,yes", "--missing", "0,-1")
+    assert "99 was kept as an answer in q" in said
+    assert "In yes, many cells hold a value that was read as no answer" in said
 
 
 @pytest.mark.parametrize(
