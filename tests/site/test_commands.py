@@ -1,0 +1,46 @@
+import os
+import stat
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.support import listening, wait_for
+
+NUMERICAL = {"numpy", "pandas", "pyarrow", "scipy", "sklearn", "numba"}
+
+
+def test_commands_that_meet_an_empty_folder_together_all_work(install):
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda slug: install.run("create_study", slug), "abc"))
+    assert install.python("print(Study.objects.count())") == "3"
+    for name in ("secret_key", "persense.sqlite3"):
+        assert stat.S_IMODE((install.folder / name).stat().st_mode) == 0o600
+
+
+def test_help_loads_no_numerical_library(install):
+    command = [sys.executable, "-X", "importtime", *install.command[1:], "--help"]
+    done = subprocess.run(command, env=install.environment, capture_output=True, text=True)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "import_responses" in done.stdout
+    assert "django" in loaded
+    assert not NUMERICAL & loaded
+
+
+def test_bad_input_gets_one_line_and_no_output(install, tmp_path):
+    install.run("create_study", "s")
+    for arguments, cause in [
+        (["export", "nope", "--table", "scores"], "no study 'nope'"),
+        (["export", "s", "--table", "scores", "--output", tmp_path / "no" / "x"], "folder"),
+        (["import_bundle", tmp_path / "absent.zip"], "No such file"),
+    ]:
+        done = install.run(*arguments, check=False)
+        assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
+        assert cause in done.stderr
+
+
+def test_a_busy_port_is_named_and_kill_9_frees_it(install):
+    server = install.serve("--no-worker")
+    second = install.run("serve", "--port", install.port, check=False)
+    assert "Cannot listen" in second.stderr
+    os.kill(server.pid, 9)
+    wait_for(lambda: not listening(install.port), "the web processes to follow their parent")
