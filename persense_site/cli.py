@@ -47,5 +47,10 @@ def migrate_if_needed() -> None:
     # Two commands may meet an empty folder at the same moment.
     with FileLock(settings.DATA_DIR / "migrate.lock"):
         executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            return
+        if connection.vendor == "postgresql":
+            # Other machines do not share the folder. Closing the connection releases this.
+            connection.cursor().execute("SELECT pg_advisory_lock(hashtext('persense migrate'))")
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        connection.close()

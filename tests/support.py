@@ -65,6 +65,7 @@ class Install:
             "DJANGO_SETTINGS_MODULE": "persense_site.settings",
             "PERSENSE_DATA_DIR": str(self.folder),
             "PYTHONPATH": str(ROOT),
+            "PYTHONDONTWRITEBYTECODE": "",
             **environment,
         }
         self.port = free_port()

@@ -1,5 +1,5 @@
 from analysis.models import imports, praise, quality, served, text
-from analysis.models.jobs import Job, Lane, Summary, Watermark
+from analysis.models.jobs import Job, Lane, Pulse, Summary, Watermark
 from analysis.models.training import Evaluation, Fusion, FusionPreview, Run
 
 __all__ = [
@@ -8,6 +8,7 @@ __all__ = [
     "FusionPreview",
     "Job",
     "Lane",
+    "Pulse",
     "Run",
     "Summary",
     "Watermark",

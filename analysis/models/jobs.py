@@ -55,6 +55,16 @@ class Job(models.Model):
         return self.state in self.ACTIVE
 
 
+class Pulse(models.Model):
+    """When a worker of a lane last got a message, which shows that the whole path works."""
+
+    lane = models.CharField(max_length=5, choices=Lane, primary_key=True)
+    at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.lane
+
+
 class Watermark(models.Model):
     """The last revision of a study for which background work was queued."""
 

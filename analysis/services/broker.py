@@ -1,6 +1,7 @@
 """Waking Celery workers."""
 
 import logging
+import os
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -32,12 +33,24 @@ def celery_app() -> "Celery":
     return app
 
 
-def wake(lane: str, workers: int = 1) -> None:
-    """Tell workers that a lane has jobs. If the broker is away, the sweep tells them later."""
+def wake(lane: str) -> None:
+    """Tell a worker to look at its lane. If the broker is away, the sweep tells it later."""
     from kombu.exceptions import KombuError
 
     try:
-        for _ in range(workers):
-            celery_app().send_task(WORK_TASK, args=[str(lane)], queue=str(lane))
+        celery_app().send_task(WORK_TASK, args=[str(lane)], queue=str(lane))
     except (KombuError, OSError) as error:
         logger.warning("The broker is away, so jobs wait: %s", error)
+
+
+def broker_is_up() -> bool:
+    from kombu.exceptions import KombuError
+
+    if folder := settings.CELERY_BROKER_TRANSPORT_OPTIONS.get("data_folder_out"):
+        return os.access(folder, os.W_OK)
+    try:
+        with celery_app().connection_for_write() as broker:
+            broker.ensure_connection(max_retries=0)
+    except (KombuError, OSError):
+        return False
+    return True

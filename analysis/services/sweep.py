@@ -16,7 +16,7 @@ from surveys.services.lifecycle import apply_schedules
 
 EVERY_SECONDS = 1
 KEEP_ENDED_JOBS = timedelta(days=7)
-MOST_WORKERS_TO_WAKE = 4
+PULSE_EVERY_TURNS = 5
 
 # What runs after a study changes: handler, lane, and seconds to wait for more changes.
 AFTER_A_CHANGE: tuple[tuple[str, Lane, float], ...] = (
@@ -30,13 +30,16 @@ AFTER_A_CHANGE: tuple[tuple[str, Lane, float], ...] = (
 )
 
 
-def sweep() -> None:
+def sweep(turn: int = 0) -> None:
     apply_schedules()
     queue_changed_studies()
     jobs.requeue_abandoned()
     for lane in Lane:
-        if waiting := jobs.claimable(Job.objects.filter(lane=lane)).count():
-            wake(lane, min(waiting, MOST_WORKERS_TO_WAKE))
+        queue = Job.objects.filter(lane=lane)
+        # Busy workers read no messages, so more of them would only pile up.
+        is_idle = not queue.filter(state=Job.State.RUNNING).exists()
+        if turn % PULSE_EVERY_TURNS == 0 or (is_idle and jobs.claimable(queue).exists()):
+            wake(lane)
     ended = Job.objects.filter(finished_at__lt=timezone.now() - KEEP_ENDED_JOBS)
     if ended.exists():
         ended.delete()

@@ -6,6 +6,7 @@ FEATURES = ("results", "prediction", "grid", "quality", "imports", "exports", "t
 
 urlpatterns = [
     path("studies/<slug:slug>/", LazyView("analysis.views.overview.overview"), name="overview"),
+    path("health/", LazyView("analysis.views.health.health", public=True), name="health"),
     re_path(r"^api/", LazyView("analysis.api.urls.dispatch", public=True), name="api"),
     *(path("", include(f"analysis.urls.{feature}")) for feature in FEATURES),
 ]

@@ -63,7 +63,11 @@ def test_a_response_is_counted_fused_and_exported(site, page, tmp_path):
     page.get_by_role("link", name="Export", exact=True).click()
     *simulated, person = download("responses")
     assert [row["source"] for row in simulated] == ["simulated"] * SIMULATED
-    assert (person["source"], person["status"], person["included"]) == ("survey", "complete", "true")
+    assert (person["source"], person["status"], person["included"]) == (
+        "survey",
+        "complete",
+        "true",
+    )
     assert all(person[question.key] for question in kept)
     results = [row for row in download("results") if row["question"] == "backyard"]
     assert [(row["fusion"], row["n"]) for row in results] == [("1+5", str(SIMULATED + 1))] * 9

@@ -1,3 +1,4 @@
+import itertools
 import logging
 import os
 import signal
@@ -44,12 +45,13 @@ def supervise(lanes: list[Lane]) -> None:
     for stop_signal in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop_signal, lambda *_: stopping.set())
     workers = [start_child("worker", "--lane", lane) for lane in lanes]
+    turns = itertools.count()
     while not stopping.wait(sweep.EVERY_SECONDS):
         for index, lane in enumerate(lanes):
             if workers[index].poll() is not None:
                 workers[index] = start_child("worker", "--lane", lane)
         try:
-            sweep.sweep()
+            sweep.sweep(next(turns))
         except DatabaseError as error:
             logger.warning("The database is away; trying again: %s", error)
             connection.close()
