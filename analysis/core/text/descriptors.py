@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from analysis.core.text.tokens import ADJECTIVE_TAGS, tag, token_spans
 
@@ -128,6 +129,26 @@ def score(evidence: Iterable[str], trait: str) -> TraitScore:
     total = 5 * lows + 5 * high_found + (highs - high_found) - 5 * low_found - (lows - low_found)
     least, most = highs, 5 * highs + 4 * lows
     return TraitScore(found[1], found[0], (total - least) / (most - least))
+
+
+def profile(found: Iterable[Mention]) -> list[dict[str, Any]]:
+    """Each trait's evidence and levels, as JSON. With no evidence there is no level."""
+    evidence = list(dict.fromkeys(one.evidence for one in found))
+    traits = []
+    for trait, name in TRAIT_NAMES.items():
+        own = [one for one in evidence if DESCRIPTORS[one.removeprefix("not ")][0] == trait]
+        scored = score(own, trait)
+        traits.append(
+            {
+                "trait": trait,
+                "name": name,
+                "evidence": own,
+                "level": LEVEL_NAMES[level(scored.lean)] if own else None,
+                "paper_index": scored.paper_index,
+                "paper_level": LEVEL_NAMES[level(scored.paper_index)],
+            }
+        )
+    return traits
 
 
 def trait_of(label: str) -> str | None:

@@ -98,14 +98,6 @@ def tags(tokens: Sequence[str]) -> list[str]:
     return list(map(tag, tokens))
 
 
-def adjectives(text: str) -> list[str]:
-    """
-    >>> adjectives("I am a happy, quiet person.")
-    ['happy', 'quiet']
-    """
-    return [word for word in words(text) if tag(word) in ADJECTIVE_TAGS]
-
-
 def package_file(package: str, name: str) -> Path:
     """A data file in an installed package, found without the cost of importing it."""
     spec = find_spec(package)

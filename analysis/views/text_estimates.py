@@ -1,0 +1,150 @@
+"""Estimates for texts that a user brings."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from analysis.charts import text as charts
+from analysis.core.text import descriptors
+from analysis.core.text.methods import METHODS
+from analysis.core.text.reading import read_texts
+from analysis.core.text.tokens import token_spans
+from analysis.forms.text import ManyTextsForm, PasteForm
+from analysis.models.text import TextBatch, TextModel
+from analysis.queries import text as queries
+from analysis.services import text_estimating
+from analysis.services.predicting import Prediction
+from analysis.services.text_answers import answers_from_text
+from analysis.views.text_models import ModelRequest, model_page, model_view
+from surveys.core.errors import InputError
+from surveys.core.spreadsheet import write_csv
+from surveys.models import MemberRole
+from surveys.views.access import ResearcherRequest
+
+ROWS_SHOWN = 100
+
+
+@model_view(MemberRole.VIEWER)
+def estimate(request: ModelRequest, model: TextModel) -> HttpResponse:
+    many = "column" in request.POST
+    paste = PasteForm(None if many else request.POST or None)
+    upload = ManyTextsForm(request.POST, request.FILES) if many else ManyTextsForm()
+    result: dict[str, Any] = {}
+    if upload.is_valid():
+        file, column = upload.cleaned_data["file"], upload.cleaned_data["column"]
+        try:
+            return _queue(request, model, read_texts(file.read(), file.name, text=column))
+        except InputError as error:
+            upload.add_error(None, str(error))
+    if paste.is_valid():
+        text = paste.cleaned_data["text"]
+        if METHODS[model.method].variant:  # it has to be fitted again first
+            return _queue(request, model, [text], explains=True)
+        try:
+            result = _shown(text_estimating.explain(model=model, text=text))
+        except InputError as error:
+            paste.add_error(None, str(error))
+    return model_page(request, model, "estimate", paste=paste, upload=upload, **result)
+
+
+@model_view(MemberRole.VIEWER)
+def batch(request: ModelRequest, model: TextModel, number: int) -> HttpResponse:
+    own = TextBatch.objects.filter(model=model, user=request.user).defer("texts")
+    found = get_object_or_404(own, pk=number)
+    if found.result is None:
+        return model_page(
+            request, model, "batch", job=queries.current_job(queries.ESTIMATE, number)
+        )
+    if found.explains:
+        forms = {"paste": PasteForm(initial=found.result), "upload": ManyTextsForm()}
+        return model_page(request, model, "estimate", **forms, **_shown(found.result))
+    if "csv" in request.GET:
+        file = HttpResponse("\ufeff", content_type="text/csv; charset=utf-8")
+        file["Content-Disposition"] = 'attachment; filename="estimates.csv"'
+        write_csv(file, text_estimating.ESTIMATE_COLUMNS, found.result)
+        return file
+    refused = len({row[0] for row in found.result if row[-1]})
+    counts = {"texts": found.result[-1][0], "refused": refused, "lines": len(found.result)}
+    return model_page(request, model, "batch", rows=found.result[:ROWS_SHOWN], **counts)
+
+
+@model_view(MemberRole.VIEWER)
+def answers(request: ModelRequest, model: TextModel) -> HttpResponse:
+    form, result = PasteForm(request.POST or None), {}
+    if form.is_valid():
+        try:
+            found = answers_from_text(model=model, text=form.cleaned_data["text"])
+        except InputError as error:
+            form.add_error("text", str(error))
+        else:
+            guesses = sorted(map(_guess, found.predictions), key=lambda guess: -guess["shift"])
+            result = {"items": found.items, "guesses": guesses}
+    scored = model.report["answers"]
+    questions = sorted(scored["questions"], key=lambda one: -one["skill"]) if scored else []
+    return model_page(request, model, "answers", form=form, questions=questions, **result)
+
+
+def describe(request: ResearcherRequest) -> HttpResponse:
+    form = PasteForm(request.POST or None)
+    context: dict[str, Any] = {"form": form}
+    if form.is_valid():
+        text = form.cleaned_data["text"]
+        found = descriptors.mentions(text)
+        context["pieces"] = list(_pieces(text, [(one.start, one.end, "up") for one in found]))
+        context["traits"] = descriptors.profile(found)
+    return render(request, "text/descriptors.html", context)
+
+
+def _queue(
+    request: ModelRequest, model: TextModel, texts: list[str], explains: bool = False
+) -> HttpResponse:
+    made = text_estimating.queue_batch(
+        model=model, user=request.user, texts=texts, explains=explains
+    )
+    return redirect("text_batch", model.pk, made.pk)
+
+
+def _shown(result: dict[str, Any]) -> dict[str, Any]:
+    spans, labels = list(token_spans(result["text"])), []
+    for position, label in enumerate(result["labels"]):
+        side = {word: "up" if effect > 0 else "down" for word, effect in label["words"].items()}
+        marked = [(start, end, side[word]) for word, start, end in spans if word in side]
+        labels.append(
+            {
+                "title": charts.title_of(label["scale"]),
+                "up": [word for word in side if side[word] == "up"],
+                "down": [word for word in side if side[word] == "down"],
+                "pieces": list(_pieces(result["text"], marked)),
+                "density": charts.text_density_chart(
+                    label, charts.tone_of(label["scale"], position)
+                ),
+            }
+        )
+    figures = charts.estimate_charts(result["labels"])
+    return {"reason": result["reason"], "labels": labels, "figures": figures}
+
+
+def _pieces(text: str, marked: Iterable[tuple[int, int, str]]) -> Iterator[tuple[str, str]]:
+    """The whole text as (piece, its mark or ""), for the template to escape."""
+    done = 0
+    for start, end, mark in marked:
+        if start >= done:
+            yield text[done:start], ""
+            yield text[start:end], mark
+            done = end
+    yield text[done:], ""
+
+
+def _guess(prediction: Prediction) -> dict[str, Any]:
+    chances = prediction.probabilities[0]
+    best = int(chances.argmax())
+    return {
+        "question": prediction.question.text,
+        "answer": prediction.options[best].label,
+        "chance": float(chances[best]),
+        "share": float(prediction.shares[best]),
+        "shift": float(np.abs(chances - prediction.shares).sum()),
+    }

@@ -1,0 +1,72 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from analysis.core.text.reading import read_label
+from analysis.core.text.screening import MAX_CHARACTERS, Screen
+from analysis.core.text.settings import Settings
+from analysis.core.text.training import folds_of
+from surveys.core.errors import InputError
+from tests.analysis.text import planted
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["y", "N", "NA"],
+        ["1.0", "0", ""],
+        ["TRUE", "false", ""],
+        ["High", "low", ""],
+        ["2", "1", ""],
+        ["1", "-1", ""],
+        ["10", "9", ""],
+    ],
+)
+def test_two_classes_put_the_high_one_at_1(cells):
+    label, values = read_label(pd.Series(cells, name="E"))
+    assert label.classes
+    np.testing.assert_array_equal(values, [1, 0, np.nan])
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (["y", "y", "n", "maybe"], "Row 3, column E holds “maybe”"),
+        (["1.5", "1.5", "2", "high"], "Row 3, column E"),
+        (["4", "4", ""], "two different values"),
+        (["1", "2", "1e300"], "too large"),
+    ],
+)
+def test_a_bad_label_names_its_cause(cells, cause):
+    with pytest.raises(InputError, match=cause):
+        read_label(pd.Series(cells, name="E"))
+
+
+def test_unusable_texts_are_left_out_and_counted():
+    frame = planted.table(40)
+    frame.loc[:2, "text"] = ["hi", planted.GERMAN, "word " * MAX_CHARACTERS]
+    frame.loc[3, ["E", "N"]] = np.nan
+    corpus = planted.corpus(frame)
+    assert corpus.rows.tolist() == list(range(4, 40))
+    assert set(corpus.left_out) == {
+        *("too short", "not in the corpus's language (en)", "too long", "no label")
+    }
+    with pytest.raises(InputError, match="from 16 authors, and needs 20"):
+        planted.corpus(frame[:20])
+
+
+def test_the_minimum_length_and_language_follow_the_corpus():
+    posts = Screen.learn(["I had a very good day with my friends"] * 30)
+    assert posts.reasons(["what a lovely day", "Quarterly results exceeded forecasts"]) == ["", ""]
+    german = Screen.learn([planted.GERMAN] * 30)
+    assert german.reasons([planted.GERMAN])[0] == ""
+    assert "looks like en" in german.reasons([planted.OUTGOING])[0]
+
+
+def test_folds_keep_authors_and_copies_together():
+    frame = planted.table(60).assign(who=np.arange(60) // 2)
+    frame.loc[59, "text"] = frame.text[0].upper()
+    folds = folds_of(planted.corpus(frame, author="who").truth, Settings())
+    assert (folds[::2] == folds[1::2]).all()
+    assert folds[0] == folds[59]
+    assert len(set(folds_of(planted.corpus(frame).truth, Settings(folds=0)))) == 59

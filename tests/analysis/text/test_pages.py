@@ -1,0 +1,95 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from analysis.models.text import TextBatch, TextModel
+from analysis.services import text_training
+from surveys.models import MemberRole
+from surveys.services.accounts import ensure_user
+from tests.analysis.text import planted
+
+MARKUP = "<script>alert(1)</script> "
+
+
+def upload(client, name="<b>Diaries", **more):
+    file = SimpleUploadedFile("corpus.csv", planted.table(signal=3).to_csv(index=False).encode())
+    form = {"name": name, "file": file, "text": "text", "labels": "E,N", "folds": 5}
+    return client.post("/text/new/file/", form | more, follow=True)
+
+
+@pytest.fixture
+def url(owner_client, run_jobs):
+    assert "Waiting for a worker" in upload(owner_client).text
+    run_jobs("text_")
+    return f"/text/{TextModel.objects.get().pk}"
+
+
+def test_a_pasted_text_is_explained_and_stays_text(owner_client, url):
+    page = owner_client.post(f"{url}/estimate/", {"text": MARKUP + planted.OUTGOING}).text
+    assert '<mark class="up">party</mark>' in page
+    assert "Never use them for a decision about a person" in page
+    assert "<script>alert" not in page
+    assert "<b>" not in page
+    refused = owner_client.post(f"{url}/estimate/", {"text": planted.GERMAN}).text
+    assert "it looks like de" in refused
+    assert "Estimated scores" not in refused
+
+
+def test_many_texts_become_a_download_and_are_not_kept(owner_client, url, run_jobs):
+    file = SimpleUploadedFile("new.csv", f"text\n{planted.OUTGOING}\nToo brief\n".encode())
+    batch = owner_client.post(f"{url}/estimate/", {"file": file, "column": "text"}).url
+    run_jobs("text_")
+    assert "Texts: 2. Refused: 1." in owner_client.get(batch).text
+    assert owner_client.get(f"{batch}?csv").text.splitlines()[3].startswith("2,E,,,,Too short")
+    assert TextBatch.objects.get().texts == []
+
+
+def test_a_method_that_needs_refitting_answers_through_a_job(owner_client, run_jobs):
+    upload(owner_client, method="categories_pca_logistic")
+    run_jobs("text_")
+    address = f"/text/{TextModel.objects.get().pk}/estimate/"
+    batch = owner_client.post(address, {"text": planted.OUTGOING}).url
+    assert "Estimating" in owner_client.get(batch).text
+    run_jobs("text_")
+    assert "Estimated scores" in owner_client.get(batch).text
+
+
+def test_methods_are_compared_beside_the_baseline(owner_client, url, run_jobs):
+    owner_client.post(f"{url}/accuracy/", {"families": ["linear", "descriptors"]})
+    run_jobs("text_")
+    page = owner_client.get(f"{url}/accuracy/").text
+    for expected in ("Baseline: majority", "Tf-idf", "Descriptors found", "persense fetch_models"):
+        assert expected in page
+    assert "Who writes “shy”" in owner_client.get(f"{url}/adjectives/?label=N&word=Shy").text
+    assert "not an adjective" in owner_client.get(f"{url}/adjectives/?label=x&word=bus").text
+
+
+def test_bad_uploads_say_why_and_store_nothing(owner_client, url):
+    assert "already a model called" in upload(owner_client).text
+    assert "no column" in upload(owner_client, name="b", labels="Q").text
+    dictionary = SimpleUploadedFile("own.dic", b"cat 1")
+    assert "two lines" in upload(owner_client, name="b", dictionary=dictionary).text
+    assert TextModel.objects.count() == 1
+
+
+def test_models_belong_to_their_owner_or_study(client, url, study, member):
+    shared = text_training.create_model(name="Of the study", source=study, user=None)
+    client.force_login(ensure_user(email="stranger@example.org"))
+    assert "No text models yet" in client.get("/text/").text
+    for address in (url, f"/text/{shared.pk}"):
+        assert client.get(f"{address}/estimate/").status_code == 404
+        assert client.post(f"{address}/delete/").status_code == 404
+    client.force_login(member(study))
+    assert "Of the study" in client.get("/text/").text
+    assert client.post(f"/text/{shared.pk}/delete/").status_code == 403
+    client.post("/text/new/study/", {"name": "Mine", "study": study.pk})
+    assert TextModel.objects.count() == 2
+    client.force_login(member(study, MemberRole.ANALYST))
+    client.post(f"/text/{shared.pk}/delete/")
+    assert not study.text_models.exists()
+
+
+def test_descriptors_need_no_model(owner_client):
+    page = owner_client.post("/text/descriptors/", {"text": f"{MARKUP}. I am not shy."}).text
+    assert '<mark class="up">shy</mark>' in page
+    assert "Medium-high" in page
+    assert "<script>alert" not in page
