@@ -9,7 +9,7 @@ from django.urls import Resolver404, path, resolve, set_urlconf
 from ninja import NinjaAPI
 from ninja.errors import ValidationError
 
-from analysis.api import prediction, studies
+from analysis.api import praise, prediction, studies, text
 from analysis.api.base import Token
 from surveys.core.errors import InputError
 
@@ -20,7 +20,7 @@ api = NinjaAPI(
     auth=Token(),
     docs_url=None,
 )
-for module in (studies, prediction):
+for module in (studies, prediction, text, praise):
     api.add_router("", module.router)
 
 

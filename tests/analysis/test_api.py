@@ -4,9 +4,12 @@ import re
 
 import pandas as pd
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import reverse
 
+from analysis.services.text_answers import add_simulated_writing
+from surveys.models import TextSample
 from surveys.services.simulation import add_simulated
 from surveys.services.tokens import create_token
 
@@ -86,3 +89,30 @@ def test_the_schema_names_the_tables(client):
     assert (
         "responses" in next(one for one in parameters if one["name"] == "table")["schema"]["enum"]
     )
+
+
+def test_a_text_model_is_trained_from_a_study_and_from_a_file(api, study, run_jobs, member):
+    add_simulated(study=study, people=60, careless=0)
+    add_simulated_writing(study=study)
+    texts = list(TextSample.objects.values_list("text", flat=True))
+    table = pd.DataFrame({"essay": texts, "calm": ["y", "n"] * 30}).to_csv(index=False)
+    upload = {"file": SimpleUploadedFile("essays.csv", table.encode()), "name": "Mine"}
+    mine = api.post("/api/text-uploads", upload | {"text": "essay", "labels": "calm"}).json()
+    ours = post(api, "text-models", name="Ours", study="s", method="tfidf").json()
+    assert (ours["state"], ours["simulated"], mine["study"]) == ("queued", True, None)
+    run_jobs("text_training.train")
+
+    figures = api.get(f"/api/text-models/{mine['id']}").json()["figures"]
+    assert [(row["label"], row["baseline_accuracy"]) for row in figures] == [("calm", 0.5)]
+    rows = post(api, f"text-models/{ours['id']}/estimates", texts=[texts[0], "Hi"]).json()
+    assert all(row["low"] < row["estimate"] < row["high"] for row in rows[:5])
+    assert all(row["reason"] and row["estimate"] is None for row in rows[5:])
+    colleague = client_for(member(study))
+    assert [one["name"] for one in colleague.get("/api/text-models").json()] == ["Ours"]
+
+
+def test_acts_are_judged(api):
+    acts = ["kept a promise", "did not keep a promise"]
+    verdicts = [row["verdict"] for row in post(api, "praise", acts=acts).json()]
+    assert verdicts == ["praiseworthy", "not praiseworthy"]
+    assert "no corpus" in post(api, "praise", acts=acts, corpus="blogs").json()["detail"]

@@ -1,0 +1,116 @@
+"""Personality from text."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from ninja import Field, File, Form, Path, Router, Schema, Status, UploadedFile
+
+from analysis.api.base import PLAIN_TEXT, SLUG_PATTERN, ApiRequest, Name, replies
+from analysis.core.text.methods import DEFAULT_METHOD, METHODS
+from analysis.core.text.reading import read_corpus
+from analysis.models.text import TextModel
+from analysis.queries import text
+from analysis.services.text_estimating import ESTIMATE_COLUMNS, estimate_rows
+from analysis.services.text_training import create_model
+from surveys.models import MemberRole
+from surveys.queries.studies import study_for
+
+MOST_TEXTS = 100
+router = Router(tags=["text"])
+MethodName: Any = Literal[tuple(METHODS)]
+ModelId = Annotated[int, Path(ge=1, lt=2**63)]
+
+
+class ModelOut(Schema):
+    id: int
+    name: str
+    method: str
+    trained_at: datetime | None
+    study: str | None = Field(None, alias="study.slug")
+    simulated: bool = Field(False, alias="study.has_simulated")
+
+
+class ModelDetail(ModelOut):
+    state: str
+    message: str
+    figures: list[dict[str, Any]]
+
+    @staticmethod
+    def resolve_state(model: TextModel) -> str:
+        job = text.current_job(text.TRAIN, model.pk)
+        return job.state if job else "done"
+
+    @staticmethod
+    def resolve_message(model: TextModel) -> str:
+        job = text.current_job(text.TRAIN, model.pk)
+        return job.message if job else ""
+
+    @staticmethod
+    def resolve_figures(model: TextModel) -> list[dict[str, Any]]:
+        return [dict(zip(text.FIGURE_COLUMNS, row, strict=True)) for row in text.figure_rows(model)]
+
+
+class NewModel(Schema):
+    name: Name
+    method: MethodName = DEFAULT_METHOD
+
+
+class FromStudy(NewModel):
+    study: Annotated[str, Field(pattern=SLUG_PATTERN)]
+
+
+class FromFile(NewModel):
+    text: Name
+    labels: Name
+    author: str = ""
+
+
+class Texts(Schema):
+    texts: Annotated[
+        list[Annotated[str, Field(pattern=PLAIN_TEXT)]], Field(min_length=1, max_length=MOST_TEXTS)
+    ]
+
+
+class Estimate(Schema):
+    row: int
+    label: str
+    estimate: float | None
+    low: float | None
+    high: float | None
+    reason: str
+
+
+@router.get("/text-models", response=replies(list[ModelOut]))
+def list_models(request: ApiRequest) -> Any:
+    return text.visible_models(request.auth)
+
+
+@router.post("/text-models", response=replies(ModelDetail, 202))
+def train_on_a_study(request: ApiRequest, new: FromStudy) -> Any:
+    """Learn trait scores from a study's writing. Poll the model until its `state` is done."""
+    study, _role = study_for(request.auth, new.study, MemberRole.ANALYST)
+    model = create_model(name=new.name, source=study, user=request.auth, method=new.method)
+    return Status(202, model)
+
+
+@router.post("/text-uploads", response=replies(ModelDetail, 202))
+def train_on_a_file(request: ApiRequest, new: Form[FromFile], file: File[UploadedFile]) -> Any:
+    """`text`, `labels` and `author` name columns, as for `persense text_train`."""
+    columns = new.dict(include={"text", "labels", "author"})
+    corpus = read_corpus(file.read(), file.name or "The file", **columns)
+    model = create_model(name=new.name, source=corpus, user=request.auth, method=new.method)
+    return Status(202, model)
+
+
+@router.get("/text-models/{pk}", response=replies(ModelDetail))
+def get_model(request: ApiRequest, pk: ModelId) -> Any:
+    """With its cross-validated figures, each beside its baseline."""
+    return text.model_for(request.auth, pk)[0]
+
+
+@router.post("/text-models/{pk}/estimates", response=replies(list[Estimate]))
+def estimate(request: ApiRequest, pk: ModelId, asked: Texts) -> Any:
+    """Weak estimates, not for decisions about a person. A refused text has a reason instead."""
+    model, _role = text.model_for(request.auth, pk)
+    rows = estimate_rows(model=model, texts=asked.texts)
+    return [dict(zip(ESTIMATE_COLUMNS, row, strict=True)) for row in rows]
