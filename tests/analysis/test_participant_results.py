@@ -9,6 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.core.feedback import agreement, norm_of
+from analysis.core.prediction.serving import unpack
+from analysis.models.served import ServedModel
 from benchmarks.norms import norms_toml
 from surveys.core.instruments import load_template, read_instrument
 from surveys.core.norms import Norm, Rank
@@ -17,7 +19,7 @@ from surveys.services.revisions import mark_changed
 from surveys.services.simulation import add_simulated
 from surveys.services.studies import create_study
 from tests.support import shared
-from tests.surveys.taking.small import SMALL, USUAL, change, small_study
+from tests.surveys.taking.small import SMALL, USUAL, change, response_of, small_study
 from tests.taking import take_survey
 
 
@@ -171,3 +173,17 @@ def test_no_figure_describes_fewer_than_ten_people(counts, own):
         assert min(rank.percent, 100 - rank.percent) * people >= 10 * 100
     if (standing := agreement(dict(enumerate(counts)), own)) and standing.percent is not None:
         assert min(counts[own], people - counts[own]) >= 10
+
+
+def test_the_next_retrain_drops_someone_who_withdrew(client, study, run_jobs):
+    add_simulated(study=study, people=60, careless=0)
+    person = take_survey("/s/s/", client)
+    their_id = response_of(person).pk
+
+    def trained_on():
+        run_jobs("live")
+        return set(unpack(ServedModel.objects.get().membership)["response_ids"].tolist())
+
+    before = trained_on()
+    person.open(person.link + "withdraw/", {})
+    assert before - trained_on() == {their_id}
