@@ -195,7 +195,9 @@ class PlanForm(forms.Form):
             scale=data["scale"],
             orders={name: steps for name, steps in orders.items() if steps},
             all_new=data["all_new"],
-            **{name: data[name] or None for name in ("time_unit", "date_order", "time_zone")},
+            time_unit=data["time_unit"] or None,
+            date_order=data["date_order"] or None,
+            time_zone=data["time_zone"] or None,
         )
 
     def free_slug(self) -> str:

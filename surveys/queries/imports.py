@@ -61,7 +61,7 @@ def returning_people(study: Study | None, batch: Batch, *, all_new: bool) -> Ret
         positions = version.questionnaire.positions
         keys = [key for key in batch.keys if key in positions]
         ids = np.array([person[0] for person in stored], dtype=np.int64)
-        codes = stack_answers([person[1] for person in stored], len(positions))
+        codes = stack_answers([bytes(person[1]) for person in stored], len(positions))
         codes, rows = codes[:, [positions[key] for key in keys]], batch.answers_to(keys)
         if not all_new:
             # Two different IDs are two people, whatever they answered.

@@ -78,7 +78,7 @@ class Newcomers:
         """Judge them as the study's own participants are judged."""
         scratch, judged = Response(source=Response.Source.IMPORTED), []
         for answers, done in zip(self.columns["answers"], complete, strict=True):
-            scratch.answers = answers
+            scratch.answers = bytes(answers)
             mark_complete(scratch, study=study, questionnaire=self.batch.questionnaire)
             verdict = scratch.checks, scratch.passed_checks, scratch.included
             judged.append(verdict if done else ([], True, False))
@@ -113,8 +113,9 @@ def finish_partials(batch: Batch, response_ids: Mapping[int, int], version: Vers
                 )
 
 
-def _row_bytes(matrix: np.ndarray) -> list[bytes]:
-    whole, width = matrix.tobytes(), matrix.shape[1] * matrix.itemsize
+def _row_bytes(matrix: np.ndarray) -> list[bytearray]:
+    # SQLite's driver binds a bytearray directly, but looks for an adapter for each bytes.
+    whole, width = bytearray(matrix.tobytes()), matrix.shape[1] * matrix.itemsize
     return [whole[row * width : (row + 1) * width] for row in range(len(matrix))]
 
 

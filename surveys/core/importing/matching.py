@@ -1,7 +1,7 @@
 """Telling which column is which item: by wording, by key or, at last, by position."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,7 @@ def match_columns(
     source: Source, columns: Iterable[str], known: Mapping[str, str], *, keys_first: bool
 ) -> dict[str, str]:
     """Each column's key among `known`, which gives the wording of each key. One column a key."""
-    ways = [
+    ways: list[tuple[Mapping[str, str | None], Callable[[str], str]]] = [
         (_unique((plain_wording(text), key) for key, text in known.items()), plain_wording),
         ({key: key for key in known}, str),
         (_unique((canonical(key), key) for key in known), canonical),

@@ -86,7 +86,7 @@ def same_people(rows: np.ndarray, stored: np.ndarray) -> np.ndarray:
 
 def pair_equal(rows: np.ndarray, stored: np.ndarray) -> np.ndarray:
     """Give each row the first equal stored row that is still free, or NEW."""
-    waiting = defaultdict(deque)
+    waiting: dict[bytes, deque[int]] = defaultdict(deque)
     for place, row in enumerate(stored):
         waiting[row.tobytes()].append(place)
     queues = (waiting.get(row.tobytes()) for row in rows)

@@ -52,7 +52,7 @@ class QuestionBuilder:
         questions, empty, unordered, mixed = {}, [], [], []
         for column, answers in self.answers.items():
             steps, ordered = self._steps(answers)
-            if not steps:
+            if not steps or (self._is_item(column) and all(step.declines for step in steps)):
                 empty.append(column)
             elif column in self.known:
                 questions[column] = self._extended(answers, steps, ordered)
@@ -150,7 +150,9 @@ class QuestionBuilder:
             if scale:
                 scales.check_within(answers, scale, whole=bool(self.inventory_labels))
             return options.number_steps(answers, scale or (), labels, keep_spelling=not item), True
-        if found := options.word_levels(answers, self.vocabulary_fits):
+        found = options.word_levels(answers, self.vocabulary_fits)
+        # Beside yes and no, "Don't know" is a third answer, not a step off a scale.
+        if found and (item or len(found[1]) > 2 or not answers.off_scale):
             levels = self._word_scale(answers, *found) if item else found[1]
             return options.word_steps(answers, levels), True
         if item and answers.counts.keys() != answers.settled:

@@ -41,7 +41,7 @@ def implied_uses(
 
 def parse_orders(source: Source, orders: Sequence[str]) -> dict[str, tuple[str, ...]]:
     """Read "COLUMNS=low|middle|high"."""
-    parsed = {}
+    parsed: dict[str, tuple[str, ...]] = {}
     for order in orders:
         whole = (name for name in source.cells.columns if order.startswith(f"{name}="))
         selection = next(whole, order.partition("=")[0])

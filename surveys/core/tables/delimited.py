@@ -25,7 +25,6 @@ from surveys.core.tables.source import CODED_TEXT, Source, build_source, columns
 # Where two fit equally well the earlier wins, because commas also occur in numbers and prose.
 SEPARATORS = "\t;,|"
 ONE_COLUMN = "\x1f"
-BLOCK_BYTES = 16 * MEGABYTE
 csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
 
 
@@ -114,10 +113,12 @@ def _regular_columns(body: bytes, separator: str, width: int) -> list[pa.Chunked
         if not pyarrow.compute.match_substring_regex(pa.array([body]), regular)[0].as_py():
             return None
     names = [str(place) for place in range(width)]
+    # Small blocks stay in the processor's cache, but each one costs an array for every column.
+    block = max(MEGABYTE, 4096 * width)
     with suppress(pa.ArrowInvalid):
         table = pyarrow.csv.read_csv(
             pa.BufferReader(body),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=BLOCK_BYTES),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=block),
             pyarrow.csv.ParseOptions(
                 delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False
             ),
@@ -131,7 +132,8 @@ def _rows(
     stream: io.BytesIO, separator: str, first: int = 1, widths: tuple[int, int] | None = None
 ) -> Iterator[list[str]]:
     """Rows, numbered from `first`. `widths` is the fewest and most cells that one may have."""
-    number, record = first, []
+    number = first
+    record: list[str] = []
 
     def lines() -> Iterator[str]:
         size = 0

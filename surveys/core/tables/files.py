@@ -28,8 +28,10 @@ def decode_text(content: bytes, name: str, encoding: str | None = None) -> str:
     >>> decode_text("Café\r\n".encode("cp1252"), "menu.txt")
     'Café\n'
     """
+    # An accent may come in the last line, but bytes that are all ASCII need only a glance.
+    evidence = 10_000 if content.isascii() else len(content) + 1
     encoding = encoding or chardet.detect(
-        content, max_bytes=len(content) + 1, include_encodings=ENCODINGS, prefer_superset=True
+        content, max_bytes=evidence, include_encodings=ENCODINGS, prefer_superset=True
     ).get("encoding")
     if not encoding:
         raise InputError(f"{name} is not a text file. Save it as CSV or text, in UTF-8.")
@@ -39,4 +41,5 @@ def decode_text(content: bytes, name: str, encoding: str | None = None) -> str:
         raise InputError(f"There is no encoding {encoding!r}. Try cp1250 or gb18030.") from None
     except UnicodeError:
         raise InputError(f"{name} is not valid {encoding} text. Save it as UTF-8.") from None
-    return text.removeprefix("\ufeff").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.removeprefix("\ufeff").replace("\0", "")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

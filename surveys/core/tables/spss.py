@@ -21,7 +21,7 @@ def read_spss(content: bytes, name: str) -> Source:
     """Values that the file declares missing become empty cells."""
     try:
         _, about = pyreadstat.read_sav(io.BytesIO(content), metadataonly=True)
-        check_shape(about.number_rows or 0, about.number_columns)
+        check_shape(about.number_rows or 0, about.number_columns or 0)
         if not about.number_columns:
             raise InputError(f"{name} has no variables.")
         # Some programs do not state how many rows they wrote.

@@ -148,6 +148,12 @@ def test_words_of_unknown_order_are_not_scored_until_the_order_is_given(bring, k
     np.testing.assert_equal(scores("T"), [3, 1.5, np.nan, 1])
 
 
+def test_not_knowing_is_an_answer_beside_yes_and_no_but_not_on_a_scale(bring):
+    text = "a,b,q\nAgree,Don't know,Yes\nDon't know,,No\nDisagree,,Don't know"
+    assert "nobody answered them: b" in bring(text, "--items", "a,b", "--questions", "q")
+    assert [len(question(key).substantive_options) for key in "aq"] == [2, 3]
+
+
 def test_doubts_about_missing_codes_in_questions_are_said(bring):
     table = [["a", "q", "yes"], *([*row, row[0] % 2] for row in ratings(60, 2)), [1, 99, 1]]
     said = bring(table, "--items", "a", "--questions", "q,yes", "--missing", "0,-1")
