@@ -1,12 +1,14 @@
 """Held-out accuracy on the essays of Pennebaker & King (1999), from ../shared.
 
-`ensemble` sets the default method beside tuned tf-idf, and `papers` checks the papers' findings.
+`ensemble` sets the default method beside tuned tf-idf, `papers` checks the papers' findings, and
+`small` tries simulated scores on small corpora.
 Sentence embeddings are made once, which takes some minutes, and kept in the user's cache folder.
 """
 
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -17,14 +19,15 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 
 from analysis.core.evaluation import held_out
-from analysis.core.text import densities, embeddings, storage
-from analysis.core.text.bags import Bag
+from analysis.core.text import densities, embeddings, ensemble, storage
+from analysis.core.text.bags import Bag, take
 from analysis.core.text.documents import Documents
-from analysis.core.text.labels import Raw, Truth
+from analysis.core.text.labels import Label, Raw, Truth
 from analysis.core.text.methods import METHODS, methods_named
 from analysis.core.text.reading import read_corpus
 from analysis.core.text.scoring import Figures, interval_by_author, score_method
 from analysis.core.text.settings import Settings
+from analysis.core.text.simulation import simulate_writing
 from analysis.core.text.training import evaluate, features_for, folds_of
 from benchmarks.harness import SHARED_DATA, print_table
 
@@ -100,14 +103,46 @@ def confidence_rows(documents: Documents, truth: Truth) -> Iterator[list[object]
         yield [number, *(f"{means[name]:.0%}" for name in ("claimed", "calibrated", "right"))]
 
 
+def small_rows(essays: list[str]) -> Iterator[list[object]]:
+    """Simulated scores. Each text is the start of an essay, then a diary with a planted signal."""
+    scores = np.random.default_rng(1).normal(size=(900, 5))
+    labels = [Label(trait, -4, 4) for trait in "OCEAN"]
+    truth, test = Truth(labels, scores, np.arange(900)), np.arange(300, 900)
+    for signal in (0, 1):
+        diaries = simulate_writing(dict(zip("OCEAN", scores.T, strict=True)), seed=2, signal=signal)
+        texts = [f"{essay[:1000]} {diary}" for essay, diary in zip(essays, diaries, strict=False)]
+        documents = Documents(texts)
+        for key, size in product(("tfidf", "ensemble"), (60, 300)):
+            features, train = documents.features(["length", *METHODS[key].groups]), np.arange(size)
+            model = ensemble.fit(take(features, train), truth.take(train))
+            estimate, low, high = model.estimate(take(features, test)).transpose(2, 0, 1)
+            actual = scores[test]
+            error = np.mean((estimate - actual) ** 2) / np.mean(
+                (scores[train].mean(0) - actual) ** 2
+            )
+            yield [
+                signal,
+                key,
+                size,
+                f"{1 - error:z.2f}",
+                f"{np.mean((low <= actual) & (actual <= high)):.1%}",
+            ]
+
+
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=["ensemble", "papers"], default="ensemble")
+    parser.add_argument(
+        "part", nargs="?", choices=["ensemble", "papers", "small"], default="ensemble"
+    )
     parser.add_argument("--seeds", type=int, nargs="+", default=[1])
     parser.add_argument("--methods", default="densities,descriptors,reduction")
     options = parser.parse_args()
     content = (ESSAYS / "essays.csv").read_bytes()
     corpus = read_corpus(content, "essays.csv", text="TEXT", labels="cEXT:cOPN")
+    if options.part == "small":
+        header = ["Simulated signal", "Method", "Texts", "R² on 600 others", "Inside the interval"]
+        print_table(header, small_rows(list(corpus.texts)))
+        return
     vectors = storage.load(VECTORS.read_bytes()) if VECTORS.exists() else None
     documents, truth = Documents(corpus.texts, vectors=vectors), corpus.truth
     traits = [*(label.name for label in truth.labels), "Mean (95% interval)"]

@@ -105,7 +105,7 @@ class FileSourceForm(SourceForm):
 
 class StudySourceForm(SourceForm):
     study = forms.ModelChoiceField(
-        None,
+        Study.objects.none(),
         label=_("Study"),
         help_text=_(
             "The labels are the writers' own trait scores. It retrains as writing arrives."

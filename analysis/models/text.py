@@ -5,8 +5,8 @@ from django.utils import timezone
 from surveys.models import Study
 
 
-class WithoutArrays(models.Manager):
-    def get_queryset(self) -> models.QuerySet:
+class WithoutArrays(models.Manager["TextModel"]):
+    def get_queryset(self) -> models.QuerySet["TextModel"]:
         large = ("corpus", "sample_ids", "vectors", "fitted", "item_model")
         return super().get_queryset().defer(*large)
 

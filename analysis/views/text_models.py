@@ -131,7 +131,8 @@ def adjectives(request: ModelRequest, model: TextModel) -> HttpResponse:
     position = names.index(request.GET["label"]) if request.GET.get("label") in names else 0
     density, scale = densities[position], asdict(densities[position].label)
     tone = charts.tone_of(scale, position)
-    word = request.GET.get("word", "").strip().lower() or next(iter(density.adjectives), "")
+    telling = density.most_telling(SUGGESTED_ADJECTIVES)
+    word = request.GET.get("word", "").strip().lower() or next(iter(telling), "")
     return model_page(
         request,
         model,
@@ -139,7 +140,7 @@ def adjectives(request: ModelRequest, model: TextModel) -> HttpResponse:
         labels=[(one["name"], charts.title_of(one)) for one in model.report["scales"]],
         label=scale["name"],
         word=word,
-        common=density.adjectives[:SUGGESTED_ADJECTIVES],
+        telling=telling,
         density=word in density.adjectives and charts.adjective_chart(density, word, tone),
         figures=charts.confidence_charts(scale, model.report["confidence"][position], tone),
     )

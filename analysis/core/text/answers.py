@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
+from statistics import fmean
 
 import numpy as np
 
@@ -74,7 +75,8 @@ def evaluate(
         for of_question, *three in zip(chances, *answers, strict=True):
             of_question[0, test], of_question[1, test], of_question[2, test] = three
 
-    questions, gains = [], []
+    questions: list[Figures] = []
+    gains = []
     for target, of_question in zip(targets, chances, strict=True):
         labels = target.labels[person_of_text]
         if (answered := labels != MISSING).sum() < MIN_PEOPLE or not target.trainable:
@@ -97,7 +99,7 @@ def evaluate(
     if not questions:
         return report
     measures = ("accuracy", "baseline_accuracy", "skill", "skill_from_items")
-    means = {name: float(np.mean([one[name] for one in questions])) for name in measures}
+    means = {name: fmean(one[name] for one in questions) for name in measures}
     low, high = interval_by_author(np.column_stack(gains), authors)
     return report | means | {"skill_low": low, "skill_high": high}
 

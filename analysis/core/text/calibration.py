@@ -11,6 +11,8 @@ from analysis.core.text.labels import Label
 from analysis.core.text.storage import storable
 
 COVERAGE = 0.95
+# About this many numbers are fitted to the held-out answers, which makes their errors look small.
+FITTED_ON_ERRORS = 4
 # A text shorter than this percentile of the corpus is pulled towards the average.
 SHORT_PERCENTILE = 5
 
@@ -101,4 +103,5 @@ def _fit_line(
 def _conformal_margin(errors: np.ndarray) -> float:
     """The size of error that a new text stays within, 95 times in 100."""
     rank = math.ceil((len(errors) + 1) * COVERAGE)
-    return float(np.sort(np.abs(errors))[min(rank, len(errors)) - 1])
+    margin = np.sort(np.abs(errors))[min(rank, len(errors)) - 1]
+    return float(margin * (1 + FITTED_ON_ERRORS / len(errors)))

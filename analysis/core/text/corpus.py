@@ -46,8 +46,8 @@ def build_corpus(
     for row in np.flatnonzero(np.isnan(values).all(axis=1)):
         reasons[row] = reasons[row] or "no label"
     rows = np.flatnonzero([not reason for reason in reasons])
-    kept = [texts[row] for row in rows]
-    named = [None if authors is None else authors[row] for row in rows]
+    kept = [texts[row] for row in rows.tolist()]
+    named = [None if authors is None else authors[row] for row in rows.tolist()]
     truth = Truth(labels, values[rows], _same_writer(kept, named))
     left_out = dict(Counter(filter(None, reasons)))
     for column, label in enumerate(labels):

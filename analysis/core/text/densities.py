@@ -37,6 +37,11 @@ class Densities:
     def centres(self) -> np.ndarray:
         return self.label.centres(len(self.texts))
 
+    def most_telling(self, count: int) -> list[str]:
+        """Of the commoner adjectives, those whose densities are furthest from flat."""
+        unevenness = self.shares[: 5 * count, self.texts > 0].std(axis=1)
+        return [self.adjectives[at] for at in np.argsort(-unevenness)[:count]]
+
     def log_product(self, adjectives: Bag) -> np.ndarray:
         """(texts, bins): the paper's equation 1, before scaling."""
         product = adjectives.columns(self.adjectives) @ np.log(np.maximum(self.shares, 1e-300))

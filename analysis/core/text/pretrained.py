@@ -38,8 +38,8 @@ class Pretrained:
     @property
     def how_to_get(self) -> str:
         if self.extra_installed:
-            return "Run `persense fetch_models`."
-        return f'Run `pip install ".[{self.extra}]"`, then `persense fetch_models`.'
+            return "Run “persense fetch_models”."
+        return f'Run “pip install ".[{self.extra}]"”, then “persense fetch_models”.'
 
     def require(self) -> None:
         if not self.available:

@@ -62,7 +62,7 @@ def score_method(
             figures |= _honesty(label, actual, estimates[rows, column])
         by_label.append(figures)
     names = dict.fromkeys(name for one in by_label for name in one if name not in ("label", "n"))
-    mean = {
+    mean: Figures = {
         name: float(np.mean([one[name] for one in by_label if name in one]))
         for name in names
         if name != "calibration"

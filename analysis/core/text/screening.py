@@ -16,6 +16,7 @@ SAMPLE_TEXTS, SAMPLE_CHARACTERS = 200, 2000
 MOST_FAMILIAR_WORDS = 1000
 # How far another language's log likelihood must lead. Short texts are often near ties.
 CLEAR_LEAD = 10
+MAIN_LANGUAGE_SHARE = 0.7
 NO_LANGUAGE = "zxx"
 
 
@@ -33,11 +34,12 @@ class Screen:
         sample = [text[:SAMPLE_CHARACTERS] for text in written[::step]] or [""]
         usual = int(median(len(words(text)) for text in sample))
         min_words = min(max(usual // 5, LEAST_MINIMUM), GREATEST_MINIMUM)
-        languages = [_ranked_languages(text)[0][0] for text in sample]
-        language, count = Counter(languages).most_common(1)[0]
-        if count < 0.7 * len(sample) or language == NO_LANGUAGE:
+        rankings = [_ranked_languages(text) for text in sample]
+        language = Counter(ranked[0][0] for ranked in rankings).most_common(1)[0][0]
+        pairs = zip(sample, rankings, strict=True)
+        in_language = [text for text, ranked in pairs if _could_be(language, ranked)]
+        if len(in_language) < MAIN_LANGUAGE_SHARE * len(sample) or language == NO_LANGUAGE:
             return cls(min_words, "", [])
-        in_language = [text for text, its in zip(sample, languages, strict=True) if its == language]
         seen = Counter(word for text in in_language for word in dict.fromkeys(words(text)))
         familiar = [word for word, texts in seen.most_common(MOST_FAMILIAR_WORDS) if texts > 1]
         return cls(min_words, language, familiar)
@@ -58,10 +60,14 @@ class Screen:
         if not self.language or 2 * sum(word in familiar for word in found) > len(found):
             return ""
         ranked = _ranked_languages(opening)
-        if ranked[0][1] - dict(ranked)[self.language] < CLEAR_LEAD:
+        if _could_be(self.language, ranked):
             return ""
         looks = "no language" if ranked[0][0] == NO_LANGUAGE else ranked[0][0]
         return f"Not in the corpus's language ({self.language}): it looks like {looks}."
+
+
+def _could_be(language: str, ranked: list[tuple[str, float]]) -> bool:
+    return ranked[0][1] - dict(ranked)[language] < CLEAR_LEAD
 
 
 def _ranked_languages(text: str) -> list[tuple[str, float]]:

@@ -159,7 +159,7 @@ def test_forward_selection_picks_the_group_that_tells():
 
 
 @pytest.mark.parametrize(
-    "key", ["ensemble", "densities", "adjectives_knn", "descriptors", "groups_multinomial_bayes"]
+    "key", ["ensemble", "densities", "adjectives_knn", "descriptors", "groups_arow"]
 )
 def test_a_stored_model_gives_the_same_estimates(key, strong):
     corpus, documents = strong
