@@ -22,7 +22,7 @@ METHODS = {
     "corpus": _("Corpus alone, as in the paper"),
 }
 LEXICONS = {
-    "combined": _("Combined: emotions and social consequences"),
+    "combined": _("Combined"),
     "social": _("Social consequences"),
     "emotion": _("Emotions"),
     "polarity": _("Polarity"),
@@ -61,7 +61,9 @@ class ChoicesForm(forms.Form):
 
     def __init__(self, *arguments: Any, user: User, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        _limit_choices(self.fields["corpus"], corpora(user).exclude(file_count=0))
+        searchable = corpora(user).exclude(file_count=0)
+        _limit_choices(self.fields["corpus"], searchable)
+        self.fields["corpus"].initial = searchable.first
         _limit_choices(self.fields["judge"], visible(PraiseJudge, user).defer("weights"))
         self.own = {str(one.pk): one for one in visible(PraiseLexicon, user).defer("entries")}
         lexicon = self.fields["lexicon"]
@@ -102,12 +104,12 @@ class FileForm(forms.Form):
 
 class ListForm(FileForm):
     file = UploadField(
-        label=_("Table of acts"), limit=SMALL_FILE, help_text=_("With a header row.")
+        label=_("Acts"),
+        limit=SMALL_FILE,
+        help_text=_("A table, or a .txt file with one on each line."),
     )
     column = forms.CharField(
-        label=_("Column"),
-        required=False,
-        help_text=_("If left empty: the one called “act”, or else the one with the most text."),
+        label=_("Column"), required=False, help_text=_("For a table. If left empty: “act”.")
     )
 
 

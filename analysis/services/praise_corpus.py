@@ -68,7 +68,7 @@ def index_files(job: Job) -> None:
             if not file.sentence_count:
                 raise InputError(f"{file.name} holds no sentences.")
     except InputError as error:
-        _discard(waiting.filter(pk__lte=files[-1].pk))
+        _discard(waiting.filter(pk__in=[file.pk for file in files]))
         raise InputError(f"{error} Nothing was added.") from error
     with jobs.finishing(job):
         for file in files:

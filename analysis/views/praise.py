@@ -18,7 +18,7 @@ from analysis.core.praise.reading import LANGUAGES
 from analysis.core.praise.verdicts import Verdict
 from analysis.forms.praise import ActForm, AskForm, ChoicesForm, ListForm
 from analysis.models.praise import ActList
-from analysis.queries.praise import corpora, judging_job, visible
+from analysis.queries.praise import judging_job, visible
 from analysis.queries.praise_agreement import agreement, count_answers
 from analysis.services import praise, praise_lists, summaries
 from surveys.core.spreadsheet import write_csv
@@ -38,8 +38,7 @@ def posted(request: ResearcherRequest) -> tuple[Any, ...]:
 @require_safe
 def judge_one(request: ResearcherRequest) -> HttpResponse:
     asked = request.GET if "act" in request.GET else None
-    usual = {"corpus": corpora(request.user).exclude(file_count=0).first()}
-    form, choices = ActForm(asked), ChoicesForm(asked, user=request.user, initial=usual)
+    form, choices = ActForm(asked), ChoicesForm(asked, user=request.user)
     context: dict[str, Any] = {"form": form, "choices": choices}
     if form.is_valid() and choices.is_valid():
         chosen = choices.choices()

@@ -13,7 +13,7 @@ import pandas as pd
 
 from surveys.core.errors import InputError
 from surveys.core.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, MEGABYTE, check_size
-from surveys.core.tables import find_column, read_table
+from surveys.core.tables import decode_text, find_column, read_table
 from surveys.core.tables.cells import numbers_in
 from surveys.core.tables.files import ENCODINGS
 from surveys.core.tables.spelling import fold, shorten
@@ -48,8 +48,11 @@ def read_corpus(file: IO[bytes], name: str, column: str = "") -> Iterator[tuple[
 
 
 def read_acts(content: bytes, name: str, column: str = "") -> list[str]:
-    """Without a column's name, the one called `act` or else the one with the most text."""
-    return _text_column(content, name, column, usual="act")
+    """A table's column, `act` unless named. Unless one is, a .txt file has an act on each line."""
+    if column or not name.lower().endswith(".txt"):
+        return _text_column(content, name, column or "act")
+    lines = [line.strip() for line in decode_text(content, name).split("\n")]
+    return [line for line in lines if line and fold(line) != "act"]
 
 
 def read_labelled_acts(
@@ -102,11 +105,11 @@ def _lines(content: IO[bytes], name: str) -> Iterator[str]:
     text.detach()
 
 
-def _text_column(content: bytes, name: str, column: str, usual: str = "text") -> list[str]:
+def _text_column(content: bytes, name: str, column: str) -> list[str]:
     table = read_table(content, name, expected=[column] if column else [])
     if column:
         return table[find_column(table, column)].tolist()
-    best = max(table.columns, key=lambda one: (fold(one) == usual, table[one].str.len().sum()))
+    best = max(table.columns, key=lambda one: (fold(one) == "text", table[one].str.len().sum()))
     return table[best].tolist()
 
 

@@ -214,6 +214,13 @@ def test_a_corpus_reads_the_same_however_it_was_saved(encoding, name):
     assert read == ["We met at the café, and José paid.", "It’s kind of him."]
 
 
+def test_a_list_without_a_header_never_loses_its_first_act():
+    content = b"lied, then ran\r\n\r\nhelped\r\n"
+    assert files.read_acts(content, "acts.txt") == ["lied, then ran", "helped"]
+    with pytest.raises(InputError, match="no column 'act'"):
+        files.read_acts(b"lied\nhelped\n", "acts.csv")
+
+
 def test_labels_are_words_or_signed_ratings_and_zero_one_must_be_explained():
     def read(labels, **options):
         content = "act,label\n" + "".join(f"act {n},{one}\n" for n, one in enumerate(labels))
