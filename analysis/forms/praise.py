@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from analysis.core.praise.reading import LONGEST_ACT
 from analysis.core.praise.settings import LONGEST_NAME, Settings
 from analysis.models.praise import Corpus, PraiseJudge, PraiseLexicon
-from analysis.queries.praise import corpora, visible
+from analysis.queries.praise import searchable_corpora, visible
 from surveys.core.limits import MEGABYTE
 from surveys.forms.uploads import TABLE_TYPES, UploadField
 from surveys.models import MemberRole, Study
@@ -61,7 +61,7 @@ class ChoicesForm(forms.Form):
 
     def __init__(self, *arguments: Any, user: User, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        searchable = corpora(user).exclude(file_count=0)
+        searchable = searchable_corpora(user)
         _limit_choices(self.fields["corpus"], searchable)
         self.fields["corpus"].initial = searchable.first
         _limit_choices(self.fields["judge"], visible(PraiseJudge, user).defer("weights"))
@@ -154,7 +154,7 @@ class RefitForm(FileForm):
 
     def __init__(self, *arguments: Any, user: User, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        _limit_choices(self.fields["corpus"], corpora(user).exclude(file_count=0))
+        _limit_choices(self.fields["corpus"], searchable_corpora(user))
 
     def clean_good(self) -> list[str]:
         return [value for value in self.cleaned_data["good"].split(",") if value.strip()]

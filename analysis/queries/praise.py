@@ -40,6 +40,10 @@ def corpora(user: User | None) -> QuerySet[Corpus]:
     )
 
 
+def searchable_corpora(user: User | None) -> QuerySet[Corpus]:
+    return visible(Corpus, user).filter(files__state=CorpusFile.State.READY).distinct()
+
+
 def indexing_job(corpus: Corpus) -> Job | None:
     return _latest(INDEX_HANDLER, str(corpus.pk))
 

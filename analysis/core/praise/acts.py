@@ -1,4 +1,4 @@
-"""What English and Japanese analysis have in common."""
+"""An act, its chunks and its verdicts, in either language."""
 
 from dataclasses import dataclass
 from pathlib import Path
