@@ -116,7 +116,8 @@ def _batches(file: CorpusFile) -> Iterator[tuple[list[tuple[str, str]], float]]:
             for sentence in clean_sentences(text)
         )
         while batch := list(islice(found, BATCH)):
-            yield [(sentence, index_terms(sentence)) for sentence, _ in batch], batch[-1][1]
+            sentences, shares = zip(*batch, strict=True)
+            yield list(zip(sentences, index_terms(sentences), strict=True)), shares[-1]
 
 
 def _discard(files: QuerySet[CorpusFile]) -> None:

@@ -134,6 +134,14 @@ def test_one_bad_file_adds_nothing(write, name, content, message):
     assert not any(model.objects.exists() for model in (Corpus, CorpusFile, CorpusSentence))
 
 
+def test_only_a_japanese_corpus_needs_the_japanese_extra(write, monkeypatch):
+    monkeypatch.setattr(japanese, "installed", lambda: False)
+    run("corpus_add", "c", write("a.txt", STORIES + "約束を守ったら褒められた。"))
+    assert CorpusSentence.objects.count() == 6
+    with pytest.raises(CommandError, match="Japanese needs its extra"):
+        run("corpus_add", "c", write("b.txt", "約束を守ったら褒められた。"))
+
+
 def test_an_interrupted_job_shows_nothing_and_is_redone_without_doubles(monkeypatch):
     files = [("a.txt", io.BytesIO(STORIES.encode()))]
     corpus, job = praise_corpus.add_files(name="c", files=files, user=None)

@@ -50,6 +50,7 @@ class Morpheme(NamedTuple):
     end: int
 
 
+@cache
 def installed() -> bool:
     return bool(find_spec("sudachipy"))
 
@@ -160,6 +161,8 @@ def _is_helper_verb(morphemes: list[Morpheme], place: int) -> bool:
 
 
 def _morphemes(text: str) -> list[Morpheme]:
+    if not installed():
+        raise InputError(NEEDS_EXTRA)
     # A tokenizer may not be shared between threads.
     if not hasattr(_threads, "tokenizer"):
         _threads.tokenizer = _dictionary().tokenizer()
@@ -174,8 +177,6 @@ def _morphemes(text: str) -> list[Morpheme]:
 
 @cache
 def _dictionary() -> Any:
-    if not installed():
-        raise InputError(NEEDS_EXTRA)
     from sudachipy import Dictionary
 
     return Dictionary()

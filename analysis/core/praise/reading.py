@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from types import ModuleType
 
 from analysis.core.praise import english, japanese
@@ -13,7 +13,9 @@ LANGUAGES: dict[str, ModuleType] = {"en": english, "ja": japanese}
 LONGEST_ACT = 500
 LONGEST_SENTENCE = 400
 SHORTEST_SENTENCE = 6
+STRAY_SHARE = 0.5
 JAPANESE_SCRIPT = re.compile("[ぁ-ヿ一-鿿]")
+LATIN_WORD = re.compile("[a-zA-Z]+")
 # In blogs and chat these end sentences in place of a full stop.
 EMOTICON = re.compile(
     r"[☀-➿🌀-🫿]+|\((?=[^()]*[\^;*´`ω∀°_><笑泣汗])[^()a-zA-Z0-9ぁ-ん]{1,10}\)|(?<!\S)[:;]-?[()DP](?!\S)"
@@ -28,7 +30,12 @@ class Unreadable(Exception):
 
 
 def language_of(text: str) -> str:
-    return "ja" if JAPANESE_SCRIPT.search(text) else "en"
+    """
+    >>> language_of("iPhoneを盗む"), language_of("I forgot it (ツ)")
+    ('ja', 'en')
+    """
+    letters = 0 if text.isascii() else len(JAPANESE_SCRIPT.findall(text))
+    return "ja" if letters and letters >= len(LATIN_WORD.findall(text)) else "en"
 
 
 def read_act(text: str) -> Act:
@@ -56,9 +63,16 @@ def clean_sentences(text: str) -> Iterator[str]:
             yield " ".join(sentence.split())
 
 
-def index_terms(sentence: str) -> str:
-    """A sentence's dictionary forms, joined by spaces."""
-    return _joined(LANGUAGES[language_of(sentence)].terms(sentence))
+def index_terms(batch: Sequence[str]) -> list[str]:
+    """Each sentence's dictionary forms, joined by spaces."""
+    languages = list(map(language_of, batch))
+    # A stray Japanese line must not make an English corpus need the extra.
+    if 0 < languages.count("ja") < STRAY_SHARE * len(batch) and not japanese.installed():
+        languages = ["en"] * len(batch)
+    return [
+        _joined(LANGUAGES[language].terms(sentence))
+        for sentence, language in zip(batch, languages, strict=True)
+    ]
 
 
 def search_terms(act: Act) -> list[str]:

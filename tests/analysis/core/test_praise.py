@@ -113,7 +113,9 @@ def test_inflected_conditional_and_temporal_forms_are_found_but_not_the_denial()
     assert [one.kind for one in found] == ["inflected", "conditional", "temporal"]
     assert [one.text for one in mentions("did not keep a promise", *sentences)] == [sentences[3]]
     for one in found:
-        assert set(search_terms(read_act("kept a promise"))) <= set(index_terms(one.text).split())
+        assert set(search_terms(read_act("kept a promise"))) <= set(
+            index_terms([one.text])[0].split()
+        )
 
 
 def test_japanese_forms_are_found_with_and_without_the_particle(sudachi):
@@ -134,7 +136,7 @@ def test_japanese_forms_are_found_with_and_without_the_particle(sudachi):
         ("掃除をする", "掃除して"),
     ]:
         assert mentions(act, sentence)
-        assert set(search_terms(read_act(act))) <= set(index_terms(sentence).split())
+        assert set(search_terms(read_act(act))) <= set(index_terms([sentence])[0].split())
 
 
 def test_side_lexicon_and_threshold_decide_what_counts():
