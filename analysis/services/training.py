@@ -14,6 +14,7 @@ from analysis.queries.status import GRID_HANDLERS, PLAN_GRID, TRAIN_QUESTION
 from analysis.queries.training import current_fusions
 from analysis.queries.verdicts import LIVE_HANDLER
 from analysis.services import grid, jobs, live
+from analysis.services.exclusions import apply_rules
 from surveys.core.errors import InputError
 from surveys.models import Study
 from surveys.services import audit
@@ -52,6 +53,7 @@ def train_now(
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> None:
     """For commands: train here on every core, beside any workers, and return when done."""
+    apply_rules(study=study)
     started = timezone.now()
     for job in request_training(study=study, models=models):
         jobs.run_now(job)
