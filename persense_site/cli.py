@@ -3,6 +3,9 @@
 import io
 import os
 import sys
+from importlib.metadata import version
+
+from persense_site.usage import usage
 
 NEEDS_NO_SCHEMA = frozenset(
     {"check", "compilemessages", "help", "makemessages", "makemigrations", "migrate", "version"}
@@ -10,6 +13,9 @@ NEEDS_NO_SCHEMA = frozenset(
 
 
 def main() -> None:
+    if sys.argv[1:] in ([], ["-h"], ["--help"], ["--version"]):
+        print(f"PerSense {version('persense')}" if "--version" in sys.argv else usage())
+        return
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "persense_site.settings")
     import django
     from django.core.exceptions import ImproperlyConfigured

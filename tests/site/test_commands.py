@@ -22,7 +22,7 @@ def test_help_loads_no_numerical_library(install):
     done = subprocess.run(command, env=install.environment, capture_output=True, text=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "import_responses" in done.stdout
-    assert "django" in loaded
+    assert "persense_site.cli" in loaded
     assert not NUMERICAL & loaded
 
 

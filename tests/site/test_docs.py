@@ -1,0 +1,54 @@
+"""The manual says what is there, and its examples run."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+from django.core.management import get_commands
+
+from persense_site.usage import COMMANDS
+from tests.support import ROOT, require
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def test_help_and_the_manual_name_every_command():
+    apps = ("persense_site", "analysis", "surveys")
+    ours = {name for name, app in get_commands().items() if app in apps}
+    assert {name for group in COMMANDS.values() for name in group} == ours
+    assert set(re.findall(r"^\| `(\w+)", (ROOT / "docs/commands.md").read_text(), re.M)) >= ours
+
+
+def test_links_between_pages_lead_somewhere_and_the_readme_reaches_each():
+    for page in PAGES:
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+    assert not [page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text()]
+
+
+def test_the_api_and_notebook_examples_run(install, tmp_path):
+    programs = {
+        "python": [sys.executable, "-c"],
+        "r": [require(shutil.which("Rscript"), "needs R"), "-e"],
+    }
+    install.run("create_study", "demo")
+    install.run("simulate", "demo", "--people", 60)
+    install.run("train", "demo", "--models", "live")
+    install.run("export", "demo", "--table", "responses", "--output", tmp_path / "responses.csv")
+    install.run("create_user", "admin@example.org", "--admin")
+    token = install.run("create_token", "admin@example.org").stdout.strip()
+    install.serve("--no-worker")
+    page = (ROOT / "docs/api.md").read_text().replace("http://127.0.0.1:8000", install.url)
+    examples = re.findall(r"```(python|r)\n(.*?)```", page, re.S)
+    for (language, code), expected in zip(
+        examples, ["no evidence", r"O +C +E", "trolley"], strict=True
+    ):
+        done = subprocess.run(
+            [*programs[language], code.strip().replace("\n", "; ") if language == "r" else code],
+            cwd=tmp_path,
+            env=install.environment | {"PERSENSE_TOKEN": token},
+            capture_output=True,
+            text=True,
+        )
+        assert re.search(expected, done.stdout), done.stderr
