@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.sparse import csr_array
 from sklearn.linear_model import Ridge
@@ -181,3 +182,15 @@ def test_the_words_that_moved_an_estimate_are_the_planted_ones(strong):
     assert abs(effects.get("bread", 0)) < effects["party"]
     assert report["parts"] == ["words", "word pairs", "word categories and style"]
     assert "persense fetch_models" in report["note"]
+
+
+@pytest.mark.parametrize("key", ["ensemble", "densities", "adjectives_mlp", "groups_arow"])
+def test_a_corpus_with_no_english_trains_and_explains(key):
+    moods = ["今日は友達と会って楽しかった。", "今日は一人で静かに本を読んだ。"]
+    texts = [f"{moods[row % 2]}{'そうですね。' * (row // 2)}" for row in range(30)]
+    corpus = planted.corpus(pd.DataFrame({"text": texts, "E": ["y", "n"] * 15}), labels="E")
+    model, _ = training.train(METHODS[key], Documents(texts), corpus, QUICK)
+    estimates, reasons = model.assess([texts[10], texts[11], planted.OUTGOING])
+    assert (estimates[0, 0, 0] > 0.7) == (key in ("ensemble", "groups_arow"))
+    assert reasons[2].startswith("Not in the corpus's language (ja)")
+    assert ("友" in model.moving_words(Documents(texts[:1]))[0]) == (estimates[0, 0, 0] > 0.7)
