@@ -90,7 +90,7 @@ def power_rows(studies: int) -> Iterator[Row]:
     """Effects are planted on real items, in 20 of a study's 67 questions."""
     items = np.nan_to_num(problems.grit().items, nan=3)
     extraversion = items[:, 0:10:2].sum(axis=1) - items[:, 1:10:2].sum(axis=1)
-    for correlation in (0.2, 0.25, 0.3, 0.4):
+    for correlation in (0.2, 0.25, 0.3):
         found = []
         for seed in range(studies):
             rng = np.random.default_rng([seed, 79])
