@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 
 from analysis.core.praise.acts import DENIAL, GAP, LISTS, Act, Chunk
-from analysis.core.text.tokens import is_known, package_file, tag, token_spans, words
+from analysis.core.text.tokens import TOKEN, is_known, normal, package_file, tag, token_spans, words
 
 
 def _set(text: str) -> frozenset[str]:
@@ -14,6 +14,7 @@ def _set(text: str) -> frozenset[str]:
 NEGATORS = _set("not never no cannot without dont didnt doesnt wont cant isnt wasnt")
 DENY_INFINITIVE = _set("refuse fail neglect forget decline")  # "refused to help"
 DENY_GERUND = _set("stop quit avoid resist")  # "stopped lying"
+MAY_DENY = DENY_INFINITIVE | DENY_GERUND
 LEAD_ON = _set("try want choose decide promise")  # "tried not to shout"
 AUXILIARIES = _set("be do have will would shall should can could may might must to")
 PRONOUNS = _set("i you he she we they it someone somebody")
@@ -65,17 +66,17 @@ def chunks(text: str) -> list[Chunk]:
     [('praise', True), ('punish', False)]
     """
     found, reach = [], 0
-    spans = list(token_spans(text))
-    for (token, start, end), (following, _, _) in zip(
-        spans, [*spans[1:], ("", 0, 0)], strict=False
-    ):
-        if _negates(token) or _denies(token, following):
+    hits = list(TOKEN.finditer(text))
+    for place, hit in enumerate(hits, start=1):
+        word, new_reach = _role(hit[0])
+        following = hits[place][0] if word in MAY_DENY and place < len(hits) else ""
+        if following and _denies(word, normal(following)):
             reach = NEGATION_REACH
-        elif token in CLAUSE_STARTS or not token[0].isalnum():
-            reach = 0
-        elif (word := dictionary_form(token)) not in FUNCTION_WORDS:
-            found.append(Chunk(word, reach > 0, start, end))
+        elif word:
+            found.append(Chunk(word, reach > 0, *hit.span()))
             reach -= 1
+        elif new_reach is not None:
+            reach = new_reach
     return found
 
 
@@ -138,7 +139,19 @@ def _terms_of(word: str) -> tuple[str, ...]:
     base = dictionary_form(word)
     if base in FUNCTION_WORDS:
         return ()
-    return (base, DENIAL) if base in DENY_INFINITIVE | DENY_GERUND else (base,)
+    return (base, DENIAL) if base in MAY_DENY else (base,)
+
+
+@lru_cache(maxsize=200_000)
+def _role(written: str) -> tuple[str, int | None]:
+    """A content word's dictionary form, or how far negation reaches from a word that sets it."""
+    token = normal(written)
+    if _negates(token):
+        return "", NEGATION_REACH
+    if token in CLAUSE_STARTS or not token[0].isalnum():
+        return "", 0
+    word = dictionary_form(token)
+    return "" if word in FUNCTION_WORDS else word, None
 
 
 def _negates(token: str) -> bool:

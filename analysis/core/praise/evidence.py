@@ -73,9 +73,11 @@ class Forms:
             following = hits[place + 1 : place + 5]
             for rest in (*combinations(following, 2), *combinations(following, 1), ()):
                 run = (first, *rest)
-                kind = self.kinds.get(tuple(hit[0].lower() for hit in run))
-                gaps = (text[one.end() : other.start()] for one, other in pairwise(run))
-                if kind and all(map(FEW_WORDS.fullmatch, gaps)):
+                kind = self.kinds.get(tuple([hit[0].lower() for hit in run]))
+                if kind and all(
+                    FEW_WORDS.fullmatch(text, one.end(), other.start())
+                    for one, other in pairwise(run)
+                ):
                     yield first.start(), run[-1].end(), kind
 
 

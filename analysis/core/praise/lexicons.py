@@ -24,18 +24,21 @@ class Lexicon:
 
     def __init__(self, entries: Mapping[str, float]) -> None:
         self.values = {key: value for text, value in entries.items() if (key := _key(text))}
-        self.longest = max(map(len, self.values), default=0)
+        # How long an entry that starts with a word can be.
+        self.longest = {key[0]: len(key) for key in sorted(self.values, key=len)}
 
     def matches(self, chunks: Sequence[Chunk]) -> Iterator[Match]:
-        words, place = tuple(chunk.word for chunk in chunks), 0
-        while place < len(words):
-            first, size = chunks[place], min(self.longest, len(words) - place)
-            while size > 1 and words[place : place + size] not in self.values:
-                size -= 1
-            if value := self.values.get(words[place : place + size]):
-                last = chunks[place + size - 1]
-                yield Match(first.start, last.end, -value if first.negated else value)
-            place += max(size, 1)
+        words, free = tuple(chunk.word for chunk in chunks), 0
+        for place, first in enumerate(chunks):
+            if first.word not in self.longest or place < free:
+                continue
+            for end in range(min(place + self.longest[first.word], len(words)), place, -1):
+                if value := self.values.get(words[place:end]):
+                    yield Match(
+                        first.start, chunks[end - 1].end, -value if first.negated else value
+                    )
+                    free = end
+                    break
 
 
 @cache
