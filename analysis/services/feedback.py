@@ -6,23 +6,23 @@ from typing import Any
 from django.utils import timezone
 
 from analysis.queries.feedback import NOBODY, summarise_participants
-from analysis.services import summaries
+from analysis.services import pacing, summaries
 from surveys.core.norms import SMALLEST_SAMPLE
 from surveys.models import Study
 from surveys.queries.admission import valid_completes
 
 # Every finisher changes the study, and should not wait while it is all read again.
 MAY_LAG_BY = timedelta(minutes=5)
-NAME = f"{summarise_participants.__module__}.{summarise_participants.__name__}"
+NAME = summaries.name_of(summarise_participants)
 
 
 def comparison_sample(*, study: Study) -> dict[str, Any]:
     """It may lack the newest people. After a logged change, such as an erasure, it is redone."""
     recent = study.summaries.filter(name=NAME, computed_at__gte=timezone.now() - MAY_LAG_BY)
-    if (stored := recent.first()) and stored.data["people"] > SMALLEST_SAMPLE:
-        last_event = study.events.values_list("at", flat=True).first()
-        if last_event is None or last_event < stored.computed_at:
-            return stored.data
+    stored = recent.first()
+    is_enough = stored is not None and stored.data["people"] > SMALLEST_SAMPLE
+    if stored and is_enough and pacing.only_arrivals_since(study, stored.computed_at):
+        return stored.data
     if valid_completes(study)[:SMALLEST_SAMPLE].count() < SMALLEST_SAMPLE:
         return NOBODY
-    return summaries.current(study, summarise_participants)
+    return pacing.recent_summary(study, summarise_participants).data

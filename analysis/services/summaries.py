@@ -12,12 +12,16 @@ from surveys.models import Study
 Summarise = Callable[[Study], dict[str, Any]]
 
 
+def name_of(summarise: Summarise) -> str:
+    return f"{summarise.__module__}.{summarise.__name__}"
+
+
 def current(study: Study, summarise: Summarise) -> dict[str, Any]:
     """The stored result of `summarise(study)`, computed now if the study has changed since.
 
     It must be a module-level function that returns JSON (None, not NaN) about groups of people.
     """
-    name = f"{summarise.__module__}.{summarise.__name__}"
+    name = name_of(summarise)
     if stored := study.summaries.filter(name=name, revision__gte=study.revision).first():
         return stored.data
     data = summarise(study)

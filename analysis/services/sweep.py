@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from analysis.models import Job, Lane, Watermark
 from analysis.models.imports import Upload
-from analysis.services import jobs
+from analysis.services import jobs, pacing
 from analysis.services.broker import wake
 from surveys.models import Study
 from surveys.services.lifecycle import apply_schedules
@@ -21,7 +21,7 @@ PULSE_EVERY_TURNS = 5
 # What runs after a study changes: handler, lane, and seconds to wait for more changes.
 AFTER_A_CHANGE: tuple[tuple[str, Lane, float], ...] = (
     ("text_training.refresh_study", Lane.BULK, 10),
-    ("assessments.assess", Lane.QUICK, 0),
+    ("assessments.assess", Lane.BULK, 0),
     ("live.train_live", Lane.QUICK, 0),
     ("explaining.explain_study", Lane.BULK, 3),
     ("summaries.refresh", Lane.BULK, 0),
@@ -55,5 +55,6 @@ def queue_changed_studies() -> None:
             # Several machines may sweep at once; one of them moves the mark.
             behind = Watermark.objects.filter(study=study, revision__lt=study.revision)
             if behind.update(revision=study.revision):
-                for handler, lane, delay in AFTER_A_CHANGE:
+                for handler, lane, least in AFTER_A_CHANGE:
+                    delay = max(least, pacing.seconds_of_rest(study, handler))
                     jobs.enqueue(handler, subject=study.slug, study=study, lane=lane, delay=delay)

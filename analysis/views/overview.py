@@ -5,14 +5,14 @@ from analysis.charts.overview import sample_figures
 from analysis.queries.overview import count_started, summarise_sample
 from analysis.queries.status import training_status
 from analysis.queries.verdicts import headline
-from analysis.services import summaries
+from analysis.views.summaries import page_summary
 from surveys.models import MemberRole, Study
 from surveys.views.access import StudyRequest, study_view
 
 
 @study_view(MemberRole.VIEWER)
 def overview(request: StudyRequest, study: Study) -> HttpResponse:
-    sample = summaries.current(study, summarise_sample)
+    sample = page_summary(request, summarise_sample)
     counts = sample["counts"] | {"started": count_started(study)}
     counts["pass_rate"] = counts["passed"] / counts["finished"] if counts["finished"] else None
     context = {

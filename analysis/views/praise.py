@@ -20,7 +20,8 @@ from analysis.forms.praise import ActForm, AskForm, ChoicesForm, ListForm
 from analysis.models.praise import ActList
 from analysis.queries.praise import judging_job, visible
 from analysis.queries.praise_agreement import agreement, count_answers
-from analysis.services import praise, praise_lists, summaries
+from analysis.services import praise, praise_lists
+from analysis.views.summaries import page_summary
 from surveys.core.spreadsheet import write_csv
 from surveys.forms.plain import errors_on
 from surveys.models import MemberRole, Study
@@ -103,7 +104,7 @@ def download(request: ResearcherRequest, pk: int) -> HttpResponse:
 @require_safe
 @study_view(MemberRole.VIEWER)
 def study_agreement(request: StudyRequest, study: Study) -> HttpResponse:
-    found = agreement(study, summaries.current(study, count_answers))
+    found = agreement(study, page_summary(request, count_answers))
     context = {
         "agreement": found,
         "figure": agreement_chart(found) if found.decided else None,

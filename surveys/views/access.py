@@ -1,6 +1,7 @@
 """Who may open a study's pages. Signing in is required everywhere by default."""
 
 from collections.abc import Callable
+from datetime import datetime
 from functools import wraps
 from typing import Any
 
@@ -21,6 +22,8 @@ class ResearcherRequest(HttpRequest):
 class StudyRequest(ResearcherRequest):
     study: Study
     role: MemberRole
+    # Set by a page whose figures lack the newest people.
+    figures_from: datetime
 
 
 def study_view(read: MemberRole, write: MemberRole | None = None) -> Callable[[View], View]:
