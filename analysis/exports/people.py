@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from django.db.models import QuerySet
 
 from analysis.exports.answers import FIXED_COLUMNS, answer_columns
 from analysis.exports.table import Choices, Table, unique_names
 from surveys.core.dataset import Dataset, stack_page_seconds
-from surveys.core.paging import option_order, shown_order
+from surveys.core.orders import option_orders, shown_places
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.scoring import trait_scores
 from surveys.models import Response, Study, TextSample
@@ -104,9 +105,9 @@ def times_table(study: Study, choices: Choices) -> Table:
 def order_table(study: Study, choices: Choices) -> Table:
     """Where each question came for each person, counted from 1."""
 
-    def places(shown: Questionnaire, seed: int) -> dict[str, Any]:
-        order = enumerate(shown_order(shown, seed), start=1)
-        return {shown.questions[position].key: place for place, position in order}
+    def places(shown: Questionnaire, seeds: np.ndarray) -> Columns:
+        found = shown_places(shown, seeds) + 1
+        return {key: pa.array(found[:, at], pa.int32()) for key, at in shown.positions.items()}
 
     return Table("order", _as_shown(study, choices, places, "place", pa.int32()))
 
@@ -114,11 +115,14 @@ def order_table(study: Study, choices: Choices) -> Table:
 def option_order_table(study: Study, choices: Choices) -> Table:
     """Each question's codes from top to bottom, such as 3|1|2."""
 
-    def orders(shown: Questionnaire, seed: int) -> dict[str, Any]:
-        return {
-            key: "|".join(option.value for option in option_order(shown, position, seed))
-            for key, position in shown.positions.items()
-        }
+    def spelled(shown: Questionnaire, position: int, seeds: np.ndarray) -> pa.Array:
+        values = pa.array([one.value for one in shown.questions[position].options], pa.string())
+        order = option_orders(shown, position, seeds)
+        starts = np.arange(len(seeds) + 1) * len(values)
+        return pc.binary_join(pa.ListArray.from_arrays(starts, values.take(order.ravel())), "|")
+
+    def orders(shown: Questionnaire, seeds: np.ndarray) -> Columns:
+        return {key: spelled(shown, at, seeds) for key, at in shown.positions.items()}
 
     return Table("option_order", _as_shown(study, choices, orders, "order", pa.string()))
 
@@ -126,7 +130,7 @@ def option_order_table(study: Study, choices: Choices) -> Table:
 def _as_shown(
     study: Study,
     choices: Choices,
-    describe: Callable[[Questionnaire, int], dict[str, Any]],
+    describe: Callable[[Questionnaire, np.ndarray], Columns],
     value_name: str,
     kind: pa.DataType,
 ) -> Iterator[pa.Table]:
@@ -134,13 +138,16 @@ def _as_shown(
     columns = answer_columns(study, Choices())
 
     def measure(part: Slice) -> Columns:
-        versions = {version.number: version for version in published_versions(study)}
-        people = (part.fields[name] for name in ("version__number", "order_seed", "source"))
-        shown = [
-            {} if source == Response.Source.IMPORTED else describe(versions[n].questionnaire, seed)
-            for n, seed, source in zip(*people, strict=True)
-        ]
-        return {c.name: pa.array([one.get(c.question.key) for one in shown], kind) for c in columns}
+        numbers, seeds = (np.array(part.fields[n]) for n in ("version__number", "order_seed"))
+        saw_pages = np.array(part.fields["source"], dtype=object) != Response.Source.IMPORTED.value
+        measured = {column.name: pa.nulls(len(seeds), kind) for column in columns}
+        for version in published_versions(study):
+            if (rows := saw_pages & (numbers == version.number)).any():
+                shown, mask = describe(version.questionnaire, seeds[rows]), pa.array(rows)
+                for column in (one for one in columns if one.question.key in shown):
+                    cells = shown[column.question.key]
+                    measured[column.name] = pc.replace_with_mask(measured[column.name], mask, cells)
+        return measured
 
     long_names = ("key", value_name)
     return _per_response(study, choices, measure, ["source", "version"], long_names, "order_seed")

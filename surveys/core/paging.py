@@ -42,10 +42,14 @@ def shown_order(questionnaire: Questionnaire, seed: int) -> list[int]:
     return order
 
 
+def options_are_shuffled(questionnaire: Questionnaire, question: Question) -> bool:
+    return questionnaire.shuffle_options and not question.ordered
+
+
 def option_order(questionnaire: Questionnaire, position: int, seed: int) -> Sequence[Option]:
     """A question's options as this seed shows them. Scales keep their order; declining is last."""
     question = questionnaire.questions[position]
-    if question.ordered or not questionnaire.shuffle_options:
+    if not options_are_shuffled(questionnaire, question):
         return question.options
     own_seed = shuffle_key(seed, position)
     return sorted(question.options, key=lambda o: (o.declines, shuffle_key(own_seed, o.code)))
