@@ -106,9 +106,26 @@ def _copy(source: str, target: str) -> None:
 def _copy_table(model: type[Model], source: str, target: str) -> None:
     has_blobs = any(isinstance(field, BinaryField) for field in model._meta.fields)
     size = 20 if has_blobs and model is not Response else ROWS_PER_BATCH
+    if connections[source].vendor == connections[target].vendor:
+        _copy_stored_values(model, source, target, size)
+        return
     rows = model._base_manager.using(source).defer(None).order_by("pk").iterator(size)
     while batch := list(islice(rows, size)):
         model._base_manager.using(target).bulk_create(batch)
+
+
+def _copy_stored_values(model: type[Model], source: str, target: str, size: int) -> None:
+    """From SQLite to SQLite nothing needs converting, which is most of the work."""
+    quote = connections[source].ops.quote_name
+    table = quote(model._meta.db_table)
+    columns = [quote(str(field.column)) for field in model._meta.concrete_fields]
+    places = ", ".join(["%s"] * len(columns))
+    insert = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({places})"
+    with connections[source].cursor() as reading, connections[target].cursor() as writing:
+        # The plus sign hides a column's type from the driver, which would parse its dates.
+        reading.execute(f"SELECT +{', +'.join(columns)} FROM {table}")
+        while rows := reading.fetchmany(size):
+            writing.executemany(insert, rows)
 
 
 @contextmanager

@@ -4,7 +4,9 @@ import hashlib
 import zipfile
 import zlib
 from collections.abc import Iterator
-from typing import IO
+from itertools import groupby, islice
+from operator import attrgetter
+from typing import IO, Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -20,12 +22,18 @@ from surveys.core.limits import MAX_ROW_BYTES, MAX_ROWS, MEGABYTE
 from surveys.core.questionnaire import Questionnaire
 from surveys.models import Response, Study
 from surveys.services import audit
-from surveys.services.inclusion import mark_complete
+from surveys.services.bulk import insert_rows, stored_moments
+from surveys.services.inclusion import judged_columns
 from surveys.services.revisions import mark_changed
 from surveys.services.studies import create_study
 
 MAX_UNPACKED_BYTES = 2000 * MEGABYTE
 MAX_MANIFEST_BYTES = 50 * MEGABYTE
+PEOPLE_AT_ONCE = 20_000
+
+Columns = dict[str, list[Any]]
+# People who follow one another and share a version, with its number.
+Run = tuple[int, Columns]
 
 
 def import_bundle(
@@ -36,7 +44,7 @@ def import_bundle(
         with zipfile.ZipFile(file) as archive:
             _verify(archive)
             manifest = bundle.Manifest.model_validate_json(archive.read(bundle.MANIFEST))
-            people = list(_read_people(archive, manifest))
+            people = _read_people(archive, manifest)
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError) as error:
         raise InputError(f"This is not a whole PerSense bundle: {error}") from error
     except ValidationError as error:
@@ -62,12 +70,19 @@ def _verify(archive: zipfile.ZipFile) -> None:
             raise InputError(f"{name} does not match the bundle's checksums, so it was changed.")
 
 
-def _read_people(
+def _read_people(archive: zipfile.ZipFile, manifest: bundle.Manifest) -> list[Run]:
+    """In their order, on which the folds depend, and laid out before any lock is taken."""
+    runs = []
+    for version, people in groupby(_stored_people(archive, manifest), attrgetter("version")):
+        while batch := list(islice(people, PEOPLE_AT_ONCE)):
+            runs.append((version, _columns(batch, manifest.questionnaires[version - 1])))
+    return runs
+
+
+def _stored_people(
     archive: zipfile.ZipFile, manifest: bundle.Manifest
-) -> Iterator[tuple[int, Response]]:
-    """Each unsaved response with its version's number."""
+) -> Iterator[bundle.StoredResponse]:
     allowed = [[{0, *q.labels} for q in version.questions] for version in manifest.questionnaires]
-    unsaved_study = Study()
     with archive.open(bundle.STORED_RESPONSES) as lines:
         for number, line in enumerate(iter(lambda: lines.readline(MAX_ROW_BYTES), b""), start=1):
             stored = bundle.StoredResponse.model_validate_json(line)
@@ -75,8 +90,7 @@ def _read_people(
                 raise InputError(f"This bundle has more than the limit of {MAX_ROWS:,} responses.")
             if stored.version > len(allowed) or not _fits(stored, allowed[stored.version - 1]):
                 raise InputError(f"Response {stored.id} does not fit the bundle's questionnaire.")
-            questionnaire = manifest.questionnaires[stored.version - 1]
-            yield stored.version, _response(stored, unsaved_study, questionnaire)
+            yield stored
 
 
 def _fits(stored: bundle.StoredResponse, allowed: list[set[int]]) -> bool:
@@ -89,20 +103,18 @@ def _fits(stored: bundle.StoredResponse, allowed: list[set[int]]) -> bool:
     )
 
 
-def _response(
-    stored: bundle.StoredResponse, study: Study, questionnaire: Questionnaire
-) -> Response:
-    response = Response(token=None, **stored.model_dump(exclude={"id", "version"}))
-    if stored.status == Response.Status.COMPLETE:
-        mark_complete(response, study=study, questionnaire=questionnaire)
-        response.included = stored.included
-    return response
+def _columns(people: list[bundle.StoredResponse], questionnaire: Questionnaire) -> Columns:
+    names = [name for name in bundle.StoredResponse.model_fields if name not in ("id", "version")]
+    columns = {name: [getattr(person, name) for person in people] for name in names}
+    for name in ("started_at", "finished_at"):
+        columns[name] = stored_moments(columns[name])
+    finished = ((one.answers, one.status == Response.Status.COMPLETE) for one in people)
+    # The checks are judged again, but who is included stays as it was.
+    return judged_columns(finished, study=Study(), questionnaire=questionnaire) | columns
 
 
 @transaction.atomic
-def _store(
-    manifest: bundle.Manifest, people: list[tuple[int, Response]], slug: str, user: User | None
-) -> Study:
+def _store(manifest: bundle.Manifest, people: list[Run], slug: str, user: User | None) -> Study:
     first, *later = manifest.questionnaires
     study = create_study(slug=slug, questionnaire=first, owner=user, state=Study.State.CLOSED)
     for number, questionnaire in enumerate(later, start=2):
@@ -111,13 +123,12 @@ def _store(
     study.name, study.seed = manifest.name, manifest.seed
     study.exclusion_rules = manifest.exclusion_rules.model_dump(exclude_defaults=True)
     study.rules_locked_at = manifest.rules_locked_at
-    study.has_simulated = any(one.source == Response.Source.SIMULATED for _, one in people)
+    study.has_simulated = any(Response.Source.SIMULATED in run["source"] for _, run in people)
     study.save()
 
     version_ids = dict(study.versions.values_list("number", "id"))
-    for number, response in people:
-        response.study_id, response.version_id = study.pk, version_ids[number]
-    Response.objects.bulk_create([response for _, response in people], batch_size=2000)
+    for number, run in people:
+        insert_rows(Response, run, study_id=study.pk, version_id=version_ids[number], token=None)
 
     for fusion in manifest.fusions:
         groups = [Group(group.name, group.codes) for group in fusion.groups]
@@ -126,5 +137,6 @@ def _store(
     for key, grouping in set(manifest.previewed):
         study.fusion_previews.create(question_key=key, grouping=grouping)
     mark_changed(study.pk)
-    audit.record(study=study, user=user, action="import", detail=f"bundle, {len(people)} responses")
+    detail = f"bundle, {study.responses.count()} responses"
+    audit.record(study=study, user=user, action="import", detail=detail)
     return study

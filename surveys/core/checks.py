@@ -29,6 +29,12 @@ def run_checks(questionnaire: Questionnaire, answers: bytes) -> list[Check]:
     return checks
 
 
+def checked_positions(questionnaire: Questionnaire) -> list[int]:
+    """The answers that `run_checks` looks at."""
+    checks = questionnaire.with_role(Role.ATTENTION, Role.REPEAT)
+    return [questionnaire.positions[key] for q in checks for key in (q.key, q.repeats) if key]
+
+
 def judge(question: Question, code: int, first: int) -> Check | None:
     """`first` is the answer to the item that it repeats. Skipping or declining is no slip."""
     if question.role is Role.ATTENTION:

@@ -1,13 +1,16 @@
-"""Inserting very many rows. `bulk_create` spends most of its time building model instances."""
+"""Inserting and deleting very many rows, for which the ORM would build as many instances."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import chain, islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db import connection, models
 from django.db.backends.utils import CursorWrapper
+
+if TYPE_CHECKING:
+    import numpy as np
 
 SQLITE_VARIABLES = 999
 
@@ -19,6 +22,23 @@ def stored_moments(moments: Iterable[datetime | None]) -> list[str | None]:
 
 def stored_json(values: Iterable[Any]) -> list[str]:
     return [json.dumps(value) for value in values]
+
+
+def stored_rows(matrix: "np.ndarray") -> list[bytearray]:
+    # SQLite's driver binds a bytearray directly, but looks for an adapter for each bytes.
+    whole, width = bytearray(matrix.tobytes()), matrix.shape[1] * matrix.itemsize
+    return [whole[row * width : (row + 1) * width] for row in range(len(matrix))]
+
+
+def delete_rows(rows: models.QuerySet) -> None:
+    """Call in a transaction. Every foreign key to these rows must be one that cascades."""
+    meta, quote = rows.model._meta, connection.ops.quote_name
+    for relation in meta.related_objects:
+        dependents = relation.related_model._base_manager
+        dependents.filter(**{f"{relation.field.name}__in": rows}).delete()
+    ids, parameters = rows.values("pk").query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(f"DELETE FROM {quote(meta.db_table)} WHERE id IN ({ids})", parameters)
 
 
 def insert_rows(

@@ -9,8 +9,8 @@ from django.db.models import Max
 from surveys.core.importing.conversion import Batch
 from surveys.core.questionnaire import Role
 from surveys.models import Identity, Response, Study, TextSample, Version
-from surveys.services.bulk import insert_rows, stored_json, stored_moments
-from surveys.services.inclusion import mark_complete
+from surveys.services.bulk import insert_rows, stored_json, stored_moments, stored_rows
+from surveys.services.inclusion import judged_columns, mark_complete
 
 EXCLUDED_NOTE = "Not included in the study that this was exported from."
 
@@ -23,8 +23,8 @@ class Newcomers:
         complete = batch.statuses[rows] == Response.Status.COMPLETE
         source = np.where(batch.simulated[rows], "simulated", "imported")
         self.columns: dict[str, Sequence[Any]] = {
-            "answers": _row_bytes(batch.codes[rows]),
-            "page_seconds": _row_bytes(batch.page_seconds[rows]),
+            "answers": stored_rows(batch.codes[rows]),
+            "page_seconds": stored_rows(batch.page_seconds[rows]),
             "status": batch.statuses[rows].tolist(),
             "source": source.tolist(),
             "included": complete.tolist(),
@@ -37,7 +37,8 @@ class Newcomers:
             ),
         }
         if study and batch.questionnaire.with_role(Role.ATTENTION, Role.REPEAT):
-            self._run_checks(complete, study)
+            people = zip(self.columns["answers"], complete, strict=True)
+            self.columns |= judged_columns(people, study=study, questionnaire=batch.questionnaire)
         included = np.array(self.columns["included"], dtype=bool)
         if (excluded := batch.excluded[rows] & included).any():
             self.columns["included"] = (included & ~excluded).tolist()
@@ -74,18 +75,6 @@ class Newcomers:
             columns["details"] = stored_json(each)
         return _filled(columns, "external_id")
 
-    def _run_checks(self, complete: np.ndarray, study: Study) -> None:
-        """Judge them as the study's own participants are judged."""
-        scratch, judged = Response(source=Response.Source.IMPORTED), []
-        for answers, done in zip(self.columns["answers"], complete, strict=True):
-            scratch.answers = bytes(answers)
-            mark_complete(scratch, study=study, questionnaire=self.batch.questionnaire)
-            verdict = scratch.checks, scratch.passed_checks, scratch.included
-            judged.append(verdict if done else ([], True, False))
-        self.columns["checks"] = stored_json(each[0] for each in judged)
-        self.columns["passed_checks"] = [each[1] for each in judged]
-        self.columns["included"] = [each[2] for each in judged]
-
 
 def finish_partials(batch: Batch, response_ids: Mapping[int, int], version: Version) -> None:
     """Complete the responses that an earlier export caught halfway. The mapping is by row."""
@@ -111,12 +100,6 @@ def finish_partials(batch: Batch, response_ids: Mapping[int, int], version: Vers
                 response.texts.update_or_create(
                     question_key=key, number=0, defaults={"text": texts[row]}
                 )
-
-
-def _row_bytes(matrix: np.ndarray) -> list[bytearray]:
-    # SQLite's driver binds a bytearray directly, but looks for an adapter for each bytes.
-    whole, width = bytearray(matrix.tobytes()), matrix.shape[1] * matrix.itemsize
-    return [whole[row * width : (row + 1) * width] for row in range(len(matrix))]
 
 
 def _filled(columns: dict[str, list[Any]], name: str) -> dict[str, list[Any]]:

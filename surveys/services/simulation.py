@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from surveys.core.codes import pack_seconds
+from surveys.core.codes import PAGE_SECONDS_DTYPE
 from surveys.core.errors import InputError
 from surveys.core.simulation import simulate
 from surveys.models import Response, Study
@@ -14,7 +14,8 @@ from surveys.models.studies import DEMO_SLUG
 from surveys.queries import responses
 from surveys.queries.studies import current_version
 from surveys.services import audit
-from surveys.services.inclusion import mark_complete
+from surveys.services.bulk import delete_rows, insert_rows, stored_moments, stored_rows
+from surveys.services.inclusion import judged_columns
 from surveys.services.revisions import mark_changed
 
 MAX_PEOPLE = 1_000_000
@@ -39,28 +40,32 @@ def add_simulated(
     version = current_version(study) or study.versions.get()
     seed = responses.counted(study).count() if seed is None else seed
     drawn = simulate(version.questionnaire, people, seed=seed, careless=careless, signal=signal)
-    now, batch = timezone.now(), []
-    for person in range(people):
-        finished_at = now - RECRUITING_TIME * (1 - (person + 1) / people) ** 2
-        seconds = drawn.page_seconds[person].tolist()
-        response = Response(
+    now, answers = timezone.now(), stored_rows(drawn.codes)
+    ends = [now - RECRUITING_TIME * (1 - (person + 1) / people) ** 2 for person in range(people)]
+    spans = zip(ends, drawn.page_seconds.sum(axis=1, dtype=float).tolist(), strict=True)
+    columns = {
+        "answers": answers,
+        "page_seconds": stored_rows(drawn.page_seconds.astype(PAGE_SECONDS_DTYPE)),
+        "order_seed": drawn.order_seeds.tolist(),
+        "started_at": stored_moments(end - timedelta(seconds=taken) for end, taken in spans),
+        "finished_at": stored_moments(ends),
+        **judged_columns(
+            ((row, True) for row in answers), study=study, questionnaire=version.questionnaire
+        ),
+    }
+    with transaction.atomic():
+        # Answers freeze the version that they belong to.
+        study.versions.filter(pk=version.pk, published_at=None).update(published_at=now)
+        insert_rows(
+            Response,
+            columns,
             study_id=study.pk,
             version_id=version.pk,
             token=None,
             source=Response.Source.SIMULATED,
-            answers=drawn.codes[person].tobytes(),
-            page_seconds=pack_seconds(seconds),
-            order_seed=int(drawn.order_seeds[person]),
-            pages_done=len(seconds),
-            started_at=finished_at - timedelta(seconds=sum(seconds)),
-            finished_at=finished_at,
+            status=Response.Status.COMPLETE,
+            pages_done=drawn.page_seconds.shape[1],
         )
-        mark_complete(response, study=study, questionnaire=version.questionnaire)
-        batch.append(response)
-    with transaction.atomic():
-        # Answers freeze the version that they belong to.
-        study.versions.filter(pk=version.pk, published_at=None).update(published_at=now)
-        Response.objects.bulk_create(batch, batch_size=2000)
         Study.objects.filter(pk=study.pk).update(has_simulated=True)
         mark_changed(study.pk)
         detail = f"{people} people, seed {seed}, careless share {careless}, signal {signal}"
@@ -70,7 +75,7 @@ def add_simulated(
 
 @transaction.atomic
 def remove_simulated(*, study: Study, user: User | None) -> None:
-    study.responses.filter(source=Response.Source.SIMULATED).delete()
+    delete_rows(study.responses.filter(source=Response.Source.SIMULATED))
     Study.objects.filter(pk=study.pk).update(has_simulated=False)
     mark_changed(study.pk)
     audit.record(study=study, user=user, action="erase", detail="all simulated respondents")

@@ -15,6 +15,7 @@ from surveys.core.questionnaire import Questionnaire
 from surveys.core.study_file import read_questionnaire
 from surveys.models import MemberRole, Study
 from surveys.services import audit
+from surveys.services.bulk import delete_rows
 
 SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,49}")
 SETTINGS = ("name", "opens_at", "closes_at", "target_completes", "shows_results")
@@ -84,8 +85,7 @@ def delete_study(*, study: Study, confirmation: str) -> None:
     if confirmation.strip() != study.slug:
         raise InputError(_("Type “%s” to confirm. Nothing was deleted.") % study.slug)
     lock(study)
-    # Django loads what it deletes, and needs only the ids.
-    study.responses.only("id", "study_id").delete()
+    delete_rows(study.responses.all())
     study.delete()
 
 
