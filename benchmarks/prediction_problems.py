@@ -48,7 +48,7 @@ def grit() -> Problem:
 
 
 def young_people() -> Problem:
-    table = pd.read_csv(SHARED_DATA / "young-people" / "responses.csv")
+    table = _young_people()
     items = span(table, "Daily events", "Internet usage")
     return problem(table, items, span(table, "Music", "Heights"))
 
@@ -81,6 +81,33 @@ DEVELOPMENT: dict[str, Callable[[], Problem]] = {
     "careless": hexaco,
 }
 HELD_BACK: dict[str, Callable[[], Problem]] = {"grit": grit, "young-people": young_people}
+
+
+def other_columns(table: pd.DataFrame, items: str, questions: str) -> Problem:
+    """Each is ranges such as "A:C;X:Z"."""
+    ranges = ([one.split(":") for one in chosen.split(";")] for chosen in (items, questions))
+    return problem(table, *([c for ends in some for c in span(table, *ends)] for some in ranges))
+
+
+# Written down after the model was frozen, and scored once.
+FRESH: dict[str, Callable[[], Problem]] = {
+    "grit scale to conscientiousness": lambda: other_columns(
+        _open_psychometrics("grit"), "GS1:GS12", "C1:C10;education:engnat"
+    ),
+    "markers to words known": lambda: other_columns(
+        _open_psychometrics("grit").fillna({f"VCL{n}": 0 for n in range(1, 17)}),
+        "E1:O10",
+        "VCL1:VCL16",
+    ),
+    "fears to spending": lambda: other_columns(
+        _young_people(), "Flying:Fear of public speaking", "Finances:Spending on healthy eating"
+    ),
+    "everything to spending and background": lambda: other_columns(
+        _young_people(),
+        "Music:Internet usage",
+        "Finances:Spending on healthy eating;Gender:House - block of flats",
+    ),
+}
 
 
 def planted(
@@ -131,3 +158,7 @@ def training_shares(target: Target, train: np.ndarray) -> np.ndarray:
 def _open_psychometrics(name: str) -> pd.DataFrame:
     table = pd.read_csv(SHARED_DATA / name / "data.csv", sep="\t")
     return table.mask(table == 0)
+
+
+def _young_people() -> pd.DataFrame:
+    return pd.read_csv(SHARED_DATA / "young-people" / "responses.csv")

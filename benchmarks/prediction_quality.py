@@ -150,13 +150,15 @@ def print_false_findings(studies: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parts = ("skill", "development", "false-findings", "power", "projection")
-    parser.add_argument("--only", choices=parts, help="default: all but development")
+    parts = ("skill", "fresh", "development", "false-findings", "power", "projection")
+    parser.add_argument("--only", choices=parts, help="default: all but fresh and development")
     parser.add_argument("--splits", type=int, default=1)
     parser.add_argument("--studies", type=int, default=20)
     options = parser.parse_args()
     if options.only in (None, "skill"):
         print_skill(problems.HELD_BACK, options.splits)
+    if options.only == "fresh":
+        print_skill(problems.FRESH, options.splits)
     if options.only == "development":
         print_skill(problems.DEVELOPMENT, options.splits)
     if options.only in (None, "false-findings"):

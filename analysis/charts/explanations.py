@@ -40,17 +40,6 @@ def carrier_rows(explained: Explained, class_names: list[str]) -> list[CarrierRo
     ]
 
 
-def carriers_chart(explained: Explained, class_names: list[str]) -> charts.Chart:
-    rows = carrier_rows(explained, class_names)
-    return charts.bars(
-        _("Items that carry the prediction"),
-        stability_note(),
-        [f"{row.wording} ({row.stable_in}/{FOLDS})" for row in rows],
-        [charts.Series(_("Share of the prediction"), [row.share for row in rows])],
-        label_header=_("Item"),
-    )
-
-
 def stability_note() -> str:
     return _(
         "Each item's share of the prediction, and in how many of %(folds)d folds it was among "
