@@ -1,14 +1,25 @@
+import logging
+import os
+
 from celery import shared_task
-from django.db import connection
+from django.db import InterfaceError, OperationalError, connection
 
 from analysis.models import Job
 from analysis.services import health, jobs
 from analysis.services.broker import WORK_TASK
 
+logger = logging.getLogger(__name__)
+
 
 @shared_task(name=WORK_TASK)
 def work(lane: str) -> None:
     # A message may come twice, late or never; claims in the Job table decide who runs what.
-    connection.close_if_unusable_or_obsolete()
-    health.record_pulse(lane)
-    jobs.drain(Job.objects.filter(lane=lane))
+    try:
+        connection.close_if_unusable_or_obsolete()
+        # A worker runs one job at a time, so it can only have lost these in an outage.
+        jobs.requeue(jobs.held_by(os.getpid()), setback="The database keeps dropping this job.")
+        health.record_pulse(lane)
+        jobs.drain(Job.objects.filter(lane=lane))
+    except (OperationalError, InterfaceError) as error:
+        logger.warning("The database could not be used, so jobs wait: %s", error)
+        connection.close()

@@ -164,7 +164,8 @@ class Migration(migrations.Migration):
                 ('lane', models.CharField(choices=[('quick', 'Quick'), ('bulk', 'Bulk')], default='bulk', max_length=5)),
                 ('backlog', models.BooleanField(default=False)),
                 ('state', models.CharField(choices=[('queued', 'Queued'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed'), ('cancelled', 'Cancelled')], default='queued', max_length=9)),
-                ('attempt', models.PositiveSmallIntegerField(default=0)),
+                ('attempt', models.PositiveIntegerField(default=0)),
+                ('setbacks', models.PositiveSmallIntegerField(default=0)),
                 ('worker', models.CharField(blank=True, max_length=100)),
                 ('progress', models.FloatField(default=0)),
                 ('message', models.TextField(blank=True)),
@@ -377,6 +378,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='job',
             index=models.Index(fields=['handler', 'subject'], name='analysis_jo_handler_b08da0_idx'),
+        ),
+        migrations.AddConstraint(
+            model_name='job',
+            constraint=models.UniqueConstraint(condition=models.Q(('state', 'running')), fields=('handler', 'subject'), name='twins_never_overlap'),
         ),
         migrations.AddConstraint(
             model_name='praisejudge',

@@ -33,7 +33,10 @@ class Job(models.Model):
     # One of many, taken only when nothing else in its lane is due.
     backlog = models.BooleanField(default=False)
     state = models.CharField(max_length=9, choices=State, default=State.QUEUED)
-    attempt = models.PositiveSmallIntegerField(default=0)
+    # Rises with each claim, so that an earlier attempt cannot store its results.
+    attempt = models.PositiveIntegerField(default=0)
+    # The attempts that went wrong in a way that may be the job's own fault.
+    setbacks = models.PositiveSmallIntegerField(default=0)
     worker = models.CharField(max_length=100, blank=True)
     progress = models.FloatField(default=0)
     message = models.TextField(blank=True)
@@ -45,6 +48,13 @@ class Job(models.Model):
         indexes = [
             models.Index(fields=["state", "lane", "due_at"]),
             models.Index(fields=["handler", "subject"]),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["handler", "subject"],
+                condition=models.Q(state="running"),
+                name="twins_never_overlap",
+            )
         ]
 
     def __str__(self) -> str:

@@ -16,8 +16,8 @@ from analysis.core import bundle
 from analysis.core.model_names import LIVE
 from analysis.exports.formats import write_plain_csv
 from analysis.exports.table import Choices
+from analysis.models import Run
 from analysis.queries.screening import rules_of
-from analysis.queries.verdicts import freshness
 from analysis.services import grid, runs
 from analysis.services.exporting import TABLES, Download, build_table
 from analysis.services.report import render_report
@@ -45,7 +45,11 @@ def export_bundle(*, study: Study, user: User | None = None) -> Download:
     if not responses.finished(study).exists():
         raise InputError(_("Nobody has finished this study yet, so there is nothing to bundle."))
     models = trained_models(study)
-    if freshness(study).behind or (models == "all" and not grid.is_up_to_date(study)):
+    # Training that was cancelled or has failed leaves the results behind too.
+    trained = study.runs.filter(
+        kind=Run.Kind.LIVE, revision=study.revision, finished_at__isnull=False
+    )
+    if not trained.exists() or (models == "all" and not grid.is_up_to_date(study)):
         raise ResultsBehind(_("The results are behind the data. Try again when training is done."))
     file = tempfile.TemporaryFile()  # noqa: SIM115 (closed when the download ends)
     try:

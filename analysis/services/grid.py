@@ -163,6 +163,7 @@ def _store(
             for model in PAPER_CLASSIFIER_NAMES
         ]
     runs.store_evaluations(evaluations)
+    study.runs.filter(kind=Run.Kind.PAPER, evaluations=None).delete()
 
 
 def _fingerprint(data: TrainingData, target: Target) -> str:

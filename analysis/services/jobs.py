@@ -11,8 +11,15 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
-from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db import (
+    DatabaseError,
+    IntegrityError,
+    InterfaceError,
+    OperationalError,
+    connection,
+    transaction,
+)
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -20,15 +27,22 @@ from analysis.models import Job, Lane
 from analysis.services.broker import wake
 from surveys.core.errors import InputError
 from surveys.models import Study
+from surveys.queries.studies import erased_since
 
 HEARTBEAT_SECONDS = 3
 PRESUMED_DEAD_AFTER = timedelta(seconds=20)
-MAX_ATTEMPTS = 5
+MAX_SETBACKS = 5
+LONGEST_PAUSE_SECONDS = 300
+WORKER_DIED = f"The worker stopped {MAX_SETBACKS} times on this job. Check its memory."
 logger = logging.getLogger(__name__)
 
 
 class Superseded(Exception):
     """The job was cancelled or given to another worker, so its results must not be stored."""
+
+
+class Outdated(Exception):
+    """Someone was erased while the job ran, so it must start again without them."""
 
 
 def enqueue(
@@ -44,8 +58,9 @@ def enqueue(
     """Queue `analysis.services.<handler>`, unless the same work is already waiting."""
     due_at = timezone.now() + timedelta(seconds=delay)
     with transaction.atomic():
+        lock_study(study.pk if study else None)
         waiting = Job.objects.filter(handler=handler, subject=subject, state=Job.State.QUEUED)
-        job = waiting.select_for_update().first() or Job(
+        job = waiting.select_for_update().last() or Job(
             handler=handler, subject=subject, study=study, due_at=due_at, backlog=backlog
         )
         job.backlog &= backlog
@@ -65,15 +80,24 @@ def report(job: Job, progress: float, message: str = "") -> None:
     """Show progress from 0 to 1. A cancelled job stops here."""
     if not _still_ours(job).update(progress=progress, message=message):
         raise Superseded
+    _require_no_erasure(job)
 
 
 @contextmanager
 def finishing(job: Job) -> Iterator[None]:
     """Store results and mark the job done in one transaction, if this attempt still owns it."""
     with transaction.atomic():
+        lock_study(job.study_id)
         if not _end(job, Job.State.DONE):
             raise Superseded
+        _require_no_erasure(job)
         yield
+
+
+def lock_study(study_id: int | None) -> None:
+    """A transaction takes a study's row before any of its jobs', so that none can deadlock."""
+    if study_id and connection.features.has_select_for_update:
+        Study.objects.select_for_update(no_key=True).filter(pk=study_id).exists()
 
 
 def claimable(jobs: QuerySet[Job]) -> QuerySet[Job]:
@@ -92,45 +116,81 @@ def drain(jobs: QuerySet[Job]) -> None:
 
 def complete(jobs: QuerySet[Job]) -> None:
     """For commands: return once these jobs have ended, whether or not workers are running."""
-    while (active := jobs.filter(state__in=Job.ACTIVE)).exists():
-        active.filter(due_at__gt=timezone.now()).update(due_at=timezone.now())
-        drain(jobs)
-        if active.exists():
-            requeue_abandoned()
-            time.sleep(0.1)
+    with handing_back():
+        while (active := jobs.filter(state__in=Job.ACTIVE)).exists():
+            active.filter(due_at__gt=timezone.now()).update(due_at=timezone.now())
+            drain(jobs)
+            if active.exists():
+                requeue_abandoned()
+                time.sleep(0.1)
 
 
 def run_now(job: Job) -> None:
     """For commands: see one job through, and pass on its failure."""
-    complete(Job.objects.filter(pk=job.pk))
+    stored = Job.objects.filter(pk=job.pk)
+    complete(stored)
+    if not stored.exists():
+        raise InputError("The study was deleted.")
     job.refresh_from_db()
     if job.state != Job.State.DONE:
         raise InputError(job.message or "The job was cancelled.")
 
 
-def requeue_abandoned() -> None:
+@contextmanager
+def handing_back() -> Iterator[None]:
+    """After Ctrl-C, leave this process's jobs ready for whoever comes next."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        requeue(held_by(os.getpid()))
+        raise
+
+
+def held_by(pid: int) -> QuerySet[Job]:
+    """The jobs that a process on this machine has claimed and not ended."""
+    return Job.objects.filter(state=Job.State.RUNNING, worker=_worker_name(pid))
+
+
+def requeue(running: QuerySet[Job], *, setback: str = "", pause: float = 0) -> None:
+    """`setback` says what went wrong, if the job may be to blame. Too many make it fail."""
+    # Nearly always there are none, and a write would wait for SQLite's lock.
+    if not running.exists():
+        return
     now = timezone.now()
-    silent = Job.objects.filter(state=Job.State.RUNNING, alive_at__lt=now - PRESUMED_DEAD_AFTER)
-    if silent.exists():
-        silent.filter(attempt__gte=MAX_ATTEMPTS).update(
-            state=Job.State.FAILED,
-            finished_at=now,
-            message=f"The worker stopped {MAX_ATTEMPTS} times on this job. Check its memory.",
-        )
-        silent.update(state=Job.State.QUEUED, progress=0)
+    if setback:
+        hopeless = running.filter(setbacks__gte=MAX_SETBACKS - 1)
+        hopeless.update(state=Job.State.FAILED, finished_at=now, message=setback)
+    changes = {"due_at": now + timedelta(seconds=pause)} if pause else {}
+    setbacks = F("setbacks") + int(bool(setback))
+    running.update(state=Job.State.QUEUED, progress=0, message="", setbacks=setbacks, **changes)
+
+
+def requeue_abandoned() -> None:
+    since = timezone.now() - PRESUMED_DEAD_AFTER
+    requeue(Job.objects.filter(state=Job.State.RUNNING, alive_at__lt=since), setback=WORKER_DIED)
+
+
+def _worker_name(pid: int) -> str:
+    return f"{socket.gethostname()[:80]}:{pid}"
 
 
 def _claim(job: Job) -> bool:
     waiting = Job.objects.filter(pk=job.pk, state=Job.State.QUEUED, attempt=job.attempt)
-    claimed = waiting.update(
-        state=Job.State.RUNNING,
-        attempt=job.attempt + 1,
-        worker=f"{socket.gethostname()[:80]}:{os.getpid()}",
-        alive_at=timezone.now(),
-    )
     job.attempt += 1
-    # They may have been replaced between reading the job and claiming it.
-    job.refresh_from_db(fields=["arguments"])
+    try:
+        with transaction.atomic():
+            claimed = waiting.update(
+                state=Job.State.RUNNING,
+                attempt=job.attempt,
+                worker=_worker_name(os.getpid()),
+                alive_at=timezone.now(),
+            )
+            if claimed:
+                # They may have been replaced between reading the job and claiming it.
+                job.refresh_from_db(fields=["arguments"])
+                job.study = Study.objects.filter(pk=job.study_id or 0).first()
+    except IntegrityError:
+        return False  # Another worker has just claimed its twin.
     return bool(claimed)
 
 
@@ -139,17 +199,38 @@ def _run(job: Job) -> None:
         with _heartbeat(job):
             import_string(f"analysis.services.{job.handler}")(job)
     except Superseded:
-        return
+        _end(job, Job.State.CANCELLED)
+    except Outdated:
+        requeue(_still_ours(job))
     except InputError as error:
         _end(job, Job.State.FAILED, str(error))
-    except (OperationalError, InterfaceError):
-        # The database is away or full. Without a heartbeat the job is queued again.
+    except (OperationalError, InterfaceError) as error:
+        _try_again_later(job, error)
         raise
     except Exception:
-        logger.exception("Job %s (%s) failed", job.pk, job.handler)
-        _end(job, Job.State.FAILED, "Something went wrong. The worker's log has the details.")
+        # If it is no longer ours, its study was probably deleted under it.
+        if _end(job, Job.State.FAILED, "Something went wrong. The worker's log has the details."):
+            logger.exception("Job %s (%s) failed", job.pk, job.handler)
     else:
         _end(job, Job.State.DONE)
+
+
+def _try_again_later(job: Job, error: Exception) -> None:
+    """A job outlasts any outage, but fails if a working database keeps refusing it."""
+    cause = error.__cause__
+    codes = {getattr(cause, "sqlite_errorname", None), getattr(cause, "sqlstate", None)}
+    is_full = not codes.isdisjoint({"SQLITE_FULL", "SQLITE_IOERR_WRITE", "53100"})
+    setback = "" if is_full else f"The database keeps refusing this job: {error}"
+    pause = min(2 ** (job.attempt - 1), LONGEST_PAUSE_SECONDS)
+    # If the database is away this fails too, and the worker's next look round does it.
+    with suppress(DatabaseError, InterfaceError):
+        requeue(_still_ours(job), setback=setback, pause=pause)
+
+
+def _require_no_erasure(job: Job) -> None:
+    """`job.study` is as it was at the claim, before the handler read any answers."""
+    if job.study and erased_since(job.study):
+        raise Outdated
 
 
 def _still_ours(job: Job) -> QuerySet[Job]:

@@ -3,11 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
+from django.db import transaction
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from analysis.models import Job, Summary
+from analysis.services import jobs
 from surveys.models import Study
+from surveys.queries.studies import erased_since
 
 Summarise = Callable[[Study], dict[str, Any]]
 
@@ -26,7 +29,10 @@ def current(study: Study, summarise: Summarise) -> dict[str, Any]:
         return stored.data
     data = summarise(study)
     fields = {"revision": study.revision, "data": data, "computed_at": timezone.now()}
-    Summary.objects.update_or_create(study=study, name=name, defaults=fields)
+    with transaction.atomic():
+        jobs.lock_study(study.pk)
+        if not erased_since(study):
+            Summary.objects.update_or_create(study=study, name=name, defaults=fields)
     return data
 
 

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import F, PositiveBigIntegerField
+from django.db.models import Exists, F, OuterRef, PositiveBigIntegerField
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -12,11 +12,14 @@ from analysis.models.imports import Upload
 from analysis.services import jobs, pacing
 from analysis.services.broker import wake
 from surveys.models import Study
+from surveys.services.erasure import flush_erased
 from surveys.services.lifecycle import apply_schedules
 
 EVERY_SECONDS = 1
 KEEP_ENDED_JOBS = timedelta(days=7)
+KEEP_REPEATED_JOBS = timedelta(minutes=10)
 PULSE_EVERY_TURNS = 5
+TIDY_EVERY_TURNS = 60
 
 # What runs after a study changes: handler, lane, and seconds to wait for more changes.
 AFTER_A_CHANGE: tuple[tuple[str, Lane, float], ...] = (
@@ -34,23 +37,38 @@ def sweep(turn: int = 0) -> None:
     apply_schedules()
     queue_changed_studies()
     jobs.requeue_abandoned()
+    is_pulse = turn % PULSE_EVERY_TURNS == 0
+    active = set(Job.objects.filter(state__in=Job.ACTIVE).values_list("lane", "state").distinct())
+    busy = {lane for lane, state in active if state == Job.State.RUNNING}
     for lane in Lane:
-        queue = Job.objects.filter(lane=lane)
         # Busy workers read no messages, so more of them would only pile up.
-        is_idle = not queue.filter(state=Job.State.RUNNING).exists()
-        if turn % PULSE_EVERY_TURNS == 0 or (is_idle and jobs.claimable(queue).exists()):
+        waits = lane not in busy and (lane, Job.State.QUEUED) in active
+        if is_pulse or (waits and jobs.claimable(Job.objects.filter(lane=lane)).exists()):
             wake(lane)
-    ended = Job.objects.filter(finished_at__lt=timezone.now() - KEEP_ENDED_JOBS)
-    if ended.exists():
-        ended.delete()
-    if Upload.expired().exists():
-        Upload.expired().delete()
+    if is_tidy := turn % TIDY_EVERY_TURNS == 0:
+        tidy()
+    if is_tidy or (is_pulse and not busy):
+        transaction.on_commit(flush_erased)
+
+
+def tidy() -> None:
+    """Pages need only the latest job of each kind, and a busy study adds several a second."""
+    now = timezone.now()
+    later_twin = Job.objects.filter(
+        handler=OuterRef("handler"), subject=OuterRef("subject"), pk__gt=OuterRef("pk")
+    )
+    Job.objects.filter(Exists(later_twin), finished_at__lt=now - KEEP_REPEATED_JOBS).delete()
+    Job.objects.filter(finished_at__lt=now - KEEP_ENDED_JOBS).delete()
+    Upload.expired().delete()
 
 
 def queue_changed_studies() -> None:
     queued_for = Coalesce(F("watermark__revision"), 0, output_field=PositiveBigIntegerField())
     for study in Study.objects.alias(queued_for=queued_for).filter(revision__gt=F("queued_for")):
         with transaction.atomic():
+            jobs.lock_study(study.pk)
+            if not Study.objects.filter(pk=study.pk).exists():
+                continue
             Watermark.objects.get_or_create(study=study)
             # Several machines may sweep at once; one of them moves the mark.
             behind = Watermark.objects.filter(study=study, revision__lt=study.revision)

@@ -3,9 +3,10 @@
 import os
 import threading
 from collections.abc import Callable
+from contextlib import closing, suppress
 
 from django.contrib.auth.models import User
-from django.db import connection, transaction
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
@@ -13,11 +14,12 @@ from analysis.models import Job
 from analysis.queries.status import GRID_HANDLERS, PLAN_GRID, TRAIN_QUESTION
 from analysis.queries.training import current_fusions
 from analysis.queries.verdicts import LIVE_HANDLER
-from analysis.services import grid, jobs, live
+from analysis.services import grid, jobs, live, runs
 from analysis.services.exclusions import apply_rules
 from surveys.core.errors import InputError
 from surveys.models import Study
 from surveys.services import audit
+from surveys.services.studies import lock
 
 MODEL_CHOICES = ("live", "paper", "all")
 PROGRESS_SECONDS = 2
@@ -39,10 +41,15 @@ def request_training(*, study: Study, models: str = "all", user: User | None = N
 
 @transaction.atomic
 def cancel_training(*, study: Study, user: User | None = None) -> int:
-    """Stop what is queued or running, and say how many jobs that was. Stored results stay."""
+    """Stop what is queued or running, and say how many jobs that was.
+
+    Stored results stay, unless they include someone who has since withdrawn.
+    """
+    lock(study)
     cancelled = jobs.cancel(study.jobs.filter(handler__in=(LIVE_HANDLER, *GRID_HANDLERS)))
     if cancelled:
         audit.record(study=study, user=user, action="cancel training")
+        runs.drop_results_with_erased(study)
     return cancelled
 
 
@@ -82,16 +89,15 @@ def _complete_on_all_cores(
     import analysis.core.grid.classifiers  # noqa: F401
 
     def work() -> None:
-        try:
+        # The main thread takes up what is left, and reports the error if it lasts.
+        with closing(connection), suppress(OperationalError, InterfaceError):
             jobs.drain(questions)
-        finally:
-            connection.close()
 
     total = questions.count()
     # Other threads' connections cannot see jobs that this one has yet to commit.
     count = 0 if connection.in_atomic_block else min(_cores(), total)
     threads = [threading.Thread(target=work, daemon=True) for _ in range(count)]
-    with threadpool_limits(1):
+    with threadpool_limits(1), jobs.handing_back():
         for thread in threads:
             thread.start()
         for thread in threads:

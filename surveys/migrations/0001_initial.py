@@ -35,6 +35,7 @@ class Migration(migrations.Migration):
                 ('seed', models.PositiveIntegerField(default=0)),
                 ('has_simulated', models.BooleanField(default=False)),
                 ('revision', models.PositiveBigIntegerField(default=0)),
+                ('erased_in', models.PositiveBigIntegerField(default=0, editable=False)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
             ],
             options={

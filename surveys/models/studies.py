@@ -39,6 +39,8 @@ class Study(models.Model):
     has_simulated = models.BooleanField(default=False)
     # Rises with every change to what is analysed; derived results record the one they saw.
     revision = models.PositiveBigIntegerField(default=0)
+    # The revision that last erased someone. Results from before it may hold traces of them.
+    erased_in = models.PositiveBigIntegerField(default=0, editable=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

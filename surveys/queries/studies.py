@@ -48,3 +48,8 @@ def pooled_questionnaire(study: Study) -> Questionnaire:
     """Every question ever published, or the draft while there is nothing else."""
     versions = published_versions(study) or list(study.versions.all())
     return pool([version.questionnaire for version in versions])
+
+
+def erased_since(study: Study) -> bool:
+    """Whether someone, or the whole study, has been erased since `study` was read."""
+    return not Study.objects.filter(pk=study.pk, erased_in__lte=study.revision).exists()

@@ -6,7 +6,7 @@ WAIT_FOR_READERS_MS = 250
 def flush_erased() -> None:
     """Empty SQLite's write-ahead log, where erased rows linger until later writes cover them.
 
-    It gives up soon if the log is in use, because then later writes are not far off.
+    It gives up soon if the log is in use. The worker's sweep tries again.
     """
     if connection.vendor != "sqlite":
         return

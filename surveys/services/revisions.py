@@ -6,3 +6,8 @@ from surveys.models import Study
 def mark_changed(study_id: int) -> None:
     """Call inside any transaction that changes what is analysed; workers then catch up."""
     Study.objects.filter(pk=study_id).update(revision=F("revision") + 1)
+
+
+def mark_erased(study_id: int) -> None:
+    """Call after `mark_changed` if it erased someone: work under way then starts again."""
+    Study.objects.filter(pk=study_id).update(erased_in=F("revision"))

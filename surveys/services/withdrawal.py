@@ -6,7 +6,7 @@ from surveys.models import Response
 from surveys.queries.sittings import Sitting
 from surveys.services import audit
 from surveys.services.erasure import flush_erased
-from surveys.services.revisions import mark_changed
+from surveys.services.revisions import mark_changed, mark_erased
 
 
 @transaction.atomic
@@ -20,6 +20,8 @@ def withdraw(*, sitting: Sitting) -> None:
     kept = Response.objects.filter(pk=sitting.id).exclude(status=Response.Status.WITHDRAWN)
     if not (response := kept.select_for_update().first()):
         return
+    if response.status == Response.Status.COMPLETE and not sitting.is_test:
+        mark_erased(sitting.study_id)
     response.delete()
     transaction.on_commit(flush_erased)
     Response.objects.create(

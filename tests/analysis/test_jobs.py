@@ -64,7 +64,7 @@ def test_a_worker_presumed_dead_cannot_overwrite_its_successor(queue):
 
 def test_a_job_that_keeps_killing_workers_fails(queue):
     queue(print)
-    Job.objects.update(state="running", attempt=jobs.MAX_ATTEMPTS)
+    Job.objects.update(state="running", setbacks=jobs.MAX_SETBACKS - 1)
     fall_silent()
     jobs.requeue_abandoned()
     assert Job.objects.get().state == "failed"
