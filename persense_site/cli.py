@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 from importlib.metadata import version
 
@@ -16,6 +17,17 @@ def main() -> None:
     if sys.argv[1:] in ([], ["-h"], ["--help"], ["--version"]):
         print(f"PerSense {version('persense')}" if "--version" in sys.argv else usage())
         return
+    # Either way, a command unwinds: it hands back its jobs and removes its unfinished files.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        run_command()
+    except KeyboardInterrupt:
+        print("Stopped.", file=sys.stderr, flush=True)
+        # Threads may be deep in a fit, and an ordinary exit would pull memory from under them.
+        os._exit(128 + signal.SIGINT)
+
+
+def run_command() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "persense_site.settings")
     import django
     from django.core.exceptions import ImproperlyConfigured
@@ -28,10 +40,10 @@ def main() -> None:
     arguments = sys.argv[1:]
     try:
         django.setup()
-        asks_for_help = not {"-h", "--help"}.isdisjoint(arguments)
-        if arguments and arguments[0] in get_commands().keys() - NEEDS_NO_SCHEMA:  # noqa: SIM102
-            if not asks_for_help:
-                migrate_if_needed()
+        # A child's parent has seen to the schema, and a child must outlast a database outage.
+        is_exempt = not {"-h", "--help", "--child"}.isdisjoint(arguments)
+        if arguments and arguments[0] in get_commands().keys() - NEEDS_NO_SCHEMA and not is_exempt:
+            migrate_if_needed()
         execute_from_command_line(["persense", *arguments])
     except ImproperlyConfigured as error:
         sys.exit(str(error))

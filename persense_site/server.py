@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import socket
+from contextlib import nullcontext
 from typing import Any
 
 from django.db import connections
@@ -11,7 +12,7 @@ from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
-from persense_site.processes import exit_after, start_child
+from persense_site.processes import exit_after
 from surveys.core.errors import InputError
 
 
@@ -27,7 +28,9 @@ def require_free_port(host: str, port: int) -> None:
 
 
 def serve(*, host: str, port: int, with_worker: bool) -> None:
-    worker = start_child("worker") if with_worker else None
+    # Web processes import this module before Django is set up.
+    from persense_site.supervisor import Supervisor
+
     connections.close_all()
     server = Granian(
         "persense_site.wsgi.application",
@@ -41,12 +44,8 @@ def serve(*, host: str, port: int, with_worker: bool) -> None:
         respawn_failed_workers=True,
         workers_kill_timeout=3,
     )
-    try:
+    with Supervisor() if with_worker else nullcontext():
         server.serve(target_loader=_load_application)
-    finally:
-        if worker:
-            worker.terminate()
-            worker.wait()
 
 
 def _load_application(target: str) -> Any:

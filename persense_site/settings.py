@@ -111,19 +111,16 @@ if _database["ENGINE"].endswith("sqlite3"):
         # FULL: an acknowledged answer survives a power cut. secure_delete: an erased one does not.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
+else:
+    _database["OPTIONS"] = {"connect_timeout": 5} | _database.get("OPTIONS", {})
 DATABASES = {"default": _database | {"CONN_MAX_AGE": None}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CELERY_BROKER_URL = REDIS_URL or "filesystem://localhost"
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = (
-    {"socket_connect_timeout": 1, "max_retries": 0}
+    {"socket_connect_timeout": 1, "socket_timeout": 3, "max_retries": 0}
     if REDIS_URL
-    else {
-        "data_folder_in": str(DATA_DIR / "broker"),
-        "data_folder_out": str(DATA_DIR / "broker"),
-        "control_folder": str(DATA_DIR / "broker-routes"),
-        "polling_interval": 0.1,
-    }
+    else {"folder": DATA_DIR / "broker", "polling_interval": 0.1}
 )
 
 # An import's preview has up to two fields for each of 5,000 columns.
@@ -162,7 +159,10 @@ LOGGING = {
             "fmt": "%(asctime)s %(levelname)s %(name)s: %(message)s",
         }
     },
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "redacting"}},
+    "filters": {"brief": {"()": "persense_site.logs.BriefOutages"}},
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": "redacting", "filters": ["brief"]}
+    },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"django": {"handlers": [], "level": "ERROR"}},
 }

@@ -6,3 +6,5 @@ urlpatterns = [
     path("", include("analysis.urls")),
     path("admin/", admin.site.urls),
 ]
+
+handler500 = "persense_site.errors.server_error"

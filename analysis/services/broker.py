@@ -1,7 +1,7 @@
 """Waking Celery workers."""
 
 import logging
-import os
+import threading
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -11,16 +11,25 @@ if TYPE_CHECKING:
     from celery import Celery
 
 WORK_TASK = "analysis.work"
+FOLDER_TRANSPORT = "analysis.services.folder_broker:Transport"
 logger = logging.getLogger(__name__)
+_setting_up = threading.Lock()
+
+
+def celery_app() -> "Celery":
+    # Celery swaps its own module as it loads, so two threads must not import it at once.
+    with _setting_up:
+        return _configured_app()
 
 
 @cache
-def celery_app() -> "Celery":
+def _configured_app() -> "Celery":
     from celery import Celery
 
     app = Celery("persense", fixups=[])
     app.conf.update(
         broker_url=settings.CELERY_BROKER_URL,
+        broker_transport=None if settings.REDIS_URL else FOLDER_TRANSPORT,
         broker_transport_options=settings.CELERY_BROKER_TRANSPORT_OPTIONS,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
@@ -43,11 +52,9 @@ def wake(lane: str) -> None:
         logger.warning("The broker is away, so jobs wait: %s", error)
 
 
-def broker_is_up() -> bool:
+def redis_is_up() -> bool:
     from kombu.exceptions import KombuError
 
-    if folder := settings.CELERY_BROKER_TRANSPORT_OPTIONS.get("data_folder_out"):
-        return os.access(folder, os.W_OK)
     try:
         with celery_app().connection_for_write() as broker:
             broker.ensure_connection(max_retries=0)

@@ -1,14 +1,20 @@
 """Whether the database, the broker and the workers are all doing their part."""
 
+import os
+import shutil
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import Error as DatabaseError
+from django.db import connection
 from django.utils import timezone
 
 from analysis.models import Job, Lane, Pulse
-from analysis.services.broker import broker_is_up
+from analysis.services.broker import redis_is_up
+from surveys.core.limits import MEGABYTE
 
 SILENT_TOO_LONG = timedelta(seconds=30)
+LEAST_FREE_BYTES = 5 * MEGABYTE
 PULSE_RESOLUTION = timedelta(seconds=4)
 
 
@@ -20,10 +26,18 @@ def record_pulse(lane: str) -> None:
 
 def check_health() -> dict[str, bool]:
     try:
-        database, workers = True, _lanes_with_workers() >= set(Lane.values)
+        workers = _lanes_with_workers() >= set(Lane.values)
+        # On a full disk, reading still works.
+        database = connection.vendor != "sqlite" or _data_folder_has_room()
     except DatabaseError:
         database = workers = False
-    return {"database": database, "broker": broker_is_up(), "workers": workers}
+    broker = redis_is_up() if settings.REDIS_URL else _data_folder_has_room()
+    return {"database": database, "broker": broker, "workers": workers}
+
+
+def _data_folder_has_room() -> bool:
+    folder = settings.DATA_DIR
+    return os.access(folder, os.W_OK) and shutil.disk_usage(folder).free >= LEAST_FREE_BYTES
 
 
 def _lanes_with_workers() -> set[str]:

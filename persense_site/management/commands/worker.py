@@ -1,21 +1,13 @@
-import itertools
-import logging
-import os
-import signal
-import threading
+import time
 from argparse import SUPPRESS, ArgumentParser
+from contextlib import suppress
 from typing import Any
 
-from django.db import Error as DatabaseError
-from django.db import connection
-
 from analysis.models import Lane
-from analysis.services import sweep
 from persense_site.celery import consume
-from persense_site.processes import exit_with_parent, start_child
+from persense_site.processes import exit_with_parent
+from persense_site.supervisor import DEFAULT_PROCESSES, Supervisor
 from surveys.management.base import PersenseCommand, whole_number
-
-logger = logging.getLogger(__name__)
 
 
 class Command(PersenseCommand):
@@ -25,7 +17,7 @@ class Command(PersenseCommand):
         parser.add_argument(
             "--processes",
             type=whole_number(1, 256),
-            default=min(os.cpu_count() or 1, 8),
+            default=DEFAULT_PROCESSES,
             help="workers for long jobs (default: one per core, up to 8)",
         )
         parser.add_argument("--lane", choices=Lane.values, help=SUPPRESS)
@@ -37,25 +29,6 @@ class Command(PersenseCommand):
         if lane:
             consume(Lane(lane))
         else:
-            supervise([Lane.QUICK] + [Lane.BULK] * processes)
-
-
-def supervise(lanes: list[Lane]) -> None:
-    stopping = threading.Event()
-    for stop_signal in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop_signal, lambda *_: stopping.set())
-    workers = [start_child("worker", "--lane", lane) for lane in lanes]
-    turns = itertools.count()
-    while not stopping.wait(sweep.EVERY_SECONDS):
-        for index, lane in enumerate(lanes):
-            if workers[index].poll() is not None:
-                workers[index] = start_child("worker", "--lane", lane)
-        try:
-            sweep.sweep(next(turns))
-        except DatabaseError as error:
-            logger.warning("The database is away; trying again: %s", error)
-            connection.close()
-    for worker in workers:
-        # Safe at any moment: a job's results commit at once, and the sweep requeues the rest.
-        worker.kill()
-        worker.wait()
+            with suppress(KeyboardInterrupt), Supervisor(processes):
+                while True:
+                    time.sleep(60)

@@ -1,0 +1,79 @@
+"""Keeps one machine's workers running, and sweeps."""
+
+import itertools
+import logging
+import os
+import threading
+import time
+from contextlib import suppress
+
+from django.db import Error as DatabaseError
+from django.db import connection
+
+from analysis.models import Lane
+from analysis.services import jobs, sweep
+from persense_site.processes import start_child
+
+DEFAULT_PROCESSES = min(os.cpu_count() or 1, 8)
+# A worker that cannot start must not keep a core busy with trying.
+RESTART_EVERY_SECONDS = 5
+PAUSE_AFTER_A_BUG_SECONDS = 30
+HAND_BACK_SECONDS = 2
+logger = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, lane: Lane) -> None:
+        self.lane, self.started = lane, time.monotonic()
+        self.process = start_child("worker", "--lane", lane)
+
+
+class Supervisor:
+    """A context manager. Its work is done in a thread, so a stuck database cannot delay a stop."""
+
+    def __init__(self, processes: int = DEFAULT_PROCESSES) -> None:
+        self.lanes = [Lane.QUICK] + [Lane.BULK] * processes
+        self.stopping = threading.Event()
+        self.thread = threading.Thread(target=self._supervise, daemon=True)
+
+    def __enter__(self) -> None:
+        self.workers = [Worker(lane) for lane in self.lanes]
+        self.thread.start()
+
+    def __exit__(self, *error: object) -> None:
+        self.stopping.set()
+        self.thread.join(HAND_BACK_SECONDS)
+        self._kill_workers()
+
+    def _supervise(self) -> None:
+        turns = itertools.count()
+        while not self.stopping.wait(sweep.EVERY_SECONDS):
+            try:
+                self._replace_dead_workers()
+                sweep.sweep(next(turns))
+            except DatabaseError as error:
+                logger.warning("The database could not be used; trying again: %s", error)
+                connection.close()
+            except Exception:
+                logger.exception("The sweep failed")
+                self.stopping.wait(PAUSE_AFTER_A_BUG_SECONDS)
+        self._kill_workers()
+        # Otherwise their jobs are queued again once their heartbeat is missed.
+        with suppress(DatabaseError):
+            for worker in self.workers:
+                jobs.requeue(jobs.held_by(worker.process.pid))
+
+    def _replace_dead_workers(self) -> None:
+        for index, worker in enumerate(self.workers):
+            if (status := worker.process.poll()) is None:
+                continue
+            jobs.requeue(jobs.held_by(worker.process.pid), setback=jobs.WORKER_DIED)
+            if time.monotonic() - worker.started > RESTART_EVERY_SECONDS:
+                logger.warning("A %s worker ended (%s), and is replaced.", worker.lane, status)
+                self.workers[index] = Worker(worker.lane)
+
+    def _kill_workers(self) -> None:
+        # Safe at any moment, since a job's results commit all at once.
+        for worker in self.workers:
+            worker.process.kill()
+            worker.process.wait()
