@@ -1,0 +1,19 @@
+import shutil
+
+import pytest
+
+from tests.faults.sites import Site
+
+
+@pytest.fixture(scope="session")
+def prepared_folder(tmp_path_factory):
+    """A study with enough people to train on, and nothing trained."""
+    folder = tmp_path_factory.mktemp("prepared")
+    Site(folder, log=None).create_study(people=60)
+    return folder
+
+
+@pytest.fixture
+def site(tmp_path, prepared_folder):
+    with Site(shutil.copytree(prepared_folder, tmp_path / "data"), tmp_path / "log") as site:
+        yield site

@@ -1,0 +1,59 @@
+"""PostgreSQL and Redis going away, and races that only PostgreSQL allows."""
+
+import pytest
+
+from tests.faults.sites import ALL_WELL, Person, Site, cores_used, family
+from tests.support import Postgres, Redis, wait_for
+
+
+@pytest.fixture(scope="module")
+def services():
+    with Postgres() as postgres, Redis() as redis:
+        yield postgres, redis
+
+
+@pytest.fixture
+def site(tmp_path, services):
+    postgres, redis = services
+    shared = {"PERSENSE_DATABASE_URL": postgres.url, "PERSENSE_REDIS_URL": redis.url}
+    with Site(tmp_path / "data", tmp_path / "log", **shared) as site:
+        yield site
+
+
+def test_the_job_runner_has_no_races(site):
+    done = site.run("shell", "--command", "from tests.faults import races; races.run()")
+    assert not done.stderr
+
+
+def test_outages_of_postgresql_and_redis_heal_by_themselves(site, services):
+    postgres, redis = services
+    site.create_study(people=60)
+    server = site.serve()
+    with site.frozen_mid_fit():
+        interrupted = Person(site).begin()
+        page, processes = interrupted.answer_page(), family(server)
+        postgres.stop()
+    for _ in range(50):
+        status, _, html = interrupted.request(page.url, page.hidden | interrupted.choices())
+        assert status == 503
+    assert "saved before is safe" in html
+    assert site.health() == {"database": "down", "broker": "ok", "workers": "down"}
+    wait_for(lambda: cores_used(processes) < 0.2, "the processes to rest")
+    postgres.start()
+    interrupted.complete()
+    site.finish_jobs()
+    site.wait_until_well()
+
+    redis.stop()
+    meanwhile = Person(site).begin().complete()
+    assert site.health() == ALL_WELL | {"broker": "down"}
+    wait_for(lambda: "broker is away" in site.log.read_text(), "a warning")
+    wait_for(lambda: cores_used(processes) < 0.2, "the processes to rest")
+    redis.start()
+    site.finish_jobs()
+    site.wait_until_well()
+
+    site.assert_stored_once([interrupted, meanwhile])
+    assert family(server) == processes
+    site.assert_stops(server, server.terminate)
+    site.assert_log_is_clean(most_lines=30)

@@ -1,0 +1,35 @@
+"""Ctrl-C and SIGTERM end everything, and leave the work ready for the next start."""
+
+import os
+import signal
+
+import pytest
+
+from tests.faults.sites import family, wait_until_gone
+
+RUNNING_OR_BLAMED = "SELECT handler FROM analysis_job WHERE state = 'running' OR setbacks > 0"
+
+
+@pytest.mark.parametrize(
+    ("command", "stop_signal", "status"),
+    [
+        (["train", "s", "--models", "paper"], signal.SIGTERM, 130),
+        (["worker", "--processes", 1], signal.SIGINT, 0),
+    ],
+)
+def test_stopping_mid_fit_hands_the_job_back(site, command, stop_signal, status):
+    process = site.start(*command)
+    with site.caught_mid_fit():
+        everyone = family(process)
+        os.killpg(process.pid, stop_signal)
+    wait_until_gone(everyone)
+    assert process.wait() == status
+    assert not site.sql(RUNNING_OR_BLAMED)
+    site.assert_log_is_clean(most_lines=4)
+
+
+def test_the_demo_stops_even_while_its_database_is_locked(site):
+    demo = site.serve(command="demo")
+    with site.caught_mid_fit():
+        site.assert_stops(demo, demo.terminate)
+    assert "Traceback" not in site.log.read_text()
