@@ -1,0 +1,14 @@
+"""Runs one part on the data folder in its environment, and prints the measures as JSON."""
+
+import json
+import sys
+from importlib import import_module
+
+import django
+
+if __name__ == "__main__":
+    part, people, seed = sys.argv[1:]
+    django.setup()
+    module = "server" if part in ("refresh", "trickle") else part
+    measure = getattr(import_module(f"benchmarks.width.{module}"), f"measure_{part}")
+    print(json.dumps(list(measure(int(people), int(seed)))))

@@ -1,0 +1,73 @@
+"""Whole commands, each in a process of its own."""
+
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.width.measures import COMMANDS, SLUG, Measure, environment
+from surveys.core.instruments import load_template
+from surveys.core.questionnaire import Role
+
+TEMPLATE = load_template("persense")
+ITEMS, QUESTIONS = TEMPLATE.with_role(Role.ITEM), TEMPLATE.with_role(Role.QUESTION)
+COLUMNS = f"--items i0:i{len(ITEMS) - 1} --questions q0:q{len(QUESTIONS) - 1}"
+TABLES = ("responses", "quality", "times", "order", "option_order", "results")
+# In an order in which each finds what it needs.
+LINES = {
+    "--help": "--help",
+    "show_study": f"show_study {SLUG}",
+    **{f"export {table}": f"export {SLUG} --table {table}" for table in TABLES},
+    "export responses, Parquet": f"export {SLUG} --table responses --format parquet",
+    "export responses, SPSS": f"export {SLUG} --table responses --format sav",
+    "export scores, Excel": f"export {SLUG} --table scores --format xlsx",
+    "predict": f"predict {SLUG} items.csv",
+    "train, nothing new": f"train {SLUG} --models live",
+    "report": f"report {SLUG}",
+    "backup": "backup backup.sqlite3",
+    "restore": "restore backup.sqlite3",
+    "fuse": f"fuse {SLUG} {QUESTIONS[0].key} 1+2",
+    "bundle": f"bundle {SLUG} --output bundle.zip",
+    "import_bundle": "import_bundle bundle.zip --study again",
+    "import_responses": f"import_responses answers.csv --study imported {COLUMNS}",
+    "text_train": "text_train texts.csv --name diary --text text --labels O:N",
+    "text_predict": "text_predict diary texts.csv --text text",
+    "corpus_add": "corpus_add stories corpus.txt",
+    "praise": "praise acts.csv --act act --corpus stories",
+    "praise_train": "praise_train acts.csv --name own --act act --label label",
+}
+# With a grid under way, `bundle` would first finish it.
+FORGET_THE_GRID = (
+    "Evaluation.objects.exclude(model='live').delete(); Run.objects.filter(kind='paper').delete()"
+)
+
+
+def timed(name: str, arguments: list[str], folder: Path) -> Measure:
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", "persense_site", *arguments],
+        env=environment(folder / "restored" if name == "restore" else folder),
+        cwd=folder,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+    )
+    said = process.stderr.read() if process.stderr else b""
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(f"{name} failed: {said.decode()}")
+    peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return Measure(COMMANDS, name, usage.ru_utime + usage.ru_stime, f"{peak:.0f}")
+
+
+def build(folder: Path, people: int, seed: int) -> Iterator[Measure]:
+    yield timed("create_study, in a new folder", ["create_study", SLUG, "--open"], folder)
+    yield timed("simulate", f"simulate {SLUG} --people {people} --seed {seed}".split(), folder)
+
+
+def measure(folder: Path, only: str) -> Iterator[Measure]:
+    for name, line in LINES.items():
+        if re.search(only, name):
+            if name == "bundle":
+                timed("shell", ["shell", "--command", FORGET_THE_GRID], folder)
+            yield timed(name, line.split(), folder)
