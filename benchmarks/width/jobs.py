@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from analysis.models import Job
 from analysis.queries.status import TRAIN_QUESTION
-from analysis.services import exclusions, jobs, sweep
+from analysis.services import exclusions, jobs, praise, sweep
 from benchmarks.width.inputs import write_inputs
 from benchmarks.width.measures import GRID_SAMPLE, JOBS, SLUG, Measure
 from benchmarks.width.pages import one_more_finishes, signed_in
@@ -59,6 +59,8 @@ def warm_up() -> None:
     add_simulated(study=study, people=60)
     list(after_a_change(study))
     study.delete()
+    # The built-in judge is fitted on first use, and then kept in the data folder.
+    praise.judge_acts(acts=["help a neighbour"])
 
 
 def measure_jobs(people: int, seed: int) -> Iterator[Measure]:

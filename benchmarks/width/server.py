@@ -47,9 +47,7 @@ def measure_refresh(people: int, seed: int) -> Iterator[Measure]:
             (seconds_to_new_verdicts(url, seed + 2 + n), grid.exists()) for n in range(REFRESHES)
         ]
     beside = f"the grid ran throughout {sum(running for _, running in waits)} of them"
-    yield Measure(
-        SERVER, f"a finisher to new verdicts, worst of {REFRESHES}", max(waits)[0], beside
-    )
+    yield Measure(SERVER, f"finisher to verdicts, worst of {REFRESHES}", max(waits)[0], beside)
 
 
 def measure_trickle(people: int, seed: int) -> Iterator[Measure]:

@@ -17,7 +17,7 @@ SQLITE_VARIABLES = 999
 
 def stored_moments(moments: Iterable[datetime | None]) -> list[str | None]:
     """As text that both databases take. Django keeps their connections in UTC."""
-    return [None if at is None else str(at.astimezone(UTC).replace(tzinfo=None)) for at in moments]
+    return [at and at.astimezone(UTC).isoformat(" ").removesuffix("+00:00") for at in moments]
 
 
 def stored_json(values: Iterable[Any]) -> list[str]:
