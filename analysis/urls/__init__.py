@@ -1,6 +1,9 @@
-from django.urls import include, path, re_path
+from django.urls import include, path, re_path, register_converter
 
+from analysis.urls.keys import KeyConverter
 from surveys.views.lazy import LazyView
+
+register_converter(KeyConverter, "key")
 
 FEATURES = ("results", "prediction", "grid", "quality", "imports", "exports", "text", "praise")
 

@@ -4,7 +4,7 @@ from surveys.views.lazy import LazyView
 
 PAGES = (
     ("questions/", "questions.verdict_list", "questions"),
-    ("questions/<path:key>", "questions.question", "question"),
+    ("questions/<key:key>", "questions.question", "question"),
     ("explorer/", "explorer.audience", "explorer"),
     ("explorer/respondent/", "explorer.respondent", "explorer_respondent"),
     ("explorer/file/", "explorer.upload", "explorer_file"),

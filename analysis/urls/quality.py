@@ -12,7 +12,7 @@ PAGES = (
     ("quality/payment/", "quality.payment", "quality_payment"),
     ("scales/", "scales.reliability", "scales"),
     ("scales/structure/", "scales.structure", "scales_structure"),
-    ("scales/items/<path:key>", "scales.scale", "scales_scale"),
+    ("scales/items/<key:key>", "scales.scale", "scales_scale"),
 )
 
 urlpatterns = [
