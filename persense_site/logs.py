@@ -3,7 +3,12 @@
 import logging
 import re
 
-PRIVATE_PART = re.compile(r"(/r/|/accounts/(?:set-password|invitation)/)[^\s'\"]+")
+PRIVATE_PART = re.compile(
+    r"(/r/|/s/[\w-]+/test/|/accounts/(?:set-password|invitation)/)[^\s'\"]+"
+    # PostgreSQL's errors quote the row or the value that they refuse.
+    r"|^((?:DETAIL|CONTEXT):  ).*",
+    re.MULTILINE,
+)
 # By name, since Django, Kombu and Redis each have their own, and the last two load late.
 OUTAGES = frozenset({"OperationalError", "InterfaceError", "ConnectionError", "TimeoutError"})
 REPEAT_AFTER_SECONDS = 60
@@ -11,7 +16,7 @@ REPEAT_AFTER_SECONDS = 60
 
 class RedactingFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return PRIVATE_PART.sub(r"\1<private>", super().format(record))
+        return PRIVATE_PART.sub(r"\1\2<private>", super().format(record))
 
 
 class BriefOutages(logging.Filter):

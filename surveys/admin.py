@@ -35,6 +35,11 @@ class ReadOnlyAdmin(ReadOnly, admin.ModelAdmin):
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
 
+    def lookup_allowed(self, lookup: str, value: Any, request: Any = None) -> bool:
+        """Only the filters on the page. Any other could spell out a private link or a password."""
+        field = lookup.removesuffix("__exact").removesuffix("__id")
+        return field in self.list_filter and "\0" not in value
+
 
 class TeamInline(ReadOnly, admin.TabularInline):
     model = Membership

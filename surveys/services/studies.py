@@ -16,6 +16,7 @@ from surveys.core.study_file import read_questionnaire
 from surveys.models import MemberRole, Study
 from surveys.services import audit
 from surveys.services.bulk import delete_rows
+from surveys.services.erasure import flush_erased
 
 SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,49}")
 SETTINGS = ("name", "opens_at", "closes_at", "target_completes", "shows_results")
@@ -87,6 +88,7 @@ def delete_study(*, study: Study, confirmation: str) -> None:
     lock(study)
     delete_rows(study.responses.all())
     study.delete()
+    transaction.on_commit(flush_erased)
 
 
 def lock(study: Study) -> None:
