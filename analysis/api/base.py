@@ -6,7 +6,9 @@ from typing import Annotated, Any
 from django.contrib.auth.models import User
 from django.http import HttpRequest
 from ninja import Field, Path, Schema
+from ninja.parser import Parser
 from ninja.security import HttpBearer
+from pydantic_core import from_json
 
 from surveys.services.tokens import user_with_token
 
@@ -32,6 +34,13 @@ class ApiRequest(HttpRequest):
 
 class Problem(Schema):
     detail: str
+
+
+class StrictJson(Parser):
+    """Unlike the json module, it refuses half a surrogate pair, which no database can store."""
+
+    def parse_body(self, request: HttpRequest) -> Any:
+        return from_json(request.body)
 
 
 class Token(HttpBearer):

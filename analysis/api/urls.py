@@ -2,6 +2,7 @@
 
 from importlib.metadata import version
 
+from django.conf import settings
 from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
@@ -10,14 +11,16 @@ from ninja import NinjaAPI
 from ninja.errors import ValidationError
 
 from analysis.api import praise, prediction, studies, text
-from analysis.api.base import Token
+from analysis.api.base import StrictJson, Token
 from surveys.core.errors import InputError
+from surveys.core.limits import MEGABYTE
 
 api = NinjaAPI(
     title="PerSense",
     version=version("persense"),
     description="Send a token as `Authorization: Bearer TOKEN`. Roles are those of the pages.",
     auth=Token(),
+    parser=StrictJson(),
     docs_url=None,
 )
 for module in (studies, prediction, text, praise):
@@ -29,9 +32,14 @@ def problem(request: HttpRequest, status: int, detail: str) -> HttpResponse:
 
 
 @api.exception_handler(InputError)
-@api.exception_handler(RequestDataTooBig)
 def bad_input(request: HttpRequest, error: Exception) -> HttpResponse:
     return problem(request, 400, str(error))
+
+
+@api.exception_handler(RequestDataTooBig)
+def too_large(request: HttpRequest, error: Exception) -> HttpResponse:
+    most = settings.DATA_UPLOAD_MAX_MEMORY_SIZE / MEGABYTE
+    return problem(request, 400, f"A request's body may have up to {most:g} MB. Send it in parts.")
 
 
 @api.exception_handler(ValidationError)

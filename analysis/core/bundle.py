@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 from pydantic import AwareDatetime, ConfigDict, Field
 
 from surveys.core.careless.rules import Rules
-from surveys.core.questionnaire import Code, Frozen, Key, Questionnaire
+from surveys.core.limits import MAX_COLUMNS
+from surveys.core.questionnaire import MAX_QUESTIONS, Code, Frozen, Key, Questionnaire
 
 MANIFEST = "manifest.json"
 STORED_RESPONSES = "stored/responses.jsonl"
@@ -53,8 +54,8 @@ class StoredResponse(Frozen):
     version: Annotated[int, Field(ge=1)]
     source: Literal["survey", "imported", "simulated"]
     status: Literal["partial", "complete", "screened_out", "withdrawn"]
-    answers: bytes
-    page_seconds: bytes
+    answers: Annotated[bytes, Field(max_length=MAX_QUESTIONS)]
+    page_seconds: Annotated[bytes, Field(max_length=4 * MAX_COLUMNS)]
     order_seed: Count
     pages_done: Annotated[int, Field(ge=0, lt=2**15)]
     started_at: AwareDatetime | None

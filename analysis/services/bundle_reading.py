@@ -18,7 +18,7 @@ from analysis.core.fusion.groups import checked_groups
 from analysis.core.prediction.targets import Group
 from analysis.queries.fusion import question_named
 from surveys.core.errors import InputError
-from surveys.core.limits import MAX_ROW_BYTES, MAX_ROWS, MEGABYTE
+from surveys.core.limits import MAX_ROW_BYTES, MAX_ROWS, MEGABYTE, check_shape
 from surveys.core.questionnaire import Questionnaire
 from surveys.models import Response, Study
 from surveys.services import audit
@@ -29,6 +29,8 @@ from surveys.services.studies import create_study
 
 MAX_UNPACKED_BYTES = 2000 * MEGABYTE
 MAX_MANIFEST_BYTES = 50 * MEGABYTE
+# How zipfile fails on a damaged file.
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, ValueError)
 PEOPLE_AT_ONCE = 20_000
 
 Columns = dict[str, list[Any]]
@@ -42,32 +44,57 @@ def import_bundle(
     """All or nothing. Without a slug the study keeps the one it had."""
     try:
         with zipfile.ZipFile(file) as archive:
-            _verify(archive)
-            manifest = bundle.Manifest.model_validate_json(archive.read(bundle.MANIFEST))
+            count, manifest = _verify(archive), _read_manifest(archive)
+            check_shape(count, min(len(one.questions) for one in manifest.questionnaires))
             people = _read_people(archive, manifest)
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError) as error:
-        raise InputError(f"This is not a whole PerSense bundle: {error}") from error
+    except InputError:
+        raise
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))
         raise InputError(f"This bundle cannot be read, at {place}: {first['msg']}.") from error
+    except DAMAGE as error:
+        raise InputError(f"This is not a whole PerSense bundle: {error}") from error
     return _store(manifest, people, slug or manifest.slug, user), manifest
 
 
-def _verify(archive: zipfile.ZipFile) -> None:
-    sizes = {member.filename: member.file_size for member in archive.infolist()}
+def _verify(archive: zipfile.ZipFile) -> int:
+    """Check every size and checksum, and count the responses, holding little in memory."""
+    members = archive.infolist()
+    sizes = {member.filename: member.file_size for member in members}
     read_whole = sizes[bundle.MANIFEST] + sizes[bundle.CHECKSUMS]
     if sum(sizes.values()) > MAX_UNPACKED_BYTES or read_whole > MAX_MANIFEST_BYTES:
         raise InputError(
             f"This bundle unpacks to more than the limit of {MAX_UNPACKED_BYTES // MEGABYTE:,} MB "
             f"({MAX_MANIFEST_BYTES // MEGABYTE} MB for its manifest)."
         )
-    listed = set(archive.read(bundle.CHECKSUMS).splitlines())
+    # The other methods unpack without a bound, whatever size is asked for.
+    if {one.compress_type for one in members} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+        raise InputError("This bundle was packed again by another method. Use an ordinary zip.")
+    listed, people = set(b"".join(_pieces(archive, bundle.CHECKSUMS)).splitlines()), 0
     for name in sizes.keys() - {bundle.CHECKSUMS}:
-        with archive.open(name) as member:
-            digest = hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[arg-type]
-        if not name.endswith("/") and f"{digest}  {name}".encode() not in listed:
+        digest = hashlib.sha256()
+        for piece in _pieces(archive, name):
+            digest.update(piece)
+            people += piece.count(b"\n") if name == bundle.STORED_RESPONSES else 0
+        if people > MAX_ROWS:
+            raise InputError(f"This bundle has more than the limit of {MAX_ROWS:,} responses.")
+        if not name.endswith("/") and f"{digest.hexdigest()}  {name}".encode() not in listed:
             raise InputError(f"{name} does not match the bundle's checksums, so it was changed.")
+    return people
+
+
+def _pieces(archive: zipfile.ZipFile, name: str) -> Iterator[bytes]:
+    """Reading a member whole would unpack all of it before comparing it with its stated size."""
+    with archive.open(name) as member:
+        yield from iter(lambda: member.read(MEGABYTE), b"")
+
+
+def _read_manifest(archive: zipfile.ZipFile) -> bundle.Manifest:
+    manifest = bundle.Manifest.model_validate_json(b"".join(_pieces(archive, bundle.MANIFEST)))
+    if manifest.holds_nul():
+        raise InputError("This bundle holds a NUL character, which cannot be stored.")
+    return manifest
 
 
 def _read_people(archive: zipfile.ZipFile, manifest: bundle.Manifest) -> list[Run]:
@@ -84,10 +111,8 @@ def _stored_people(
 ) -> Iterator[bundle.StoredResponse]:
     allowed = [[{0, *q.labels} for q in version.questions] for version in manifest.questionnaires]
     with archive.open(bundle.STORED_RESPONSES) as lines:
-        for number, line in enumerate(iter(lambda: lines.readline(MAX_ROW_BYTES), b""), start=1):
+        for line in iter(lambda: lines.readline(MAX_ROW_BYTES), b""):
             stored = bundle.StoredResponse.model_validate_json(line)
-            if number > MAX_ROWS:
-                raise InputError(f"This bundle has more than the limit of {MAX_ROWS:,} responses.")
             if stored.version > len(allowed) or not _fits(stored, allowed[stored.version - 1]):
                 raise InputError(f"Response {stored.id} does not fit the bundle's questionnaire.")
             yield stored

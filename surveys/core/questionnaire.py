@@ -1,6 +1,7 @@
 """What a study asks. Keys and option codes are stable, so that versions can be pooled."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
@@ -32,6 +33,10 @@ class Frozen(BaseModel):
         """Copy with changes, validated again."""
         fields = {name: getattr(self, name) for name in type(self).model_fields}
         return type(self)(**fields | changes)
+
+    def holds_nul(self) -> bool:
+        """PostgreSQL can store it neither in text nor in JSON."""
+        return bool(re.search(r"(?<!\\)(\\\\)*\\u0000", self.model_dump_json()))
 
 
 class Option(Frozen):

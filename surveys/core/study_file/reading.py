@@ -51,7 +51,7 @@ def read_questionnaire(text: str, history: History | None = None) -> Questionnai
         questionnaire = Questionnaire(**settings, traits=tuple(traits), questions=questions)
     except ValidationError as error:
         raise InputError(explain(error)) from None
-    if re.search(r"(?<!\\)(\\\\)*\\u0000", questionnaire.model_dump_json()):
+    if questionnaire.holds_nul():
         raise InputError("The file holds a NUL character (\\u0000), which cannot be stored.")
     return questionnaire
 

@@ -68,6 +68,8 @@ class _Names:
     def __init__(self, columns: Iterable[str]) -> None:
         self.columns = list(columns)
         self.exact = {name: place for place, name in enumerate(self.columns)}
+        colons = (fold(name).count(":") for name in self.columns)
+        self.most_colons_in_a_range = 1 + 2 * max(colons, default=0)
         self.folded: dict[str, list[int]] = {}
         for place, name in enumerate(self.columns):
             self.folded.setdefault(fold(name), []).append(place)
@@ -82,6 +84,8 @@ class _Names:
     def expand(self, text: str) -> list[str]:
         if (place := self.place(text)) is not None:
             return [self.columns[place]]
+        if text.count(":") > self.most_colons_in_a_range:
+            return []
         for colon in re.finditer(":", text):
             first, last = self.place(text[: colon.start()]), self.place(text[colon.end() :])
             if first is not None and last is not None:
