@@ -5,7 +5,7 @@ Throttles are tested in surveys/studio/test_accounts.py and surveys/taking/test_
 
 import logging
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import pytest
 from django.conf import settings
@@ -69,21 +69,30 @@ def test_no_page_breaks_the_policy_or_tells_another_site_its_address(world, page
         assert "referer" not in leaving.value.all_headers()
 
 
+@contextmanager
+def failing(site, cause):
+    """Reading a study or an account fails meanwhile. The log repeats no cause, so each differs."""
+    with closing(sqlite3.connect(site.folder / "persense.sqlite3")) as database:
+        for name in ("surveys_study", "auth_user"):
+            database.execute(f"ALTER TABLE {name} RENAME TO away_{name}")
+        for name in ("surveys_study", "auth_user"):
+            database.execute(f"CREATE VIEW {name} AS SELECT * FROM {cause}")
+        yield
+        database.executescript("DROP VIEW surveys_study; DROP VIEW auth_user")
+        for name in ("surveys_study", "auth_user"):
+            database.execute(f"ALTER TABLE away_{name} RENAME TO {name}")
+
+
 def test_errors_are_logged_without_links_or_panel_ids(world, site):
     private = [route for route, levels in who_may().items() if "link" in levels]
     urls = [address(world, route) for route in private] + [f"/s/ours/?PROLIFIC_PID={PANEL_ID}"]
     links = (world.finished, world.unfinished, world.invitation, world.password_link)
     secrets = [world.study.test_key, PANEL_ID, *(link.split("/")[-2] for link in links)]
-    with closing(sqlite3.connect(site.folder / "persense.sqlite3")) as database:
-        for name in ("surveys_study", "auth_user"):
-            database.execute(f"ALTER TABLE {name} RENAME TO away_{name}")
-        with closing(Participant()) as visitor:
-            statuses = [visitor.request(site.url + url, {})[0] for url in urls]
-            statuses += [visitor.request(site.url + url)[0] for url in urls]
-        for name in ("surveys_study", "auth_user"):
-            database.execute(f"ALTER TABLE away_{name} RENAME TO {name}")
+    for number, url in enumerate(urls):
+        with failing(site, cause=f"missing_{number}"), closing(Participant()) as visitor:
+            assert visitor.request(site.url + url, {} if "/save/" in url else None)[0] >= 500, url
     log = (site.folder / "log").read_text()
-    assert sum(status >= 500 for status in statuses) >= len(urls)
+    assert all(f"missing_{number}" in log for number in range(len(urls)))
     for start in ("/r/", "/s/ours/test/", "/accounts/invitation/", "/accounts/set-password/"):
         assert f"{start}<private>" in log
     assert not [secret for secret in secrets if secret in log or secret.replace("-", "") in log]
