@@ -16,6 +16,7 @@ import pyreadstat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl.utils.escape import unescape
 
 from analysis.exports import excel, people
 from analysis.exports.formats import FORMATS, write_plain_csv
@@ -197,3 +198,14 @@ def test_orders_are_each_persons_own_while_columns_stay_in_questionnaire_order(o
     shown = option_order(shuffled, shuffled.positions["backyard"], seed)
     assert options["backyard"].split("|") == [option.value for option in shown]
     assert options["neo_E1"] == "1|2|3|4|5"
+
+
+def test_xlsx_holds_any_text_and_leaves_missing_values_empty():
+    texts = ["<b>&amp;</b>", " two\nlines ", "bell\a", "_x0041_", "日本語 🙂", None]
+    numbers = [1e-7, -2.5, 1e21, None, float("nan"), 0.1 + 0.2]
+    chunk = pa.table({"text": texts, "number": numbers, "flag": [True, False, None] * 2})
+    content = b"".join(excel.write_xlsx(Table("odd", iter([chunk[:2], chunk[2:]]))))
+    _, *rows = openpyxl.load_workbook(io.BytesIO(content)).active.values
+    assert [text and unescape(text) for text, _, _ in rows] == texts
+    assert [number for _, number, _ in rows] == [*numbers[:4], None, numbers[5]]
+    assert [flag for _, _, flag in rows] == [True, False, None] * 2
