@@ -13,8 +13,9 @@ from surveys.models import Study
 from surveys.queries import responses
 
 LARGE_STUDY = 1000
-# Between two runs of a job: several times what all of a change's jobs cost together.
+# Between two runs of a job. Several times what it costs, so that the grid gets its turn.
 REST_PER_PERSON = timedelta(milliseconds=2)
+REST_OVER_LEAST_DELAY = 3
 LAG_WITHOUT_A_WORKER = timedelta(minutes=5)
 
 
@@ -26,15 +27,16 @@ def recent_summary(study: Study, summarise: summaries.Summarise) -> Summary:
     return Summary(study=study, revision=study.revision, data=summaries.current(study, summarise))
 
 
-def seconds_of_rest(study: Study, handler: str) -> float:
-    """How long to put off a job that a change calls for."""
-    if not _is_large(study):
-        return 0
+def delay_of(study: Study, handler: str, least: float) -> float:
+    """Seconds to put off a job that a change calls for. Only a slow job has a `least` above 0."""
+    rest = timedelta(seconds=REST_OVER_LEAST_DELAY * least)
+    if _is_large(study):
+        rest += REST_PER_PERSON * responses.finished(study).count()
     runs = Job.objects.filter(handler=handler, subject=study.slug).exclude(state=Job.State.QUEUED)
-    if not (last := runs.last()) or not only_arrivals_since(study, last.due_at):
-        return 0
-    now, rest = timezone.now(), REST_PER_PERSON * responses.finished(study).count()
-    return max(((last.finished_at or now) + rest - now).total_seconds(), 0)
+    if not rest or not (last := runs.last()) or not only_arrivals_since(study, last.due_at):
+        return least
+    now = timezone.now()
+    return max(((last.finished_at or now) + rest - now).total_seconds(), least)
 
 
 def only_arrivals_since(study: Study, moment: datetime) -> bool:

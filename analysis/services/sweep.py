@@ -65,6 +65,11 @@ def tidy() -> None:
 def queue_changed_studies() -> None:
     queued_for = Coalesce(F("watermark__revision"), 0, output_field=PositiveBigIntegerField())
     for study in Study.objects.alias(queued_for=queued_for).filter(revision__gt=F("queued_for")):
+        # Worked out before the lock, which participants need too.
+        work = [
+            (handler, lane, pacing.delay_of(study, handler, least))
+            for handler, lane, least in AFTER_A_CHANGE
+        ]
         with transaction.atomic():
             jobs.lock_study(study.pk)
             if not Study.objects.filter(pk=study.pk).exists():
@@ -73,6 +78,5 @@ def queue_changed_studies() -> None:
             # Several machines may sweep at once; one of them moves the mark.
             behind = Watermark.objects.filter(study=study, revision__lt=study.revision)
             if behind.update(revision=study.revision):
-                for handler, lane, least in AFTER_A_CHANGE:
-                    delay = max(least, pacing.seconds_of_rest(study, handler))
+                for handler, lane, delay in work:
                     jobs.enqueue(handler, subject=study.slug, study=study, lane=lane, delay=delay)

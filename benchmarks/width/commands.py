@@ -22,7 +22,7 @@ LINES = {
     **{f"export {table}": f"export {SLUG} --table {table}" for table in TABLES},
     "export responses, Parquet": f"export {SLUG} --table responses --format parquet",
     "export responses, SPSS": f"export {SLUG} --table responses --format sav",
-    "export scores, Excel": f"export {SLUG} --table scores --format xlsx",
+    "export responses, Excel": f"export {SLUG} --table responses --format xlsx",
     "predict": f"predict {SLUG} items.csv",
     "train, nothing new": f"train {SLUG} --models live",
     "report": f"report {SLUG}",

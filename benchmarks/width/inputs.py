@@ -27,7 +27,7 @@ def write_inputs(folder: Path, people: int, seed: int) -> None:
 
     count = max(people // PEOPLE_PER_TEXT, FEWEST_TEXTS)
     scores = {trait: random.normal(size=count) for trait in "OCEAN"}
-    texts = pd.DataFrame({"text": simulate_writing(scores, seed=seed), **scores})
+    texts = pd.DataFrame({"text": simulate_writing(scores, seed=seed, sentences=12), **scores})
     texts.to_csv(folder / "texts.csv", index=False)
     acts = random.choice(listed_acts(), count)
     labelled = pd.DataFrame({"act": acts, "label": random.choice(["good", "bad"], count)})

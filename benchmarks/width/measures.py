@@ -9,16 +9,16 @@ from benchmarks.harness import ROOT
 SLUG = "width"
 GRID_SAMPLE = 2
 PEOPLE_TO_PREDICT = 500
-PEOPLE_PER_TEXT = 50
-FEWEST_TEXTS = 60
+PEOPLE_PER_TEXT = 200
+FEWEST_TEXTS = 50
 TRICKLE_SECONDS = 60
 
 PAGES, PAGES_AFTER = "Pages", "Pages, straight after one more person finishes"
 ACTIONS, API, COMMANDS, JOBS = "Actions on pages", "API", "Commands", "Jobs"
 SERVER = "Through a real server"
 SAMPLES = (
-    f"Predictions are for {PEOPLE_TO_PREDICT} people. Text and praise get a text and an act for "
-    f"every {PEOPLE_PER_TEXT} respondents, and at least {FEWEST_TEXTS}."
+    f"Predictions are for {PEOPLE_TO_PREDICT} people. Text and praise get a short text and "
+    f"an act for every {PEOPLE_PER_TEXT} respondents, and at least {FEWEST_TEXTS}."
 )
 # Each table's last column, and what a reader must know about it.
 NOTES = {
@@ -26,7 +26,7 @@ NOTES = {
     PAGES_AFTER: ("Queries", "Only the pages that then need other queries."),
     ACTIONS: ("Queries", f"Each with the jobs that it waits for. {SAMPLES}"),
     API: ("Queries", SAMPLES),
-    COMMANDS: ("Peak MB", f"Excel gets the scores table. {SAMPLES}"),
+    COMMANDS: ("Peak MB", SAMPLES),
     JOBS: ("Peak MB", f"In one worker. The grid is timed on {GRID_SAMPLE} of its 67 questions."),
     SERVER: ("", "Time on the clock, with a server and its workers running."),
 }
