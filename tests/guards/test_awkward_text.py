@@ -10,13 +10,14 @@ import re
 import zipfile
 from base64 import b64decode
 from functools import partial
-from urllib.parse import parse_qs, urlencode, urlsplit
+from urllib.parse import parse_qs, unquote, urlencode, urlsplit
 from xml.etree import ElementTree
 
 import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
+from django.urls import resolve
 
 from analysis.exports.formats import FORMATS
 from analysis.services.exporting import TABLES
@@ -57,8 +58,8 @@ def test_every_link_leads_to_a_page_on_which_text_is_text(world, pages):
         )
         if reply["Content-Type"].startswith("text/csv"):
             assert_no_formula(reply.body)
-    asked = [one for url, one in pages.items() if re.match("/studies/ours/questions/[^?]", url)]
-    assert {one.resolver_match.kwargs["key"] for one in asked} == set(QUESTION_KEYS)
+    asked = [unquote(url) for url in pages if re.match("/studies/ours/questions/[^?]", url)]
+    assert {resolve(path).kwargs["key"] for path in asked} == set(QUESTION_KEYS)
 
 
 def test_chart_downloads_are_well_formed_and_hold_no_formula(world, pages):
