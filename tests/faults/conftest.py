@@ -7,9 +7,8 @@ from tests.faults.sites import Site
 
 @pytest.fixture(scope="session")
 def prepared_folder(tmp_path_factory):
-    """A study with enough people to train on, and nothing trained."""
     folder = tmp_path_factory.mktemp("prepared")
-    Site(folder, log=None).create_study(people=60)
+    Site(folder, log=None).create_study()
     return folder
 
 

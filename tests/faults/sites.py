@@ -35,6 +35,8 @@ from surveys.services.studies import create_study
 from tests.faults.sites import SHORT
 study = create_study(slug="s", questionnaire=SHORT, state="open")
 Study.objects.update(shows_results=False)
+add_simulated(study=study, people=60, careless=0)
+Watermark.objects.create(study=study, revision=Study.objects.get(pk=study.pk).revision)
 """
 ALL_WELL = {"database": "ok", "broker": "ok", "workers": "ok"}
 # Generous for a loaded machine, and well short of the 20 seconds after which a job is rescued.
@@ -76,9 +78,9 @@ class Site(Install):
             # A group of its own, as a terminal gives it.
             return super().start(*arguments, stdout=log, stderr=log, process_group=0, **popen)
 
-    def create_study(self, people=0):
-        simulate = f"add_simulated(study=study, people={people}, careless=0)" if people else ""
-        self.python(CREATE_STUDY + simulate)
+    def create_study(self):
+        """It has enough people to train on, but workers leave it alone until its next change."""
+        self.python(CREATE_STUDY)
 
     def connect(self):
         if url := self.environment.get("PERSENSE_DATABASE_URL"):
@@ -112,6 +114,7 @@ class Site(Install):
         query = "SELECT id, worker FROM analysis_job WHERE state = 'running'"
         query += " AND handler = 'grid.train_question'"
         with closing(self.connect()) as database:
+            database.execute("UPDATE surveys_study SET revision = revision + 1")
 
             def hold():
                 if not database.execute(query).fetchall():

@@ -27,7 +27,7 @@ def test_the_job_runner_has_no_races(site):
 
 def test_outages_of_postgresql_and_redis_heal_by_themselves(site, services):
     postgres, redis = services
-    site.create_study(people=60)
+    site.create_study()
     server = site.serve()
     with site.frozen_mid_fit():
         interrupted = Person(site).begin()
