@@ -1,4 +1,4 @@
-"""One participant's results, set against the study's real participants."""
+"""One participant's results, set against the study's other participants."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 import numpy as np
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from analysis.core.feedback import Agreement, agreement, norm_of
@@ -17,11 +18,13 @@ from surveys.core.norms import SMALLEST_SAMPLE, Norm, Rank, bundled_norm
 from surveys.core.questionnaire import Question, Questionnaire, Role, Trait
 from surveys.core.scoring import keyed_points, scale_items, scale_score
 from surveys.models import Response, Study
+from surveys.models.studies import DEMO_SLUG
+from surveys.queries import responses
 from surveys.queries.admission import valid_completes
 from surveys.queries.datasets import load_dataset
 from surveys.queries.studies import published_versions
 
-NOBODY: dict[str, Any] = {"people": 0, "scales": {}, "answers": {}}
+NOBODY: dict[str, Any] = {"people": 0, "simulated": False, "scales": {}, "answers": {}}
 
 
 @dataclass(frozen=True)
@@ -52,9 +55,16 @@ class AnswerResult:
         return self.code in self.guess
 
 
+def compared_people(study: Study) -> QuerySet[Response]:
+    """Real, analysed people. Only the demo uses its simulated ones, and its page says so."""
+    if _is_simulated_demo(study):
+        return responses.included(study).filter(source=Response.Source.SIMULATED)
+    return valid_completes(study)
+
+
 def summarise_participants(study: Study) -> dict[str, Any]:
     """Score distributions on each version's own scales, and how often each answer was given."""
-    dataset = load_dataset(study, valid_completes(study))
+    dataset = load_dataset(study, compared_people(study))
     scales = {
         str(version.pk): {
             trait.key: norm_of(
@@ -71,7 +81,13 @@ def summarise_participants(study: Study) -> dict[str, Any]:
         answers[question.key] = [[code, int(counts[code])] for code in question.points]
     # Taken last, so that everyone who was counted finished before it.
     as_of = timezone.now().isoformat()
-    return {"people": len(dataset), "as_of": as_of, "scales": scales, "answers": answers}
+    return {
+        "people": len(dataset),
+        "simulated": _is_simulated_demo(study),
+        "as_of": as_of,
+        "scales": scales,
+        "answers": answers,
+    }
 
 
 def trait_results(
@@ -93,7 +109,7 @@ def trait_results(
         if bundled.counts:
             margin, rank = bundled.margin, bundled.rank(score)
         else:
-            margin = local.margin or bundled.margin
+            margin = bundled.margin if sample["simulated"] else local.margin or bundled.margin
             rank = local.rank(score, among_them=_is_in(sample, response))
         band = (max(score - margin, low), min(score + margin, high)) if margin else None
         results.append(TraitResult(trait, score, (low, high), band, rank, bool(bundled.counts)))
@@ -107,7 +123,8 @@ def answer_results(
     if sample["people"] < SMALLEST_SAMPLE:
         return []
     # A model that learnt from simulated people says nothing about a real one.
-    guesses = {} if response.study.has_simulated else unseen_guesses(response)
+    would_mislead = response.study.has_simulated and not sample["simulated"]
+    guesses = {} if would_mislead else unseen_guesses(response)
     merges = current_merges(response.study) if guesses else {}
     counted, results = _is_in(sample, response), []
     for question, code in zip(questionnaire.questions, bytes(response.answers), strict=True):
@@ -127,7 +144,11 @@ def answer_results(
     return results
 
 
+def _is_simulated_demo(study: Study) -> bool:
+    return study.slug == DEMO_SLUG and study.has_simulated
+
+
 def _is_in(sample: dict[str, Any], response: Response) -> bool:
-    if not (sample["people"] and response.included and response.finished_at):
+    if sample["simulated"] or not (sample["people"] and response.included and response.finished_at):
         return False
     return response.finished_at <= datetime.fromisoformat(sample["as_of"])

@@ -5,11 +5,10 @@ from typing import Any
 
 from django.utils import timezone
 
-from analysis.queries.feedback import NOBODY, summarise_participants
+from analysis.queries.feedback import NOBODY, compared_people, summarise_participants
 from analysis.services import pacing, summaries
 from surveys.core.norms import SMALLEST_SAMPLE
 from surveys.models import Study
-from surveys.queries.admission import valid_completes
 
 # Every finisher changes the study, and should not wait while it is all read again.
 MAY_LAG_BY = timedelta(minutes=5)
@@ -23,6 +22,6 @@ def comparison_sample(*, study: Study) -> dict[str, Any]:
     is_enough = stored is not None and stored.data["people"] > SMALLEST_SAMPLE
     if stored and is_enough and pacing.only_arrivals_since(study, stored.computed_at):
         return stored.data
-    if valid_completes(study)[:SMALLEST_SAMPLE].count() < SMALLEST_SAMPLE:
+    if compared_people(study)[:SMALLEST_SAMPLE].count() < SMALLEST_SAMPLE:
         return NOBODY
     return pacing.recent_summary(study, summarise_participants).data

@@ -30,7 +30,11 @@ def results(request: HttpRequest, sitting: Sitting) -> HttpResponse:
     return show(
         "results",
         sitting,
-        traits=[_trait_card(questionnaire, one, place) for place, one in enumerate(traits)],
+        simulated=sample["simulated"],
+        traits=[
+            _trait_card(questionnaire, one, place, sample["simulated"])
+            for place, one in enumerate(traits)
+        ],
         normed=next((one.rank for one in traits if one.has_norms), None),
         unranked=any(one.rank is None for one in traits),
         banded=any(one.band for one in traits),
@@ -40,7 +44,9 @@ def results(request: HttpRequest, sitting: Sitting) -> HttpResponse:
     )
 
 
-def _trait_card(questionnaire: Questionnaire, result: TraitResult, place: int) -> dict[str, Any]:
+def _trait_card(
+    questionnaire: Questionnaire, result: TraitResult, place: int, simulated: bool
+) -> dict[str, Any]:
     low, high = result.ends
 
     def along(score: float) -> float:
@@ -53,9 +59,12 @@ def _trait_card(questionnaire: Questionnaire, result: TraitResult, place: int) -
         "band": [f"{along(end):.1f}%" for end in result.band or ()],
     }
     if words := words_for(questionnaire, result.trait):
-        lean = (result.rank.percent if result.rank else along(result.score)) - 50
+        # A place among simulated people must not decide how a real person is described.
+        rank = result.rank if result.has_norms or not simulated else None
+        lean = (rank.percent if rank else along(result.score)) - 50
         end = words.high if lean > 0 else words.low
-        card |= {"words": words, "reading": words.middle if abs(lean) < MIDDLE_REACH else end}
+        reading = words.middle if abs(lean) < MIDDLE_REACH else end
+        card |= {"words": words, "reading": reading, "reading_compares": bool(rank)}
     return card
 
 

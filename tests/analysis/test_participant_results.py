@@ -135,6 +135,23 @@ def test_guesses_stand_beside_their_baseline_and_never_come_from_simulated_peopl
     assert 0 < int(right) < int(tried)
 
 
+def test_the_demo_alone_compares_with_simulated_people_and_says_so(db, run_jobs):
+    texts = {}
+    for slug in ("demo", "pilot"):
+        questionnaire = load_template("persense")
+        study = create_study(slug=slug, questionnaire=questionnaire, state=Study.State.OPEN)
+        add_simulated(study=study, people=60, careless=0)
+        run_jobs("live")
+        texts[slug] = words(take_survey(f"/s/{slug}/", Client()).page)
+    analysed = Response.objects.filter(study__slug="demo", source="simulated", included=True)
+    assert texts["demo"].count(f"% of {analysed.count()} simulated people") == 5
+    assert "questions, compared with simulated people" in texts["demo"]
+    assert "It learnt from simulated people" in texts["demo"]
+    assert "Compared with others" not in texts["demo"]
+    for comparison in ("simulated", "Higher than", "How typical", "never saw your answers"):
+        assert comparison not in texts["pilot"]
+
+
 def test_results_can_be_turned_off(client, db):
     change(small_study(), shows_results=False)
     person = take_survey("/s/small/", client, **USUAL)
