@@ -139,6 +139,13 @@ def _items_by_scale(uses: Mapping[str, Use], answers: Mapping[str, Answers]) -> 
             scales[column] = "numbers"
     commonest = [scale for scale, _ in Counter(scales.values()).most_common(1)]
     changes = {column: Use.ITEM for column, scale in scales.items() if scale in commonest}
+    columns = list(uses)
+    for before, column, after in zip(columns, columns[1:], columns[2:], strict=False):
+        # "Country" between Folk and Classical music, and rated like them, is no demographic.
+        if uses[column] is Use.DEMOGRAPHIC and {before, after} <= changes.keys():
+            levels = [set(answers[one].counts) for one in (before, column, after)]
+            if levels[0] == levels[1] == levels[2]:
+                changes[column] = Use.ITEM
     if Use.QUESTION not in (dict(uses) | changes).values():
         # Something must be left to predict.
         described = (column for column, use in uses.items() if use is Use.DEMOGRAPHIC)

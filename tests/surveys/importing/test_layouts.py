@@ -117,3 +117,11 @@ def test_day_and_month_are_never_guessed(bring):
 def test_times_are_stored_in_seconds(bring, names, cells, options):
     bring(f"a,{names}\n1,{cells}", "--items", "a", "--times", names, *options)
     assert unpack_seconds(people().get().page_seconds) == (30, 4.5)
+
+
+@pytest.mark.parametrize(("last", "use"), [(5, Use.ITEM), (4, Use.DEMOGRAPHIC)])
+def test_a_demographic_name_rated_like_its_neighbours_is_an_item(last, use):
+    rows = [f"{n},{min(n, last)},{6 - n},{n},cat" for n in range(1, 6)] + ["1,1,1,1,dog"]
+    text = "\n".join(["Folk,Country,Jazz,Gender,Pet", *rows])
+    uses = propose(read_source(text.encode(), "music.csv")).plan.uses
+    assert (uses["Country"], uses["Gender"]) == (use, Use.DEMOGRAPHIC)
