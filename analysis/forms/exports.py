@@ -25,10 +25,12 @@ class ExportForm(forms.Form):
 
 
 class BundleForm(forms.Form):
-    file = UploadField(label=_("Bundle"), accept=".zip")
+    file = UploadField(
+        label=_("Bundle"), help_text=_("The zip file from a study's Export tab."), accept=".zip"
+    )
     slug = forms.SlugField(
-        label=_("Short name"),
-        help_text=_("For the study's links. Leave it empty to keep the bundle's own."),
+        label=_("Short name (optional)"),
+        help_text=_("For the study's links. Left empty, it comes from the bundle."),
         max_length=50,
         required=False,
     )

@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from itertools import count
 from pathlib import PurePath
 from typing import Any
 
 from django import forms
-from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 
 from analysis.models.imports import Upload
@@ -18,7 +16,7 @@ from surveys.core.importing.selection import split_steps
 from surveys.core.instruments import INVENTORIES
 from surveys.core.limits import MEGABYTE
 from surveys.forms.uploads import UploadField
-from surveys.models import Study
+from surveys.queries.studies import unused_slug
 
 USES = {
     Use.ITEM: _("Item"),
@@ -204,7 +202,4 @@ class PlanForm(forms.Form):
         """An imported study has no survey link, so its slug is not worth a question."""
         if not self.is_new_study:
             return ""
-        stem = slugify(self.cleaned_data["name"])[:44].strip("-_") or "study"
-        taken = set(Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
-        slugs = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
-        return next(slug for slug in slugs if slug not in taken)
+        return unused_slug(self.cleaned_data["name"])

@@ -21,6 +21,7 @@ from surveys.core.errors import InputError
 from surveys.core.limits import MAX_ROW_BYTES, MAX_ROWS, MEGABYTE, check_shape
 from surveys.core.questionnaire import Questionnaire
 from surveys.models import Response, Study
+from surveys.queries.studies import unused_slug
 from surveys.services import audit
 from surveys.services.bulk import insert_rows, stored_moments
 from surveys.services.inclusion import judged_columns
@@ -41,7 +42,7 @@ Run = tuple[int, Columns]
 def import_bundle(
     *, file: IO[bytes], slug: str = "", user: User | None = None
 ) -> tuple[Study, bundle.Manifest]:
-    """All or nothing. Without a slug the study keeps the one it had."""
+    """All or nothing. Without a slug the study keeps the one it had, numbered if taken."""
     try:
         with zipfile.ZipFile(file) as archive:
             count, manifest = _verify(archive), _read_manifest(archive)
@@ -55,7 +56,7 @@ def import_bundle(
         raise InputError(f"This bundle cannot be read, at {place}: {first['msg']}.") from error
     except DAMAGE as error:
         raise InputError(f"This is not a whole PerSense bundle: {error}") from error
-    return _store(manifest, people, slug or manifest.slug, user), manifest
+    return _store(manifest, people, slug or unused_slug(manifest.slug), user), manifest
 
 
 def _verify(archive: zipfile.ZipFile) -> int:

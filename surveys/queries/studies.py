@@ -1,9 +1,12 @@
 """Finding studies, and who may see them."""
 
+from itertools import count
+
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
+from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from surveys.core.errors import InputError
@@ -53,3 +56,11 @@ def pooled_questionnaire(study: Study) -> Questionnaire:
 def erased_since(study: Study) -> bool:
     """Whether someone, or the whole study, has been erased since `study` was read."""
     return not Study.objects.filter(pk=study.pk, erased_in__lte=study.revision).exists()
+
+
+def unused_slug(name: str) -> str:
+    """The name as a slug, with a number after it if a study already has that one."""
+    stem = slugify(name)[:44].strip("-_") or "study"
+    taken = set(Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    slugs = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    return next(slug for slug in slugs if slug not in taken)

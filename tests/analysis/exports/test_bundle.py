@@ -92,6 +92,11 @@ def test_the_r_loader_labels_the_answers(packed, tmp_path):
     assert loaded.stdout.decode() == "=A1 Quoted NA Bond Half NA 1", loaded.stderr
 
 
+def test_a_bundle_opens_beside_the_study_that_it_came_from(packed, owner_client, awkward):
+    form = {"file": SimpleUploadedFile("bundle.zip", packed)}
+    assert owner_client.post(reverse("upload_bundle"), form).url == f"/studies/{awkward.slug}-2/"
+
+
 def test_an_uploaded_bundle_becomes_the_uploaders_study(packed, owner_client, awkward, owner):
     form = {"file": SimpleUploadedFile("bundle.zip", packed), "slug": "copy"}
     assert owner_client.post(reverse("upload_bundle"), form).url == "/studies/copy/"
