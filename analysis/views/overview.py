@@ -6,7 +6,9 @@ from analysis.queries.overview import count_started, summarise_sample
 from analysis.queries.status import training_status
 from analysis.queries.verdicts import headline
 from analysis.views.summaries import page_summary
+from surveys.core.questionnaire import Role
 from surveys.models import MemberRole, Study
+from surveys.queries.studies import pooled_questionnaire
 from surveys.views.access import StudyRequest, study_view
 
 
@@ -15,7 +17,9 @@ def overview(request: StudyRequest, study: Study) -> HttpResponse:
     sample = page_summary(request, summarise_sample)
     counts = sample["counts"] | {"started": count_started(study)}
     counts["pass_rate"] = counts["passed"] / counts["finished"] if counts["finished"] else None
+    asked = pooled_questionnaire(study)
     context = {
+        "has_checks": bool(asked.with_role(Role.ATTENTION) or asked.with_role(Role.REPEAT)),
         "counts": counts,
         "figures": sample_figures(sample),
         "training": training_status(study),

@@ -31,7 +31,7 @@ def test_a_researcher_uploads_corrects_the_preview_and_reaches_the_dashboard(ins
 
     expect(page.get_by_role("heading", name="Your data is in")).to_be_visible(timeout=PATIENCE)
     assert_accessible(page)
-    page.get_by_role("link", name="Open the dashboard").click()
+    page.get_by_role("link", name="Go to the overview").click()
     page.wait_for_url("**/studies/pilot/")
     stored = install.python("print(Version.objects.get().questionnaire['arrives'].labels)")
     assert stored == "{1: 'late', 2: 'early'}"

@@ -38,12 +38,12 @@ def test_a_response_is_counted_fused_and_exported(site, page, tmp_path):
     site.sign_in(page)
     page.goto(f"{site.url}/studies/main/")
     live = page.locator(".training-model").first
-    expect(live).to_contain_text(f"Counted {SIMULATED} people", timeout=PATIENCE_MS)
+    expect(live).to_contain_text(f"Trained on {SIMULATED} people", timeout=PATIENCE_MS)
 
     with page.context.browser.new_context() as visitor:
         take_survey(visitor.new_page(), f"{site.url}/s/main/")
     page.reload()
-    expect(live).to_contain_text(f"Counted {SIMULATED + 1} people", timeout=PATIENCE_MS)
+    expect(live).to_contain_text(f"Trained on {SIMULATED + 1} people", timeout=PATIENCE_MS)
 
     page.get_by_role("link", name="Verdicts", exact=True).click()
     page.get_by_role("link", name="backyard").click()

@@ -102,9 +102,10 @@ def intervals(
         band = {"stroke_width": 8, "stroke_linecap": "round", "opacity": 0.35}
         marks.append(line(across(scale(one.low)), y, across(scale(one.high)), y, one.tone, **band))
         marks.append(filled("circle", one.tone, cx=across(scale(one.value)), cy=y, r=5))
-        y += 12
+        # More room below than above, so that a label is seen to belong to the line under it.
+        y += 20
     marks += [
-        text(across(scale(tick)), y + 14, form(tick), text_anchor="middle", font_size=12)
+        text(across(scale(tick)), y + 6, form(tick), text_anchor="middle", font_size=12)
         for tick in ticks
     ]
     return Chart(
@@ -113,7 +114,7 @@ def intervals(
         header=[label_header, "Estimate", "Low", "High"],
         rows=[[one.label, one.value, one.low, one.high] for one in estimates],
         marks="".join(marks),
-        height=y + 20,
+        height=y + 12,
     )
 
 

@@ -1,0 +1,29 @@
+from django.urls import reverse
+
+from surveys.core.questionnaire import Role
+from surveys.queries.studies import pooled_questionnaire
+from surveys.services.lifecycle import close_study
+from surveys.services.simulation import add_simulated
+from surveys.services.studies import create_study
+
+
+def test_nobody_is_said_to_pass_checks_that_were_never_made(owner_client, owner, study):
+    checked = pooled_questionnaire(study)
+    asked = [one for one in checked.questions if one.role not in (Role.ATTENTION, Role.REPEAT)]
+    plain = create_study(slug="plain", questionnaire=checked.replace(questions=asked), owner=owner)
+    pages = {}
+    for one in (study, plain):
+        add_simulated(study=one, people=5)
+        pages[one] = owner_client.get(reverse("overview", args=[one.slug])).text
+    assert "Passed the checks</dt><dd>–<small>this study has none" in pages[plain]
+    assert "this study has none" not in pages[study]
+
+
+def test_fieldwork_leads_to_the_entry_link_and_then_to_quality(owner_client, owner, study):
+    add_simulated(study=study, people=5)
+    url = reverse("field", args=[study.slug])
+    assert "Get the entry link" in owner_client.get(url).text
+    close_study(study=study, user=owner)
+    closed = owner_client.get(url).text
+    assert "Check data quality" in closed
+    assert "Get the entry link" not in closed
