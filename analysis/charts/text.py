@@ -113,8 +113,11 @@ def adjective_chart(density: Densities, adjective: str, tone: str) -> Chart:
     )
 
 
-def text_density_chart(label: Json, tone: str) -> Chart:
+def text_density_chart(label: Json, tone: str) -> Chart | None:
+    """None without a known adjective: the chart would say nothing about this text."""
     density = label["density"]
+    if not density["adjectives"]:
+        return None
     summary = _(
         "From its %(count)d known adjectives alone, calibrated on held-out texts. "
         "The peak has a chance of %(chance)s."

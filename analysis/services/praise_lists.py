@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from itertools import count
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from analysis.core.praise.reading import LONGEST_ACT
@@ -21,6 +19,7 @@ from surveys.core.instruments import load_template, numbered_options
 from surveys.core.keys import new_key
 from surveys.core.questionnaire import Question, Role
 from surveys.models import Study
+from surveys.queries.studies import unused_slug
 from surveys.services import editing
 from surveys.services.studies import create_study, lock
 
@@ -112,7 +111,5 @@ def _new_study(name: str, user: User | None) -> Study:
         title=_("Which acts deserve praise?"),
         questions=tuple(one for one in template.questions if one.role is not Role.QUESTION),
     )
-    stem = slugify(f"praise {name.rpartition('.')[0] or name}")[:40]
-    slugs = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-    slug = next(slug for slug in slugs if not Study.objects.filter(slug=slug).exists())
+    slug = unused_slug(f"praise {name.rpartition('.')[0] or name}")
     return create_study(slug=slug, questionnaire=questionnaire, owner=user)

@@ -93,3 +93,15 @@ def test_descriptors_need_no_model(owner_client):
     assert '<mark class="up">shy</mark>' in page
     assert "Medium-high" in page
     assert "<script>alert" not in page
+
+
+def test_a_text_without_a_known_adjective_gets_no_density(owner_client, url):
+    plain = (
+        "We went to the party on the bus and then we walked to the shop with the dog, "
+        "and after that we sat in the kitchen and ate bread before we went to bed."
+    )
+    page = owner_client.post(f"{url}/estimate/", {"text": plain}).text
+    assert "Estimated scores" in page
+    assert "known adjectives" not in page
+    shy = owner_client.post(f"{url}/estimate/", {"text": f"{plain} I am shy."}).text
+    assert "known adjectives" in shy
