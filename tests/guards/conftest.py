@@ -5,6 +5,9 @@ from surveys.forms import accounts
 from tests.guards.crawling import crawl
 from tests.guards.world import World, undone
 
+# Looking for doctests would import it.
+collect_ignore = ["postgresql_settings.py"]
+
 
 @pytest.fixture(scope="package")
 def built_world(django_db_setup, django_db_blocker):

@@ -10,24 +10,21 @@ import resource
 import struct
 import zipfile
 
-import django
 import psutil
 import pytest
 
-django.setup()
-
-from analysis.core import bundle  # noqa: E402
-from analysis.core.praise import files  # noqa: E402
-from analysis.core.praise.reading import Unreadable, read_act  # noqa: E402
-from analysis.core.text.categories import parse_dic  # noqa: E402
-from analysis.core.text.reading import read_corpus  # noqa: E402
-from analysis.services.bundle_reading import import_bundle  # noqa: E402
-from analysis.services.praise_judges import start_refit  # noqa: E402
-from surveys.core.errors import InputError  # noqa: E402
-from surveys.core.limits import MEGABYTE  # noqa: E402
-from surveys.core.study_file import read_questionnaire  # noqa: E402
-from surveys.core.tables import select_columns  # noqa: E402
-from tests.guards.test_parsers import COLUMNS, MANIFEST, TOML, packed  # noqa: E402
+from analysis.core import bundle
+from analysis.core.praise import files
+from analysis.core.praise.reading import Unreadable, read_act
+from analysis.core.text.categories import parse_dic
+from analysis.core.text.reading import read_corpus
+from analysis.services.bundle_reading import import_bundle
+from analysis.services.praise_judges import start_refit
+from surveys.core.errors import InputError
+from surveys.core.limits import MEGABYTE
+from surveys.core.study_file import read_questionnaire
+from surveys.core.tables import select_columns
+from tests.guards.test_parsers import COLUMNS, MANIFEST, TOML, packed
 
 
 def open_bundle(content):
@@ -92,10 +89,12 @@ CASES = [
     ("500 characters", lambda: read_act("lied " * 1_000_000)),
 ]
 
-allowed = psutil.Process().memory_info().data + 500 * MEGABYTE
-resource.setrlimit(resource.RLIMIT_DATA, (allowed, allowed))
-resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
-for message, attempt in CASES:
-    print(message, flush=True)
-    with pytest.raises((InputError, Unreadable), match=message):
-        attempt()
+
+def try_each():
+    allowed = psutil.Process().memory_info().data + 500 * MEGABYTE
+    resource.setrlimit(resource.RLIMIT_DATA, (allowed, allowed))
+    resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+    for message, attempt in CASES:
+        print(message, flush=True)
+        with pytest.raises((InputError, Unreadable), match=message):
+            attempt()

@@ -13,7 +13,8 @@ from tests.support import ROOT, require
 
 def test_input_past_a_limit_is_refused_under_a_memory_cap():
     require(sys.platform == "linux", "needs Linux's memory limits")
-    command = [sys.executable, "-c", "import tests.guards.past_limits"]
+    code = "import django; django.setup(); import tests.guards.past_limits as m; m.try_each()"
+    command = [sys.executable, "-c", code]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 
