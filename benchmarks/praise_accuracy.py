@@ -95,6 +95,7 @@ def corpus_row(name: str, ratings: np.ndarray, evidence: Sequence[Evidence | Non
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--japanese", action="store_true")
+    parser.add_argument("--corpus-only", action="store_true", help="skip the learned judge")
     options = parser.parse_args()
     start_django()
     from analysis.models.praise import PraiseJudge
@@ -118,6 +119,16 @@ def main() -> None:
         verdicts = praise.judge_acts(acts=texts, corpus=corpus, settings=settings, **sources)
         return [one.evidence for one in verdicts]
 
+    comparisons = [*product(LEXICONS, ["right"]), *product(["combined"], SIDES[1:])]
+    corpus_header = ["Corpus alone", "Found", "Decided", "Accuracy", "Baseline", "Balanced"]
+    alone = (
+        corpus_row(f"{lexicon}, {side}", ratings, evidence(Settings("corpus", lexicon, side)))
+        for lexicon, side in comparisons
+    )
+    print_table(corpus_header, alone)
+    if options.corpus_only:
+        return
+
     judge = refitted("all", corpus=corpus)
     rows = [
         judged("Out of the box"),
@@ -137,14 +148,8 @@ def main() -> None:
     header = ["Judge", "Balanced accuracy", "On clear acts", "Calibration error", "Unsure"]
     print_table([*header, "Good, if praised", "Bad, if not"], rows)
 
-    comparisons = [*product(LEXICONS, ["right"]), *product(["combined"], SIDES[1:])]
-    rows = [
-        corpus_row(f"{lexicon}, {side}", ratings, evidence(Settings("corpus", lexicon, side)))
-        for lexicon, side in comparisons
-    ]
     weighted = evidence(Settings("corpus"), judge=judge)
-    rows.append(corpus_row("combined, right, with categories", ratings, weighted))
-    print_table(["Corpus alone", "Found", "Decided", "Accuracy", "Baseline", "Balanced"], rows)
+    print_table(corpus_header, [corpus_row("combined, right, with categories", ratings, weighted)])
 
 
 if __name__ == "__main__":
