@@ -8,7 +8,6 @@ from typing import Any
 from analysis.core.metrics import Scores
 from analysis.core.prediction.targets import Target
 from analysis.models import Evaluation, Run
-from analysis.models.served import ServedModel
 from analysis.queries.training import TrainingData
 from surveys.models import Study
 
@@ -64,10 +63,3 @@ def store_evaluations(evaluations: list[Evaluation]) -> None:
         unique_fields=["study", "question_key", "grouping", "model"],
         update_fields=["run", "fingerprint", "verdict", "details", *SCORE_COLUMNS],
     )
-
-
-def drop_results_with_erased(study: Study) -> None:
-    """For when the training that would have replaced them is not going to happen."""
-    study.runs.filter(revision__lt=study.erased_in).delete()
-    if not study.runs.filter(kind=Run.Kind.LIVE).exclude(finished_at=None).exists():
-        ServedModel.objects.filter(study=study).delete()

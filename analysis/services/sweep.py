@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from analysis.models import Job, Lane, Watermark
 from analysis.models.imports import Upload
-from analysis.services import jobs, pacing
+from analysis.services import forgetting, jobs, pacing
 from analysis.services.broker import wake
 from surveys.models import Study
 from surveys.services.erasure import flush_erased
@@ -52,14 +52,15 @@ def sweep(turn: int = 0) -> None:
 
 
 def tidy() -> None:
-    """Pages need only the latest job of each kind, and a busy study adds several a second."""
     now = timezone.now()
+    # Pages need only the latest job of each kind, and a busy study adds several a second.
     later_twin = Job.objects.filter(
         handler=OuterRef("handler"), subject=OuterRef("subject"), pk__gt=OuterRef("pk")
     )
     Job.objects.filter(Exists(later_twin), finished_at__lt=now - KEEP_REPEATED_JOBS).delete()
     Job.objects.filter(finished_at__lt=now - KEEP_ENDED_JOBS).delete()
     Upload.expired().delete()
+    forgetting.drop_where_training_failed()
 
 
 def queue_changed_studies() -> None:

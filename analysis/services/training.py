@@ -14,7 +14,7 @@ from analysis.models import Job
 from analysis.queries.status import GRID_HANDLERS, PLAN_GRID, TRAIN_QUESTION
 from analysis.queries.training import current_fusions
 from analysis.queries.verdicts import LIVE_HANDLER
-from analysis.services import grid, jobs, live, runs
+from analysis.services import forgetting, grid, jobs, live
 from analysis.services.exclusions import apply_rules
 from surveys.core.errors import InputError
 from surveys.models import Study
@@ -49,7 +49,7 @@ def cancel_training(*, study: Study, user: User | None = None) -> int:
     cancelled = jobs.cancel(study.jobs.filter(handler__in=(LIVE_HANDLER, *GRID_HANDLERS)))
     if cancelled:
         audit.record(study=study, user=user, action="cancel training")
-        runs.drop_results_with_erased(study)
+        forgetting.drop_results_with_erased(study)
     return cancelled
 
 

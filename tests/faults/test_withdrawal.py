@@ -119,6 +119,17 @@ def test_cancelling_training_keeps_nobody_who_withdrew(cancel_first, study, leav
             bundle_writing.export_bundle(study=study)
 
 
+def test_training_that_fails_keeps_nobody_who_withdrew(study, leaver, run_jobs):
+    run_jobs("live.")
+    leave(leaver)
+    sweep.queue_changed_studies()
+    sweep.tidy()
+    assert study.evaluations.exists()  # until their replacements are ready
+    Job.objects.filter(state="queued").update(state="failed")
+    sweep.tidy()
+    assert (people_in_the_served_model(), study.evaluations.count()) == ([], 0)
+
+
 def test_a_summary_that_counted_someone_who_then_withdrew_is_not_kept(study, leaver):
     def summarise(study):
         counted = summarise_sample(study)
