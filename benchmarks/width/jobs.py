@@ -60,7 +60,7 @@ def warm_up() -> None:
     list(after_a_change(study))
     study.delete()
     # The built-in judge is fitted on first use, and then kept in the data folder.
-    praise.judge_acts(acts=["help a neighbour"])
+    list(praise.judge_acts(acts=["help a neighbour"]))
 
 
 def measure_jobs(people: int, seed: int) -> Iterator[Measure]:

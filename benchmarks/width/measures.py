@@ -24,7 +24,7 @@ SAMPLES = (
 NOTES = {
     PAGES: ("Queries", "The least of three visits."),
     PAGES_AFTER: ("Queries", "Only the pages that then need other queries."),
-    ACTIONS: ("Queries", f"Each with the jobs that it waits for. {SAMPLES}"),
+    ACTIONS: ("Queries", f"Each once, with its jobs and any library that it loads. {SAMPLES}"),
     API: ("Queries", SAMPLES),
     COMMANDS: ("Peak MB", SAMPLES),
     JOBS: ("Peak MB", f"In one worker. The grid is timed on {GRID_SAMPLE} of its 67 questions."),
