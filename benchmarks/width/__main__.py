@@ -10,16 +10,18 @@ import shutil
 import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from benchmarks.harness import print_table, scratch_folder
 from benchmarks.width import commands
 from benchmarks.width.measures import NOTES, Measure, environment
 
-CPU_PARTS, CLOCK_PARTS = ("jobs", "pages", "actions", "commands"), ("refresh", "trickle")
-PARTS = (*CPU_PARTS, *CLOCK_PARTS)
+# The longest first, so that the cores finish together.
+CPU_PARTS, CLOCK_PARTS = ("commands", "actions", "pages"), ("refresh", "trickle")
+PARTS = ("jobs", *CPU_PARTS, *CLOCK_PARTS)
 
 
 def in_child(part: str, folder: Path, people: int, seed: int) -> list[Measure]:
@@ -29,36 +31,42 @@ def in_child(part: str, folder: Path, people: int, seed: int) -> list[Measure]:
     return [Measure(*row) for row in json.loads(done.stdout)]
 
 
-def measure(people: int, parts: list[str], options: argparse.Namespace) -> Iterator[Measure]:
-    built, seed = options.keep.resolve() / str(people), options.seed
-    if "jobs" in parts or not (built / "ready").exists():
-        shutil.rmtree(built, ignore_errors=True)
-        built.mkdir(parents=True)
-        yield from commands.build(built, people, seed)
-        yield from in_child("jobs", built, people, seed)
-        (built / "ready").touch()
-    for part in (part for part in PARTS[1:] if part in parts):
-        print(f"{people:,} people: {part}", file=sys.stderr)
-        copy = shutil.copytree(built, scratch_folder() / part)
+def build(people: int, options: argparse.Namespace) -> list[Measure]:
+    folder, seed = options.keep / str(people), options.seed
+    if "jobs" not in options.parts and (folder / "ready").exists():
+        return []
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    measures = [*commands.build(folder, people, seed), *in_child("jobs", folder, people, seed)]
+    (folder / "ready").touch()
+    return measures
+
+
+def on_a_copy(part: str, people: int, options: argparse.Namespace) -> list[Measure]:
+    print(f"{people:,} people: {part}", file=sys.stderr)
+    with TemporaryDirectory(prefix="persense-benchmark-") as scratch:
+        copy = shutil.copytree(options.keep / str(people), Path(scratch, "data"))
         if part == "commands":
-            yield from commands.measure(copy, options.commands)
-        else:
-            yield from in_child(part, copy, people, seed)
-        shutil.rmtree(copy)
+            return list(commands.measure(copy, options.commands))
+        return in_child(part, copy, people, options.seed)
 
 
 def measure_all(sizes: list[int], options: argparse.Namespace) -> dict[int, list[Measure]]:
-    found: dict[int, list[Measure]] = {people: [] for people in sizes}
-
-    def run(people: int, wanted: tuple[str, ...]) -> None:
-        if parts := [part for part in options.parts if part in wanted]:
-            found[people] += measure(people, parts, options)
+    def once_built(part: str, people: int) -> list[Measure]:
+        built[people].result()
+        return on_a_copy(part, people, options)
 
     with ThreadPoolExecutor(options.at_once) as pool:
-        list(pool.map(lambda people: run(people, CPU_PARTS), reversed(sizes)))
+        built = {people: pool.submit(build, people, options) for people in reversed(sizes)}
+        wanted = product(built, (part for part in CPU_PARTS if part in options.parts))
+        later = [(people, pool.submit(once_built, part, people)) for people, part in wanted]
+    found = {people: built[people].result() for people in sizes}
+    for people, measured in later:
+        found[people] += measured.result()
     # These need the machine to themselves. The refresh has a target only for a small study.
-    for people in sizes:
-        run(people, CLOCK_PARTS if people == sizes[0] else ("trickle",))
+    for people, part in product(sizes, CLOCK_PARTS):
+        if part in options.parts and (part == "trickle" or people == sizes[0]):
+            found[people] += on_a_copy(part, people, options)
     return found
 
 
@@ -69,7 +77,9 @@ def report(table: str, sizes: list[int], rows: dict[str, dict[int, Measure]]) ->
     def cells(name: str, by_size: dict[int, Measure]) -> list[str]:
         timed = [by_size[size].duration if size in by_size else "" for size in sizes]
         first, last = by_size.get(base), by_size.get(sizes[-1])
-        growth = f"{last.seconds / first.seconds:.1f}x" if first and last else ""
+        growth = (
+            f"{last.seconds / first.seconds:.1f}x" if first and last and first is not last else ""
+        )
         return [name, *timed, growth, " / ".join(one.beside for one in by_size.values())]
 
     beside, note = NOTES[table]
@@ -86,9 +96,9 @@ def main() -> None:
     add("--commands", default="", metavar="REGEX", help="time only the commands that match")
     add("--keep", type=Path, metavar="FOLDER", help="keep the studies; only `jobs` rebuilds them")
     add("--seed", type=int, default=secrets.randbelow(10**6))
-    add("--at-once", type=int, default=2, metavar="SIZES", help="default: 2, on a core each")
+    add("--at-once", type=int, default=2, metavar="N", help="parts to run together (default: 2)")
     options = parser.parse_args()
-    sizes, options.keep = sorted(options.people), options.keep or scratch_folder()
+    sizes, options.keep = sorted(options.people), (options.keep or scratch_folder()).resolve()
     tables: dict[str, dict[str, dict[int, Measure]]] = defaultdict(lambda: defaultdict(dict))
     for people, measures in measure_all(sizes, options).items():
         for one in measures:

@@ -28,7 +28,7 @@ NOTES = {
     API: ("Queries", SAMPLES),
     COMMANDS: ("Peak MB", SAMPLES),
     JOBS: ("Peak MB", f"In one worker. The grid is timed on {GRID_SAMPLE} of its 67 questions."),
-    SERVER: ("", "Time on the clock, with a server and its workers running."),
+    SERVER: ("Meanwhile", "Time on the clock, with a server and its workers running."),
 }
 
 
