@@ -17,7 +17,8 @@ SQLITE_VARIABLES = 999
 
 def stored_moments(moments: Iterable[datetime | None]) -> list[str | None]:
     """As text that both databases take. Django keeps their connections in UTC."""
-    return [at and at.astimezone(UTC).isoformat(" ").removesuffix("+00:00") for at in moments]
+    in_utc = (None if at is None else at.astimezone(UTC).isoformat(" ") for at in moments)
+    return [text and text.removesuffix("+00:00") for text in in_utc]
 
 
 def stored_json(values: Iterable[Any]) -> list[str]:
