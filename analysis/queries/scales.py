@@ -40,7 +40,8 @@ def describe_scales(dataset: Dataset) -> list[dict[str, Any]]:
     described = []
     for trait, items in _scales(dataset):
         keyed = keyed_points(dataset, items)
-        described.append(_describe_scale(trait, reliability(keyed), scale_score(keyed)))
+        scores = scale_score(keyed, dataset.count_asked(items))
+        described.append(_describe_scale(trait, reliability(keyed), scores))
     return described
 
 
@@ -51,7 +52,7 @@ def summarise_scales(study: Study) -> dict[str, Any]:
     for trait, items in _scales(dataset):
         keyed = keyed_points(dataset, items)
         found = reliability(keyed)
-        scores.append(scale_score(keyed))
+        scores.append(scale_score(keyed, dataset.count_asked(items)))
         rows = [_describe_item(dataset, item, found, column) for column, item in enumerate(items)]
         wrong_keys = [item.key for item in compress(items, found.wrong_key)]
         details = {"item_rows": rows, "wrong_keys": wrong_keys}

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from surveys.core.questionnaire import Frozen, Option, Question, Questionnaire, pool
-from surveys.core.scoring import MIN_ANSWERED_SHARE, scale_items
+from surveys.core.scoring import scale_items
 
 
 @dataclass(frozen=True)
@@ -44,12 +44,12 @@ def compare(before: Questionnaire, after: Questionnaire) -> Changes:
 
 
 def unscored_traits(versions: Sequence[Questionnaire]) -> list[tuple[str, int]]:
-    """(trait, version number) wherever a version has too few of the pooled items for a score."""
+    """(trait, version number) wherever a version has none of the pooled scale's items."""
     pooled, found = pool(versions), []
     for trait in pooled.traits:
         keys = {item.key for item in scale_items(pooled, trait.key)}
         for number, version in enumerate(versions, start=1):
-            if len(keys & version.positions.keys()) < MIN_ANSWERED_SHARE * len(keys) - 1e-9:
+            if keys and keys.isdisjoint(version.positions):
                 found.append((trait.name, number))
     return found
 

@@ -16,12 +16,21 @@ class Dataset:
     questionnaire: Questionnaire
     response_ids: np.ndarray
     codes: np.ndarray
+    # Like `codes`: whether each person's version has the question. None if all of them do.
+    asked: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.response_ids)
 
     def take(self, rows: np.ndarray | slice) -> "Dataset":
-        return Dataset(self.questionnaire, self.response_ids[rows], self.codes[rows])
+        asked = None if self.asked is None else self.asked[rows]
+        return Dataset(self.questionnaire, self.response_ids[rows], self.codes[rows], asked)
+
+    def count_asked(self, questions: Sequence[Question]) -> np.ndarray:
+        """How many of these questions each person's version has."""
+        if self.asked is None:
+            return np.full(len(self), len(questions))
+        return self.asked[:, [self.questionnaire.positions[q.key] for q in questions]].sum(axis=1)
 
     def column(self, key: str) -> np.ndarray:
         return self.codes[:, self.questionnaire.positions[key]]

@@ -7,7 +7,7 @@ import numpy as np
 from surveys.core.dataset import Dataset
 from surveys.core.questionnaire import Question, Questionnaire, Role
 
-# With fewer of a scale's items answered than this, the score is missing.
+# Someone who answered less than this share of the items that they were asked has no score.
 MIN_ANSWERED_SHARE = 0.8
 
 
@@ -29,21 +29,25 @@ def turn_reversed(points: np.ndarray, items: Sequence[Question]) -> np.ndarray:
     return points
 
 
-def scale_score(keyed: np.ndarray) -> np.ndarray:
+def scale_score(keyed: np.ndarray, asked: np.ndarray | None = None) -> np.ndarray:
     """Average each row of (people, items); NaN where too few are answered.
+
+    `asked` is how many of the items each person was asked, if not all of them.
 
     >>> scale_score(np.array([[1, 2, 3, 4, np.nan], [1, 2, 3, np.nan, np.nan]])).tolist()
     [2.5, nan]
     """
     answered = np.count_nonzero(~np.isnan(keyed), axis=1)
-    enough = (answered > 0) & (answered >= MIN_ANSWERED_SHARE * keyed.shape[1] - 1e-9)
+    needed = MIN_ANSWERED_SHARE * (keyed.shape[1] if asked is None else asked)
+    enough = (answered > 0) & (answered >= needed - 1e-9)
     return np.where(enough, np.nansum(keyed, axis=1) / np.maximum(answered, 1), np.nan)
 
 
 def trait_scores(dataset: Dataset) -> dict[str, np.ndarray]:
     """Each trait's score per person, by trait key."""
     questionnaire = dataset.questionnaire
+    scales = {trait.key: scale_items(questionnaire, trait.key) for trait in questionnaire.traits}
     return {
-        trait.key: scale_score(keyed_points(dataset, scale_items(questionnaire, trait.key)))
-        for trait in questionnaire.traits
+        key: scale_score(keyed_points(dataset, items), dataset.count_asked(items))
+        for key, items in scales.items()
     }

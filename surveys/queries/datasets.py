@@ -49,10 +49,13 @@ def pool_answers(
         codes = stack_answers(answers, len(questionnaire.questions))
         return Dataset(questionnaire, response_ids, codes)
     codes = np.zeros((len(ids), len(questionnaire.questions)), dtype=np.uint8)
+    asked = np.zeros(codes.shape, dtype=bool)
     version_of_row = np.array(version_ids)
     for version in versions:
         rows = np.flatnonzero(version_of_row == version.pk).tolist()
         columns = [questionnaire.positions[key] for key in version.questionnaire.positions]
-        block = stack_answers([answers[row] for row in rows], len(columns))
-        codes[np.array(rows, dtype=np.intp)[:, None], columns] = block
-    return Dataset(questionnaire, response_ids, codes)
+        codes[np.array(rows, dtype=np.intp)[:, None], columns] = stack_answers(
+            [answers[row] for row in rows], len(columns)
+        )
+        asked[rows] = np.isin(np.arange(codes.shape[1]), columns)
+    return Dataset(questionnaire, response_ids, codes, asked)

@@ -124,8 +124,8 @@ def test_dropping_an_item_loses_the_norms_and_restoring_it_regains_them():
 
 def test_pooled_versions_claim_a_form_only_if_all_do_and_say_who_gets_no_score():
     form = load_template("persense-markers")
-    eight, seven = (editing.drop(form, ["O1", "O2", "O3"][:count]) for count in (2, 3))
-    assert unscored_traits([form, eight, seven]) == [("Openness", 3)]
+    seven, none = (editing.drop(form, [f"O{n + 1}" for n in range(count)]) for count in (3, 10))
+    assert unscored_traits([form, seven, none]) == [("Openness", 3)]
     assert pool([editing.settle_inventory(seven), form]).inventory is None
 
 

@@ -110,3 +110,14 @@ def test_pooling_keeps_every_answer_under_its_own_key_and_label(forms, random):
 def test_pooling_takes_the_newest_wording_and_puts_a_dropped_option_back_in_place():
     newer = pets('"Cat", "Dog", "Fish"', '{code=2, label="Dog"}, {code=3, label="Goldfish"}')
     assert list(pool([pets(), newer])["pet"].labels.values()) == ["Cat", "Dog", "Goldfish"]
+
+
+def test_pooled_scores_need_most_of_the_items_of_each_persons_own_version():
+    ten = [item for item in FORM.questions if item.trait == "O"]
+    forms = [FORM.replace(questions=ten[:count]) for count in (10, 5)]
+    stored = [Version(pk=pk, definition=form.model_dump()) for pk, form in enumerate(forms)]
+    keyed_four = bytes(2 if item.reverse else 4 for item in ten)
+    answers = [keyed_four, keyed_four[:5] + bytes(5), keyed_four[:5], keyed_four[:3] + bytes(2)]
+    dataset = pool_answers(stored, range(4), [0, 0, 1, 1], answers)
+    np.testing.assert_equal(trait_scores(dataset)["O"], [4, np.nan, 4, np.nan])
+    assert trait_scores(dataset.take(slice(2, 3)))["O"].tolist() == [4]
