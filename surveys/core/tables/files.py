@@ -22,19 +22,24 @@ def read_file(path: str | Path) -> bytes:
     return content
 
 
+def guess_encoding(content: bytes, name: str) -> str:
+    # An accent may come in the last line, but bytes that are all ASCII need only a glance.
+    evidence = 10_000 if content.isascii() else len(content) + 1
+    found = chardet.detect(
+        content, max_bytes=evidence, include_encodings=ENCODINGS, prefer_superset=True
+    )
+    if not found["encoding"]:
+        raise InputError(f"{name} is not a text file. Save it as CSV or text, in UTF-8.")
+    return found["encoding"]
+
+
 def decode_text(content: bytes, name: str, encoding: str | None = None) -> str:
     r"""Text with \n line ends, and without a byte-order mark or NULs.
 
     >>> decode_text("Café\r\n".encode("cp1252"), "menu.txt")
     'Café\n'
     """
-    # An accent may come in the last line, but bytes that are all ASCII need only a glance.
-    evidence = 10_000 if content.isascii() else len(content) + 1
-    encoding = encoding or chardet.detect(
-        content, max_bytes=evidence, include_encodings=ENCODINGS, prefer_superset=True
-    ).get("encoding")
-    if not encoding:
-        raise InputError(f"{name} is not a text file. Save it as CSV or text, in UTF-8.")
+    encoding = encoding or guess_encoding(content, name)
     try:
         text = content.decode(encoding)
     except LookupError:

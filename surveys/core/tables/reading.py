@@ -1,6 +1,8 @@
 """Reading a table from CSV, TSV, XLSX or SPSS. The content tells which, not the file's name."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -8,7 +10,7 @@ import pandas as pd
 from surveys.core.errors import InputError
 from surveys.core.limits import check_size
 from surveys.core.tables.delimited import read_delimited
-from surveys.core.tables.files import decode_text, read_file
+from surveys.core.tables.files import decode_text, guess_encoding, read_file
 from surveys.core.tables.source import Source
 from surveys.core.tables.workbooks import read_workbook
 
@@ -54,4 +56,21 @@ def read_source(
     for signature, kind in OTHER_FORMATS.items():
         if content.startswith(signature):
             raise InputError(f"{name} is {kind}. Save it as CSV, XLSX or SPSS .sav.")
-    return read_delimited(decode_text(content, name, encoding).encode(errors="replace"), expected)
+    read_as = encoding or guess_encoding(content, name)
+    text = decode_text(content, name, read_as)
+    source = read_delimited(text.encode(errors="replace"), expected)
+    if encoding or text.isascii() or read_as.lower().startswith("utf"):
+        return source
+    return replace(source, notes=(_doubt_about_letters(text, name, read_as),))
+
+
+def _doubt_about_letters(text: str, name: str, encoding: str) -> str:
+    """Only a reader of the language can tell whether the code page was the right one."""
+    first = next(re.finditer(r"[^\0-\x7f]", text)).start()
+    before = re.split(r"\W", text[max(first - 20, 0) : first])[-1]
+    sample = before + re.split(r'[,;|"\t\n]', text[first : first + 30])[0]
+    return (
+        f"{name} is not Unicode and does not state its encoding. It was read as {encoding}, which "
+        f"gives “{sample}”. If those letters are wrong, save it as UTF-8 or name its encoding, "
+        "like `--encoding cp1250` for Central European or cp1251 for Cyrillic."
+    )

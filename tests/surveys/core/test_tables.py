@@ -90,6 +90,18 @@ def test_a_long_essay_on_many_lines_is_one_cell():
 def test_another_code_page_can_be_named():
     source = read_source("a,b\n1,Не знаю".encode("cp1251"), "file", encoding="cp1251")
     assert source.cells["b"].tolist() == ["Не знаю"]
+    assert not source.notes
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding"), [("mężczyzna", "cp1250"), ("Не знаю", "cp1251"), ("très", "cp1252")]
+)
+def test_a_guessed_code_page_is_named_with_the_letters_that_it_gives(word, encoding):
+    source = read_source(f"a,b\n1,{word}\n".encode(encoding), "file")
+    (note,) = source.notes
+    assert f"“{source.cells['b'].iloc[0]}”" in note
+    assert "--encoding" in note
+    assert not read_source(f"a,b\n1,{word}\n".encode(), "file").notes
 
 
 @pytest.mark.parametrize(
