@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,11 +14,12 @@ from surveys.core.errors import InputError
 from surveys.core.importing.vocabularies import DECLINES, OFF_SCALE
 from surveys.core.questionnaire import Question
 from surveys.core.tables.cells import cell_error, distinct, missing_hint, option_codes
-from surveys.core.tables.spelling import NO_VALUE, as_number, canonical, shorten
+from surveys.core.tables.spelling import NO_VALUE, as_number, canonical, fold, shorten
 
 SPREADSHEET_ERROR = re.compile(r"#(div/0!|value!|ref!|name\?|num!|spill!|#+)")
 # "1 - Never", "5 (Always)", "Always (5)"
 NUMBERED_LABEL = re.compile(r"(-?\d{1,3}) ?[-=:.)(] ?[^\W\d].*|\D+\((-?\d{1,3})\)")
+LABELS_NUMBER = re.compile(r"^-?\d{1,3} ?[-=:.)(] ?| ?\(-?\d{1,3}\)$|\)$")
 
 
 @dataclass
@@ -30,6 +31,8 @@ class Answers:
     spellings: dict[str, str] = field(default_factory=dict)
     # The values that the study already has as options.
     settled: set[str] = field(default_factory=set)
+    # Numbers that stand for no step of the scale, like 9 for "Don't know", with their labels.
+    declined: dict[str, str] = field(default_factory=dict)
     # Whether `missing` took so many cells that it may have been meant for other columns.
     often_called_missing: bool = False
 
@@ -40,14 +43,16 @@ class Answers:
     @cached_property
     def numbers(self) -> dict[str, float]:
         """The values that are numbers, or labels that carry their own number."""
-        plain = {value: n for value in self.counts if (n := as_number(value)) is not None}
-        matches = filter(None, map(NUMBERED_LABEL.fullmatch, self.counts))
+        steps = [value for value in self.counts if value not in self.declined]
+        plain = {value: n for value in steps if (n := as_number(value)) is not None}
+        matches = filter(None, map(NUMBERED_LABEL.fullmatch, steps))
         both = plain | {match[0]: float(match[1] or match[2]) for match in matches}
         return both if len(set(both.values())) == len(both) else plain
 
     @cached_property
     def off_scale(self) -> list[str]:
-        return sorted(v for v in self.counts if DECLINES.fullmatch(v) or OFF_SCALE.fullmatch(v))
+        worded = (v for v in self.counts if DECLINES.fullmatch(v) or OFF_SCALE.fullmatch(v))
+        return sorted({*worded, *self.declined})
 
     @cached_property
     def words(self) -> list[str]:
@@ -65,9 +70,17 @@ class Answers:
 
 
 def count_answers(
-    column: pd.Series, missing: Collection[str], known: Question | None = None
+    column: pd.Series,
+    missing: Collection[str],
+    known: Question | None = None,
+    *,
+    labels: Mapping[str, str] | None = None,
+    is_item: bool = False,
 ) -> Answers:
-    """The options of a `known` question count as answers too, given zero times."""
+    """The options of a `known` question count as answers too, given zero times.
+
+    `labels` are those that the file gives the column's values.
+    """
     places, cells = distinct(column)
     if len(cells) > 20 * MAX_CODE:
         raise too_many(column, len(cells))
@@ -78,6 +91,7 @@ def count_answers(
         answers.spellings = {values[option.code]: option.value for option in known.options}
         answers.counts.update(dict.fromkeys(values.values(), 0))
         answers.settled = set(values.values())
+        answers.declined = {values[one.code]: one.label for one in known.options if one.declines}
     times = np.bincount(places, minlength=len(cells)).tolist()
     for count, cell in sorted(zip(times, cells, strict=True), key=lambda pair: -pair[0]):
         value = canonical(cell)
@@ -91,7 +105,22 @@ def count_answers(
         answers.spellings.setdefault(value, cell if as_number(value) is None else value)
     if len(answers.counts) > MAX_CODE:
         raise too_many(column, len(answers.counts))
-    return answers
+    # Built anew, because its numbers depend on which of them are declined.
+    return replace(answers, declined=answers.declined | _declined(answers, labels or {}, is_item))
+
+
+def _declined(answers: Answers, labels: Mapping[str, str], is_item: bool) -> dict[str, str]:
+    """The new numbers whose label says that they are no answer."""
+    named = {**answers.spellings, **labels}
+    words = {value: LABELS_NUMBER.sub("", fold(label)) for value, label in named.items()}
+    off = {value for value in answers.numbers if is_item and OFF_SCALE.fullmatch(words[value])}
+    steps = [number for value, number in answers.numbers.items() if value not in off]
+    # "Don't know" may be a scale's middle, and "Does not apply" the opposite of "Applies fully".
+    off -= {value for value in off if steps and min(steps) < answers.numbers[value] < max(steps)}
+    if any("appl" in label and not OFF_SCALE.fullmatch(label) for label in words.values()):
+        off -= {value for value in off if "appl" in words[value]}
+    off |= {value for value in answers.numbers if DECLINES.fullmatch(words[value])}
+    return {value: named[value] for value in off - answers.settled}
 
 
 def too_many(column: pd.Series, count: int) -> InputError:

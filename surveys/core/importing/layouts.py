@@ -48,6 +48,9 @@ SIGNATURES = (
     ("SurveyMonkey", {"respondentid", "collectorid"}),
     ("MTurk", {"hitid", "assignmentid"}),
 )
+EXPORT_DESCRIPTORS = (
+    "responseid", "status", "included", "source", "version", "startedat", "finishedat", "externalid"
+)  # fmt: skip
 NOT_COMPLETED = "[not completed]"
 # Qualtrics adds up 1 for a preview, 2 for a test and 8 for spam.
 QUALTRICS_NOT_REAL = 1 | 2 | 8
@@ -66,6 +69,10 @@ def recognise(source: Source) -> Layout:
     names = {column: _bare(column) for column in cells.columns}
     signed = (tool for tool, needed in SIGNATURES if needed <= set(names.values()))
     tool = next(signed, "REDCap" if _is_redcap(cells) else source.tool)
+    if tool == "PerSense":
+        # They come before any question with a like name, and then end in _2.
+        firsts = {name.removesuffix("2"): column for column, name in reversed(names.items())}
+        names = {firsts[name]: name for name in EXPORT_DESCRIPTORS if name in firsts}
     uses = {cells.columns[0]: Use.ID} if tool == "REDCap" else {}
     for pattern, use in (EVERY_TOOL | OWN_COLUMNS.get(tool, {})).items():
         for column in filter(lambda column: column not in uses, names):
@@ -81,7 +88,7 @@ def recognise(source: Source) -> Layout:
 def not_real(cells: pd.DataFrame, layout: Layout) -> np.ndarray:
     """The rows that are previews, tests or spam."""
     if layout.tool == "PerSense":
-        return _holds(cells, "source", "test") | _holds(cells, "status", "withdrawn")
+        return _holds(cells, "source2?", "test") | _holds(cells, "status", "withdrawn")
     if layout.tool != "Qualtrics":
         return np.zeros(len(cells), dtype=bool)
 
@@ -115,11 +122,11 @@ def screened_out(cells: pd.DataFrame, layout: Layout) -> np.ndarray:
 
 
 def excluded(cells: pd.DataFrame, layout: Layout) -> np.ndarray:
-    return _holds(cells, "included", "false", "0") & (layout.tool == "PerSense")
+    return _holds(cells, "included2?", "false", "0") & (layout.tool == "PerSense")
 
 
 def simulated(cells: pd.DataFrame, layout: Layout) -> np.ndarray:
-    return _holds(cells, "source", "simulated") & (layout.tool == "PerSense")
+    return _holds(cells, "source2?", "simulated") & (layout.tool == "PerSense")
 
 
 def _is_redcap(cells: pd.DataFrame) -> bool:

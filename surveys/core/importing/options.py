@@ -21,7 +21,8 @@ def number_steps(
     answers: Answers, scale: Sequence[int], labels: Mapping[str, str], *, keep_spelling: bool
 ) -> list[Step]:
     """`keep_spelling` leaves "1 - Never" as it is; otherwise it becomes 1, with that label."""
-    steps = {float(step): Step(str(step), labels.get(str(step)) or str(step)) for step in scale}
+    values = (str(step) for step in scale if str(step) not in answers.declined)
+    steps = {float(value): Step(value, labels.get(value) or value) for value in values}
     for value, number in answers.numbers.items():
         spelling = answers.spellings[value]
         plain = as_number(value) is not None
@@ -65,7 +66,7 @@ def unordered_steps(answers: Answers, labels: Mapping[str, str]) -> list[Step]:
         Step(
             answers.spellings[value],
             labels.get(value) or answers.spellings[value],
-            declines=bool(DECLINES.fullmatch(value)),
+            declines=value in answers.declined or bool(DECLINES.fullmatch(value)),
         )
         for value in (*numbers, *sorted(answers.words), *answers.off_scale)
     ]
@@ -94,5 +95,5 @@ def as_options(
 
 
 def _off_scale(answers: Answers) -> list[Step]:
-    spellings = (answers.spellings[value] for value in answers.off_scale)
-    return [Step(spelling, spelling, declines=True) for spelling in spellings]
+    labels = answers.spellings | answers.declined
+    return [Step(answers.spellings[v], labels[v], declines=True) for v in answers.off_scale]

@@ -80,7 +80,13 @@ class QuestionBuilder:
     @cached_property
     def answers(self) -> dict[str, Answers]:
         return {
-            column: count_answers(self.source.cells[column], self.missing, self.known.get(column))
+            column: count_answers(
+                self.source.cells[column],
+                self.missing,
+                self.known.get(column),
+                labels=self.source.value_labels.get(column),
+                is_item=self._is_item(column),
+            )
             for column in self.columns
         }
 
