@@ -3,12 +3,18 @@
 from django.utils.translation import gettext as _
 
 from analysis.core.grid import settings
+from analysis.queries.grid import GRID_MODELS, Cell
 
 # Gains, as shares, at which a cell turns one shade darker.
 SHADE_STEPS = (0.01, 0.03, 0.06, 0.10, 0.15)
 
 
-def shade(gain: float) -> str:
+def shaded(cells: dict[str, Cell]) -> list[tuple[Cell | None, str]]:
+    """A row of the heat map: each model's cell, if it has one, and its classes."""
+    return [(cell, _shade(cell.gain) if cell else "") for cell in map(cells.get, GRID_MODELS)]
+
+
+def _shade(gain: float) -> str:
     """A cell's class in grid.css. Colour follows the gain, so an easy question does not glow."""
     steps = sum(abs(gain) >= step for step in SHADE_STEPS)
     return f"{'above' if gain > 0 else 'below'} shade-{steps}"

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.template.loader import render_to_string
 from django.utils import timezone
 
-from analysis.charts.grid import approximation_notes, shade
+from analysis.charts.grid import approximation_notes, shaded
 from analysis.charts.overview import sample_figures
 from analysis.charts.quality import flow_chart
 from analysis.charts.scales import alpha_chart, correlation_chart
@@ -84,10 +84,6 @@ def _findings(study: Study) -> dict[str, Any]:
 
 def _classifiers(study: Study) -> dict[str, Any]:
     rows = [row for row in grid.classifier_grid(study) if row.cells.keys() - {LIVE}]
-
-    def shaded(cells: dict[str, grid.Cell]) -> list[tuple[grid.Cell | None, str]]:
-        return [(one, shade(one.gain) if one else "") for one in map(cells.get, grid.GRID_MODELS)]
-
     means = grid.model_means(rows)
     return {
         "model_names": [MODEL_NAMES[model] for model in grid.GRID_MODELS],

@@ -6,7 +6,7 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from analysis.charts.grid import approximation_notes, shade
+from analysis.charts.grid import approximation_notes, shaded
 from analysis.core.grid.settings import TOP_ITEMS
 from analysis.core.model_names import LIVE, MODEL_NAMES
 from analysis.core.prediction.targets import MIN_PEOPLE
@@ -38,9 +38,9 @@ def classifiers(request: StudyRequest, study: Study) -> HttpResponse:
         "measure": measure,
         "model_sort": sort if sort.removeprefix("-") in grid.GRID_MODELS else f"-{LIVE}",
         "page": page,
-        "rows": [(row, _shaded(row.cells)) for row in page],
+        "rows": [(row, shaded(row.cells)) for row in page],
         "mean_baseline": next((mean.baseline for mean in means.values()), None),
-        "means": _shaded(means),
+        "means": shaded(means),
         "notes": approximation_notes(grid.approximations_used(study)),
         "min_people": MIN_PEOPLE,
         "top_items": TOP_ITEMS,
@@ -60,8 +60,3 @@ def _columns(sort: str) -> list[dict[str, Any]]:
         order = {key: "ascending", f"-{key}": "descending"}.get(sort)
         columns.append({"name": name, "order": order, "sort": second if sort == first else first})
     return columns
-
-
-def _shaded(cells: dict[str, grid.Cell]) -> list[tuple[grid.Cell | None, str]]:
-    in_order = map(cells.get, grid.GRID_MODELS)
-    return [(cell, shade(cell.gain) if cell else "") for cell in in_order]
