@@ -3,14 +3,15 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
+from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Path, Router, Schema, Status, UploadedFile
 
 from analysis.api.base import PLAIN_TEXT, SLUG_PATTERN, ApiRequest, Name, replies
 from analysis.core.text.methods import DEFAULT_METHOD, METHODS
 from analysis.core.text.reading import read_corpus
-from analysis.models.text import TextModel
+from analysis.models.text import TextBatch, TextModel
 from analysis.queries import text
-from analysis.services.text_estimating import ESTIMATE_COLUMNS, estimate_rows
+from analysis.services.text_estimating import ESTIMATE_COLUMNS, estimate_rows, queue_batch
 from analysis.services.text_training import create_model
 from surveys.models import MemberRole
 from surveys.queries.studies import study_for
@@ -80,6 +81,13 @@ class Estimate(Schema):
     reason: str
 
 
+class Batch(Schema):
+    number: int
+    state: str
+    message: str
+    estimates: list[Estimate] | None
+
+
 @router.get("/text-models", response=replies(list[ModelOut]))
 def list_models(request: ApiRequest) -> Any:
     return text.visible_models(request.auth)
@@ -108,9 +116,37 @@ def get_model(request: ApiRequest, pk: ModelId) -> Any:
     return text.model_for(request.auth, pk)[0]
 
 
-@router.post("/text-models/{pk}/estimates", response=replies(list[Estimate]))
+@router.post("/text-models/{pk}/estimates", response=replies(list[Estimate]) | {202: Batch})
 def estimate(request: ApiRequest, pk: ModelId, asked: Texts) -> Any:
-    """Weak estimates, not for decisions about a person. A refused text has a reason instead."""
+    """Weak estimates, not for decisions about a person. A refused text has a reason instead.
+
+    A method that must be fitted again first is left to a worker: poll the batch by its `number`.
+    """
     model, _role = text.model_for(request.auth, pk)
-    rows = estimate_rows(model=model, texts=asked.texts)
+    if model.trained_at and METHODS[model.method].refits_on_use:
+        return Status(202, _batch(queue_batch(model=model, user=request.auth, texts=asked.texts)))
+    return _estimates(estimate_rows(model=model, texts=asked.texts))
+
+
+@router.get("/text-models/{pk}/estimates/{number}", response=replies(Batch))
+def get_batch(request: ApiRequest, pk: ModelId, number: ModelId) -> Any:
+    """`estimates` is null until its `state` is done."""
+    model, _role = text.model_for(request.auth, pk)
+    own = model.batches.filter(user=request.auth, explains=False).defer("texts")
+    return _batch(get_object_or_404(own, pk=number))
+
+
+def _batch(batch: TextBatch) -> dict[str, Any]:
+    # The job is read first, so that one that is done always comes with its result.
+    job = text.current_job(text.ESTIMATE, batch.pk)
+    batch.refresh_from_db(fields=["result"])
+    return {
+        "number": batch.pk,
+        "state": job.state if job else "done",
+        "message": job.message if job else "",
+        "estimates": batch.result and _estimates(batch.result),
+    }
+
+
+def _estimates(rows: list[list[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(ESTIMATE_COLUMNS, row, strict=True)) for row in rows]

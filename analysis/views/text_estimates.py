@@ -41,7 +41,7 @@ def estimate(request: ModelRequest, model: TextModel) -> HttpResponse:
             upload.add_error(None, str(error))
     if paste.is_valid():
         text = paste.cleaned_data["text"]
-        if METHODS[model.method].variant:  # it has to be fitted again first
+        if METHODS[model.method].refits_on_use:
             return _queue(request, model, [text], explains=True)
         try:
             result = _shown(text_estimating.explain(model=model, text=text))

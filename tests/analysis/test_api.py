@@ -111,6 +111,24 @@ def test_a_text_model_is_trained_from_a_study_and_from_a_file(api, study, run_jo
     assert [one["name"] for one in colleague.get("/api/text-models").json()] == ["Ours"]
 
 
+def test_a_slow_text_method_is_left_to_a_worker(api, study, run_jobs, member):
+    add_simulated(study=study, people=30, careless=0)
+    add_simulated_writing(study=study)
+    model = post(api, "text-models", name="Slow", study="s", method="adjectives_knn").json()
+    address, texts = f"text-models/{model['id']}/estimates", [TextSample.objects.first().text]
+    assert "not been trained" in post(api, address, texts=texts).json()["detail"]
+    run_jobs("text_training.train")
+
+    queued = post(api, address, texts=texts)
+    assert (queued.status_code, queued.json()["estimates"]) == (202, None)
+    run_jobs("text_estimating")
+    batch = f"/api/{address}/{queued.json()['number']}"
+    done = api.get(batch).json()
+    assert done["state"] == "done"
+    assert [row["low"] < row["estimate"] < row["high"] for row in done["estimates"]] == [True] * 5
+    assert client_for(member(study)).get(batch).status_code == 404
+
+
 def test_acts_are_judged(api):
     acts = ["kept a promise", "did not keep a promise"]
     verdicts = [row["verdict"] for row in post(api, "praise", acts=acts).json()]

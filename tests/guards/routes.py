@@ -62,7 +62,7 @@ def address(world, route, **replaced):
         "/invitation/": lambda: {"token": world.invitation.split("/")[3]},
         "/tokens/": lambda: {"pk": world.users["owner"].api_tokens.get().pk},
         "/scales/": lambda: {"key": "E"},
-        "/estimate/": lambda: {"number": world.batch.pk},
+        "/estimate": lambda: {"number": world.batch.pk},
         "/praise/": lambda: {"kind": "lists", "pk": world.acts.pk},
         "/version/": lambda: {"object_id": world.response.version_id},
         "/response/": lambda: {"object_id": world.response.pk},

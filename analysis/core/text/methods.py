@@ -50,6 +50,11 @@ class Method:
     optional: tuple[str, ...] = ()  # used where their extra and model are installed
     variant: str = ""  # which of its family's learners; empty if it is stored as arrays
 
+    @property
+    def refits_on_use(self) -> bool:
+        """It has no array form, so its estimates are too slow for a request."""
+        return bool(self.variant)
+
     def usable_groups(self) -> list[str]:
         for group in self.groups:
             if group in NEEDS:
