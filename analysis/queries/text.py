@@ -72,11 +72,19 @@ def compared(model: TextModel) -> list[dict[str, Any]]:
     return [found[key] for key in METHODS if found.get(key)]
 
 
+def comparison_is_outdated(model: TextModel) -> bool:
+    return model.comparison.get("fingerprint", model.fingerprint) != model.fingerprint
+
+
 def figure_rows(model: TextModel) -> list[list[Any]]:
-    """FIGURE_COLUMNS for each method and label, then the mean over labels."""
+    """FIGURE_COLUMNS for each method and label, then the mean over labels.
+
+    Rows cannot say that they are old, so a comparison on other texts than the model's is left out.
+    """
+    results = [model.report] if comparison_is_outdated(model) else compared(model)
     return [
         [(figures | {"method": result["method"]}).get(column) for column in FIGURE_COLUMNS]
-        for result in compared(model)
+        for result in results
         if "mean" in result
         for figures in (*result["labels"], *[result["mean"]] * (len(result["labels"]) > 1))
     ]

@@ -119,7 +119,7 @@ def accuracy(request: ModelRequest, model: TextModel) -> HttpResponse:
         left_out=describe_left_out(report["left_out"]),
         families=_by_family(queries.compared(model)),
         baseline=queries.compared(model)[0].get("mean") or report["mean"],
-        outdated=model.comparison.get("fingerprint", model.fingerprint) != model.fingerprint,
+        outdated=queries.comparison_is_outdated(model),
         job=queries.current_job(queries.COMPARE, model.pk),
     )
 

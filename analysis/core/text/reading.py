@@ -44,7 +44,7 @@ def read_label(column: pd.Series) -> tuple[Label, np.ndarray]:
     given = [cell for cell in cells.value_counts().index if cell not in NO_VALUE]
     low, high = [cell for cell in given if cell in LOW], [cell for cell in given if cell in HIGH]
     if len(given) == 2 and not (low and high):
-        ordered = sorted(given, key=lambda cell: (as_number(cell) or 0, cell in HIGH, cell))
+        ordered = sorted(given, key=lambda cell: (as_number(cell) or 0, _side(cell), cell))
         low, high = ordered[:1], ordered[1:]
     if low and high and len(low) + len(high) == len(given):
         values = np.select([cells.isin(low), cells.isin(high)], [0.0, 1.0], np.nan)
@@ -62,3 +62,7 @@ def read_label(column: pd.Series) -> tuple[Label, np.ndarray]:
     # Scores that pile up at both extremes have met the ends of their scale.
     bounded = bool((values == least).sum() > 1 and (values == most).sum() > 1)
     return Label(name, least, most, bounded=bounded), values
+
+
+def _side(cell: str) -> int:
+    return (cell in HIGH) - (cell in LOW)

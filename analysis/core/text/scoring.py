@@ -50,9 +50,11 @@ def score_method(
         )
         baseline = _baseline(label, actual, fold_of_row[rows])
         hits[rows, column] = right(label, actual, answer.values)
-        gains[rows, column] = hits[rows, column] - right(label, actual, baseline.values)
+        blind_hits = _hits_without_text(label, actual, baseline, fold_of_row[rows])
+        gains[rows, column] = hits[rows, column] - blind_hits
         figures = {"label": label.name, "n": len(rows), **_figures(label, actual, answer)}
         figures |= {f"baseline_{k}": v for k, v in _figures(label, actual, baseline).items()}
+        figures["baseline_accuracy"] = float(blind_hits.mean())
         figures |= _intervals(hits[:, [column]], gains[:, [column]], truth.authors)
         if not label.classes and np.ptp(answer.values) > 0:
             figures["correlation"] = float(np.corrcoef(answer.values, actual)[0, 1])
@@ -78,6 +80,24 @@ def _baseline(label: Label, actual: np.ndarray, fold_of_row: np.ndarray) -> Raw:
     means = held_out(lambda train, test: np.full(len(test), actual[train].mean()), fold_of_row)
     counts = np.bincount(label.bins(actual, LEVELS), minlength=LEVELS)
     return Raw(means, np.tile(counts, (len(actual), 1)))
+
+
+def _hits_without_text(
+    label: Label, actual: np.ndarray, baseline: Raw, fold_of_row: np.ndarray
+) -> np.ndarray:
+    """Where scores are skewed, few lie near their mean, and the commonest is the guess to beat."""
+    hits = right(label, actual, baseline.values)
+    if label.classes:
+        return hits
+    margin = MARGIN * (label.high - label.low)
+
+    def commonest(train: np.ndarray, test: np.ndarray) -> np.ndarray:
+        scores = np.sort(actual[train])
+        ends = np.searchsorted(scores, scores + 2 * margin * (1 + 1e-10), side="right")
+        first = (ends - np.arange(len(scores))).argmax()
+        return np.full(len(test), (scores[first] + scores[ends[first] - 1]) / 2)
+
+    return max(hits, right(label, actual, held_out(commonest, fold_of_row)), key=np.sum)
 
 
 def _figures(label: Label, actual: np.ndarray, raw: Raw) -> Figures:
