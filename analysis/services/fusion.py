@@ -10,6 +10,7 @@ from analysis.core.prediction.targets import Group
 from analysis.models import Fusion
 from analysis.queries.fusion import question_named, unused_presets
 from analysis.queries.training import groups_of
+from analysis.services.exclusions import collection_has_begun
 from surveys.core.errors import InputError
 from surveys.models import Study
 from surveys.services import audit
@@ -71,8 +72,12 @@ def restore(*, study: Study, fusion: Fusion, user: User | None = None) -> Fusion
 
 @transaction.atomic
 def apply_presets(*, study: Study, user: User | None = None) -> list[Fusion]:
-    """Give the paper's merges to those of its questions that are not fused."""
+    """Give the paper's merges to those of its questions that are not fused.
+
+    The groups were fixed beforehand, but the choice to use them may follow from the results.
+    """
+    seen = collection_has_begun(study)
     return [
-        fuse(study=study, key=key, groups=groups, reason=PRESET_REASON, user=user, from_data=False)
+        fuse(study=study, key=key, groups=groups, reason=PRESET_REASON, user=user, from_data=seen)
         for key, groups in unused_presets(study).items()
     ]

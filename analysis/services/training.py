@@ -11,6 +11,7 @@ from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
 from analysis.models import Job
+from analysis.queries.comparison import UNFILTERED_HANDLER
 from analysis.queries.status import GRID_HANDLERS, PLAN_GRID, TRAIN_QUESTION
 from analysis.queries.training import current_fusions
 from analysis.queries.verdicts import LIVE_HANDLER
@@ -22,17 +23,19 @@ from surveys.services import audit
 from surveys.services.studies import lock
 
 MODEL_CHOICES = ("live", "paper", "all")
+EXPLAIN_HANDLER = "explaining.explain_study"
 PROGRESS_SECONDS = 2
 
 
 @transaction.atomic
 def request_training(*, study: Study, models: str = "all", user: User | None = None) -> list[Job]:
-    """Queue the work. Results that are already up to date are not computed again."""
+    """Queue the work. Results that are already up to date are not computed again.
+
+    The live model is always among it, since every model's results carry its verdicts.
+    """
     if models not in MODEL_CHOICES:
         raise InputError(f"{models!r} is not one of: {', '.join(MODEL_CHOICES)}.")
-    queued = []
-    if models != "paper":
-        queued.append(live.queue_live(study=study))
+    queued = [live.queue_live(study=study)]
     if models != "live":
         queued.append(jobs.enqueue(PLAN_GRID, subject=study.slug, study=study))
     audit.record(study=study, user=user, action="train", detail=f"{models} models")
@@ -70,10 +73,14 @@ def train_now(
         # Rounds for people who arrive meanwhile are not ours to wait for.
         if last := questions.aggregate(last=Max("pk"))["last"]:
             _complete_on_all_cores(questions.filter(pk__lte=last), on_progress)
+    if models == "all":
+        for handler in (EXPLAIN_HANDLER, UNFILTERED_HANDLER):
+            jobs.run_now(jobs.enqueue(handler, subject=study.slug, study=study))
 
 
 def retrain_question(*, study: Study, key: str) -> None:
     """For commands: update the live model, and the classifiers of this question alone."""
+    apply_rules(study=study)
     jobs.run_now(live.queue_live(study=study))
     for fused in (False, True) if key in current_fusions(study) else (False,):
         jobs.run_now(grid.queue_question(study, key, fused=fused, first=True))

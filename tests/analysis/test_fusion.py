@@ -169,4 +169,4 @@ def test_a_question_with_255_options_and_an_awkward_key(owner, owner_client, peo
     train_now(study=study, models="paper")
     record = queries.fusion_record(study, asked)
     assert [len(group.codes) for group in record.after.groups] == [128, 127]
-    assert len(record.after.cells) == len(record.before.cells) == (8 if people else 0)
+    assert len(record.after.cells) == len(record.before.cells) == (9 if people else 0)

@@ -7,6 +7,8 @@ from typing import Any
 from analysis.exports.formats import FORMATS
 from analysis.exports.table import Choices
 from analysis.management.output import write_output
+from analysis.queries.verdicts import freshness
+from analysis.services.exclusions import apply_rules
 from analysis.services.exporting import TABLES, export_table
 from surveys.core.errors import InputError
 from surveys.management.base import PersenseCommand
@@ -33,8 +35,12 @@ class Command(PersenseCommand):
         file_format = options["format"] or (ending if ending in FORMATS else "csv")
         if not output and file_format not in ("csv", "json") and sys.stdout.isatty():
             raise InputError(f"{file_format} is not text. Name a file with --output.")
+        study = study_named(slug)
+        apply_rules(study=study)
+        if table == "results" and freshness(study).behind:
+            self.note(f"Training has not caught up with this study. Run: persense train {slug}")
         download = export_table(
-            study=study_named(slug),
+            study=study,
             name=table,
             file_format=file_format,
             choices=Choices(**{field.name: options[field.name] for field in fields(Choices)}),

@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from analysis.management.output import write_output
+from analysis.services.exclusions import apply_rules
 from analysis.services.report import export_report
 from surveys.management.base import PersenseCommand
 from surveys.queries.studies import study_named
@@ -16,4 +17,6 @@ class Command(PersenseCommand):
         parser.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
 
     def handle(self, *, slug: str, output: Path | None, **options: Any) -> None:
-        write_output(export_report(study=study_named(slug)).content, output)
+        study = study_named(slug)
+        apply_rules(study=study)
+        write_output(export_report(study=study).content, output)

@@ -81,11 +81,14 @@ class Command(PersenseCommand):
 
     def source(self, options: dict[str, Any]) -> "Corpus | Study":
         from analysis.core.text.reading import read_corpus
+        from analysis.services.exclusions import apply_rules
         from surveys.core.tables import read_file
 
         given = [bool(options[name]) for name in ("file", "text", "labels")]
         if options["study"] and not any(given):
-            return study_named(options["study"])
+            study = study_named(options["study"])
+            apply_rules(study=study)
+            return study
         if options["study"] or not all(given):
             raise InputError("Give a FILE with --text and --labels, or else --study.")
         columns = {name: options[name] for name in ("text", "labels", "author")}

@@ -22,7 +22,8 @@ class Command(PersenseCommand):
             "--models",
             choices=MODEL_CHOICES,
             default="all",
-            help="the fast live model, the paper's eight classifiers, or both (default: all)",
+            help="live: the fast model and its verdicts; paper: also the eight classifiers; "
+            "all (the default): also the explanations",
         )
 
     def handle(self, *, slug: str, models: str, **options: Any) -> None:
