@@ -26,6 +26,7 @@ class Migration(migrations.Migration):
                 ('opens_at', models.DateTimeField(blank=True, null=True)),
                 ('closes_at', models.DateTimeField(blank=True, null=True)),
                 ('target_completes', models.PositiveIntegerField(blank=True, null=True)),
+                ('closed_at_target', models.BooleanField(default=False, editable=False)),
                 ('shows_results', models.BooleanField(default=True)),
                 ('shared_computers', models.BooleanField(default=False)),
                 ('panel', models.JSONField(blank=True, default=dict)),

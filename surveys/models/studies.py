@@ -29,6 +29,8 @@ class Study(models.Model):
     opens_at = models.DateTimeField(null=True, blank=True)
     closes_at = models.DateTimeField(null=True, blank=True)
     target_completes = models.PositiveIntegerField(null=True, blank=True)
+    # Stays true if a withdrawal or an exclusion later takes the count below the target.
+    closed_at_target = models.BooleanField(default=False, editable=False)
     shows_results = models.BooleanField(default=True)
     shared_computers = models.BooleanField(default=False)
     panel = models.JSONField(default=dict, blank=True)

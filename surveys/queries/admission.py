@@ -43,4 +43,7 @@ def may_answer(sitting: Sitting) -> bool:
         return True
     if sitting.closes_at and sitting.closes_at <= timezone.now():
         return False
-    return sitting.state != Study.State.CLOSED or is_full(Study.objects.get(pk=sitting.study_id))
+    if sitting.state != Study.State.CLOSED:
+        return True
+    study = Study.objects.get(pk=sitting.study_id)
+    return study.closed_at_target or is_full(study)

@@ -93,6 +93,8 @@ def finish_partials(batch: Batch, response_ids: Mapping[int, int], version: Vers
         response.version, response.answers = version, bytes(answers)
         response.page_seconds = batch.page_seconds[row].tobytes() or response.page_seconds
         response.finished_at = batch.finished[row]
+        if batch.excluded[row]:
+            response.review, response.review_note = Response.Review.EXCLUDE, EXCLUDED_NOTE
         mark_complete(response, study=version.study, questionnaire=batch.questionnaire)
         response.save()
         for key, texts in batch.texts.items():

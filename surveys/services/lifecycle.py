@@ -92,7 +92,8 @@ def _enter(study: Study, state: Study.State, action: str, user: User | None, why
     if study.state != state:
         audit.record(study=study, user=user, action=action, detail=why)
     study.state = state
+    study.closed_at_target = state == Study.State.CLOSED and is_full(study)
     # An opening date acts once, or it would undo a later pause or close.
     if state != Study.State.PAUSED or _opening_is_due(study):
         study.opens_at = None
-    study.save(update_fields=["state", "opens_at"])
+    study.save(update_fields=["state", "closed_at_target", "opens_at"])

@@ -81,3 +81,11 @@ def test_a_number_labelled_dont_know_is_no_step_of_the_scale(bring, keys, tmp_pa
 def test_such_words_are_a_step_where_the_scale_makes_them_one(bring, keys, steps):
     bring("\n".join(["a", *steps]), "--items", "a", "--keys", keys("id,trait,key\na,T,+"))
     assert scores("T") == [1, 2, 3]
+
+
+def test_someone_excluded_since_an_earlier_export_caught_them_halfway_stays_excluded(bring):
+    header = "response_id,status,included,source,external_id,a,b\n"
+    bring(header + "1,partial,false,survey,x,1,\n2,complete,true,survey,y,2,2", "--items", "a:b")
+    bring(header + "1,complete,false,survey,x,1,2\n2,complete,true,survey,y,2,2")
+    stored = list(people().values_list("status", "included"))
+    assert stored == [("complete", False), ("complete", True)]

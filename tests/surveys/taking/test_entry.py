@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from surveys.models import Response
 from surveys.queries import responses
+from surveys.services.lifecycle import apply_schedules
 from surveys.services.throttle import Throttle, client_address
 from tests.surveys.taking.small import (
     SMALL,
@@ -87,6 +88,16 @@ def test_who_gets_in_and_who_may_finish(person, small, setting, heading, may_fin
     assert everything_stored() == before
     assert person.answer_page().status == (200 if may_finish else 403)
     assert (everything_stored() != before) == may_finish
+
+
+def test_people_part_way_may_finish_though_the_count_falls_below_the_target_again(person, small):
+    go_to_page(person, 5)
+    take_survey("/s/small/", Client(), **USUAL)
+    change(small, target_completes=1)
+    apply_schedules()
+    responses.included(small).update(included=False)
+    assert "has closed" in Participant(Client()).open("/s/small/").html
+    assert person.answer_page().status == 200
 
 
 def test_only_valid_completes_count_towards_the_target(client, small):
