@@ -10,9 +10,10 @@ from ninja.parser import Parser
 from ninja.security import HttpBearer
 from pydantic_core import from_json
 
+from surveys.services.studies import SLUG
 from surveys.services.tokens import user_with_token
 
-SLUG_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,49}$"
+SLUG_PATTERN = f"^{SLUG.pattern}$"
 # PostgreSQL cannot store NUL.
 PLAIN_TEXT = r"^[^\x00]*$"
 Slug = Annotated[str, Path(pattern=SLUG_PATTERN)]

@@ -7,10 +7,8 @@ from dataclasses import dataclass, field, replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
-SPSS_KEYWORDS = frozenset("all and by eq ge gt le lt ne not or to with".split())  # noqa: SIM905
-R_KEYWORDS = frozenset(
-    "break else false for function if in inf na nan next null repeat true while".split()  # noqa: SIM905
-)
+from surveys.core.keys import R_AND_SPSS_WORDS
+
 MAX_VARIABLE_LENGTH = 56
 
 
@@ -70,6 +68,6 @@ def variable_names(columns: Sequence[str]) -> list[str]:
 
 def _legal_name(column: str) -> str:
     name = re.sub(r"[^A-Za-z0-9_]+", "_", column)[:MAX_VARIABLE_LENGTH].strip("_")
-    if name[:1].isalpha() and name.lower() not in SPSS_KEYWORDS | R_KEYWORDS:
+    if name[:1].isalpha() and name.lower() not in R_AND_SPSS_WORDS:
         return name
     return f"v_{name}".rstrip("_")

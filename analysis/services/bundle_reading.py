@@ -144,10 +144,10 @@ def _store(manifest: bundle.Manifest, people: list[Run], slug: str, user: User |
     first, *later = manifest.questionnaires
     study = create_study(slug=slug, questionnaire=first, owner=user, state=Study.State.CLOSED)
     for number, questionnaire in enumerate(later, start=2):
-        definition = questionnaire.model_dump(mode="json", exclude_defaults=True)
+        definition = questionnaire.as_stored()
         study.versions.create(number=number, definition=definition, published_at=timezone.now())
     study.name, study.seed = manifest.name, manifest.seed
-    study.exclusion_rules = manifest.exclusion_rules.model_dump(exclude_defaults=True)
+    study.exclusion_rules = manifest.exclusion_rules.as_stored()
     study.rules_locked_at = manifest.rules_locked_at
     study.has_simulated = any(Response.Source.SIMULATED in run["source"] for _, run in people)
     study.save()

@@ -34,6 +34,10 @@ class Frozen(BaseModel):
         fields = {name: getattr(self, name) for name in type(self).model_fields}
         return type(self)(**fields | changes)
 
+    def as_stored(self) -> dict[str, Any]:
+        """For a JSON column."""
+        return self.model_dump(mode="json", exclude_defaults=True)
+
     def holds_nul(self) -> bool:
         """PostgreSQL can store it neither in text nor in JSON."""
         return bool(re.search(r"(?<!\\)(\\\\)*\\u0000", self.model_dump_json()))

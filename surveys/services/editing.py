@@ -183,6 +183,6 @@ def _save(
     if bench.current is None or edited != bench.current.questionnaire:
         study.versions.create(
             number=bench.current.number + 1 if bench.current else 1,
-            definition=edited.model_dump(mode="json", exclude_defaults=True),
+            definition=edited.as_stored(),
         )
     audit.record(study=study, user=user, action="edit", detail=detail)

@@ -20,6 +20,7 @@ from surveys.core.tables.columns import list_names
 from surveys.models import ImportedFile, Study, Version
 from surveys.queries import responses
 from surveys.queries.imports import Returning, import_target, returning_people
+from surveys.queries.studies import current_version
 from surveys.services import audit
 from surveys.services.imported_people import Newcomers, finish_partials
 from surveys.services.revisions import mark_changed
@@ -139,13 +140,13 @@ def _state(slug: str) -> tuple[object, ...]:
 def _version_for(study: Study, questionnaire: Questionnaire, notes: list[str]) -> Version:
     """The published version that has this questionnaire, which may be a new one."""
     now = timezone.now()
-    current = study.versions.exclude(published_at=None).last()
+    current = current_version(study)
     if current is None:
         # Answers freeze the version that they belong to.
         study.versions.update(published_at=now)
         return study.versions.get()
-    definition = questionnaire.model_dump(mode="json", exclude_defaults=True)
-    if definition == current.questionnaire.model_dump(mode="json", exclude_defaults=True):
+    definition = questionnaire.as_stored()
+    if definition == current.questionnaire.as_stored():
         return current
     study.versions.filter(published_at=None).update(number=F("number") + 1)
     number = current.number + 1

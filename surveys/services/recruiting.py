@@ -14,7 +14,7 @@ from surveys.services.erasure import flush_erased
 def set_up_recruiting(
     *, study: Study, user: User | None, panel: Panel, shared_computers: bool
 ) -> None:
-    study.panel = panel.model_dump(mode="json", exclude_defaults=True)
+    study.panel = panel.as_stored()
     study.shared_computers = shared_computers
     study.save(update_fields=["panel", "shared_computers"])
     source = panel.platform.name if panel.platform else "no panel"

@@ -42,7 +42,7 @@ def create_study(
         raise InputError(f"The name {slug!r} is taken. Choose another.") from None
     study.versions.create(
         number=1,
-        definition=questionnaire.model_dump(mode="json", exclude_defaults=True),
+        definition=questionnaire.as_stored(),
         published_at=None if state == Study.State.DRAFT else timezone.now(),
     )
     if owner:

@@ -5,7 +5,6 @@ place it offers: it never sets the password of an account that exists, nor signs
 And an address alone is worth nothing: nobody joins a team without its link.
 """
 
-import hashlib
 import secrets
 from dataclasses import dataclass
 from datetime import timedelta
@@ -23,6 +22,7 @@ from surveys.models import Invitation, MemberRole, Membership, Study
 from surveys.services import audit, mail
 from surveys.services.accounts import clean_email
 from surveys.services.studies import lock
+from surveys.services.tokens import digest_of
 
 VALID_FOR = timedelta(days=14)
 
@@ -45,7 +45,7 @@ def invite(*, study: Study, email: str, role: MemberRole, user: User) -> Invited
         invitation = study.invitations.create(
             email=email,
             role=role,
-            token_hash=_hash(token),
+            token_hash=digest_of(token),
             invited_by=user,
             expires_at=timezone.now() + VALID_FOR,
         )
@@ -59,7 +59,7 @@ def invite(*, study: Study, email: str, role: MemberRole, user: User) -> Invited
 
 def find_invitation(token: str) -> Invitation | None:
     valid = Invitation.objects.filter(expires_at__gt=timezone.now(), invited_by__is_active=True)
-    return valid.select_related("study", "invited_by").filter(token_hash=_hash(token)).first()
+    return valid.select_related("study", "invited_by").filter(token_hash=digest_of(token)).first()
 
 
 @transaction.atomic
@@ -128,7 +128,3 @@ def _give_up_ownership(membership: Membership) -> None:
 
 def _as(email: str, role: int) -> str:
     return f"{email} as {MemberRole(role).name.lower()}"
-
-
-def _hash(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()

@@ -2,7 +2,7 @@
 
 from surveys.core.tables.columns import find_column, select_columns
 from surveys.core.tables.files import decode_text, read_file
-from surveys.core.tables.reading import read_source, read_table, read_table_file
+from surveys.core.tables.reading import read_source, read_table
 from surveys.core.tables.source import Source
 
 __all__ = [
@@ -12,6 +12,5 @@ __all__ = [
     "read_file",
     "read_source",
     "read_table",
-    "read_table_file",
     "select_columns",
 ]

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import pandas as pd
 
 from surveys.core.errors import InputError
 from surveys.core.limits import check_size
 from surveys.core.tables.delimited import read_delimited
-from surveys.core.tables.files import decode_text, guess_encoding, read_file
+from surveys.core.tables.files import decode_text, guess_encoding
 from surveys.core.tables.source import Source
 from surveys.core.tables.workbooks import read_workbook
 
@@ -31,10 +30,6 @@ def read_table(content: bytes, name: str, *, expected: Sequence[str] = ()) -> pd
     {4: {'id': '7', 'E1': '4'}}
     """
     return read_source(content, name, expected=expected).cells.astype("str")
-
-
-def read_table_file(path: str | Path, *, expected: Sequence[str] = ()) -> pd.DataFrame:
-    return read_table(read_file(path), Path(path).name, expected=expected)
 
 
 def read_source(

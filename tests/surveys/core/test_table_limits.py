@@ -13,13 +13,13 @@ from tests.support import ROOT, require
 CAPPED_READER = """
 import resource, sys
 from surveys.core.errors import InputError
-from surveys.core.tables import read_table_file
+from surveys.core.tables import read_file, read_table
 
 resource.setrlimit(resource.RLIMIT_DATA, (700 << 20,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 for path in sys.argv[1:]:
     try:
-        print("read", read_table_file(path).shape)
+        print("read", read_table(read_file(path), path).shape)
     except InputError as error:
         print(error)
 """
