@@ -67,7 +67,9 @@ def _write_part(
         path,
         column_labels=[_clip(table.column_labels.get(n, n), MAX_VARIABLE_LABEL) for n in names],
         variable_value_labels={
-            names[name]: {value: _clip(label, MAX_VALUE_LABEL) for value, label in labels.items()}
+            names[name]: {
+                float(code): _clip(text, MAX_VALUE_LABEL) for code, text in labels.items()
+            }
             for name, labels in table.value_labels.items()
             if labels and name not in widest
         },
