@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from analysis.core.praise.acts import NOT_PRAISEWORTHY, PRAISEWORTHY, UNSURE
+from analysis.core.prediction.verdict_names import Verdict
 from analysis.models.praise import AskedAct
 from analysis.queries.verdicts import QuestionVerdict, question_verdicts
 from surveys.models import Study
@@ -89,6 +90,6 @@ def agreement(study: Study, counts: dict[str, Any]) -> Agreement:
         share=agreed / len(decided) if decided else None,
         baseline_share=commoner / len(decided) if decided else None,
         predictable=sum(
-            act.personality.verdict == "predictable" for act in acts if act.personality
+            act.personality.verdict == Verdict.PREDICTABLE for act in acts if act.personality
         ),
     )

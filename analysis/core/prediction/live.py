@@ -101,13 +101,6 @@ def fit(items: np.ndarray, targets: Sequence[Target], rows: np.ndarray | None = 
     return LiveModel(features, fit_weights(values, targets, labels, shares), shares)
 
 
-def fit_predict(
-    items: np.ndarray, target: Target, train: np.ndarray, test: np.ndarray
-) -> np.ndarray:
-    """Probabilities for the rows `test` from a model fitted on the rows `train`."""
-    return fit(items, [target], train).predict(items[test])[0]
-
-
 def live_folds(people: int, seed: int) -> np.ndarray:
     """All questions share their folds, so that they can share the costly part of each fit."""
     return assign_folds(np.zeros(people), seed=seed)

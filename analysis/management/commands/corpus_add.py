@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from analysis.models import Job
-from analysis.queries.praise import corpora
+from analysis.models.praise import CorpusFile
 from analysis.services import jobs, praise_corpus
 from surveys.core.errors import InputError
 from surveys.management.base import PersenseCommand
@@ -38,5 +38,6 @@ class Command(PersenseCommand):
             raise
         finally:
             jobs.drain(Job.objects.filter(handler=praise_corpus.CLEAR_HANDLER))
-        sentences = corpora(None).values_list("sentence_count", flat=True).get(pk=corpus.pk)
+        ready = corpus.files.filter(state=CorpusFile.State.READY)
+        sentences = sum(ready.values_list("sentence_count", flat=True))
         self.note(f"{corpus.name} now has {sentences:,} sentences.")

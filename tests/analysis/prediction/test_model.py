@@ -23,7 +23,7 @@ def skill_on_new_people(target, probabilities):
 
 
 def live_skill(items, target):
-    return skill_on_new_people(target, live.fit_predict(items, target, TRAIN, TEST))
+    return skill_on_new_people(target, live.fit(items, [target], TRAIN).predict(items[TEST])[0])
 
 
 def test_the_regression_equals_the_textbook_average_over_its_priors():
@@ -53,7 +53,7 @@ def test_the_regression_equals_the_textbook_average_over_its_priors():
 def test_probabilities_are_calibrated_and_beat_logistic_regression():
     items, traits, rng = sample(3300)
     target = target_of(driven_by(traits[:, 0], 0.6, rng))
-    ours = live.fit_predict(items, target, TRAIN, TEST)
+    ours = live.fit(items, [target], TRAIN).predict(items[TEST])[0]
     peer = LogisticRegression(C=0.03, max_iter=1000).fit(items[TRAIN], target.labels[TRAIN])
     assert skill_on_new_people(target, ours) > skill_on_new_people(
         target, peer.predict_proba(items[TEST])
