@@ -11,7 +11,8 @@ from surveys.core import charts
 
 def sample_figures(sample: dict[str, Any]) -> list[charts.Chart]:
     figures = [_trait_chart(trait, position) for position, trait in enumerate(sample["traits"])]
-    if recruitment := sample["recruitment"]:
+    # One day would be one block as wide as the chart, repeating the count above it.
+    if (recruitment := sample["recruitment"]) and len(recruitment["people"]) > 1:
         figures.insert(0, _recruitment_chart(recruitment))
     return figures
 

@@ -27,3 +27,30 @@ def test_fieldwork_leads_to_the_entry_link_and_then_to_quality(owner_client, own
     closed = owner_client.get(url).text
     assert "Check data quality" in closed
     assert "Get the entry link" not in closed
+
+
+def test_the_overview_asks_for_its_verdicts_until_it_has_them(owner_client, study, run_jobs):
+    add_simulated(study=study, people=40)
+    url = reverse("overview", args=[study.slug])
+    assert '<div id="headline" hidden hx-get' in owner_client.get(url).text
+    run_jobs("live")
+    trained = owner_client.get(url).text
+    assert '<section id="headline"' in trained
+    assert 'hx-select="#headline"' not in trained
+
+
+def test_recruitment_is_charted_only_over_several_days(owner_client, study):
+    url = reverse("overview", args=[study.slug])
+    add_simulated(study=study, people=1)
+    assert "People who finished, per day" not in owner_client.get(url).text
+    add_simulated(study=study, people=5)
+    assert "People who finished, per day" in owner_client.get(url).text
+
+
+def test_a_drafts_empty_pages_offer_its_owner_simulated_people(client, owner, study, member):
+    draft = create_study(slug="draft", questionnaire=pooled_questionnaire(study), owner=owner)
+    for user in (owner, member(draft)):
+        client.force_login(user)
+        for name in ("overview", "scales", "questions"):
+            page = client.get(reverse(name, args=[draft.slug])).text
+            assert ("Try it with simulated people" in page) == (user == owner), name
