@@ -1,0 +1,55 @@
+"""What each release stored opens, whole, after all migrations."""
+
+import gzip
+import io
+import json
+import sqlite3
+from contextlib import closing
+
+import pandas as pd
+import pytest
+
+from analysis.services.bundle_reading import import_bundle
+from tests.releases.record import FOLDER, count_rows, probe
+from tests.support import PASSWORD
+from tests.taking import Participant
+
+each_release = pytest.mark.parametrize(
+    "release", sorted(FOLDER.glob("[0-9]*")), ids=lambda folder: folder.name
+)
+
+
+def expected_of(release):
+    return json.loads(gzip.decompress((release / "expected.json.gz").read_bytes()))
+
+
+@each_release
+def test_its_database_opens_whole(release, install):
+    expected, path = expected_of(release), install.folder / "persense.sqlite3"
+    install.folder.mkdir()
+    path.write_bytes(gzip.decompress((release / "persense.sqlite3.gz").read_bytes()))
+    assert install.python(f"print(User.objects.get().check_password({PASSWORD!r}))") == "True"
+    with closing(sqlite3.connect(path)) as database:
+        assert count_rows(database).items() >= expected["rows"].items()
+
+    for arguments, printed in expected["outputs"]:
+        then, now = (
+            pd.read_csv(io.StringIO(t)) for t in (printed, probe(install, arguments, release))
+        )
+        assert len(then), arguments
+        # A later release may add columns.
+        pd.testing.assert_frame_equal(now[then.columns], then, rtol=1e-4, obj=" ".join(arguments))
+
+    install.serve("--no-worker")
+    with closing(Participant()) as person:
+        assert person.open(install.url + expected["part_way"]).url.endswith("/2/")
+        person.finish()
+
+
+@each_release
+def test_its_bundle_opens_whole(release, db):
+    with (release / "bundle.zip").open("rb") as file:
+        study, _ = import_bundle(file=file)
+    assert study.responses.count() == 38
+    assert study.responses.filter(included=True).count() == 36
+    assert (study.versions.count(), study.fusions.count()) == (2, 1)
