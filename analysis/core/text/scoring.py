@@ -93,7 +93,8 @@ def _hits_without_text(
 
     def commonest(train: np.ndarray, test: np.ndarray) -> np.ndarray:
         scores = np.sort(actual[train])
-        ends = np.searchsorted(scores, scores + 2 * margin * (1 + 1e-10), side="right")
+        # Just short of the full width: only a guess on a knife's edge reaches scores at both ends.
+        ends = np.searchsorted(scores, scores + 2 * margin * (1 - 1e-6), side="right")
         first = (ends - np.arange(len(scores))).argmax()
         return np.full(len(test), (scores[first] + scores[ends[first] - 1]) / 2)
 

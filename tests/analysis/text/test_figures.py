@@ -17,6 +17,13 @@ def test_always_guessing_the_commonest_of_skewed_scores_gains_nothing():
     assert figures["gain_low"] == figures["gain_high"] == 0
 
 
+def test_the_baseline_does_not_claim_two_whole_scores_with_one_guess():
+    scores = np.repeat([0.0, 2.0, 3.0, 5.0], [20, 40, 30, 10])
+    truth = Truth([Label("x", 0, 5)], scores[:, None], np.arange(100))
+    figures = score_method(truth, [Raw(np.full(100, 2.1))], None, np.arange(100) % 10)["mean"]
+    assert figures["accuracy"] == figures["baseline_accuracy"] == 0.4
+
+
 @pytest.mark.parametrize("classes", [("low", "average"), ("medium", "high"), ("no", "maybe")])
 def test_a_class_that_names_its_side_keeps_it(classes):
     assert read_label(pd.Series(classes[::-1], name="x"))[0].classes == classes
