@@ -122,7 +122,7 @@ def test_the_upload_field_holds_its_own_limit():
     ("path", "count", "items"),
     [
         ("bfi/bfi.csv", 2800, 25),
-        ("young-people/responses.csv", 1010, 136),
+        ("young-people/responses.csv", 1010, 135),
         ("grit/data.csv", 4270, 50),
     ],
 )

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from statistics import median
 
 import pandas as pd
 
@@ -137,6 +138,7 @@ def _items_by_scale(uses: Mapping[str, Use], answers: Mapping[str, Answers]) -> 
             scales[column] = found[0]
         elif numbers and not answers[column].words and 2 < max(numbers) <= 11:
             scales[column] = "numbers"
+    scales = _without_counts(scales, answers)
     commonest = [scale for scale, _ in Counter(scales.values()).most_common(1)]
     changes = {column: Use.ITEM for column, scale in scales.items() if scale in commonest}
     columns = list(uses)
@@ -151,6 +153,15 @@ def _items_by_scale(uses: Mapping[str, Use], answers: Mapping[str, Answers]) -> 
         described = (column for column, use in uses.items() if use is Use.DEMOGRAPHIC)
         changes |= {c: Use.QUESTION for c in described if len(answers[c].counts) <= MOST_OPTIONS}
     return changes
+
+
+def _without_counts(scales: dict[str, object], answers: Mapping[str, Answers]) -> dict[str, object]:
+    """A number that goes well above what most reach, such as one of siblings, is no rating."""
+    tops = {
+        c: max(answers[c].numbers.values()) for c, scale in scales.items() if scale == "numbers"
+    }
+    usual = median(tops.values()) if tops else 0
+    return {column: scale for column, scale in scales.items() if tops.get(column, 0) <= usual + 2}
 
 
 def _zero_as_missing(items: list[Answers]) -> tuple[str, ...]:
