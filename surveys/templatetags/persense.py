@@ -7,7 +7,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.safestring import mark_safe
 from django.utils.text import slugify
 
@@ -36,10 +36,7 @@ def chart(figure: Chart, heading: str = "h3") -> dict[str, Any]:
 @register.inclusion_tag("partials/tab.html", takes_context=True)
 def tab(context: template.Context, url_name: str, label: str, *args: Any) -> dict[str, Any]:
     """A navigation link, marked as current on its own page and those below it."""
-    try:
-        url = reverse(url_name, args=args)
-    except NoReverseMatch:
-        return {}
+    url = reverse(url_name, args=args)
     path = context["request"].path
     current = path == url if url_name in ("home", "overview") else path.startswith(url)
     return {"url": url, "label": label, "current": current}
