@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from django.utils import timezone
+from threadpoolctl import threadpool_limits
 
 from analysis.core.metrics import calibration, mean_interval
 from analysis.core.model_names import LIVE
@@ -29,7 +30,12 @@ def queue_live(*, study: Study) -> Job:
 
 
 def train_live(job: Job) -> None:
-    study = Study.objects.get(pk=job.study_id or 0)
+    # As in a worker: more threads would add sums in another order, and change the last digits.
+    with threadpool_limits(1):
+        _train(job, Study.objects.get(pk=job.study_id or 0))
+
+
+def _train(job: Job, study: Study) -> None:
     data = load_training_data(study)
     run = runs.start_run(study=study, kind=Run.Kind.LIVE, data=data)
     stages = [data.before_and_after(key) for key in data.keys]
