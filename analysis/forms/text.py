@@ -1,3 +1,4 @@
+from abc import abstractmethod
 from dataclasses import fields
 from typing import Any
 
@@ -80,8 +81,9 @@ class OptionsForm(forms.Form):
 class SourceForm(forms.Form):
     name = forms.CharField(label=_("Name of the model"), max_length=LONGEST_NAME)
 
+    @abstractmethod
     def source(self) -> Corpus | Study:
-        raise NotImplementedError
+        """What the model learns from."""
 
 
 class FileSourceForm(SourceForm):

@@ -8,6 +8,7 @@ import numpy as np
 # Below this, a variance is rounding error.
 NO_VARIANCE = 1e-10
 BLOCK_ANSWERS = 60_000
+NEAR_ZERO = 11
 
 
 @dataclass(frozen=True)
@@ -39,14 +40,16 @@ def pairwise_moments(points: np.ndarray) -> Moments:
     items = points.shape[1]
     # Moving each item near zero keeps the sums of squares from swallowing the variance.
     origin = np.nan_to_num(np.fmax.reduce(points[:100], axis=0, initial=np.nan))
+    if np.abs(origin).max(initial=0) <= NEAR_ZERO:
+        origin = np.zeros(items)
     # [i, j] is about item i, among those who answered j: everyone, less the few who skipped j.
     products, sums, squares, counts = np.zeros((4, items, items))
     for block in in_blocks(points):
-        shifted = block - origin
-        totals = shifted.sum(axis=0)
+        shifted = block - origin if origin.any() else block.astype(float, copy=False)
+        totals = np.ones(len(block)) @ shifted
         if np.isnan(totals).any():
             missing = np.isnan(shifted)
-            shifted[missing] = 0
+            shifted = np.where(missing, 0, shifted)
             totals, has_gap = shifted.sum(axis=0), missing.any(axis=1)
             skipped, partial = missing[has_gap].astype(float), shifted[has_gap]
             sums -= partial.T @ skipped
