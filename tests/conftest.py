@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
@@ -61,9 +63,17 @@ def run_jobs(db):
     return run
 
 
+@pytest.fixture(scope="session")
+def migrated_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("migrated") / "data"
+    Install(folder).run("migrate")
+    return folder
+
+
 @pytest.fixture
-def install(tmp_path):
-    with Install(tmp_path / "data") as install:
+def install(tmp_path, migrated_folder):
+    """With no study or account. Copying the tables is much quicker than making them."""
+    with Install(shutil.copytree(migrated_folder, tmp_path / "data")) as install:
         yield install
 
 

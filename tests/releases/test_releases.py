@@ -26,7 +26,8 @@ def expected_of(release):
 @each_release
 def test_its_database_opens_whole(release, install):
     expected, path = expected_of(release), install.folder / "persense.sqlite3"
-    install.folder.mkdir()
+    for leftover in install.folder.glob("persense.sqlite3-*"):
+        leftover.unlink()
     path.write_bytes(gzip.decompress((release / "persense.sqlite3.gz").read_bytes()))
     assert install.python(f"print(User.objects.get().check_password({PASSWORD!r}))") == "True"
     with closing(sqlite3.connect(path)) as database:

@@ -4,12 +4,13 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.support import listening, wait_for
+from tests.support import Install, listening, wait_for
 
 NUMERICAL = {"numpy", "pandas", "pyarrow", "scipy", "sklearn", "numba"}
 
 
-def test_commands_that_meet_an_empty_folder_together_all_work(install):
+def test_commands_that_meet_an_empty_folder_together_all_work(tmp_path):
+    install = Install(tmp_path / "empty")
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda slug: install.run("create_study", slug), "abc"))
     assert install.python("print(Study.objects.count())") == "3"
