@@ -98,5 +98,6 @@ def fit_built_in(language: str, embeddings: bool) -> Judge:
 
 
 def _curve(inputs: np.ndarray, happened: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    model = LogisticRegression(C=10, fit_intercept=False)
-    return model.fit(inputs, happened, sample_weight=counts).coef_[0]
+    # Tenfold weights are a tenth of the penalty, whose own name differs between versions.
+    model = LogisticRegression(fit_intercept=False)
+    return model.fit(inputs, happened, sample_weight=10 * counts).coef_[0]

@@ -54,7 +54,9 @@ def test_probabilities_are_calibrated_and_beat_logistic_regression():
     items, traits, rng = sample(3300)
     target = target_of(driven_by(traits[:, 0], 0.6, rng))
     ours = live.fit(items, [target], TRAIN).predict(items[TEST])[0]
-    peer = LogisticRegression(C=0.03, max_iter=1000).fit(items[TRAIN], target.labels[TRAIN])
+    given = target.labels[TRAIN]
+    # Small weights are a strong penalty.
+    peer = LogisticRegression(max_iter=1000).fit(items[TRAIN], given, np.full(len(given), 0.03))
     assert skill_on_new_people(target, ours) > skill_on_new_people(
         target, peer.predict_proba(items[TEST])
     )
