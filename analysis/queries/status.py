@@ -38,6 +38,12 @@ class TrainingStatus:
         return self.live.is_active or self.grid.is_active
 
 
+def latest_run(study: Study, kind: Run.Kind | None = None) -> Run | None:
+    """The last to finish, of one kind or of any."""
+    runs = study.runs.filter(kind=kind) if kind else study.runs.all()
+    return runs.exclude(finished_at=None).order_by("finished_at").last()
+
+
 def training_status(study: Study) -> TrainingStatus:
     return TrainingStatus(
         live=_status(study, Run.Kind.LIVE, LIVE_HANDLER, (LIVE_HANDLER,)),
@@ -46,7 +52,7 @@ def training_status(study: Study) -> TrainingStatus:
 
 
 def _status(study: Study, kind: Run.Kind, trainer: str, handlers: tuple[str, ...]) -> ModelStatus:
-    run = study.runs.filter(kind=kind).exclude(finished_at=None).order_by("finished_at").last()
+    run = latest_run(study, kind)
     people, trained_at = (run.people, run.finished_at) if run else (None, None)
     jobs = study.jobs.filter(handler__in=handlers)
     active = list(jobs.filter(state__in=Job.ACTIVE).order_by("due_at"))

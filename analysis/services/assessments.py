@@ -23,7 +23,7 @@ TOLERANCE = 1e-3
 
 
 def assess(job: Job) -> None:
-    study = Study.objects.get(pk=job.study_id or 0)
+    study = jobs.study_of(job)
     screened = load_screened(study, responses.finished(study))
     apply_rules(study=study, screened=screened)
     flagged = screened.any_of(raised_flags(screened.indices))

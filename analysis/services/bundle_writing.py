@@ -18,6 +18,7 @@ from analysis.exports.formats import write_plain_csv
 from analysis.exports.table import Choices
 from analysis.models import Run
 from analysis.queries.screening import rules_of
+from analysis.queries.status import latest_run
 from analysis.services import grid, runs
 from analysis.services.exporting import TABLES, Download, build_table
 from analysis.services.report import render_report
@@ -83,7 +84,7 @@ def _contents(
 
 
 def _manifest(study: Study, models: Literal["live", "all"]) -> bundle.Manifest:
-    run = study.runs.exclude(finished_at=None).order_by("finished_at").last()
+    run = latest_run(study)
     fusions = study.fusions.values(*bundle.StoredFusion.model_fields)
     return bundle.Manifest(
         made_at=timezone.now(),

@@ -10,11 +10,10 @@ from analysis.queries.training import load_training_data
 from analysis.services import jobs, runs
 from analysis.services.serving import scored_traits, scoring_keys
 from surveys.core.questionnaire import Role
-from surveys.models import Study
 
 
 def explain_study(job: Job) -> None:
-    study = Study.objects.get(pk=job.study_id or 0)
+    study = jobs.study_of(job)
     data = load_training_data(study)
     inputs = f"{data.inputs_digest} {scoring_keys(data)} {runs.library_versions()['persense']}"
     targets = [target for target in map(data.target, data.keys) if target.trainable]

@@ -31,13 +31,13 @@ def plan(job: Job) -> None:
 def after_change(job: Job) -> None:
     """Questions without results start at once; the rest wait if a round has only just run."""
     recent = Q(state__in=Job.ACTIVE) | Q(finished_at__gt=timezone.now() - REST)
-    rounds = _study_of(job).jobs.filter(recent, handler=TRAIN_QUESTION)
+    rounds = jobs.study_of(job).jobs.filter(recent, handler=TRAIN_QUESTION)
     _plan(job, hold_back=rounds.exists())
 
 
 def catch_up(job: Job) -> None:
     """Start the round that was held back, once the one before it has ended."""
-    study = _study_of(job)
+    study = jobs.study_of(job)
     if study.jobs.filter(handler=TRAIN_QUESTION, state__in=Job.ACTIVE).exists():
         with jobs.finishing(job):
             _come_back_later(study)
@@ -47,7 +47,7 @@ def catch_up(job: Job) -> None:
 
 def train_question(job: Job) -> None:
     """Train on the answers as they are now, however long ago the job was queued."""
-    study, key = _study_of(job), job.arguments["key"]
+    study, key = jobs.study_of(job), job.arguments["key"]
     with recent_data(study) as data:
         if key not in data.keys:
             return
@@ -84,7 +84,7 @@ def is_up_to_date(study: Study) -> bool:
 
 
 def _plan(job: Job, *, hold_back: bool) -> None:
-    study = _study_of(job)
+    study = jobs.study_of(job)
     with recent_data(study) as data:
         # Read before the results: a job that ends in between then counts as still running.
         active = study.jobs.filter(handler=TRAIN_QUESTION, state__in=Job.ACTIVE)
@@ -172,7 +172,3 @@ def _fingerprint(data: TrainingData, target: Target) -> str:
 
 def _subject(study: Study, key: str, fused: bool) -> str:
     return f"{study.slug} {'fused' if fused else 'original'} {key}"
-
-
-def _study_of(job: Job) -> Study:
-    return Study.objects.get(pk=job.study_id or 0)

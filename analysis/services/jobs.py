@@ -94,6 +94,11 @@ def finishing(job: Job) -> Iterator[None]:
         yield
 
 
+def study_of(job: Job) -> Study:
+    """The job's study as it is stored now."""
+    return Study.objects.get(pk=job.study_id or 0)
+
+
 def lock_study(study_id: int | None) -> None:
     """A transaction takes a study's row before any of its jobs', so that none can deadlock."""
     if study_id and connection.features.has_select_for_update:

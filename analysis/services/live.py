@@ -32,7 +32,7 @@ def queue_live(*, study: Study) -> Job:
 def train_live(job: Job) -> None:
     # As in a worker: more threads would add sums in another order, and change the last digits.
     with threadpool_limits(1):
-        _train(job, Study.objects.get(pk=job.study_id or 0))
+        _train(job, jobs.study_of(job))
 
 
 def _train(job: Job, study: Study) -> None:

@@ -24,6 +24,7 @@ from analysis.queries.overview import summarise_demographics, summarise_sample
 from analysis.queries.quality import participant_flow, summarise_quality
 from analysis.queries.scales import summarise_scales
 from analysis.queries.screening import rules_of
+from analysis.queries.status import latest_run
 from analysis.queries.verdicts import headline, question_verdicts, strongest_first
 from analysis.services import summaries
 from analysis.services.exporting import Download
@@ -101,7 +102,7 @@ def _design(study: Study) -> dict[str, Any]:
         "asked": {role.value: len(questionnaire.with_role(role)) for role in Role},
         "versions": study.versions.exclude(published_at=None).count(),
         "rules": [rule[0].lower() + rule[1:] for rule in describe_rules(rules_of(study)).values()],
-        "run": study.runs.exclude(finished_at=None).order_by("finished_at").last(),
+        "run": latest_run(study),
         "method": {
             "folds": FOLDS,
             "alpha": ALPHA,

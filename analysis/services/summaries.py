@@ -38,7 +38,7 @@ def current(study: Study, summarise: Summarise) -> dict[str, Any]:
 
 def refresh(job: Job) -> None:
     """Bring every summary that a page has asked for up to date before the next visit."""
-    study = Study.objects.get(pk=job.study_id or 0)
+    study = jobs.study_of(job)
     for summary in study.summaries.defer("data"):
         try:
             summarise = import_string(summary.name)

@@ -9,13 +9,12 @@ from analysis.models.quality import UnfilteredHeadline
 from analysis.queries.comparison import mean_skill
 from analysis.queries.training import TrainingData, current_merges
 from analysis.services import jobs
-from surveys.models import Study
 from surveys.queries import responses
 from surveys.queries.datasets import load_dataset
 
 
 def train_on_everyone(job: Job) -> None:
-    study = Study.objects.get(pk=job.study_id or 0)
+    study = jobs.study_of(job)
     stored = UnfilteredHeadline.objects.filter(study=study)
     if not responses.finished(study).filter(included=False).exists():
         with jobs.finishing(job):
