@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from surveys.admin import ResponseAdmin, StudyAdmin
 from surveys.models import Response, Study
-from surveys.views.access import ResearcherRequest
+from surveys.web.access import ResearcherRequest
 
 Action = Callable[[admin.ModelAdmin, ResearcherRequest, QuerySet[Any]], HttpResponseBase | None]
 

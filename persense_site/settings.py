@@ -77,13 +77,13 @@ TEMPLATES = [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.i18n",
                 "django.templatetags.static",
-                "surveys.templatetags.persense",
+                "surveys.web.template_tags",
             ],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "surveys.views.access.study_context",
+                "surveys.web.access.study_context",
             ],
         },
     }

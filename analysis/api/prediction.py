@@ -16,7 +16,7 @@ from analysis.services.item_files import items_in_records
 from analysis.services.predicting import predict_answers
 from analysis.services.training import cancel_training, request_training
 from surveys.models import MemberRole
-from surveys.queries.studies import study_for
+from surveys.web.access import study_for
 
 MOST_PEOPLE = 500
 router = Router(tags=["models"])

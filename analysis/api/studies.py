@@ -11,8 +11,9 @@ from surveys.core.instruments import TEMPLATES, load_template
 from surveys.core.questionnaire import Questionnaire
 from surveys.models import MemberRole, Study
 from surveys.queries import responses
-from surveys.queries.studies import pooled_questionnaire, study_for, visible_studies
+from surveys.queries.studies import pooled_questionnaire
 from surveys.services.studies import create_study
+from surveys.web.access import study_for, visible_studies
 
 router = Router(tags=["studies"])
 # Built from the catalogues, so that the schema lists their names.

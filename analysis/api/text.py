@@ -14,7 +14,7 @@ from analysis.queries import text
 from analysis.services.text_estimating import ESTIMATE_COLUMNS, estimate_rows, queue_batch
 from analysis.services.text_training import create_model
 from surveys.models import MemberRole
-from surveys.queries.studies import study_for
+from surveys.web.access import study_for
 
 MOST_TEXTS = 100
 router = Router(tags=["text"])

@@ -12,7 +12,7 @@ from analysis.core.prediction.learning_curve import MORE_PEOPLE, Estimate
 from analysis.queries.question import Explained
 from surveys.core import charts
 from surveys.core.questionnaire import Trait
-from surveys.templatetags.persense import percent
+from surveys.web.template_tags import percent
 
 # Less skill than this is not worth recruiting for.
 WORTHWHILE_SKILL = 0.005

@@ -9,7 +9,7 @@ from analysis.core.prediction.targets import Group
 from analysis.queries.fusion import Stage
 from analysis.queries.grid import GRID_MODELS, Cell
 from surveys.core import charts
-from surveys.templatetags.persense import points
+from surveys.web.template_tags import points
 
 
 def distribution(

@@ -8,7 +8,7 @@ from analysis.models import Evaluation
 from analysis.queries.question import QuestionReport
 from analysis.queries.verdicts import gain_of
 from surveys.core import charts
-from surveys.templatetags.persense import points
+from surveys.web.template_tags import points
 
 
 def answer_distribution(report: QuestionReport) -> charts.Chart:

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from analysis.exports.formats import FORMATS
 from analysis.exports.table import Choices
 from analysis.services.exporting import TABLES
-from surveys.forms.uploads import UploadField
+from surveys.web.uploads import UploadField
 
 
 class ExportForm(forms.Form):

@@ -15,8 +15,8 @@ from surveys.core.importing.plan import Plan, Use, parse_missing, parse_scale
 from surveys.core.importing.selection import split_steps
 from surveys.core.instruments import INVENTORIES
 from surveys.core.limits import MEGABYTE
-from surveys.forms.uploads import UploadField
 from surveys.queries.studies import unused_slug
+from surveys.web.uploads import UploadField
 
 USES = {
     Use.ITEM: _("Item"),

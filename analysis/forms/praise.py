@@ -10,9 +10,9 @@ from analysis.core.praise.settings import LONGEST_NAME, Settings
 from analysis.models.praise import Corpus, PraiseJudge, PraiseLexicon
 from analysis.queries.praise import searchable_corpora, visible
 from surveys.core.limits import MEGABYTE
-from surveys.forms.uploads import TABLE_TYPES, UploadField
 from surveys.models import MemberRole, Study
-from surveys.queries.studies import visible_studies
+from surveys.web.access import visible_studies
+from surveys.web.uploads import TABLE_TYPES, UploadField
 
 # Lists, labels and lexicons are read while the request waits.
 SMALL_FILE = 10 * MEGABYTE

@@ -13,9 +13,9 @@ from analysis.core.text.screening import MAX_CHARACTERS
 from analysis.core.text.settings import LEAVE_ONE_OUT, LIMITS, Settings
 from analysis.services.text_training import LONGEST_NAME
 from surveys.core.tables import decode_text
-from surveys.forms.uploads import UploadField
 from surveys.models import MemberRole, Study
-from surveys.queries.studies import visible_studies
+from surveys.web.access import visible_studies
+from surveys.web.uploads import UploadField
 
 MAX_DICTIONARY_BYTES = 5_000_000
 METHOD_CHOICES = [

@@ -11,7 +11,7 @@ from analysis.models import Job
 from analysis.models.text import TextModel
 from surveys.core.errors import InputError
 from surveys.models import MemberRole
-from surveys.queries.studies import study_for, visible_studies
+from surveys.web.access import study_for, visible_studies
 
 TRAIN, COMPARE = "text_training.train", "text_training.compare"
 ESTIMATE = "text_estimating.estimate_batch"

@@ -1,9 +1,6 @@
 from django.urls import include, path, re_path, register_converter
 
-from analysis.urls.keys import KeyConverter
-from surveys.views.lazy import LazyView
-
-register_converter(KeyConverter, "key")
+from surveys.web.routes import KeyConverter, LazyView
 
 FEATURES = ("results", "prediction", "grid", "quality", "imports", "exports", "text", "praise")
 

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from surveys.views.lazy import LazyView
+from surveys.web.routes import LazyView
 
 of_a_study = [
     path("", LazyView("analysis.views.exports.exports"), name="exports"),

@@ -1,6 +1,6 @@
 from django.urls import URLPattern, path
 
-from surveys.views.lazy import LazyView
+from surveys.web.routes import LazyView
 
 
 def _route(address: str, view: str, name: str) -> URLPattern:

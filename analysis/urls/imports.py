@@ -1,6 +1,6 @@
 from django.urls import path
 
-from surveys.views.lazy import LazyView
+from surveys.web.routes import LazyView
 
 VIEWS = "analysis.views.imports"
 

@@ -20,7 +20,7 @@ from analysis.services import predicting
 from surveys.core.errors import InputError
 from surveys.models import MemberRole, Study
 from surveys.queries import responses
-from surveys.views.access import StudyRequest, study_view
+from surveys.web.access import StudyRequest, study_view
 
 
 @study_view(MemberRole.VIEWER)

@@ -14,7 +14,7 @@ from analysis.services.training import request_training
 from analysis.views.downloads import attachment
 from surveys.core.errors import InputError
 from surveys.models import MemberRole, Study
-from surveys.views.access import ResearcherRequest, StudyRequest, study_view
+from surveys.web.access import ResearcherRequest, StudyRequest, study_view
 
 
 @require_GET

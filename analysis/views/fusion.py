@@ -21,7 +21,7 @@ from analysis.services.fusion import apply_presets, fuse, restore
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Question
 from surveys.models import MemberRole, Study
-from surveys.views.access import StudyRequest, study_view
+from surveys.web.access import StudyRequest, study_view
 
 
 @require_http_methods(["GET", "POST"])

@@ -13,7 +13,7 @@ from analysis.core.prediction.targets import MIN_PEOPLE
 from analysis.queries import grid
 from analysis.queries.status import training_status
 from surveys.models import MemberRole, Study
-from surveys.views.access import StudyRequest, study_view
+from surveys.web.access import StudyRequest, study_view
 
 QUESTIONS_PER_PAGE = 100
 

@@ -13,8 +13,7 @@ from analysis.models.imports import Upload
 from analysis.queries.imports import own_uploads, unconfirmed_uploads
 from analysis.services import imports
 from surveys.models import MemberRole, Study
-from surveys.queries.studies import study_for
-from surveys.views.access import StudyRequest, study_view
+from surveys.web.access import StudyRequest, study_for, study_view
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

@@ -9,7 +9,7 @@ from analysis.views.summaries import page_summary
 from surveys.core.questionnaire import Role
 from surveys.models import MemberRole, Study
 from surveys.queries.studies import pooled_questionnaire
-from surveys.views.access import StudyRequest, study_view
+from surveys.web.access import StudyRequest, study_view
 
 
 @study_view(MemberRole.VIEWER)

@@ -23,9 +23,9 @@ from analysis.queries.praise_agreement import agreement, count_answers
 from analysis.services import praise, praise_lists
 from analysis.views.summaries import page_summary
 from surveys.core.spreadsheet import write_csv
-from surveys.forms.plain import errors_on
 from surveys.models import MemberRole, Study
-from surveys.views.access import ResearcherRequest, StudyRequest, study_view
+from surveys.web.access import ResearcherRequest, StudyRequest, study_view
+from surveys.web.forms import errors_on
 
 ACTS_PER_PAGE = 100
 form_page = require_http_methods(["GET", "HEAD", "POST"])

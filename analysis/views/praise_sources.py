@@ -12,8 +12,8 @@ from analysis.models.praise import ActList, Corpus, Owned, PraiseJudge, PraiseLe
 from analysis.queries import praise as queries
 from analysis.services import praise, praise_corpus, praise_judges
 from analysis.views.praise import form_page, posted
-from surveys.forms.plain import errors_on
-from surveys.views.access import ResearcherRequest
+from surveys.web.access import ResearcherRequest
+from surveys.web.forms import errors_on
 
 KINDS: dict[str, type[Owned]] = {
     "lists": ActList,

@@ -21,7 +21,7 @@ from surveys.core.careless.reasons import REASONS, describe_rules
 from surveys.core.errors import InputError
 from surveys.core.spreadsheet import as_text, write_csv
 from surveys.models import MemberRole, Study
-from surveys.views.access import StudyRequest, study_view
+from surveys.web.access import StudyRequest, study_view
 
 
 @study_view(MemberRole.VIEWER)

@@ -21,7 +21,7 @@ from analysis.queries.verdicts import (
 )
 from analysis.views.fusion import fusion_context
 from surveys.models import MemberRole, Study
-from surveys.views.access import StudyRequest, study_view
+from surveys.web.access import StudyRequest, study_view
 
 
 @study_view(MemberRole.VIEWER)

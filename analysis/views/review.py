@@ -19,7 +19,7 @@ from analysis.services import exclusions
 from surveys.core.careless.catalogue import INDICES
 from surveys.core.errors import InputError
 from surveys.models import MemberRole, Study
-from surveys.views.access import StudyRequest, study_view
+from surveys.web.access import StudyRequest, study_view
 
 PEOPLE_PER_PAGE = 20
 LIST_NAMES = {

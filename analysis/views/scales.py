@@ -6,7 +6,7 @@ from analysis.queries.scales import summarise_scales
 from analysis.views.summaries import page_summary
 from surveys.core.scoring import MIN_ANSWERED_SHARE
 from surveys.models import MemberRole, Study
-from surveys.views.access import StudyRequest, study_view
+from surveys.web.access import StudyRequest, study_view
 
 
 @study_view(MemberRole.VIEWER)

@@ -2,7 +2,7 @@ from typing import Any
 
 from analysis.services.pacing import recent_summary
 from analysis.services.summaries import Summarise
-from surveys.views.access import StudyRequest
+from surveys.web.access import StudyRequest
 
 
 def page_summary(request: StudyRequest, summarise: Summarise) -> dict[str, Any]:

@@ -22,7 +22,7 @@ from analysis.views.text_models import ModelRequest, model_page, model_view
 from surveys.core.errors import InputError
 from surveys.core.spreadsheet import write_csv
 from surveys.models import MemberRole
-from surveys.views.access import ResearcherRequest
+from surveys.web.access import ResearcherRequest
 
 ROWS_SHOWN = 100
 

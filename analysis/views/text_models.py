@@ -27,8 +27,7 @@ from analysis.services import text_training
 from analysis.services.text_estimating import load_fitted
 from surveys.core.errors import InputError
 from surveys.models import MemberRole
-from surveys.queries.studies import visible_studies
-from surveys.views.access import ResearcherRequest
+from surveys.web.access import ResearcherRequest, visible_studies
 
 View = Callable[..., HttpResponse]
 SUGGESTED_ADJECTIVES = 24

@@ -5,7 +5,7 @@ from django.views.decorators.http import require_http_methods
 from analysis.queries.status import training_status
 from analysis.services.training import cancel_training, request_training
 from surveys.models import MemberRole, Study
-from surveys.views.access import StudyRequest, study_view
+from surveys.web.access import StudyRequest, study_view
 
 
 @require_http_methods(["GET", "POST"])

@@ -17,7 +17,7 @@ from analysis.services.workbench import Preview, preview_fusion, suggest_fusions
 from analysis.views.fusion import question_or_404
 from surveys.core.errors import InputError
 from surveys.models import MemberRole, Study
-from surveys.views.access import StudyRequest, study_view
+from surveys.web.access import StudyRequest, study_view
 
 
 @require_POST

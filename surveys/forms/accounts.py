@@ -5,7 +5,7 @@ from django.contrib.auth.forms import AuthenticationForm
 from django.utils.translation import gettext_lazy as _
 
 from surveys.services.accounts import MAX_EMAIL_LENGTH
-from surveys.services.throttle import Throttle, client_address
+from surveys.web.throttle import Throttle, client_address
 
 QUARTER_HOUR = 15 * 60
 # Guessing is held back per account, so a classroom behind one address can all sign in, and

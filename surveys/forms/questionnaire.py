@@ -7,7 +7,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from surveys.core.study_file.reading import MAX_BYTES, decode
-from surveys.forms.plain import LongText, errors_on
+from surveys.web.forms import LongText, errors_on
 
 MAX_TEXT = 50_000
 

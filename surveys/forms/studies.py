@@ -7,9 +7,9 @@ from django.utils.translation import gettext_lazy as _
 
 from surveys.core.instruments import load_template
 from surveys.core.study_file.reading import MAX_BYTES, decode
-from surveys.forms.plain import errors_on
 from surveys.models import MemberRole, Study
 from surveys.services.studies import SETTINGS, questionnaire_from_file
+from surveys.web.forms import errors_on
 
 MOST_SIMULATED_AT_ONCE = 5000
 

@@ -15,7 +15,7 @@ from surveys.core.paging import page_slots, shuffled_positions
 from surveys.core.questionnaire import Question
 from surveys.models import Response, Study, Version
 from surveys.queries import responses
-from surveys.queries.studies import visible_studies
+from surveys.web.access import visible_studies
 
 Source, Status = Response.Source, Response.Status
 RECENT_PEOPLE = 500

@@ -2,16 +2,11 @@
 
 from itertools import count
 
-from django.contrib.auth.models import User
-from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
-from django.shortcuts import get_object_or_404
 from django.utils.text import slugify
-from django.utils.translation import gettext as _
 
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Questionnaire, pool
-from surveys.models import MemberRole, Study, Version
+from surveys.models import Study, Version
 
 
 def study_named(slug: str) -> Study:
@@ -20,23 +15,6 @@ def study_named(slug: str) -> Study:
     known = ", ".join(Study.objects.order_by("slug").values_list("slug", flat=True)[:20])
     hint = f"The studies are: {known}." if known else "Make one with create_study."
     raise InputError(f"There is no study {slug!r}. {hint}")
-
-
-def visible_studies(user: User, at_least: MemberRole = MemberRole.VIEWER) -> QuerySet[Study]:
-    if user.is_superuser:
-        return Study.objects.all()
-    return Study.objects.filter(memberships__user=user, memberships__role__gte=at_least)
-
-
-def study_for(user: User, slug: str, at_least: MemberRole) -> tuple[Study, MemberRole]:
-    """Another team's study is a 404, so that its name does not leak. Too low a role is a 403."""
-    study = get_object_or_404(visible_studies(user), slug=slug)
-    role = MemberRole.OWNER
-    if not user.is_superuser:
-        role = MemberRole(study.memberships.get(user=user).role)
-    if role < at_least:
-        raise PermissionDenied(_("This needs the role “%s” in the study.") % at_least.label)
-    return study, role
 
 
 def published_versions(study: Study) -> list[Version]:

@@ -11,7 +11,7 @@ from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext as _
 
 from surveys.core.errors import InputError
-from surveys.services import mail
+from surveys.web import mail
 
 MAX_EMAIL_LENGTH = 150
 

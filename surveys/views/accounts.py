@@ -15,8 +15,8 @@ from django.utils.translation import gettext as _
 
 from surveys.forms.accounts import QUARTER_HOUR, ResetForm, SignInForm
 from surveys.services.accounts import send_reset_link
-from surveys.services.throttle import Throttle, client_address
-from surveys.views.access import ResearcherRequest
+from surveys.web.access import ResearcherRequest
+from surveys.web.throttle import Throttle, client_address
 
 resets_from_address = Throttle(limit=100, seconds=QUARTER_HOUR)
 resets_for_account = Throttle(limit=3, seconds=QUARTER_HOUR)

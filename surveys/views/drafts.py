@@ -13,13 +13,12 @@ from surveys.core.changes import compare, unscored_traits
 from surveys.core.editing import WORDING, fingerprint
 from surveys.core.errors import InputError
 from surveys.core.study_file import read_questionnaire
-from surveys.forms.plain import errors_on
 from surveys.forms.questionnaire import FileForm, WordingForm
 from surveys.models import MemberRole, Study
 from surveys.queries.drafts import workbench
 from surveys.services import editing
-from surveys.views.access import StudyRequest, study_view
-from surveys.views.feedback import errors_as_messages
+from surveys.web.access import StudyRequest, study_view
+from surveys.web.forms import errors_as_messages, errors_on
 
 FIELD_NAMES = {
     "title": gettext_lazy("Title"),

@@ -16,13 +16,12 @@ from surveys.core.errors import InputError
 from surveys.core.paging import is_statement, page_slots
 from surveys.core.questionnaire import Questionnaire, Role
 from surveys.core.ready_made import ready_made
-from surveys.forms.plain import errors_on
 from surveys.forms.question import EFFECTS, ROLE_NAMES, OptionRow, QuestionForm
 from surveys.models import MemberRole, Study
 from surveys.queries.drafts import workbench
 from surveys.services import editing
-from surveys.views.access import StudyRequest, study_view
-from surveys.views.feedback import errors_as_messages
+from surveys.web.access import StudyRequest, study_view
+from surveys.web.forms import errors_as_messages, errors_on
 
 
 @study_view(MemberRole.VIEWER, MemberRole.OWNER)

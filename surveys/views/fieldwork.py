@@ -10,8 +10,8 @@ from surveys.models import MemberRole, Study
 from surveys.models.studies import DEMO_SLUG
 from surveys.queries import fieldwork
 from surveys.services import lifecycle
-from surveys.views.access import StudyRequest, study_view
-from surveys.views.feedback import errors_as_messages
+from surveys.web.access import StudyRequest, study_view
+from surveys.web.forms import errors_as_messages
 
 
 @study_view(MemberRole.VIEWER)

@@ -15,8 +15,8 @@ from surveys.forms.recruiting import RecruitingForm
 from surveys.models import MemberRole, Study
 from surveys.queries.admission import entry_refusal
 from surveys.services import recruiting
-from surveys.views.access import StudyRequest, study_view
 from surveys.views.survey.frame import absolute
+from surveys.web.access import StudyRequest, study_view
 
 
 @study_view(MemberRole.OWNER)

@@ -7,15 +7,14 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from surveys.forms.plain import errors_on
 from surveys.forms.studies import NewStudyForm, SettingsForm, SimulateForm
 from surveys.models import MemberRole, Study
 from surveys.models.studies import DEMO_SLUG
 from surveys.queries import responses
 from surveys.queries.fieldwork import studies_with_counts
 from surveys.services import simulation, studies
-from surveys.views.access import ResearcherRequest, StudyRequest, study_view
-from surveys.views.feedback import errors_as_messages
+from surveys.web.access import ResearcherRequest, StudyRequest, study_view
+from surveys.web.forms import errors_as_messages, errors_on
 
 EVENTS_PER_PAGE = 50
 

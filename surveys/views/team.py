@@ -13,13 +13,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from surveys.core.errors import InputError
-from surveys.forms.plain import errors_on
 from surveys.forms.studies import MemberForm
 from surveys.models import MemberRole, Study
-from surveys.queries.studies import visible_studies
 from surveys.services import team as teams
-from surveys.views.access import StudyRequest, study_view
-from surveys.views.feedback import errors_as_messages
+from surveys.web.access import StudyRequest, study_view, visible_studies
+from surveys.web.forms import errors_as_messages, errors_on
 
 
 @study_view(MemberRole.OWNER)

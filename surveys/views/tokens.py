@@ -4,7 +4,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from surveys.forms.tokens import TokenForm
 from surveys.services.tokens import create_token
-from surveys.views.access import ResearcherRequest
+from surveys.web.access import ResearcherRequest
 
 
 @require_http_methods(["GET", "POST"])

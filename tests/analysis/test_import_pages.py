@@ -10,8 +10,8 @@ from django.utils import timezone
 from analysis.models import Job
 from analysis.models.imports import Upload, UploadContent
 from analysis.services import jobs, sweep
-from surveys.forms.uploads import UploadField
 from surveys.models import MemberRole, Study
+from surveys.web.uploads import UploadField
 from tests.support import shared
 from tests.surveys.importing import samples
 from tests.surveys.importing.stored import dataset, people, scores

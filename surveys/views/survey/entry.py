@@ -14,9 +14,9 @@ from surveys.queries.admission import Refusal, entry_refusal
 from surveys.queries.closing import exit_for
 from surveys.queries.sittings import find_sitting, layout_of
 from surveys.services.entry import start_response
-from surveys.services.throttle import Throttle, client_address
 from surveys.views.survey.frame import READ_AND_WRITE, notice, public_view, render_html
 from surveys.views.survey.remembering import parse_uuid, remember, remembered
+from surveys.web.throttle import Throttle, client_address
 
 # A lecture hall shares one address.
 entries = Throttle(limit=600, seconds=60)

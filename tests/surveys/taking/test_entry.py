@@ -7,7 +7,7 @@ from django.utils import timezone
 from surveys.models import Response
 from surveys.queries import responses
 from surveys.services.lifecycle import apply_schedules
-from surveys.services.throttle import Throttle, client_address
+from surveys.web.throttle import Throttle, client_address
 from tests.surveys.taking.small import (
     SMALL,
     USUAL,
@@ -154,7 +154,7 @@ def test_a_shared_computer_is_cleared_even_if_nobody_can_enter_next(person, smal
 
 
 def test_one_address_may_enter_600_times_a_minute_and_is_not_stored(client, small, monkeypatch):
-    monkeypatch.setattr("surveys.services.throttle.time.monotonic", lambda: 0)
+    monkeypatch.setattr("surveys.web.throttle.time.monotonic", lambda: 0)
 
     def enter(address):
         return client.post("/s/small/", {"consent": "yes"}, REMOTE_ADDR=address).status_code
@@ -167,7 +167,7 @@ def test_one_address_may_enter_600_times_a_minute_and_is_not_stored(client, smal
 
 def test_a_throttle_starts_afresh_in_each_window(monkeypatch):
     clock = [0]
-    monkeypatch.setattr("surveys.services.throttle.time.monotonic", lambda: clock[0])
+    monkeypatch.setattr("surveys.web.throttle.time.monotonic", lambda: clock[0])
     throttle = Throttle(limit=1, seconds=60)
     assert [throttle.admit("a"), throttle.admit("a")] == [True, False]
     clock[0] = 60

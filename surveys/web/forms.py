@@ -1,8 +1,12 @@
+"""Form fields that features share, and the two ways to show a service's refusal."""
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from django import forms
+from django.contrib import messages
+from django.http import HttpRequest
 
 from surveys.core.errors import InputError
 
@@ -24,3 +28,12 @@ def errors_on(form: forms.BaseForm, field: str | None = None) -> Iterator[None]:
         yield
     except InputError as error:
         form.add_error(field, str(error))
+
+
+@contextmanager
+def errors_as_messages(request: HttpRequest) -> Iterator[None]:
+    """Show a service's refusal at the top of the next page, for buttons that have no form."""
+    try:
+        yield
+    except InputError as error:
+        messages.error(request, str(error))

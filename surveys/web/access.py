@@ -6,11 +6,14 @@ from functools import wraps
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 
 from surveys.models import MemberRole, Study
-from surveys.queries.studies import study_for
 
 View = Callable[..., HttpResponseBase]
 
@@ -49,3 +52,20 @@ def study_context(request: HttpRequest) -> dict[str, Any]:
         "can_analyse": role >= MemberRole.ANALYST,
         "is_owner": role >= MemberRole.OWNER,
     }
+
+
+def visible_studies(user: User, at_least: MemberRole = MemberRole.VIEWER) -> QuerySet[Study]:
+    if user.is_superuser:
+        return Study.objects.all()
+    return Study.objects.filter(memberships__user=user, memberships__role__gte=at_least)
+
+
+def study_for(user: User, slug: str, at_least: MemberRole) -> tuple[Study, MemberRole]:
+    """Another team's study is a 404, so that its name does not leak. Too low a role is a 403."""
+    study = get_object_or_404(visible_studies(user), slug=slug)
+    role = MemberRole.OWNER
+    if not user.is_superuser:
+        role = MemberRole(study.memberships.get(user=user).role)
+    if role < at_least:
+        raise PermissionDenied(_("This needs the role “%s” in the study.") % at_least.label)
+    return study, role
