@@ -51,7 +51,7 @@ def fit_row(people: int) -> Row:
 def retrain_row(people: int) -> Row:
     """The jobs run in a process of their own, so that its peak memory is a worker's."""
     from surveys.services.simulation import add_simulated
-    from surveys.services.studies import create_study
+    from surveys.studies.services import create_study
 
     study = create_study(slug=f"n{people}", questionnaire=load_template("persense"), owner=None)
     add_simulated(study=study, people=people)
@@ -65,7 +65,7 @@ def work_on(slug: str) -> None:
 
     django.setup()
     from analysis.services import jobs
-    from surveys.queries.studies import study_named
+    from surveys.studies.queries import study_named
 
     study, seconds = study_named(slug), []
     for handler in ("live.train_live", "live.train_live", "explaining.explain_study"):
@@ -80,7 +80,7 @@ def refresh_row() -> Row:
     """From one more stored response to new verdicts, with a real worker and all its other jobs."""
     from analysis.queries.verdicts import freshness
     from surveys.services.simulation import add_simulated
-    from surveys.services.studies import create_study
+    from surveys.studies.services import create_study
     from tests.support import stop, wait_for
 
     study = create_study(slug="refresh", questionnaire=load_template("persense"), owner=None)

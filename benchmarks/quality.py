@@ -50,10 +50,10 @@ def time_study(people: int) -> dict[str, float]:
     from analysis.queries.screening import load_screened
     from analysis.services import jobs
     from analysis.services.exporting import export_table
-    from surveys.queries import responses
     from surveys.services.accounts import ensure_user
     from surveys.services.simulation import add_simulated
-    from surveys.services.studies import create_study
+    from surveys.studies import responses
+    from surveys.studies.services import create_study
 
     owner, client = ensure_user(email="owner@example.org"), Client(HTTP_HOST="localhost")
     study = create_study(slug=f"n{people}", questionnaire=load_template("persense"), owner=owner)

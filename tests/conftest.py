@@ -9,7 +9,7 @@ from analysis.services import jobs, sweep
 from surveys.core.instruments import load_template
 from surveys.models import MemberRole, Study
 from surveys.services.accounts import ensure_user
-from surveys.services.studies import create_study
+from surveys.studies.services import create_study
 from tests.browsing import chromium
 from tests.support import Install
 

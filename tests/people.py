@@ -7,9 +7,9 @@ from django.utils import timezone
 from surveys.core.questionnaire import Role
 from surveys.core.simulation import simulate
 from surveys.models import Response
-from surveys.queries.studies import current_version
-from surveys.services.inclusion import mark_complete
-from surveys.services.revisions import mark_changed
+from surveys.studies.inclusion import mark_complete
+from surveys.studies.queries import current_version
+from surveys.studies.revisions import mark_changed
 
 
 def diligent_answers(study, **changes):

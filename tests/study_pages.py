@@ -5,8 +5,8 @@ import re
 from django.urls import get_resolver, reverse
 
 from surveys.core.questionnaire import Role
-from surveys.queries import responses
-from surveys.queries.studies import pooled_questionnaire
+from surveys.studies import responses
+from surveys.studies.queries import pooled_questionnaire
 
 DOWNLOADS = ("export_table", "export_report")
 LISTS = ("excluded", "reviewed", "everyone")

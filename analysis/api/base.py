@@ -10,8 +10,8 @@ from ninja.parser import Parser
 from ninja.security import HttpBearer
 from pydantic_core import from_json
 
-from surveys.services.studies import SLUG
 from surveys.services.tokens import user_with_token
+from surveys.studies.services import SLUG
 
 SLUG_PATTERN = f"^{SLUG.pattern}$"
 # PostgreSQL cannot store NUL.

@@ -10,9 +10,9 @@ from analysis.services.exporting import TABLES, export_table
 from surveys.core.instruments import TEMPLATES, load_template
 from surveys.core.questionnaire import Questionnaire
 from surveys.models import MemberRole, Study
-from surveys.queries import responses
-from surveys.queries.studies import pooled_questionnaire
-from surveys.services.studies import create_study
+from surveys.studies import responses
+from surveys.studies.queries import pooled_questionnaire
+from surveys.studies.services import create_study
 from surveys.web.access import study_for, visible_studies
 
 router = Router(tags=["studies"])

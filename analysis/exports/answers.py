@@ -14,7 +14,7 @@ from analysis.queries.training import current_merges
 from surveys.core.codes import MAX_CODE
 from surveys.core.questionnaire import Question, Role
 from surveys.models import Study
-from surveys.queries.studies import pooled_questionnaire
+from surveys.studies.queries import pooled_questionnaire
 
 # Scripts rely on these two, so a question with such a key gives way.
 FIXED_COLUMNS = ("response_id", "status")

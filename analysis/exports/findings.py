@@ -13,7 +13,7 @@ from analysis.queries.results import results_frame
 from analysis.queries.scales import reliability_frame
 from analysis.queries.training import current_fusions, groups_of
 from surveys.models import Study
-from surveys.queries.studies import pooled_questionnaire
+from surveys.studies.queries import pooled_questionnaire
 
 if TYPE_CHECKING:
     import pandas as pd

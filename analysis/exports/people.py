@@ -16,9 +16,9 @@ from surveys.core.orders import option_orders, shown_places
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.scoring import trait_scores
 from surveys.models import Response, Study, TextSample
-from surveys.queries import responses
-from surveys.queries.datasets import load_with_fields
-from surveys.queries.studies import pooled_questionnaire, published_versions
+from surveys.studies import responses
+from surveys.studies.datasets import load_with_fields
+from surveys.studies.queries import pooled_questionnaire, published_versions
 
 CELLS_PER_CHUNK = 600_000
 TIME = pa.timestamp("s", tz="UTC")

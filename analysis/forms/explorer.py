@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from analysis.queries.served import ServedTrait
 from surveys.core.charts import tone_of_trait
 from surveys.models import Response, Study
-from surveys.queries import responses
+from surveys.studies import responses
 from surveys.web.uploads import UploadField
 
 AVERAGE = 50

@@ -15,7 +15,7 @@ from surveys.core.importing.plan import Plan, Use, parse_missing, parse_scale
 from surveys.core.importing.selection import split_steps
 from surveys.core.instruments import INVENTORIES
 from surveys.core.limits import MEGABYTE
-from surveys.queries.studies import unused_slug
+from surveys.studies.queries import unused_slug
 from surveys.web.uploads import UploadField
 
 USES = {

@@ -16,9 +16,9 @@ from surveys.core.dataset import Dataset
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Question, Role
 from surveys.models import Response, Study
-from surveys.queries import responses
-from surveys.queries.datasets import load_dataset
-from surveys.queries.studies import pooled_questionnaire
+from surveys.studies import responses
+from surveys.studies.datasets import load_dataset
+from surveys.studies.queries import pooled_questionnaire
 
 PREVIEW_PEOPLE = 2000
 # A prime, and a multiplier near its golden section: together they scatter neighbouring ids.

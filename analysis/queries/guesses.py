@@ -5,7 +5,7 @@ import numpy as np
 from analysis.queries.served import Prediction, Predictor
 from analysis.queries.training import current_merges
 from surveys.models import Response
-from surveys.queries.datasets import load_dataset
+from surveys.studies.datasets import load_dataset
 
 ATTEMPTS = 3
 

@@ -9,9 +9,9 @@ from surveys.core.codes import MAX_CODE
 from surveys.core.questionnaire import Role
 from surveys.core.scoring import scale_items, trait_scores
 from surveys.models import Response, Study
-from surveys.queries import responses
-from surveys.queries.datasets import load_dataset, load_with_fields
-from surveys.queries.studies import pooled_questionnaire
+from surveys.studies import responses
+from surveys.studies.datasets import load_dataset, load_with_fields
+from surveys.studies.queries import pooled_questionnaire
 
 SCORE_BINS = 10
 MOST_RECRUITMENT_COLUMNS = 30

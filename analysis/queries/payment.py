@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from analysis.queries.screening import load_screened
 from surveys.core.careless.payment import rejection_grounds
 from surveys.models import Response, Study
-from surveys.queries import responses
+from surveys.studies import responses
 
 APPROVE, MAY_REJECT = "approve", "may reject"
 

@@ -10,9 +10,9 @@ from analysis.core.prediction.verdict_names import Verdict
 from analysis.models.praise import AskedAct
 from analysis.queries.verdicts import QuestionVerdict, question_verdicts
 from surveys.models import Study
-from surveys.queries import responses
-from surveys.queries.datasets import load_dataset
-from surveys.queries.studies import published_versions
+from surveys.studies import responses
+from surveys.studies.datasets import load_dataset
+from surveys.studies.queries import published_versions
 
 # In the order of their option codes, from 1.
 ANSWERS = (PRAISEWORTHY, NOT_PRAISEWORTHY, "hard to tell")

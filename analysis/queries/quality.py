@@ -20,7 +20,7 @@ from surveys.core.careless.reasons import (
 )
 from surveys.core.careless.rules import Rules
 from surveys.models import Response, Study
-from surveys.queries import responses
+from surveys.studies import responses
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -17,7 +17,7 @@ from surveys.core.codes import unpack_seconds
 from surveys.core.paging import shown_order
 from surveys.core.questionnaire import Question, Questionnaire, Role
 from surveys.models import Response, Study
-from surveys.queries import responses
+from surveys.studies import responses
 
 ASSESS_HANDLER = "assessments.assess"
 INDEX_DTYPE = "<f4"

@@ -13,8 +13,8 @@ from surveys.core.moments import pairwise_moments
 from surveys.core.questionnaire import Question, Role, Trait
 from surveys.core.scoring import keyed_points, scale_items, scale_score
 from surveys.models import Study
-from surveys.queries import responses
-from surveys.queries.datasets import load_dataset
+from surveys.studies import responses
+from surveys.studies.datasets import load_dataset
 
 if TYPE_CHECKING:
     import pandas as pd

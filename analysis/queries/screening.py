@@ -11,7 +11,7 @@ from surveys.core.careless.rules import Rules
 from surveys.core.careless.screening import Fieldwork, Indices, screen
 from surveys.core.dataset import stack_page_seconds
 from surveys.models import Response, Study
-from surveys.queries.datasets import load_with_fields
+from surveys.studies.datasets import load_with_fields
 
 FIELDS = ("version_id", "status", "source", "included", "review", "order_seed", "page_seconds")
 

@@ -15,7 +15,7 @@ from analysis.models.served import ServedModel
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Option, Question, Questionnaire, Role
 from surveys.models import Study
-from surveys.queries.studies import pooled_questionnaire
+from surveys.studies.queries import pooled_questionnaire
 
 
 class ServedQuestion(BaseModel):

@@ -16,7 +16,7 @@ from surveys.core.errors import InputError
 from surveys.core.questionnaire import Questionnaire, Role, Trait
 from surveys.core.scoring import scale_items, trait_scores
 from surveys.models import Study, TextSample
-from surveys.queries import responses
+from surveys.studies import responses
 
 
 @dataclass(frozen=True)

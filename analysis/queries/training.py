@@ -11,8 +11,8 @@ from analysis.models import Fusion
 from surveys.core.dataset import Dataset
 from surveys.core.questionnaire import Role
 from surveys.models import Study
-from surveys.queries import responses
-from surveys.queries.datasets import load_dataset
+from surveys.studies import responses
+from surveys.studies.datasets import load_dataset
 
 
 @dataclass(frozen=True)

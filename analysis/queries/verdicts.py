@@ -11,7 +11,7 @@ from analysis.models import Evaluation, Fusion, Job, Run
 from analysis.queries.training import current_fusions, groups_of
 from surveys.core.questionnaire import Question, Role
 from surveys.models import Study
-from surveys.queries.studies import pooled_questionnaire
+from surveys.studies.queries import pooled_questionnaire
 
 LIVE_HANDLER = "live.train_live"
 

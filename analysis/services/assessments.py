@@ -14,7 +14,7 @@ from surveys.core.careless.catalogue import COLUMNS
 from surveys.core.careless.reasons import raised_flags
 from surveys.core.careless.speed import typical_seconds
 from surveys.models import Response, Study
-from surveys.queries import responses
+from surveys.studies import responses
 
 # Each batch is its own transaction, so that participants never wait long to save a page.
 BATCH = 900

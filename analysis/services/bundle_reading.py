@@ -21,12 +21,12 @@ from surveys.core.errors import InputError
 from surveys.core.limits import MAX_ROW_BYTES, MAX_ROWS, MEGABYTE, check_shape
 from surveys.core.questionnaire import Questionnaire
 from surveys.models import Response, Study
-from surveys.queries.studies import unused_slug
-from surveys.services import audit
-from surveys.services.bulk import insert_rows, stored_moments
-from surveys.services.inclusion import judged_columns
-from surveys.services.revisions import mark_changed
-from surveys.services.studies import create_study
+from surveys.studies import audit
+from surveys.studies.bulk import insert_rows, stored_moments
+from surveys.studies.inclusion import judged_columns
+from surveys.studies.queries import unused_slug
+from surveys.studies.revisions import mark_changed
+from surveys.studies.services import create_study
 
 MAX_UNPACKED_BYTES = 2000 * MEGABYTE
 MAX_MANIFEST_BYTES = 50 * MEGABYTE

@@ -24,9 +24,8 @@ from analysis.services.exporting import TABLES, Download, build_table
 from analysis.services.report import render_report
 from surveys.core.errors import InputError
 from surveys.models import Study
-from surveys.queries import responses
-from surveys.queries.studies import published_versions
-from surveys.services import audit
+from surveys.studies import audit, responses
+from surveys.studies.queries import published_versions
 
 LEFT_OUT_TABLES = ("texts", "order", "option_order")
 LOADERS = ("load.R", "load.py")

@@ -13,9 +13,8 @@ from surveys.core.careless.reasons import describe_rules
 from surveys.core.careless.rules import Rules
 from surveys.core.errors import InputError
 from surveys.models import Response, Study
-from surveys.queries import responses
-from surveys.services import audit
-from surveys.services.revisions import mark_changed
+from surveys.studies import audit, responses
+from surveys.studies.revisions import mark_changed
 
 MAX_NOTE_LENGTH = 1000
 IDS_PER_QUERY = 900

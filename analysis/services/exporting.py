@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from analysis.exports.formats import FORMATS, write_plain_csv
 from analysis.exports.table import Choices, Table
 from surveys.models import MemberRole, Study
-from surveys.services import audit
+from surveys.studies import audit
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from analysis.queries.training import groups_of
 from analysis.services.exclusions import collection_has_begun
 from surveys.core.errors import InputError
 from surveys.models import Study
-from surveys.services import audit
-from surveys.services.revisions import mark_changed
+from surveys.studies import audit
+from surveys.studies.revisions import mark_changed
 
 MAX_REASON_LENGTH = 1000
 PRESET_REASON = "As in the PerSense paper"

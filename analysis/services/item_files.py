@@ -10,7 +10,7 @@ from surveys.core.errors import InputError
 from surveys.core.limits import MAX_COLUMNS
 from surveys.core.questionnaire import Role
 from surveys.models import Study
-from surveys.queries.studies import pooled_questionnaire
+from surveys.studies.queries import pooled_questionnaire
 
 
 def items_in_file(

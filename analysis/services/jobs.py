@@ -27,7 +27,7 @@ from analysis.models import Job, Lane
 from analysis.services.broker import wake
 from surveys.core.errors import InputError
 from surveys.models import Study
-from surveys.queries.studies import erased_since
+from surveys.studies.queries import erased_since
 
 HEARTBEAT_SECONDS = 3
 PRESUMED_DEAD_AFTER = timedelta(seconds=20)

@@ -10,7 +10,7 @@ from django.utils import timezone
 from analysis.models import Job, Pulse, Summary
 from analysis.services import summaries
 from surveys.models import Study
-from surveys.queries import responses
+from surveys.studies import responses
 
 LARGE_STUDY = 1000
 # Between two runs of a job. Several times what it costs, so that the grid gets its turn.

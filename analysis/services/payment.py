@@ -2,7 +2,7 @@ from django.contrib.auth.models import User
 
 from analysis.queries.payment import Payment, payments
 from surveys.models import Study
-from surveys.services import audit
+from surveys.studies import audit
 
 
 def export_payments(*, study: Study, user: User | None) -> list[Payment]:

@@ -19,9 +19,10 @@ from surveys.core.instruments import load_template, numbered_options
 from surveys.core.keys import new_key
 from surveys.core.questionnaire import Question, Role
 from surveys.models import Study
-from surveys.queries.studies import unused_slug
 from surveys.services import editing
-from surveys.services.studies import create_study, lock
+from surveys.studies.queries import unused_slug
+from surveys.studies.revisions import lock
+from surveys.studies.services import create_study
 
 MOST_ACTS = 10_000
 MOST_QUESTIONS = 200

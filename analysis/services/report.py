@@ -32,8 +32,8 @@ from surveys.core.careless.reasons import describe_rules
 from surveys.core.questionnaire import Role
 from surveys.core.scoring import MIN_ANSWERED_SHARE
 from surveys.models import Study
-from surveys.queries.studies import pooled_questionnaire
-from surveys.services import audit
+from surveys.studies import audit
+from surveys.studies.queries import pooled_questionnaire
 
 STYLESHEETS = ("base", "research", "grid", "report")
 

@@ -10,7 +10,7 @@ from django.utils.module_loading import import_string
 from analysis.models import Job, Summary
 from analysis.services import jobs
 from surveys.models import Study
-from surveys.queries.studies import erased_since
+from surveys.studies.queries import erased_since
 
 Summarise = Callable[[Study], dict[str, Any]]
 

@@ -12,8 +12,8 @@ from analysis.models.imports import Upload
 from analysis.services import forgetting, jobs, pacing
 from analysis.services.broker import wake
 from surveys.models import Study
-from surveys.services.erasure import flush_erased
 from surveys.services.lifecycle import apply_schedules
+from surveys.studies.erasure import flush_erased
 
 EVERY_SECONDS = 1
 KEEP_ENDED_JOBS = timedelta(days=7)

@@ -15,10 +15,10 @@ from surveys.core.errors import InputError
 from surveys.core.questionnaire import Question, Role
 from surveys.core.scoring import trait_scores
 from surveys.models import Response, Study, TextSample
-from surveys.queries import responses
-from surveys.queries.datasets import load_dataset
-from surveys.queries.studies import pooled_questionnaire
-from surveys.services.revisions import mark_changed
+from surveys.studies import responses
+from surveys.studies.datasets import load_dataset
+from surveys.studies.queries import pooled_questionnaire
+from surveys.studies.revisions import mark_changed
 
 SIMULATED_KEY = "simulated_writing"
 

@@ -22,8 +22,8 @@ from analysis.queries.text_corpora import Material, material_of, scored_traits, 
 from analysis.services import jobs
 from surveys.core.errors import InputError
 from surveys.models import Study
-from surveys.queries.studies import pooled_questionnaire
-from surveys.services import audit
+from surveys.studies import audit
+from surveys.studies.queries import pooled_questionnaire
 
 LONGEST_NAME = 100
 DEFAULTS = Settings()

@@ -19,8 +19,8 @@ from analysis.services import forgetting, grid, jobs, live
 from analysis.services.exclusions import apply_rules
 from surveys.core.errors import InputError
 from surveys.models import Study
-from surveys.services import audit
-from surveys.services.studies import lock
+from surveys.studies import audit
+from surveys.studies.revisions import lock
 
 MODEL_CHOICES = ("live", "paper", "all")
 EXPLAIN_HANDLER = "explaining.explain_study"

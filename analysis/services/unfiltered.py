@@ -9,8 +9,8 @@ from analysis.models.quality import UnfilteredHeadline
 from analysis.queries.comparison import mean_skill
 from analysis.queries.training import TrainingData, current_merges
 from analysis.services import jobs
-from surveys.queries import responses
-from surveys.queries.datasets import load_dataset
+from surveys.studies import responses
+from surveys.studies.datasets import load_dataset
 
 
 def train_on_everyone(job: Job) -> None:

@@ -19,7 +19,7 @@ from analysis.queries.verdicts import freshness
 from analysis.services import predicting
 from surveys.core.errors import InputError
 from surveys.models import MemberRole, Study
-from surveys.queries import responses
+from surveys.studies import responses
 from surveys.web.access import StudyRequest, study_view
 
 

@@ -8,7 +8,7 @@ from analysis.queries.verdicts import headline
 from analysis.views.summaries import page_summary
 from surveys.core.questionnaire import Role
 from surveys.models import MemberRole, Study
-from surveys.queries.studies import pooled_questionnaire
+from surveys.studies.queries import pooled_questionnaire
 from surveys.web.access import StudyRequest, study_view
 
 

@@ -19,8 +19,8 @@ from benchmarks.width.measures import ACTIONS, API, SLUG, Measure
 from benchmarks.width.pages import signed_in, timed, visitor
 from surveys.core.questionnaire import Role
 from surveys.models import Study
-from surveys.queries.studies import pooled_questionnaire
 from surveys.services.tokens import create_token
+from surveys.studies.queries import pooled_questionnaire
 
 STUDY = f"/studies/{SLUG}"
 JSON: dict[str, Any] = {"content_type": "application/json"}

@@ -18,7 +18,7 @@ from benchmarks.width.pages import one_more_finishes, signed_in
 from surveys.core.instruments import load_template
 from surveys.models import Response, Study
 from surveys.services.simulation import add_simulated
-from surveys.services.studies import create_study
+from surveys.studies.services import create_study
 from tests.study_pages import study_pages
 
 SAMPLE_MEMORY_EVERY = 0.02

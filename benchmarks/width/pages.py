@@ -11,7 +11,7 @@ from django.test import Client
 from benchmarks.width.measures import PAGES, PAGES_AFTER, SLUG, Measure
 from surveys.models import Study
 from surveys.services.accounts import ensure_user
-from surveys.services.revisions import mark_changed
+from surveys.studies.revisions import mark_changed
 from tests.study_pages import study_pages
 from tests.taking import Participant, take_survey
 

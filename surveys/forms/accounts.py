@@ -4,6 +4,7 @@ from django import forms
 from django.contrib.auth.forms import AuthenticationForm
 from django.utils.translation import gettext_lazy as _
 
+from surveys.models import MemberRole
 from surveys.services.accounts import MAX_EMAIL_LENGTH
 from surveys.web.throttle import Throttle, client_address
 
@@ -48,3 +49,13 @@ class SignInForm(AuthenticationForm):
 
 class ResetForm(forms.Form):
     email = forms.EmailField(label=_("E-mail address"), max_length=MAX_EMAIL_LENGTH)
+
+
+class MemberForm(forms.Form):
+    email = forms.CharField(label=_("E-mail address"), max_length=150, widget=forms.EmailInput)
+    role = forms.TypedChoiceField(
+        label=_("Role"),
+        choices=MemberRole.choices,
+        coerce=lambda role: MemberRole(int(role)),
+        initial=MemberRole.ANALYST,
+    )

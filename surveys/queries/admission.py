@@ -6,8 +6,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from surveys.models import Response, Study
-from surveys.queries import responses
 from surveys.queries.sittings import Sitting
+from surveys.studies import responses
 
 
 class Refusal(StrEnum):

@@ -6,16 +6,14 @@ from dataclasses import dataclass
 from datetime import timedelta
 from statistics import median
 
-from django.contrib.auth.models import User
-from django.db.models import Count, F, Func, OuterRef, QuerySet, Subquery
+from django.db.models import Count
 from django.utils import timezone
 
 from surveys.core.codes import unpack_seconds
 from surveys.core.paging import page_slots, shuffled_positions
 from surveys.core.questionnaire import Question
 from surveys.models import Response, Study, Version
-from surveys.queries import responses
-from surveys.web.access import visible_studies
+from surveys.studies import responses
 
 Source, Status = Response.Source, Response.Status
 RECENT_PEOPLE = 500
@@ -49,20 +47,6 @@ class Progress:
     pages: list[Page]
     timed_people: int
     median_minutes: float | None
-
-
-def studies_with_counts(user: User) -> QuerySet[Study]:
-    def count(**conditions: object) -> Subquery:
-        rows = Response.objects.filter(study=OuterRef("pk"), **conditions).exclude(
-            source=Source.TEST
-        )
-        return Subquery(rows.values(people=Func(F("id"), function="COUNT")))
-
-    return (
-        visible_studies(user)
-        .annotate(finished=count(status=Status.COMPLETE), partial=count(status=Status.PARTIAL))
-        .order_by("-created_at")
-    )
 
 
 def progress(study: Study, version: Version | None) -> Progress:

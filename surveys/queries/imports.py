@@ -13,8 +13,8 @@ from surveys.core.importing.overlap import NEW, SAME_PERSON_AGREEMENT, Fingerpri
 from surveys.core.importing.people import loosely
 from surveys.core.tables.columns import list_names
 from surveys.models import Response, Study
-from surveys.queries import responses
-from surveys.queries.studies import current_version, published_versions
+from surveys.studies import responses
+from surveys.studies.queries import current_version, published_versions
 
 
 @dataclass(frozen=True)

@@ -19,9 +19,8 @@ from surveys.core.questionnaire import Question, Questionnaire
 from surveys.core.ready_made import ready_made
 from surveys.models import Response, Study, Version
 from surveys.queries.drafts import Workbench, workbench
-from surveys.services import audit
-from surveys.services.revisions import mark_changed
-from surveys.services.studies import lock
+from surveys.studies import audit
+from surveys.studies.revisions import lock, mark_changed
 
 
 class EditConflict(InputError):

@@ -9,8 +9,8 @@ from django.db.models import Max
 from surveys.core.importing.conversion import Batch
 from surveys.core.questionnaire import Role
 from surveys.models import Identity, Response, Study, TextSample, Version
-from surveys.services.bulk import insert_rows, stored_json, stored_moments, stored_rows
-from surveys.services.inclusion import judged_columns, mark_complete
+from surveys.studies.bulk import insert_rows, stored_json, stored_moments, stored_rows
+from surveys.studies.inclusion import judged_columns, mark_complete
 
 EXCLUDED_NOTE = "Not included in the study that this was exported from."
 

@@ -18,13 +18,12 @@ from surveys.core.questionnaire import Questionnaire
 from surveys.core.tables import Source
 from surveys.core.tables.columns import list_names
 from surveys.models import ImportedFile, Study, Version
-from surveys.queries import responses
 from surveys.queries.imports import Returning, import_target, returning_people
-from surveys.queries.studies import current_version
-from surveys.services import audit
 from surveys.services.imported_people import Newcomers, finish_partials
-from surveys.services.revisions import mark_changed
-from surveys.services.studies import create_study, lock
+from surveys.studies import audit, responses
+from surveys.studies.queries import current_version
+from surveys.studies.revisions import lock, mark_changed
+from surveys.studies.services import create_study
 
 
 @dataclass(frozen=True)

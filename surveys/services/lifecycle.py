@@ -10,9 +10,10 @@ from surveys.core.errors import InputError
 from surveys.models import Study
 from surveys.models.studies import DEMO_SLUG
 from surveys.queries.admission import is_full
-from surveys.queries.studies import current_version
-from surveys.services import audit, editing
-from surveys.services.studies import lock
+from surveys.services import editing
+from surveys.studies import audit
+from surveys.studies.queries import current_version
+from surveys.studies.revisions import lock
 
 RUNNING = (Study.State.OPEN, Study.State.PAUSED)
 

@@ -6,8 +6,8 @@ from django.db import transaction
 from surveys.core.panels import Panel
 from surveys.models import Study
 from surveys.models.studies import new_test_key
-from surveys.services import audit
-from surveys.services.erasure import flush_erased
+from surveys.studies import audit
+from surveys.studies.erasure import flush_erased
 
 
 @transaction.atomic

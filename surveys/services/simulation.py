@@ -11,12 +11,11 @@ from surveys.core.errors import InputError
 from surveys.core.simulation import simulate
 from surveys.models import Response, Study
 from surveys.models.studies import DEMO_SLUG
-from surveys.queries import responses
-from surveys.queries.studies import current_version
-from surveys.services import audit
-from surveys.services.bulk import delete_rows, insert_rows, stored_moments, stored_rows
-from surveys.services.inclusion import judged_columns
-from surveys.services.revisions import mark_changed
+from surveys.studies import audit, responses
+from surveys.studies.bulk import delete_rows, insert_rows, stored_moments, stored_rows
+from surveys.studies.inclusion import judged_columns
+from surveys.studies.queries import current_version
+from surveys.studies.revisions import mark_changed
 
 MAX_PEOPLE = 1_000_000
 RECRUITING_TIME = timedelta(days=7)

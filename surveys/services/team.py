@@ -19,10 +19,10 @@ from django.utils.translation import gettext as _
 
 from surveys.core.errors import InputError
 from surveys.models import Invitation, MemberRole, Membership, Study
-from surveys.services import audit
 from surveys.services.accounts import clean_email
-from surveys.services.studies import lock
 from surveys.services.tokens import digest_of
+from surveys.studies import audit
+from surveys.studies.revisions import lock
 from surveys.web import mail
 
 VALID_FOR = timedelta(days=14)

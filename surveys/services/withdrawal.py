@@ -4,9 +4,9 @@ from django.db import transaction
 
 from surveys.models import Response
 from surveys.queries.sittings import Sitting
-from surveys.services import audit
-from surveys.services.erasure import flush_erased
-from surveys.services.revisions import mark_changed, mark_erased
+from surveys.studies import audit
+from surveys.studies.erasure import flush_erased
+from surveys.studies.revisions import mark_changed, mark_erased
 
 
 @transaction.atomic

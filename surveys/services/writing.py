@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from surveys.core.errors import InputError
 from surveys.models import Response, TextSample
 from surveys.queries.sittings import Sitting
-from surveys.services.revisions import mark_changed
+from surveys.studies.revisions import mark_changed
 
 MOST_LATER_SAMPLES = 100
 

@@ -3,9 +3,9 @@ from django.urls import path
 from surveys.web.routes import LazyView, study_page
 
 urlpatterns = [
-    path("", LazyView("surveys.views.studies.home"), name="home"),
+    path("", LazyView("surveys.studies.views.home"), name="home"),
     # Not under studies/, where it would take the place of a study called "new".
-    path("new-study/", LazyView("surveys.views.studies.new_study"), name="study_new"),
+    path("new-study/", LazyView("surveys.studies.views.new_study"), name="study_new"),
     study_page("questionnaire/", "surveys.views.editor.outline", "editor"),
     study_page("questionnaire/question/", "surveys.views.editor.question", "editor_question"),
     study_page(
@@ -20,10 +20,10 @@ urlpatterns = [
     ),
     study_page("field/", "surveys.views.fieldwork.field", "field"),
     study_page("field/state/", "surveys.views.fieldwork.change_state", "field_state"),
-    study_page("settings/", "surveys.views.studies.settings", "settings"),
-    study_page("settings/simulated/", "surveys.views.studies.simulated", "settings_simulated"),
-    study_page("settings/delete/", "surveys.views.studies.delete", "study_delete"),
+    study_page("settings/", "surveys.studies.views.settings", "settings"),
+    study_page("settings/simulated/", "surveys.views.fieldwork.simulated", "settings_simulated"),
+    study_page("settings/delete/", "surveys.studies.views.delete", "study_delete"),
     study_page("settings/team/", "surveys.views.team.team", "team"),
     study_page("settings/team/member/", "surveys.views.team.change_member", "team_member"),
-    study_page("settings/audit/", "surveys.views.studies.audit_log", "audit_log"),
+    study_page("settings/audit/", "surveys.studies.views.audit_log", "audit_log"),
 ]

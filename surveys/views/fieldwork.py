@@ -9,7 +9,8 @@ from django.views.decorators.http import require_POST
 from surveys.models import MemberRole, Study
 from surveys.models.studies import DEMO_SLUG
 from surveys.queries import fieldwork
-from surveys.services import lifecycle
+from surveys.services import lifecycle, simulation
+from surveys.studies.forms import SimulateForm
 from surveys.web.access import StudyRequest, study_view
 from surveys.web.forms import errors_as_messages
 
@@ -45,3 +46,19 @@ def change_state(request: StudyRequest, study: Study) -> HttpResponse:
                 lifecycle.close_study(study=study, user=request.user)
                 messages.success(request, _("The study is closed."))
     return redirect("field", study.slug)
+
+
+@require_POST
+@study_view(MemberRole.OWNER)
+def simulated(request: StudyRequest, study: Study) -> HttpResponse:
+    form = SimulateForm(request.POST)
+    with errors_as_messages(request):
+        if "remove" in request.POST:
+            simulation.remove_simulated(study=study, user=request.user)
+            messages.success(request, _("The simulated respondents have been removed."))
+        elif form.is_valid():
+            simulation.add_simulated(study=study, user=request.user, **form.cleaned_data)
+            messages.success(request, _("Simulated respondents added. The analyses will follow."))
+        else:
+            messages.error(request, str(form.errors["people"][0]))
+    return redirect("settings", study.slug)

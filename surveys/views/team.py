@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from surveys.core.errors import InputError
-from surveys.forms.studies import MemberForm
+from surveys.forms.accounts import MemberForm
 from surveys.models import MemberRole, Study
 from surveys.services import team as teams
 from surveys.web.access import StudyRequest, study_view, visible_studies

@@ -4,7 +4,7 @@ from surveys.core.instruments import load_template
 from surveys.core.questionnaire import Role
 from surveys.models import Study
 from surveys.services.simulation import add_simulated
-from surveys.services.studies import create_study
+from surveys.studies.services import create_study
 
 KEYS = ("backyard", "travel_ban")
 

@@ -11,9 +11,9 @@ from surveys.core.careless.rules import Rules
 from surveys.core.errors import InputError
 from surveys.core.instruments import load_template
 from surveys.models import Response
-from surveys.queries import responses
 from surveys.services.simulation import add_simulated
-from surveys.services.studies import create_study
+from surveys.studies import responses
+from surveys.studies.services import create_study
 from tests.inventories import inventory
 from tests.people import add_person, diligent_answers
 

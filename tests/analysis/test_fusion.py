@@ -14,7 +14,7 @@ from analysis.services.workbench import preview_fusion
 from surveys.core.questionnaire import Option, Question, Questionnaire, Role
 from surveys.models import MemberRole
 from surveys.services.simulation import add_simulated
-from surveys.services.studies import create_study
+from surveys.studies.services import create_study
 from tests.analysis.small_study import small_study
 
 KEY = "travel_ban"

@@ -11,10 +11,10 @@ from analysis.models import Job, Lane, Summary
 from analysis.queries.overview import summarise_sample
 from analysis.services import exclusions, health, pacing, summaries, sweep
 from surveys.models import Response
-from surveys.services import audit
-from surveys.services.revisions import mark_changed
 from surveys.services.simulation import add_simulated
-from surveys.services.studies import delete_study
+from surveys.studies import audit
+from surveys.studies.revisions import mark_changed
+from surveys.studies.services import delete_study
 from tests.study_pages import study_pages
 
 NOTICE = "These figures are from"

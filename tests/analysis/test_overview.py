@@ -1,10 +1,10 @@
 from django.urls import reverse
 
 from surveys.core.questionnaire import Role
-from surveys.queries.studies import pooled_questionnaire
 from surveys.services.lifecycle import close_study
 from surveys.services.simulation import add_simulated
-from surveys.services.studies import create_study
+from surveys.studies.queries import pooled_questionnaire
+from surveys.studies.services import create_study
 
 
 def test_nobody_is_said_to_pass_checks_that_were_never_made(owner_client, owner, study):

@@ -15,9 +15,9 @@ from benchmarks.norms import norms_toml
 from surveys.core.instruments import load_template, read_instrument
 from surveys.core.norms import Norm, Rank
 from surveys.models import Response, Study
-from surveys.services.revisions import mark_changed
 from surveys.services.simulation import add_simulated
-from surveys.services.studies import create_study
+from surveys.studies.revisions import mark_changed
+from surveys.studies.services import create_study
 from tests.support import shared
 from tests.surveys.taking.small import SMALL, USUAL, change, response_of, small_study
 from tests.taking import take_survey

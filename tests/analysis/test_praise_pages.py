@@ -8,10 +8,10 @@ from analysis.models.praise import ActList, Corpus, PraiseJudge, PraiseLexicon
 from analysis.services import jobs
 from surveys.core.questionnaire import Role
 from surveys.models import MemberRole, Response, Study
-from surveys.queries.studies import current_version, pooled_questionnaire
 from surveys.services import editing
 from surveys.services.accounts import ensure_user
-from surveys.services.revisions import mark_changed
+from surveys.studies.queries import current_version, pooled_questionnaire
+from surveys.studies.revisions import mark_changed
 
 ACTS = "act\nkept a promise\nstole a wallet\nsaw a movie\nrotated the gasket\nkept a promise\n"
 

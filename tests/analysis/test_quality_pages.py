@@ -13,9 +13,9 @@ from surveys.core.codes import pack_seconds
 from surveys.core.instruments import load_template
 from surveys.core.questionnaire import Questionnaire, Role
 from surveys.models import MemberRole, Response
-from surveys.queries import responses
 from surveys.services.simulation import add_simulated
-from surveys.services.studies import create_study
+from surveys.studies import responses
+from surveys.studies.services import create_study
 from tests.inventories import inventory, keyed_inventory
 from tests.people import add_person, diligent_answers
 

@@ -17,7 +17,7 @@ from analysis.services.predicting import bring_up_to_date
 from analysis.services.training import retrain_question, train_now
 from surveys.core.careless.rules import Rules
 from surveys.models import Response, Study
-from surveys.queries import responses
+from surveys.studies import responses
 from tests.analysis.small_study import KEYS, small_study
 
 

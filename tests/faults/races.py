@@ -10,8 +10,8 @@ from django.db import connection
 from analysis.models import Job, Summary
 from analysis.services import jobs, summaries, sweep
 from analysis.services.training import cancel_training, request_training
-from surveys.services.revisions import mark_changed
-from surveys.services.studies import create_study, delete_study
+from surveys.studies.revisions import mark_changed
+from surveys.studies.services import create_study, delete_study
 from tests.faults.sites import SHORT
 
 TRIAL = "summaries.trial"

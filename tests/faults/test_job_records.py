@@ -12,7 +12,7 @@ from analysis.models import Job, Run
 from analysis.services import jobs, summaries, sweep
 from surveys.core.errors import InputError
 from surveys.services.simulation import add_simulated
-from surveys.services.studies import create_study, delete_study
+from surveys.studies.services import create_study, delete_study
 from tests.faults.sites import SHORT
 
 

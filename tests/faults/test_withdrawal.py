@@ -21,8 +21,8 @@ from surveys.core.errors import InputError
 from surveys.models import Study
 from surveys.queries.sittings import find_sitting
 from surveys.services.simulation import add_simulated
-from surveys.services.studies import create_study
 from surveys.services.withdrawal import withdraw
+from surveys.studies.services import create_study
 from tests.faults.sites import SHORT, Person
 from tests.people import add_person
 from tests.support import wait_for

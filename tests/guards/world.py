@@ -23,8 +23,8 @@ from surveys.core.study_file import write_questionnaire
 from surveys.models import MemberRole, Study
 from surveys.services import editing, team
 from surveys.services.accounts import ensure_user, set_password_path
-from surveys.services.studies import create_study
 from surveys.services.tokens import create_token
+from surveys.studies.services import create_study
 from tests.people import add_person
 from tests.taking import Participant, take_survey
 

@@ -6,7 +6,7 @@ PREPARE = """
 from analysis.services import jobs
 from surveys.core.instruments import load_template
 from surveys.services.simulation import add_simulated
-from surveys.services.studies import create_study
+from surveys.studies.services import create_study
 
 template = load_template("persense")
 short = template.replace(questions=template.with_role("item") + template.with_role("question")[:5])

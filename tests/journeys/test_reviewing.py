@@ -8,7 +8,7 @@ SLOW = 90_000
 SET_UP = """
 from surveys.core.instruments import load_template
 from surveys.services.simulation import add_simulated
-from surveys.services.studies import create_study
+from surveys.studies.services import create_study
 
 template = load_template("persense")
 items = template.replace(questions=template.with_role("item", "attention", "repeat"))

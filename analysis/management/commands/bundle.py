@@ -6,7 +6,7 @@ from analysis.management.output import write_output
 from analysis.services.bundle_writing import export_bundle, trained_models
 from analysis.services.training import train_now
 from surveys.management.base import PersenseCommand
-from surveys.queries.studies import study_named
+from surveys.studies.queries import study_named
 
 
 class Command(PersenseCommand):

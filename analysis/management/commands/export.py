@@ -12,7 +12,7 @@ from analysis.services.exclusions import apply_rules
 from analysis.services.exporting import TABLES, export_table
 from surveys.core.errors import InputError
 from surveys.management.base import PersenseCommand
-from surveys.queries.studies import study_named
+from surveys.studies.queries import study_named
 
 
 class Command(PersenseCommand):

@@ -6,7 +6,7 @@ from analysis.queries.fusion import Stage, fusion_record, question_named
 from analysis.services.fusion import fuse
 from analysis.services.training import retrain_question
 from surveys.management.base import PersenseCommand
-from surveys.queries.studies import study_named
+from surveys.studies.queries import study_named
 
 
 class Command(PersenseCommand):

@@ -6,7 +6,7 @@ from analysis.services.item_files import items_in_file
 from analysis.services.predicting import bring_up_to_date, predictions_csv
 from surveys.core.tables import read_file
 from surveys.management.base import PersenseCommand
-from surveys.queries.studies import study_named
+from surveys.studies.queries import study_named
 
 
 class Command(PersenseCommand):

@@ -6,7 +6,7 @@ from analysis.management.output import write_output
 from analysis.services.exclusions import apply_rules
 from analysis.services.report import export_report
 from surveys.management.base import PersenseCommand
-from surveys.queries.studies import study_named
+from surveys.studies.queries import study_named
 
 
 class Command(PersenseCommand):

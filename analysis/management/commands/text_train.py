@@ -12,7 +12,7 @@ from surveys.core.errors import InputError
 from surveys.core.spreadsheet import write_csv
 from surveys.management.base import PersenseCommand, number, whole_number
 from surveys.models import Study
-from surveys.queries.studies import study_named
+from surveys.studies.queries import study_named
 
 if TYPE_CHECKING:
     from analysis.core.text.corpus import Corpus

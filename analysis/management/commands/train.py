@@ -9,7 +9,7 @@ from analysis.queries.grid import classifier_grid, model_means
 from analysis.services.training import MODEL_CHOICES, train_now
 from surveys.management.base import PersenseCommand
 from surveys.models import Study
-from surveys.queries.studies import study_named
+from surveys.studies.queries import study_named
 
 
 class Command(PersenseCommand):

@@ -12,7 +12,7 @@ from surveys.models import MemberRole, Study
 from surveys.models.studies import DEMO_SLUG
 from surveys.services.accounts import ensure_user, set_password_path
 from surveys.services.simulation import add_simulated
-from surveys.services.studies import create_study
+from surveys.studies.services import create_study
 
 DEMO_EMAIL = "demo@example.org"
 DEMO_PEOPLE = 300

@@ -9,7 +9,7 @@ from surveys.core.study_file.reading import MAX_BYTES, decode
 from surveys.management.base import PersenseCommand
 from surveys.models import Study
 from surveys.services.accounts import ensure_user, set_password_url
-from surveys.services.studies import create_study, questionnaire_from_file
+from surveys.studies.services import create_study, questionnaire_from_file
 
 
 class Command(PersenseCommand):

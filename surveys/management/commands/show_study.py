@@ -3,7 +3,7 @@ from typing import Any
 
 from surveys.management.base import PersenseCommand, whole_number
 from surveys.queries.drafts import workbench
-from surveys.queries.studies import study_named
+from surveys.studies.queries import study_named
 
 
 class Command(PersenseCommand):

@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from surveys.management.base import PersenseCommand, number, whole_number
-from surveys.queries.studies import study_named
 from surveys.services.simulation import MAX_PEOPLE, add_simulated
+from surveys.studies.queries import study_named
 
 
 class Command(PersenseCommand):

@@ -3,7 +3,7 @@ import pytest
 from surveys.core.codes import pack_seconds
 from surveys.core.questionnaire import Option, Question, Questionnaire, Trait
 from surveys.models import Identity, Response, Study
-from surveys.services.studies import create_study
+from surveys.studies.services import create_study
 
 
 def options(*values):

@@ -19,8 +19,8 @@ from surveys.core.errors import InputError
 from surveys.core.instruments import load_template
 from surveys.core.study_file import write_questionnaire
 from surveys.models import Study
-from surveys.services.revisions import mark_changed
 from surveys.services.simulation import add_simulated
+from surveys.studies.revisions import mark_changed
 from tests.support import Install, require
 
 

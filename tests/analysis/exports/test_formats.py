@@ -26,7 +26,7 @@ from surveys.core.instruments import load_template
 from surveys.core.paging import option_order, shown_order
 from surveys.core.spreadsheet import as_text
 from surveys.services.simulation import add_simulated
-from surveys.services.studies import create_study
+from surveys.studies.services import create_study
 from tests.support import require
 
 

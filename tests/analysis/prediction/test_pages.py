@@ -12,9 +12,9 @@ from analysis.queries.verdicts import headline
 from analysis.services.predicting import predict_answers
 from surveys.core.questionnaire import Option, Question, Questionnaire, Role
 from surveys.models import MemberRole
-from surveys.queries.studies import pooled_questionnaire
 from surveys.services.simulation import add_simulated
-from surveys.services.studies import create_study
+from surveys.studies.queries import pooled_questionnaire
+from surveys.studies.services import create_study
 from tests.analysis.prediction.people import driven_by, sample
 
 EXPLORER = "/studies/s/explorer/"

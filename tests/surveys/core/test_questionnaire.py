@@ -12,7 +12,7 @@ from surveys.core.instruments import load_template
 from surveys.core.questionnaire import Option, Question, Questionnaire, pool
 from surveys.core.scoring import trait_scores
 from surveys.models import Version
-from surveys.queries.datasets import pool_answers
+from surveys.studies.datasets import pool_answers
 from tests.surveys.core.questionnaires import pets, questionnaires
 
 FORM = load_template("persense")

@@ -8,7 +8,7 @@ from django.core.management import call_command
 
 from surveys.core.scoring import trait_scores
 from surveys.models import Response, Study
-from surveys.queries.datasets import load_dataset
+from surveys.studies.datasets import load_dataset
 
 
 def people(slug="data"):

@@ -2,7 +2,7 @@ import pytest
 
 from surveys.forms import accounts as sign_in
 from surveys.models import Study
-from surveys.services.studies import create_study
+from surveys.studies.services import create_study
 from surveys.views import accounts
 from tests.surveys.core.questionnaires import pets
 

@@ -9,11 +9,11 @@ from surveys.core.editing import fingerprint
 from surveys.core.instruments import load_template
 from surveys.core.questionnaire import Role
 from surveys.models import MemberRole
-from surveys.queries import responses
-from surveys.queries.datasets import load_dataset
 from surveys.queries.drafts import workbench
 from surveys.services import editing
-from surveys.services.studies import create_study
+from surveys.studies import responses
+from surveys.studies.datasets import load_dataset
+from surveys.studies.services import create_study
 from tests.surveys.core.questionnaires import PETS, pets
 
 BASE = "/studies/s/questionnaire/"

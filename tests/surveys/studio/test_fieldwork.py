@@ -8,7 +8,7 @@ from surveys.models import Study
 from surveys.queries import fieldwork
 from surveys.services.lifecycle import apply_schedules
 from surveys.services.simulation import add_simulated
-from surveys.services.studies import change_settings, create_study
+from surveys.studies.services import change_settings, create_study
 from tests.surveys.core.questionnaires import pets
 
 HOUR = timedelta(hours=1)

@@ -6,8 +6,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
 from surveys.models import Identity, MemberRole, Response, Study
-from surveys.services import audit
-from surveys.services.studies import change_settings
+from surveys.studies import audit
+from surveys.studies.services import change_settings
 from tests.surveys.core.questionnaires import PETS, pets
 
 SETTINGS = "/studies/s/settings/"

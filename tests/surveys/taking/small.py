@@ -3,7 +3,7 @@
 from surveys.core.instruments import numbered_options
 from surveys.core.questionnaire import Option, Question, Questionnaire, Trait
 from surveys.models import Response, Study
-from surveys.services.studies import create_study
+from surveys.studies.services import create_study
 
 SCALE = numbered_options(["Never", "Rarely", "Sometimes", "Often", "Always"])
 YES_NO = numbered_options(["Yes", "No"])

@@ -5,8 +5,8 @@ from django.test import Client, RequestFactory
 from django.utils import timezone
 
 from surveys.models import Response
-from surveys.queries import responses
 from surveys.services.lifecycle import apply_schedules
+from surveys.studies import responses
 from surveys.web.throttle import Throttle, client_address
 from tests.surveys.taking.small import (
     SMALL,

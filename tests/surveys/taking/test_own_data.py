@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 
 from surveys.models import Identity, Response, TextSample
-from surveys.queries import responses
+from surveys.studies import responses
 from tests.surveys.taking.small import (
     USUAL,
     change,

@@ -5,14 +5,13 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 
-from surveys.forms.studies import NewStudyForm, SettingsForm, SimulateForm
 from surveys.models import MemberRole, Study
 from surveys.models.studies import DEMO_SLUG
-from surveys.queries import responses
-from surveys.queries.fieldwork import studies_with_counts
-from surveys.services import simulation, studies
+from surveys.studies import responses
+from surveys.studies.forms import NewStudyForm, SettingsForm, SimulateForm
+from surveys.studies.queries import studies_with_counts
+from surveys.studies.services import change_settings, create_study, delete_study
 from surveys.web.access import ResearcherRequest, StudyRequest, study_view
 from surveys.web.forms import errors_as_messages, errors_on
 
@@ -28,7 +27,7 @@ def new_study(request: ResearcherRequest) -> HttpResponse:
     if form.is_valid():
         with errors_on(form, "slug"):
             given = {name: form.cleaned_data[name] for name in ("slug", "name", "questionnaire")}
-            study = studies.create_study(**given, owner=request.user)
+            study = create_study(**given, owner=request.user)
             messages.success(request, _("Your study is ready to edit. Nobody can enter it yet."))
             return redirect("editor", study.slug)
     return render(request, "studies/new.html", {"form": form})
@@ -39,7 +38,7 @@ def settings(request: StudyRequest, study: Study) -> HttpResponse:
     form = SettingsForm(study, request.POST or None)
     if form.is_valid():
         with errors_on(form):
-            studies.change_settings(study=study, user=request.user, **form.changes())
+            change_settings(study=study, user=request.user, **form.changes())
             messages.success(request, _("Settings saved."))
             return redirect("settings", study.slug)
         study.refresh_from_db()
@@ -51,27 +50,11 @@ def settings(request: StudyRequest, study: Study) -> HttpResponse:
     return render(request, "studies/settings.html", context)
 
 
-@require_POST
-@study_view(MemberRole.OWNER)
-def simulated(request: StudyRequest, study: Study) -> HttpResponse:
-    form = SimulateForm(request.POST)
-    with errors_as_messages(request):
-        if "remove" in request.POST:
-            simulation.remove_simulated(study=study, user=request.user)
-            messages.success(request, _("The simulated respondents have been removed."))
-        elif form.is_valid():
-            simulation.add_simulated(study=study, user=request.user, **form.cleaned_data)
-            messages.success(request, _("Simulated respondents added. The analyses will follow."))
-        else:
-            messages.error(request, str(form.errors["people"][0]))
-    return redirect("settings", study.slug)
-
-
 @study_view(MemberRole.OWNER)
 def delete(request: StudyRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
         with errors_as_messages(request):
-            studies.delete_study(study=study, confirmation=request.POST.get("confirmation", ""))
+            delete_study(study=study, confirmation=request.POST.get("confirmation", ""))
             messages.success(request, _("“%s” has been deleted.") % study.name)
             return redirect("home")
     return render(request, "studies/delete.html", {"people": responses.with_answers(study).count()})

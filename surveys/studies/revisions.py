@@ -11,3 +11,8 @@ def mark_changed(study_id: int) -> None:
 def mark_erased(study_id: int) -> None:
     """Call after `mark_changed` if it erased someone: work under way then starts again."""
     Study.objects.filter(pk=study_id).update(erased_in=F("revision"))
+
+
+def lock(study: Study) -> None:
+    """Reload the study, and make others who would change it wait until this transaction ends."""
+    study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))

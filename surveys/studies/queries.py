@@ -1,12 +1,15 @@
-"""Finding studies, and who may see them."""
+"""Finding studies and their versions."""
 
 from itertools import count
 
+from django.contrib.auth.models import User
+from django.db.models import F, Func, OuterRef, QuerySet, Subquery
 from django.utils.text import slugify
 
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Questionnaire, pool
-from surveys.models import Study, Version
+from surveys.models import Response, Study, Version
+from surveys.web.access import visible_studies
 
 
 def study_named(slug: str) -> Study:
@@ -42,3 +45,20 @@ def unused_slug(name: str) -> str:
     taken = set(Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
     slugs = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
     return next(slug for slug in slugs if slug not in taken)
+
+
+def studies_with_counts(user: User) -> QuerySet[Study]:
+    def count(**conditions: object) -> Subquery:
+        rows = Response.objects.filter(study=OuterRef("pk"), **conditions).exclude(
+            source=Response.Source.TEST
+        )
+        return Subquery(rows.values(people=Func(F("id"), function="COUNT")))
+
+    return (
+        visible_studies(user)
+        .annotate(
+            finished=count(status=Response.Status.COMPLETE),
+            partial=count(status=Response.Status.PARTIAL),
+        )
+        .order_by("-created_at")
+    )

@@ -14,9 +14,10 @@ from surveys.core.history import History
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.study_file import read_questionnaire
 from surveys.models import MemberRole, Study
-from surveys.services import audit
-from surveys.services.bulk import delete_rows
-from surveys.services.erasure import flush_erased
+from surveys.studies import audit
+from surveys.studies.bulk import delete_rows
+from surveys.studies.erasure import flush_erased
+from surveys.studies.revisions import lock
 
 SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,49}")
 SETTINGS = ("name", "opens_at", "closes_at", "target_completes", "shows_results")
@@ -89,8 +90,3 @@ def delete_study(*, study: Study, confirmation: str) -> None:
     delete_rows(study.responses.all())
     study.delete()
     transaction.on_commit(flush_erased)
-
-
-def lock(study: Study) -> None:
-    """Reload the study, and make others who would change it wait until this transaction ends."""
-    study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from surveys.core.dataset import Dataset, stack_answers
 from surveys.core.questionnaire import pool
 from surveys.models import Response, Study, Version
-from surveys.queries.studies import published_versions
+from surveys.studies.queries import published_versions
 
 
 def load_dataset(study: Study, responses: QuerySet[Response]) -> Dataset:

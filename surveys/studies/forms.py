@@ -7,8 +7,8 @@ from django.utils.translation import gettext_lazy as _
 
 from surveys.core.instruments import load_template
 from surveys.core.study_file.reading import MAX_BYTES, decode
-from surveys.models import MemberRole, Study
-from surveys.services.studies import SETTINGS, questionnaire_from_file
+from surveys.models import Study
+from surveys.studies.services import SETTINGS, questionnaire_from_file
 from surveys.web.forms import errors_on
 
 MOST_SIMULATED_AT_ONCE = 5000
@@ -86,14 +86,4 @@ class SettingsForm(forms.Form):
 class SimulateForm(forms.Form):
     people = forms.IntegerField(
         label=_("People to add"), initial=300, min_value=1, max_value=MOST_SIMULATED_AT_ONCE
-    )
-
-
-class MemberForm(forms.Form):
-    email = forms.CharField(label=_("E-mail address"), max_length=150, widget=forms.EmailInput)
-    role = forms.TypedChoiceField(
-        label=_("Role"),
-        choices=MemberRole.choices,
-        coerce=lambda role: MemberRole(int(role)),
-        initial=MemberRole.ANALYST,
     )
