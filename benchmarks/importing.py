@@ -60,8 +60,8 @@ def by_command(path: Path, with_ids: bool) -> None:
 def by_upload(path: Path) -> None:
     """What the server and worker do for the browser: keep the file, preview it, import it."""
     from analysis.services import imports, jobs
+    from surveys.accounts.services import ensure_user
     from surveys.core.importing.plan import Plan
-    from surveys.services.accounts import ensure_user
 
     user = ensure_user(email="researcher@example.org")
     upload = imports.receive_upload(

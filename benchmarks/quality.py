@@ -50,7 +50,7 @@ def time_study(people: int) -> dict[str, float]:
     from analysis.queries.screening import load_screened
     from analysis.services import jobs
     from analysis.services.exporting import export_table
-    from surveys.services.accounts import ensure_user
+    from surveys.accounts.services import ensure_user
     from surveys.services.simulation import add_simulated
     from surveys.studies import responses
     from surveys.studies.services import create_study

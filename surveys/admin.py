@@ -14,9 +14,9 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 
+from surveys.accounts.services import set_password_url
 from surveys.core.study_file import write_questionnaire
 from surveys.models import AuditEvent, Membership, Response, Study, Version
-from surveys.services.accounts import set_password_url
 
 
 class ReadOnly:

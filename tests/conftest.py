@@ -6,9 +6,9 @@ from threadpoolctl import threadpool_limits
 
 from analysis.models import Job
 from analysis.services import jobs, sweep
+from surveys.accounts.services import ensure_user
 from surveys.core.instruments import load_template
 from surveys.models import MemberRole, Study
-from surveys.services.accounts import ensure_user
 from surveys.studies.services import create_study
 from tests.browsing import chromium
 from tests.support import Install

@@ -10,7 +10,7 @@ from ninja.parser import Parser
 from ninja.security import HttpBearer
 from pydantic_core import from_json
 
-from surveys.services.tokens import user_with_token
+from surveys.accounts.tokens import user_with_token
 from surveys.studies.services import SLUG
 
 SLUG_PATTERN = f"^{SLUG.pattern}$"

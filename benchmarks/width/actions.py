@@ -17,9 +17,9 @@ from analysis.models.text import TextModel
 from analysis.services import jobs
 from benchmarks.width.measures import ACTIONS, API, SLUG, Measure
 from benchmarks.width.pages import signed_in, timed, visitor
+from surveys.accounts.tokens import create_token
 from surveys.core.questionnaire import Role
 from surveys.models import Study
-from surveys.services.tokens import create_token
 from surveys.studies.queries import pooled_questionnaire
 
 STUDY = f"/studies/{SLUG}"

@@ -9,8 +9,8 @@ from django.db import connection
 from django.test import Client
 
 from benchmarks.width.measures import PAGES, PAGES_AFTER, SLUG, Measure
+from surveys.accounts.services import ensure_user
 from surveys.models import Study
-from surveys.services.accounts import ensure_user
 from surveys.studies.revisions import mark_changed
 from tests.study_pages import study_pages
 from tests.taking import Participant, take_survey

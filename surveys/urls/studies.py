@@ -23,7 +23,7 @@ urlpatterns = [
     study_page("settings/", "surveys.studies.views.settings", "settings"),
     study_page("settings/simulated/", "surveys.views.fieldwork.simulated", "settings_simulated"),
     study_page("settings/delete/", "surveys.studies.views.delete", "study_delete"),
-    study_page("settings/team/", "surveys.views.team.team", "team"),
-    study_page("settings/team/member/", "surveys.views.team.change_member", "team_member"),
+    study_page("settings/team/", "surveys.accounts.team_views.team", "team"),
+    study_page("settings/team/member/", "surveys.accounts.team_views.change_member", "team_member"),
     study_page("settings/audit/", "surveys.studies.views.audit_log", "audit_log"),
 ]

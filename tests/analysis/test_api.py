@@ -9,9 +9,9 @@ from django.test import Client
 from django.urls import reverse
 
 from analysis.services.text_answers import add_simulated_writing
+from surveys.accounts.tokens import create_token
 from surveys.models import TextSample
 from surveys.services.simulation import add_simulated
-from surveys.services.tokens import create_token
 
 
 def client_for(user):

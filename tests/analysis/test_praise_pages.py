@@ -6,10 +6,10 @@ from analysis.core.text import embeddings
 from analysis.models import Job
 from analysis.models.praise import ActList, Corpus, PraiseJudge, PraiseLexicon
 from analysis.services import jobs
+from surveys.accounts.services import ensure_user
 from surveys.core.questionnaire import Role
 from surveys.models import MemberRole, Response, Study
 from surveys.services import editing
-from surveys.services.accounts import ensure_user
 from surveys.studies.queries import current_version, pooled_questionnaire
 from surveys.studies.revisions import mark_changed
 

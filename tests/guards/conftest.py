@@ -1,7 +1,7 @@
 import pytest
 
 from analysis.core.text.pretrained import Pretrained
-from surveys.forms import accounts
+from surveys.accounts.forms import tries_at_account_from_address
 from tests.guards.crawling import crawl
 from tests.guards.world import World, undone
 
@@ -15,7 +15,7 @@ def built_world(django_db_setup, django_db_blocker):
     with pytest.MonkeyPatch.context() as patch, django_db_blocker.unblock(), undone():
         patch.setattr(Pretrained, "available", property(lambda model: False))
         yield World()
-    accounts.tries_at_account_from_address.reset()
+    tries_at_account_from_address.reset()
 
 
 @pytest.fixture

@@ -16,14 +16,15 @@ from analysis.models.imports import Upload
 from analysis.models.praise import ActList, Corpus, PraiseJudge, PraiseLexicon
 from analysis.models.text import TextBatch
 from analysis.services import jobs, sweep
+from surveys.accounts import teams
+from surveys.accounts.services import ensure_user, set_password_path
+from surveys.accounts.tokens import create_token
 from surveys.core.instruments import numbered_options
 from surveys.core.questionnaire import Question, Questionnaire, Trait
 from surveys.core.simulation import simulate
 from surveys.core.study_file import write_questionnaire
 from surveys.models import MemberRole, Study
-from surveys.services import editing, team
-from surveys.services.accounts import ensure_user, set_password_path
-from surveys.services.tokens import create_token
+from surveys.services import editing
 from surveys.studies.services import create_study
 from tests.people import add_person
 from tests.taking import Participant, take_survey
@@ -138,7 +139,7 @@ class World:
         self.study = study = Study.objects.get(slug="ours")
         for name in ("viewer", "analyst"):
             study.memberships.create(user=self.users[name], role=MemberRole[name.upper()])
-        invited = team.invite(study=study, email="o'new@example.org", role=1, user=owner)
+        invited = teams.invite(study=study, email="o'new@example.org", role=1, user=owner)
         self.invitation = invited.path
         self.password_link = set_password_path(ensure_user(email="new@example.org"))
 

@@ -44,7 +44,7 @@ def test_every_row_moves_to_postgresql_and_back(install, tmp_path):
     install.run("create_study", "s", "--open")
     install.python(
         "from surveys.services.simulation import add_simulated\n"
-        "from surveys.services.accounts import ensure_user\n"
+        "from surveys.accounts.services import ensure_user\n"
         "from analysis.services.training import train_now\n"
         "study = Study.objects.get(); add_simulated(study=study, people=40)\n"
         "study.memberships.create(user=ensure_user(email='a@example.org'), role=3)\n"

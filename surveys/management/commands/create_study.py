@@ -4,11 +4,11 @@ from typing import Any
 
 from django.db import transaction
 
+from surveys.accounts.services import ensure_user, set_password_url
 from surveys.core.instruments import TEMPLATES, load_template
 from surveys.core.study_file.reading import MAX_BYTES, decode
 from surveys.management.base import PersenseCommand
 from surveys.models import Study
-from surveys.services.accounts import ensure_user, set_password_url
 from surveys.studies.services import create_study, questionnaire_from_file
 
 

@@ -3,9 +3,9 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
+from surveys.accounts.tokens import create_token
 from surveys.core.errors import InputError
 from surveys.management.base import PersenseCommand
-from surveys.services.tokens import create_token
 
 
 class Command(PersenseCommand):

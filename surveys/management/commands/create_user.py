@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from surveys.accounts.services import ensure_user, set_password_url
 from surveys.management.base import PersenseCommand
-from surveys.services.accounts import ensure_user, set_password_url
 
 
 class Command(PersenseCommand):

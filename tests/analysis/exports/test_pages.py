@@ -3,8 +3,8 @@ import io
 
 from django.urls import reverse
 
+from surveys.accounts.services import ensure_user
 from surveys.models import MemberRole
-from surveys.services.accounts import ensure_user
 
 
 def rows_in(reply):

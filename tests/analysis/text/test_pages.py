@@ -3,8 +3,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from analysis.models.text import TextBatch, TextModel
 from analysis.services import text_training
+from surveys.accounts.services import ensure_user
 from surveys.models import MemberRole
-from surveys.services.accounts import ensure_user
 from tests.analysis.text import planted
 
 MARKUP = "<script>alert(1)</script> "

@@ -1,9 +1,13 @@
 import pytest
 
-from surveys.forms import accounts as sign_in
+from surveys.accounts.forms import (
+    tries_at_account,
+    tries_at_account_from_address,
+    tries_from_address,
+)
+from surveys.accounts.views import resets_for_account
 from surveys.models import Study
 from surveys.studies.services import create_study
-from surveys.views import accounts
 from tests.surveys.core.questionnaires import pets
 
 
@@ -24,10 +28,10 @@ def respond(study):
 
 @pytest.fixture(autouse=True)
 def fresh_throttles():
-    sign_in.tries_from_address.reset()
-    sign_in.tries_at_account_from_address.reset()
-    sign_in.tries_at_account.reset()
-    accounts.resets_for_account.reset()
+    tries_from_address.reset()
+    tries_at_account_from_address.reset()
+    tries_at_account.reset()
+    resets_for_account.reset()
 
 
 @pytest.fixture

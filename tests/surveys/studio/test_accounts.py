@@ -6,7 +6,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.test import Client
 
 from persense_site.mail import mail_settings
-from surveys.forms.accounts import tries_from_address
+from surveys.accounts.forms import tries_from_address
 from tests.support import PASSWORD
 
 NEW_PASSWORD = dict.fromkeys(["new_password1", "new_password2"], "another long phrase")

@@ -2,7 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from surveys.services.accounts import ensure_user
+from surveys.accounts.services import ensure_user
 from tests.support import PASSWORD
 
 

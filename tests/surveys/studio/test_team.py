@@ -5,8 +5,8 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone
 
+from surveys.accounts.services import ensure_user
 from surveys.models import MemberRole
-from surveys.services.accounts import ensure_user
 from tests.support import PASSWORD, free_port
 
 TEAM = "/studies/s/settings/team/"

@@ -51,5 +51,5 @@ def set_password_url(user: User) -> str:
 def send_reset_link(*, email: str) -> None:
     """Mail a link if the account exists. The caller is not told whether it does."""
     if user := User.objects.filter(username=clean_email(email), is_active=True).first():
-        body = render_to_string("registration/reset_mail.txt", {"link": set_password_url(user)})
+        body = render_to_string("accounts/reset_mail.txt", {"link": set_password_url(user)})
         mail.send(to=user.username, subject=_("Choose a new PerSense password"), body=body)

@@ -12,9 +12,11 @@ from django.core.exceptions import NON_FIELD_ERRORS
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_POST
 
-from surveys.forms.accounts import QUARTER_HOUR, ResetForm, SignInForm
-from surveys.services.accounts import send_reset_link
+from surveys.accounts.forms import QUARTER_HOUR, ResetForm, SignInForm, TokenForm
+from surveys.accounts.services import send_reset_link
+from surveys.accounts.tokens import create_token
 from surveys.web.access import ResearcherRequest
 from surveys.web.throttle import Throttle, client_address
 
@@ -23,6 +25,7 @@ resets_for_account = Throttle(limit=3, seconds=QUARTER_HOUR)
 
 
 class SignIn(LoginView):
+    template_name = "accounts/login.html"
     form_class = SignInForm
 
     def form_invalid(self, form: Any) -> HttpResponse:
@@ -42,7 +45,7 @@ def forgot_password(request: HttpRequest) -> HttpResponse:
         if resets_from_address.admit(client_address(request)) and resets_for_account.admit(email):
             send_reset_link(email=email)
     context = {"form": form, "asked": asked, "sends_mail": settings.SENDS_MAIL}
-    return render(request, "registration/forgot.html", context)
+    return render(request, "accounts/forgot.html", context)
 
 
 def account(request: ResearcherRequest) -> HttpResponse:
@@ -55,4 +58,20 @@ def account(request: ResearcherRequest) -> HttpResponse:
         )
         return redirect("account")
     context = {"form": form, "languages": settings.LANGUAGES}
-    return render(request, "registration/account.html", context)
+    return render(request, "accounts/account.html", context)
+
+
+@require_http_methods(["GET", "POST"])
+def tokens(request: ResearcherRequest) -> HttpResponse:
+    form, secret = TokenForm(request.POST or None), None
+    if form.is_valid():
+        # Shown in this reply alone: a redirect would have to keep it somewhere.
+        form, secret = TokenForm(), create_token(user=request.user, **form.cleaned_data)
+    context = {"form": form, "secret": secret, "tokens": request.user.api_tokens.order_by("id")}
+    return render(request, "accounts/tokens.html", context)
+
+
+@require_POST
+def revoke(request: ResearcherRequest, pk: int) -> HttpResponse:
+    request.user.api_tokens.filter(pk=pk).delete()
+    return redirect("tokens")

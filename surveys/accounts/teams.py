@@ -17,10 +17,10 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from surveys.accounts.services import clean_email
+from surveys.accounts.tokens import digest_of
 from surveys.core.errors import InputError
 from surveys.models import Invitation, MemberRole, Membership, Study
-from surveys.services.accounts import clean_email
-from surveys.services.tokens import digest_of
 from surveys.studies import audit
 from surveys.studies.revisions import lock
 from surveys.web import mail
@@ -53,7 +53,7 @@ def invite(*, study: Study, email: str, role: MemberRole, user: User) -> Invited
         audit.record(study=study, user=user, action="team", detail=f"invited {_as(email, role)}")
     path = reverse("invitation", args=[token])
     context = {"invitation": invitation, "link": settings.PUBLIC_URL + path}
-    body = render_to_string("registration/invitation_mail.txt", context)
+    body = render_to_string("accounts/invitation_mail.txt", context)
     subject = _("Join “%s” on PerSense") % study.name
     return Invited(email, path, mailed=mail.send(to=email, subject=subject, body=body))
 

@@ -12,10 +12,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from surveys.accounts import teams
+from surveys.accounts.forms import MemberForm
 from surveys.core.errors import InputError
-from surveys.forms.accounts import MemberForm
 from surveys.models import MemberRole, Study
-from surveys.services import team as teams
 from surveys.web.access import StudyRequest, study_view, visible_studies
 from surveys.web.forms import errors_as_messages, errors_on
 
@@ -41,7 +41,7 @@ def team(request: StudyRequest, study: Study) -> HttpResponse:
         "members": study.memberships.select_related("user").order_by("-role", "user__username"),
         "invitations": study.invitations.filter(expires_at__gt=timezone.now()).order_by("email"),
     }
-    return render(request, "studies/team.html", context)
+    return render(request, "accounts/team.html", context)
 
 
 @require_POST
@@ -68,7 +68,7 @@ def change_member(request: StudyRequest, study: Study) -> HttpResponse:
 def invitation(request: HttpRequest, token: str) -> HttpResponse:
     invited = teams.find_invitation(token)
     if invited is None:
-        return render(request, "registration/invitation.html", status=404)
+        return render(request, "accounts/invitation.html", status=404)
     has_account = User.objects.filter(username=invited.email).exists()
     form = SetPasswordForm(User(username=invited.email), request.POST or None)
     if request.method == "POST":
@@ -81,4 +81,4 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
                 login(request, teams.accept_with_new_account(invitation=invited, password=password))
                 return redirect("overview", invited.study.slug)
     context = {"invitation": invited, "has_account": has_account, "form": form}
-    return render(request, "registration/invitation.html", context)
+    return render(request, "accounts/invitation.html", context)

@@ -4,8 +4,8 @@ from django import forms
 from django.contrib.auth.forms import AuthenticationForm
 from django.utils.translation import gettext_lazy as _
 
+from surveys.accounts.services import MAX_EMAIL_LENGTH
 from surveys.models import MemberRole
-from surveys.services.accounts import MAX_EMAIL_LENGTH
 from surveys.web.throttle import Throttle, client_address
 
 QUARTER_HOUR = 15 * 60
@@ -59,3 +59,7 @@ class MemberForm(forms.Form):
         coerce=lambda role: MemberRole(int(role)),
         initial=MemberRole.ANALYST,
     )
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label=_("What it is for"), max_length=100)

@@ -1,0 +1,1 @@
+"""Researchers' accounts: signing in, API tokens and teams."""
