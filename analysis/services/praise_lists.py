@@ -18,8 +18,8 @@ from surveys.core.errors import InputError
 from surveys.core.instruments import load_template, numbered_options
 from surveys.core.keys import new_key
 from surveys.core.questionnaire import Question, Role
+from surveys.editor.services import add_questions
 from surveys.models import Study
-from surveys.services import editing
 from surveys.studies.queries import unused_slug
 from surveys.studies.revisions import lock
 from surveys.studies.services import create_study
@@ -90,7 +90,7 @@ def ask_participants(*, acts: ActList, study: Study | None, user: User | None) -
     }
     fresh = [row for act, row in verdicts.items() if _question(act).text not in wording]
     questions = [_question(row[0]) for row in fresh]
-    added = editing.add_questions(study=study, questions=questions, user=user)
+    added = add_questions(study=study, questions=questions, user=user)
     for question, (act, verdict, probability, _basis) in zip(added, fresh, strict=True):
         fields = {"act": act, "verdict": verdict, "probability": probability}
         study.asked_acts.update_or_create(question_key=question.key, defaults=fields)

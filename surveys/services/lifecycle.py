@@ -7,10 +7,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from surveys.core.errors import InputError
+from surveys.editor.services import publish
 from surveys.models import Study
 from surveys.models.studies import DEMO_SLUG
 from surveys.queries.admission import is_full
-from surveys.services import editing
 from surveys.studies import audit
 from surveys.studies.queries import current_version
 from surveys.studies.revisions import lock
@@ -25,7 +25,7 @@ def open_study(*, study: Study, user: User | None, why: str = "") -> None:
     if reason := reason_to_close(study):
         raise InputError(_("%s Change that in the settings to open the study.") % reason)
     if current_version(study) is None:
-        editing.publish(study=study, user=user)
+        publish(study=study, user=user)
     if study.has_simulated and study.slug != DEMO_SLUG:
         # Imported here because simulation needs numpy, which the sweep and the pages do not.
         from surveys.services.simulation import remove_simulated

@@ -8,8 +8,8 @@ from analysis.models.praise import ActList, Corpus, PraiseJudge, PraiseLexicon
 from analysis.services import jobs
 from surveys.accounts.services import ensure_user
 from surveys.core.questionnaire import Role
+from surveys.editor.services import publish
 from surveys.models import MemberRole, Response, Study
-from surveys.services import editing
 from surveys.studies.queries import current_version, pooled_questionnaire
 from surveys.studies.revisions import mark_changed
 
@@ -92,7 +92,7 @@ def test_a_list_becomes_a_survey_and_agreement_follows_the_majority(owner_client
     assert "stole a wallet,not praiseworthy," in owner_client.get(f"{address}verdicts.csv").text
     dashboard = owner_client.post(address).url
     study = Study.objects.get()
-    editing.publish(study=study, user=owner)
+    publish(study=study, user=owner)
     version = current_version(study)
     asked = version.questionnaire.with_role(Role.QUESTION)
     assert [one.label for one in asked[0].options] == [

@@ -23,8 +23,8 @@ from surveys.core.instruments import numbered_options
 from surveys.core.questionnaire import Question, Questionnaire, Trait
 from surveys.core.simulation import simulate
 from surveys.core.study_file import write_questionnaire
+from surveys.editor.services import publish
 from surveys.models import MemberRole, Study
-from surveys.services import editing
 from surveys.studies.services import create_study
 from tests.people import add_person
 from tests.taking import Participant, take_survey
@@ -134,7 +134,7 @@ class World:
         asked, owner = questionnaire(), self.users["owner"]
         file = SimpleUploadedFile("study.toml", write_questionnaire(asked).encode())
         self.send("/new-study/", name=AWKWARD, slug="ours", template="persense", file=file)
-        editing.publish(study=Study.objects.get(slug="ours"), user=owner)
+        publish(study=Study.objects.get(slug="ours"), user=owner)
         self.send("/studies/ours/field/state/", state="open")
         self.study = study = Study.objects.get(slug="ours")
         for name in ("viewer", "analyst"):

@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from surveys.editor.queries import workbench
 from surveys.management.base import PersenseCommand, whole_number
-from surveys.queries.drafts import workbench
 from surveys.studies.queries import study_named
 
 

@@ -8,9 +8,9 @@ from django.urls import reverse
 from surveys.core.editing import fingerprint
 from surveys.core.instruments import load_template
 from surveys.core.questionnaire import Role
+from surveys.editor.queries import workbench
+from surveys.editor.services import add_questions
 from surveys.models import MemberRole
-from surveys.queries.drafts import workbench
-from surveys.services import editing
 from surveys.studies import responses
 from surveys.studies.datasets import load_dataset
 from surveys.studies.services import create_study
@@ -174,7 +174,7 @@ def test_nobody_publishes_or_overwrites_changes_they_have_not_seen(owner_client,
 @pytest.mark.django_db(transaction=True)
 def test_edits_made_at_the_same_moment_all_land(study):
     def add():
-        editing.add_questions(study=type(study)(pk=study.pk), questions=[pets()["pet"]], user=None)
+        add_questions(study=type(study)(pk=study.pk), questions=[pets()["pet"]], user=None)
         connection.close()
 
     threads = [threading.Thread(target=add) for _ in range(5)]

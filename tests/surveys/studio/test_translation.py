@@ -4,7 +4,7 @@ import subprocess
 
 from persense_site.languages import installed_languages
 from surveys.core.editing import WORDING, fingerprint
-from surveys.services import editing
+from surveys.editor.services import change_wording
 from tests.support import ROOT, require
 from tests.surveys.core.questionnaires import pets
 
@@ -37,5 +37,5 @@ def test_strings_are_extracted_and_a_catalogue_takes_effect(install, owner_clien
     preview = f"/s/s/test/{study.test_key}/"
     assert "Weiter geht" not in owner_client.get(preview).text
     seen = fingerprint(pets(), WORDING)
-    editing.change_wording(study=study, wording={"language": "de"}, seen=seen, user=None)
+    change_wording(study=study, wording={"language": "de"}, seen=seen, user=None)
     assert "Weiter geht" in owner_client.get(preview).text

@@ -17,8 +17,8 @@ from surveys.core.errors import InputError
 from surveys.core.keys import key_problem
 from surveys.core.questionnaire import Question, Questionnaire
 from surveys.core.ready_made import ready_made
+from surveys.editor.queries import Workbench, workbench
 from surveys.models import Response, Study, Version
-from surveys.queries.drafts import Workbench, workbench
 from surveys.studies import audit
 from surveys.studies.revisions import lock, mark_changed
 

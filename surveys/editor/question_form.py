@@ -15,8 +15,8 @@ from surveys.core.editing import explain, fingerprint, taken_keys
 from surveys.core.errors import InputError
 from surveys.core.keys import key_problem, new_key
 from surveys.core.questionnaire import Condition, Option, Question, Role, first_repeated
-from surveys.forms.questionnaire import MAX_TEXT, SeenForm
-from surveys.queries.drafts import Workbench
+from surveys.editor.forms import MAX_TEXT, SeenForm
+from surveys.editor.queries import Workbench
 from surveys.web.forms import LongText
 
 ROLE_NAMES = {

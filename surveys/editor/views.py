@@ -16,10 +16,10 @@ from surveys.core.errors import InputError
 from surveys.core.paging import is_statement, page_slots
 from surveys.core.questionnaire import Questionnaire, Role
 from surveys.core.ready_made import ready_made
-from surveys.forms.question import EFFECTS, ROLE_NAMES, OptionRow, QuestionForm
+from surveys.editor import services as editing
+from surveys.editor.queries import workbench
+from surveys.editor.question_form import EFFECTS, ROLE_NAMES, OptionRow, QuestionForm
 from surveys.models import MemberRole, Study
-from surveys.queries.drafts import workbench
-from surveys.services import editing
 from surveys.web.access import StudyRequest, study_view
 from surveys.web.forms import errors_as_messages, errors_on
 

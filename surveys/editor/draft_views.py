@@ -13,10 +13,10 @@ from surveys.core.changes import compare, unscored_traits
 from surveys.core.editing import WORDING, fingerprint
 from surveys.core.errors import InputError
 from surveys.core.study_file import read_questionnaire
-from surveys.forms.questionnaire import FileForm, WordingForm
+from surveys.editor.forms import FileForm, WordingForm
+from surveys.editor.queries import workbench
+from surveys.editor.services import change_wording, discard_draft, publish, replace_questionnaire
 from surveys.models import MemberRole, Study
-from surveys.queries.drafts import workbench
-from surveys.services import editing
 from surveys.web.access import StudyRequest, study_view
 from surveys.web.forms import errors_as_messages, errors_on
 
@@ -56,9 +56,7 @@ def wording(request: StudyRequest, study: Study) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             seen = form.cleaned_data["seen"]
-            editing.change_wording(
-                study=study, wording=form.cleaned_data, seen=seen, user=request.user
-            )
+            change_wording(study=study, wording=form.cleaned_data, seen=seen, user=request.user)
             messages.success(request, _("Saved to the draft."))
             return redirect("editor_wording", study.slug)
     context: dict[str, Any] = {"bench": bench, "form": form}
@@ -78,7 +76,7 @@ def as_file(request: StudyRequest, study: Study) -> HttpResponse:
     form = FileForm(request.POST or None, request.FILES or None, initial=initial)
     if form.is_valid():
         with errors_on(form):
-            editing.replace_questionnaire(
+            replace_questionnaire(
                 study=study,
                 questionnaire=read_questionnaire(form.cleaned_data["text"], bench.history),
                 seen=form.cleaned_data["seen"],
@@ -131,8 +129,8 @@ def review(request: StudyRequest, study: Study) -> HttpResponse:
 def _settle_draft(request: StudyRequest, study: Study) -> str:
     seen = request.POST.get("seen", "")
     if "discard" in request.POST:
-        editing.discard_draft(study=study, seen=seen, user=request.user)
+        discard_draft(study=study, seen=seen, user=request.user)
         return _("The draft has been discarded.")
     same = "same_meaning" in request.POST
-    version = editing.publish(study=study, user=request.user, seen=seen, same_meaning=same)
+    version = publish(study=study, user=request.user, seen=seen, same_meaning=same)
     return _("Version %d is published.") % version.number

@@ -1,0 +1,1 @@
+"""Editing a study's draft questionnaire, and publishing it."""
