@@ -19,10 +19,10 @@ from surveys.core.questionnaire import Question, Questionnaire, Role, Trait
 from surveys.core.scoring import keyed_points, scale_items, scale_score
 from surveys.models import Response, Study
 from surveys.models.studies import DEMO_SLUG
-from surveys.queries.admission import valid_completes
 from surveys.studies import responses
 from surveys.studies.datasets import load_dataset
 from surveys.studies.queries import published_versions
+from surveys.taking.admission import valid_completes
 
 NOBODY: dict[str, Any] = {"people": 0, "simulated": False, "scales": {}, "answers": {}}
 

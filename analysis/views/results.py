@@ -9,10 +9,10 @@ from analysis.services.feedback import comparison_sample
 from analysis.views.trait_words import words_for
 from surveys.core.charts import tone_of_trait
 from surveys.core.questionnaire import Questionnaire
-from surveys.queries.sittings import Sitting
-from surveys.views.survey.closing import closing_context, ended_response, has_results
-from surveys.views.survey.frame import private_view, show
-from surveys.views.survey.pages import go_to
+from surveys.taking.closing_views import closing_context, ended_response, has_results
+from surveys.taking.page_views import go_to
+from surveys.taking.rendering import private_view, show
+from surveys.taking.snapshots import Sitting
 
 # Within this many percentiles, or percent of the scale, of the middle, a score reads as middling.
 MIDDLE_REACH = 15

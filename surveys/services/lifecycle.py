@@ -10,10 +10,10 @@ from surveys.core.errors import InputError
 from surveys.editor.services import publish
 from surveys.models import Study
 from surveys.models.studies import DEMO_SLUG
-from surveys.queries.admission import is_full
 from surveys.studies import audit
 from surveys.studies.queries import current_version
 from surveys.studies.revisions import lock
+from surveys.taking.admission import is_full
 
 RUNNING = (Study.State.OPEN, Study.State.PAUSED)
 

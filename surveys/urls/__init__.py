@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 urlpatterns = [
-    path("", include("surveys.urls.participants")),
+    path("", include("surveys.taking.urls")),
     path("", include("surveys.urls.studies")),
     path("accounts/", include("surveys.accounts.urls")),
 ]

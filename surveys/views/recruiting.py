@@ -13,9 +13,9 @@ from django.views.decorators.http import require_POST
 from surveys.core.panels import Panel
 from surveys.forms.recruiting import RecruitingForm
 from surveys.models import MemberRole, Study
-from surveys.queries.admission import entry_refusal
 from surveys.services import recruiting
-from surveys.views.survey.frame import absolute
+from surveys.taking.admission import entry_refusal
+from surveys.taking.rendering import absolute
 from surveys.web.access import StudyRequest, study_view
 
 

@@ -19,10 +19,10 @@ from analysis.services.exporting import export_table
 from analysis.services.training import cancel_training, request_training
 from surveys.core.errors import InputError
 from surveys.models import Study
-from surveys.queries.sittings import find_sitting
 from surveys.services.simulation import add_simulated
-from surveys.services.withdrawal import withdraw
 from surveys.studies.services import create_study
+from surveys.taking.snapshots import find_sitting
+from surveys.taking.withdrawal import withdraw
 from tests.faults.sites import SHORT, Person
 from tests.people import add_person
 from tests.support import wait_for

@@ -1,6 +1,6 @@
 import pytest
 
-from surveys.views.survey import entry
+from surveys.taking import entry_views
 from tests.surveys.taking.small import small_study
 from tests.taking import Participant
 
@@ -8,8 +8,8 @@ from tests.taking import Participant
 @pytest.fixture(autouse=True)
 def fresh_throttles():
     yield
-    entry.entries.reset()
-    entry.id_lookups.reset()
+    entry_views.entries.reset()
+    entry_views.id_lookups.reset()
 
 
 @pytest.fixture

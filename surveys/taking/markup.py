@@ -11,9 +11,9 @@ from django.utils.safestring import mark_safe
 from surveys.core.codes import unpack_seconds
 from surveys.core.paging import is_statement, option_order
 from surveys.core.route import Layout, Route
-from surveys.forms.answers import field_name, page_stamp
-from surveys.queries.sittings import Sitting
-from surveys.views.survey.frame import render_html
+from surveys.taking.forms import field_name, page_stamp
+from surveys.taking.rendering import render_html
+from surveys.taking.snapshots import Sitting
 
 # Marks where a piece takes what differs by person. Escaped text cannot contain it.
 GAP = mark_safe("<gap>")
@@ -65,7 +65,7 @@ def _question(layout: Layout, position: int, error: str) -> list[str]:
         "error": error,
         "gap": GAP,
     }
-    return render_to_string("survey/question.html", context).split(GAP)
+    return render_to_string("taking/question.html", context).split(GAP)
 
 
 @lru_cache(maxsize=65536)

@@ -6,8 +6,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from surveys.models import Response, Study
-from surveys.queries.sittings import Sitting
 from surveys.studies import responses
+from surveys.taking.snapshots import Sitting
 
 
 class Refusal(StrEnum):

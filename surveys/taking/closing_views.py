@@ -7,15 +7,14 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Role
 from surveys.core.spreadsheet import write_csv
-from surveys.forms.answers import WritingForm
 from surveys.models import Response, TextSample
-from surveys.queries import closing
-from surveys.queries.admission import may_answer
-from surveys.queries.sittings import Sitting
-from surveys.services import withdrawal, writing
-from surveys.services.answering import Overtaken
-from surveys.views.survey.frame import READ_AND_WRITE, absolute, private_view, show
-from surveys.views.survey.pages import go_to
+from surveys.taking import closing, withdrawal, writing
+from surveys.taking.admission import may_answer
+from surveys.taking.answering import Overtaken
+from surveys.taking.forms import WritingForm
+from surveys.taking.page_views import go_to
+from surveys.taking.rendering import READ_AND_WRITE, absolute, private_view, show
+from surveys.taking.snapshots import Sitting
 
 
 @private_view()

@@ -6,13 +6,13 @@ from django.utils.translation import gettext as _
 from surveys.core.codes import with_answers
 from surveys.core.errors import InputError
 from surveys.core.route import Route
-from surveys.forms.answers import PageForm
 from surveys.models import Response
-from surveys.queries.admission import may_answer
-from surveys.queries.sittings import Sitting, survey_texts
-from surveys.services import answering
-from surveys.views.survey.frame import READ_AND_WRITE, notice, private_view
-from surveys.views.survey.markup import page_html
+from surveys.taking import answering
+from surveys.taking.admission import may_answer
+from surveys.taking.forms import PageForm
+from surveys.taking.markup import page_html
+from surveys.taking.rendering import READ_AND_WRITE, notice, private_view
+from surveys.taking.snapshots import Sitting, survey_texts
 
 
 @private_view(READ_AND_WRITE)

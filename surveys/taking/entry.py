@@ -8,7 +8,7 @@ from django.utils.crypto import salted_hmac
 
 from surveys.core.panels import Arrival
 from surveys.models import Identity, Response, Study, Version
-from surveys.queries.sittings import layout_of
+from surveys.taking.snapshots import layout_of
 
 
 def start_response(

@@ -10,7 +10,7 @@ from uuid import UUID
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
-from surveys.queries.sittings import Sitting
+from surveys.taking.snapshots import Sitting
 
 NOBODY = "nobody"
 KEPT_FOR = timedelta(days=90)

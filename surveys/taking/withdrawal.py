@@ -3,10 +3,10 @@
 from django.db import transaction
 
 from surveys.models import Response
-from surveys.queries.sittings import Sitting
 from surveys.studies import audit
 from surveys.studies.erasure import flush_erased
 from surveys.studies.revisions import mark_changed, mark_erased
+from surveys.taking.snapshots import Sitting
 
 
 @transaction.atomic

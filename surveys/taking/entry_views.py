@@ -10,12 +10,12 @@ from django.utils.crypto import constant_time_compare
 
 from surveys.core.panels import Arrival, MissingId, Outcome, Panel
 from surveys.models import Response, Study, Version
-from surveys.queries.admission import Refusal, entry_refusal
-from surveys.queries.closing import exit_for
-from surveys.queries.sittings import find_sitting, layout_of
-from surveys.services.entry import start_response
-from surveys.views.survey.frame import READ_AND_WRITE, notice, public_view, render_html
-from surveys.views.survey.remembering import parse_uuid, remember, remembered
+from surveys.taking.admission import Refusal, entry_refusal
+from surveys.taking.closing import exit_for
+from surveys.taking.cookies import parse_uuid, remember, remembered
+from surveys.taking.entry import start_response
+from surveys.taking.rendering import READ_AND_WRITE, notice, public_view, render_html
+from surveys.taking.snapshots import find_sitting, layout_of
 from surveys.web.throttle import Throttle, client_address
 
 # A lecture hall shares one address.

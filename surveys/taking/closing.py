@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from surveys.core.panels import Exit, Outcome, Panel, outcome_of_checks
 from surveys.core.questionnaire import Question
 from surveys.models import Identity, Response, TextSample
-from surveys.queries.sittings import Sitting
+from surveys.taking.snapshots import Sitting
 
 OWN_ANSWERS_HEADER = ("key", "question", "answer", "code", "written_at")
 

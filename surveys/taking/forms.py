@@ -11,8 +11,8 @@ from django.utils.translation import gettext_lazy
 from surveys.core.codes import UNANSWERED
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Question, Role
-from surveys.queries.sittings import Sitting
-from surveys.services.answering import Given
+from surveys.taking.answering import Given
+from surveys.taking.snapshots import Sitting
 
 FIELD_PREFIX = "q-"
 MAX_TEXT_CHARACTERS = 20_000

@@ -5,8 +5,8 @@ from django.utils.translation import gettext as _
 
 from surveys.core.errors import InputError
 from surveys.models import Response, TextSample
-from surveys.queries.sittings import Sitting
 from surveys.studies.revisions import mark_changed
+from surveys.taking.snapshots import Sitting
 
 MOST_LATER_SAMPLES = 100
 

@@ -14,9 +14,9 @@ from django.utils import timezone
 from surveys.core.codes import pack_seconds, unpack_seconds, with_answers
 from surveys.core.route import Route
 from surveys.models import Response, TextSample
-from surveys.queries.sittings import Sitting, survey_texts
 from surveys.studies.inclusion import mark_complete
 from surveys.studies.revisions import mark_changed
+from surveys.taking.snapshots import Sitting, survey_texts
 
 # Written out for speed, like the query that finds a sitting.
 UPDATE_IF_UNCHANGED = """

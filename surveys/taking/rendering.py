@@ -13,9 +13,9 @@ from django.utils import translation
 from django.views.decorators.csrf import csrf_exempt
 
 from surveys.core.questionnaire import Questionnaire
-from surveys.queries.sittings import Sitting, find_sitting
-from surveys.services.answering import Overtaken
-from surveys.views.survey import remembering
+from surveys.taking import cookies
+from surveys.taking.answering import Overtaken
+from surveys.taking.snapshots import Sitting, find_sitting
 
 View = Callable[..., HttpResponse]
 READ = ("GET", "HEAD")
@@ -49,7 +49,7 @@ def private_view(methods: tuple[str, ...] = READ) -> Callable[[View], View]:
             while sitting := find_sitting(token):
                 questionnaire = sitting.layout.questionnaire
                 with translation.override(questionnaire.language.lower()):
-                    if remembering.has_left_seat(request, sitting):
+                    if cookies.has_left_seat(request, sitting):
                         return notice("seat_left", questionnaire, status=403, slug=sitting.slug)
                     try:
                         return view(request, sitting, **kwargs)
@@ -66,7 +66,7 @@ def render_html(template: str, questionnaire: Questionnaire | None, **context: A
     language = questionnaire.language if questionnaire else settings.LANGUAGE_CODE
     direction = "rtl" if language.split("-")[0].lower() in RIGHT_TO_LEFT else "ltr"
     context |= {"questionnaire": questionnaire, "language": language, "direction": direction}
-    return render_to_string(f"survey/{template}.html", context)
+    return render_to_string(f"taking/{template}.html", context)
 
 
 def show(template: str, sitting: Sitting, **context: Any) -> HttpResponse:

@@ -1,0 +1,1 @@
+"""What a participant does: entering, answering, finishing and withdrawing."""

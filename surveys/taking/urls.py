@@ -1,0 +1,24 @@
+from django.urls import path
+
+from surveys.taking import closing_views, entry_views, page_views
+from surveys.views import recruiting
+
+urlpatterns = [
+    path("r/<uuid:token>/<int:number>/", page_views.questions, name="survey_page"),
+    path("r/<uuid:token>/<int:number>/save/", page_views.autosave, name="autosave"),
+    path("r/<uuid:token>/", closing_views.resume, name="resume"),
+    path("r/<uuid:token>/later/", closing_views.later, name="continue_later"),
+    path("r/<uuid:token>/withdraw/", closing_views.withdraw, name="withdraw"),
+    path("r/<uuid:token>/answers.csv", closing_views.download, name="own_answers"),
+    path("r/<uuid:token>/writing/", closing_views.write_more, name="write_more"),
+    path("s/<slug:slug>/", entry_views.enter, name="enter"),
+    path("s/<slug:slug>/test/<str:key>/", entry_views.test_entry, name="test_entry"),
+    path("studies/<slug:slug>/field/recruit/", recruiting.recruit, name="recruit"),
+    path("studies/<slug:slug>/field/recruit/qr.svg", recruiting.qr_code, name="entry_qr_code"),
+    path(
+        "studies/<slug:slug>/field/recruit/test-link/",
+        recruiting.new_test_link,
+        name="new_test_link",
+    ),
+    path("studies/<slug:slug>/field/recruit/purge/", recruiting.purge_ids, name="purge_ids"),
+]
