@@ -13,9 +13,9 @@ from surveys.core.importing.plan import Plan
 from surveys.core.importing.preview import describe
 from surveys.core.limits import MEGABYTE
 from surveys.core.tables import Source, read_source
+from surveys.importing.queries import import_target
+from surveys.importing.services import prepare_import, store_import
 from surveys.models import Study
-from surveys.queries.imports import import_target
-from surveys.services.imports import prepare_import, store_import
 
 # Someone is waiting, so all but the largest files pass the training jobs.
 QUICK_UP_TO = 25 * MEGABYTE

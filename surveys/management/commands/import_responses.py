@@ -68,8 +68,8 @@ class Command(PersenseCommand):
         from surveys.core.importing.selection import implied_uses, parse_orders, selected_uses
         from surveys.core.tables import read_file, read_source
         from surveys.core.tables.columns import names_in
-        from surveys.queries.imports import import_target
-        from surveys.services.imports import import_table
+        from surveys.importing.queries import import_target
+        from surveys.importing.services import import_table
 
         target = import_target(Study.objects.filter(slug=study).first())
         selections = {use: options[flag[2:]] for use, (flag, _) in COLUMN_OPTIONS.items()}

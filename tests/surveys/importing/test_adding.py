@@ -6,9 +6,9 @@ from django.core.management import CommandError
 from surveys.core.importing.plan import Plan, Use
 from surveys.core.instruments import load_inventory
 from surveys.core.tables import read_source
+from surveys.importing.people import Newcomers
+from surveys.importing.services import StudyChanged, prepare_import, store_import
 from surveys.models import Identity, Study
-from surveys.services import imports
-from surveys.services.imported_people import Newcomers
 from surveys.services.simulation import add_simulated
 from tests.surveys.importing import samples
 from tests.surveys.importing.stored import answers, options, people, question, ratings, scores
@@ -155,7 +155,7 @@ def test_a_failure_while_storing_leaves_nothing(bring, monkeypatch):
 
 def test_two_imports_of_one_file_at_once_add_it_once(bring):
     bring("a\n1", "--items", "a")
-    prepared = imports.prepare_import(
+    prepared = prepare_import(
         source=read_source(b"a\n2\n3", "b.csv"),
         plan=Plan(uses={"a": Use.ITEM}),
         file_name="b.csv",
@@ -163,6 +163,6 @@ def test_two_imports_of_one_file_at_once_add_it_once(bring):
         slug="data",
     )
     bring("a\n2\n3")
-    with pytest.raises(imports.StudyChanged):
-        imports.store_import(prepared=prepared)
+    with pytest.raises(StudyChanged):
+        store_import(prepared=prepared)
     assert people().count() == 3

@@ -17,9 +17,9 @@ from surveys.core.importing.plan import Plan
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.tables import Source
 from surveys.core.tables.columns import list_names
+from surveys.importing.people import Newcomers, finish_partials
+from surveys.importing.queries import Returning, import_target, returning_people
 from surveys.models import ImportedFile, Study, Version
-from surveys.queries.imports import Returning, import_target, returning_people
-from surveys.services.imported_people import Newcomers, finish_partials
 from surveys.studies import audit, responses
 from surveys.studies.queries import current_version
 from surveys.studies.revisions import lock, mark_changed

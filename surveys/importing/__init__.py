@@ -1,0 +1,1 @@
+"""Storing the people in an imported file."""
