@@ -50,7 +50,7 @@ def fit_row(people: int) -> Row:
 
 def retrain_row(people: int) -> Row:
     """The jobs run in a process of their own, so that its peak memory is a worker's."""
-    from surveys.services.simulation import add_simulated
+    from surveys.fieldwork.simulation import add_simulated
     from surveys.studies.services import create_study
 
     study = create_study(slug=f"n{people}", questionnaire=load_template("persense"), owner=None)
@@ -79,7 +79,7 @@ def work_on(slug: str) -> None:
 def refresh_row() -> Row:
     """From one more stored response to new verdicts, with a real worker and all its other jobs."""
     from analysis.queries.verdicts import freshness
-    from surveys.services.simulation import add_simulated
+    from surveys.fieldwork.simulation import add_simulated
     from surveys.studies.services import create_study
     from tests.support import stop, wait_for
 

@@ -51,7 +51,7 @@ def time_study(people: int) -> dict[str, float]:
     from analysis.services import jobs
     from analysis.services.exporting import export_table
     from surveys.accounts.services import ensure_user
-    from surveys.services.simulation import add_simulated
+    from surveys.fieldwork.simulation import add_simulated
     from surveys.studies import responses
     from surveys.studies.services import create_study
 

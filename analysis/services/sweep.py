@@ -11,8 +11,8 @@ from analysis.models import Job, Lane, Watermark
 from analysis.models.imports import Upload
 from analysis.services import forgetting, jobs, pacing
 from analysis.services.broker import wake
+from surveys.fieldwork.lifecycle import apply_schedules
 from surveys.models import Study
-from surveys.services.lifecycle import apply_schedules
 from surveys.studies.erasure import flush_erased
 
 EVERY_SECONDS = 1

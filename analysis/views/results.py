@@ -28,7 +28,7 @@ def results(request: HttpRequest, sitting: Sitting) -> HttpResponse:
     traits = trait_results(response, questionnaire, sample)
     answers = answer_results(response, questionnaire, sample)
     return show(
-        "results",
+        "feedback/results.html",
         sitting,
         simulated=sample["simulated"],
         traits=[

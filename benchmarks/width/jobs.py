@@ -16,8 +16,8 @@ from benchmarks.width.inputs import write_inputs
 from benchmarks.width.measures import GRID_SAMPLE, JOBS, SLUG, Measure
 from benchmarks.width.pages import one_more_finishes, signed_in
 from surveys.core.instruments import load_template
+from surveys.fieldwork.simulation import add_simulated
 from surveys.models import Response, Study
-from surveys.services.simulation import add_simulated
 from surveys.studies.services import create_study
 from tests.study_pages import study_pages
 

@@ -1,15 +1,13 @@
 from django.contrib.auth import views as auth
-from django.urls import path
+from django.urls import include, path
 from django.views.i18n import set_language
 
-from surveys.accounts import team_views
-from surveys.accounts import views as tokens
-from surveys.accounts.views import SignIn, account, forgot_password
+from surveys.accounts import team_views, views
 
-urlpatterns = [
-    path("login/", SignIn.as_view(), name="login"),
+account_pages = [
+    path("login/", views.SignIn.as_view(), name="login"),
     path("logout/", auth.LogoutView.as_view(), name="logout"),
-    path("forgot/", forgot_password, name="password_reset"),
+    path("forgot/", views.forgot_password, name="password_reset"),
     path(
         "set-password/<uidb64>/<token>/",
         auth.PasswordResetConfirmView.as_view(
@@ -20,8 +18,14 @@ urlpatterns = [
         name="password_reset_confirm",
     ),
     path("invitation/<slug:token>/", team_views.invitation, name="invitation"),
-    path("me/", account, name="account"),
-    path("me/tokens/", tokens.tokens, name="tokens"),
-    path("me/tokens/<int:pk>/revoke/", tokens.revoke, name="revoke_token"),
+    path("me/", views.account, name="account"),
+    path("me/tokens/", views.tokens, name="tokens"),
+    path("me/tokens/<int:pk>/revoke/", views.revoke, name="revoke_token"),
     path("language/", set_language, name="set_language"),
+]
+
+urlpatterns = [
+    path("accounts/", include(account_pages)),
+    path("studies/<slug:slug>/settings/team/", team_views.team, name="team"),
+    path("studies/<slug:slug>/settings/team/member/", team_views.change_member, name="team_member"),
 ]

@@ -10,13 +10,13 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from surveys.core import editing as edits
+from surveys.core import editing
 from surveys.core.charts.drawing import shorten
 from surveys.core.errors import InputError
 from surveys.core.paging import is_statement, page_slots
 from surveys.core.questionnaire import Questionnaire, Role
 from surveys.core.ready_made import ready_made
-from surveys.editor import services as editing
+from surveys.editor import services
 from surveys.editor.queries import workbench
 from surveys.editor.question_form import EFFECTS, ROLE_NAMES, OptionRow, QuestionForm
 from surveys.models import MemberRole, Study
@@ -34,7 +34,7 @@ def outline(request: StudyRequest, study: Study) -> HttpResponse:
     questionnaire = bench.questionnaire
     context = {
         "bench": bench,
-        "seen": edits.fingerprint(questionnaire),
+        "seen": editing.fingerprint(questionnaire),
         "pages": _pages(questionnaire),
         "sensitive": _sensitive_keys(questionnaire),
     }
@@ -66,7 +66,7 @@ def _rearrange(request: StudyRequest, study: Study, posted: QueryDict) -> None:
     user, questionnaire = request.user, workbench(study).questionnaire
     for direction, step in (("up", -1), ("down", 1)):
         if direction in posted:
-            editing.nudge_question(study=study, key=str(posted[direction]), step=step, user=user)
+            services.nudge_question(study=study, key=str(posted[direction]), step=step, user=user)
             return
     keys = [key for key in questionnaire.positions if key in posted.getlist("selected")]
     if "drop_sensitive" in posted:
@@ -77,9 +77,9 @@ def _rearrange(request: StudyRequest, study: Study, posted: QueryDict) -> None:
         place = posted.get("place", "").strip()
         if not place.isdecimal() or len(place) > 6:
             raise InputError(_("Give the number of the place to move them to."))
-        editing.move_questions(study=study, keys=keys, position=int(place) - 1, user=user)
+        services.move_questions(study=study, keys=keys, position=int(place) - 1, user=user)
     elif "drop" in posted or "drop_sensitive" in posted:
-        gone = editing.drop_questions(
+        gone = services.drop_questions(
             study=study, keys=keys, seen=posted.get("seen", ""), user=user
         )
         done = ngettext("Dropped %d question.", "Dropped %d questions.", gone) % gone
@@ -120,17 +120,17 @@ def question(request: StudyRequest, study: Study) -> HttpResponse:
 def _save_question(request: StudyRequest, study: Study, form: QuestionForm) -> str:
     edited, user = form.question(as_new="as_new" in request.POST), request.user
     if form.old is None:
-        return editing.add_questions(study=study, questions=[edited], user=user)[0].key
+        return services.add_questions(study=study, questions=[edited], user=user)[0].key
     seen = form.cleaned_data["seen"]
-    editing.revise_question(study=study, key=form.old.key, question=edited, seen=seen, user=user)
+    services.revise_question(study=study, key=form.old.key, question=edited, seen=seen, user=user)
     if "repeat" in request.POST and edited.options:
-        editing.repeat_question(study=study, key=edited.key, user=user)
+        services.repeat_question(study=study, key=edited.key, user=user)
     return edited.key
 
 
 def _conflict(form: QuestionForm) -> dict[str, Any]:
     """Show what the other person saved. After that, saving again is deliberate."""
-    if not (form.is_bound and form.old) or form["seen"].value() == edits.fingerprint(form.old):
+    if not (form.is_bound and form.old) or form["seen"].value() == editing.fingerprint(form.old):
         return {}
     form.resend(seen=edits.fingerprint(form.old))
     return {"theirs": form.old}
@@ -142,7 +142,7 @@ def add_ready_made(request: StudyRequest, study: Study) -> HttpResponse:
         with errors_as_messages(request):
             if not (keys := request.POST.getlist("keys")):
                 raise InputError(_("Tick at least one question first."))
-            editing.add_ready_made(study=study, keys=keys, user=request.user)
+            services.add_ready_made(study=study, keys=keys, user=request.user)
             messages.success(request, _("Added to the draft. You can reword them like any other."))
             return redirect("editor", study.slug)
     present = {question.text for question in workbench(study).questionnaire.questions}

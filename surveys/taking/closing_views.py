@@ -28,7 +28,7 @@ def resume(request: HttpRequest, sitting: Sitting) -> HttpResponse:
         # Someone from a panel needs the way back first.
         if not context["exit"]:
             return HttpResponseRedirect(context["results_link"])
-    return show("closing", sitting, **context)
+    return show("taking/closing.html", sitting, **context)
 
 
 def has_results(sitting: Sitting, response: Response) -> bool:
@@ -56,14 +56,14 @@ def closing_context(request: HttpRequest, sitting: Sitting, response: Response) 
 def later(request: HttpRequest, sitting: Sitting) -> HttpResponse:
     if sitting.status != Response.Status.PARTIAL:
         return go_to(sitting, None)
-    return show("later", sitting, private_link=absolute(request, sitting.link))
+    return show("taking/later.html", sitting, private_link=absolute(request, sitting.link))
 
 
 @private_view(READ_AND_WRITE)
 def withdraw(request: HttpRequest, sitting: Sitting) -> HttpResponse:
     if sitting.status != Response.Status.WITHDRAWN:
         if request.method != "POST":
-            return show("withdraw", sitting)
+            return show("taking/withdraw.html", sitting)
         withdrawal.withdraw(sitting=sitting)
     return go_to(sitting, None)
 
@@ -95,4 +95,4 @@ def write_more(request: HttpRequest, sitting: Sitting) -> HttpResponse:
                 form.add_error("text", str(error))
     samples = TextSample.objects.filter(response_id=sitting.id).order_by("-id")
     saved = "saved" in request.GET and request.method != "POST"
-    return show("writing", sitting, forms=forms, samples=samples, saved=saved)
+    return show("taking/writing.html", sitting, forms=forms, samples=samples, saved=saved)

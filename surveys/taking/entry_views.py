@@ -113,7 +113,7 @@ class Door:
 
     def consent_page(self, **problem: bool) -> HttpResponse:
         html = render_html(
-            "consent",
+            "taking/consent.html",
             self.questionnaire,
             minutes=self.layout.minutes,
             shows_results=self.study.shows_results and self.questionnaire.traits,

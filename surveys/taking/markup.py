@@ -51,7 +51,7 @@ def page_html(
 
 @lru_cache(maxsize=1024)
 def _frame(layout: Layout, **context: Any) -> list[str]:
-    return render_html("page", layout.questionnaire, gap=GAP, **context).split(GAP)
+    return render_html("taking/page.html", layout.questionnaire, gap=GAP, **context).split(GAP)
 
 
 @lru_cache(maxsize=8192)

@@ -66,7 +66,7 @@ def render_html(template: str, questionnaire: Questionnaire | None, **context: A
     language = questionnaire.language if questionnaire else settings.LANGUAGE_CODE
     direction = "rtl" if language.split("-")[0].lower() in RIGHT_TO_LEFT else "ltr"
     context |= {"questionnaire": questionnaire, "language": language, "direction": direction}
-    return render_to_string(f"taking/{template}.html", context)
+    return render_to_string(template, context)
 
 
 def show(template: str, sitting: Sitting, **context: Any) -> HttpResponse:
@@ -77,8 +77,8 @@ def show(template: str, sitting: Sitting, **context: Any) -> HttpResponse:
 def notice(
     reason: str, questionnaire: Questionnaire | None = None, *, status: int, **context: Any
 ) -> HttpResponse:
-    """A page that says why things stop here. The wording is in survey/notice.html."""
-    html = render_html("notice", questionnaire, reason=reason, **context)
+    """A page that says why things stop here. The wording is in taking/notice.html."""
+    html = render_html("taking/notice.html", questionnaire, reason=reason, **context)
     return HttpResponse(html, status=status)
 
 

@@ -1,7 +1,6 @@
 from django.urls import path
 
 from surveys.taking import closing_views, entry_views, page_views
-from surveys.views import recruiting
 
 urlpatterns = [
     path("r/<uuid:token>/<int:number>/", page_views.questions, name="survey_page"),
@@ -13,12 +12,4 @@ urlpatterns = [
     path("r/<uuid:token>/writing/", closing_views.write_more, name="write_more"),
     path("s/<slug:slug>/", entry_views.enter, name="enter"),
     path("s/<slug:slug>/test/<str:key>/", entry_views.test_entry, name="test_entry"),
-    path("studies/<slug:slug>/field/recruit/", recruiting.recruit, name="recruit"),
-    path("studies/<slug:slug>/field/recruit/qr.svg", recruiting.qr_code, name="entry_qr_code"),
-    path(
-        "studies/<slug:slug>/field/recruit/test-link/",
-        recruiting.new_test_link,
-        name="new_test_link",
-    ),
-    path("studies/<slug:slug>/field/recruit/purge/", recruiting.purge_ids, name="purge_ids"),
 ]

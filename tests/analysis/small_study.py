@@ -2,8 +2,8 @@
 
 from surveys.core.instruments import load_template
 from surveys.core.questionnaire import Role
+from surveys.fieldwork.simulation import add_simulated
 from surveys.models import Study
-from surveys.services.simulation import add_simulated
 from surveys.studies.services import create_study
 
 KEYS = ("backyard", "travel_ban")

@@ -10,8 +10,8 @@ from django.urls import reverse
 
 from analysis.services.text_answers import add_simulated_writing
 from surveys.accounts.tokens import create_token
+from surveys.fieldwork.simulation import add_simulated
 from surveys.models import TextSample
-from surveys.services.simulation import add_simulated
 
 
 def client_for(user):

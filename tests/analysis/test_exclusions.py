@@ -10,8 +10,8 @@ from analysis.services import exclusions, unfiltered
 from surveys.core.careless.rules import Rules
 from surveys.core.errors import InputError
 from surveys.core.instruments import load_template
+from surveys.fieldwork.simulation import add_simulated
 from surveys.models import Response
-from surveys.services.simulation import add_simulated
 from surveys.studies import responses
 from surveys.studies.services import create_study
 from tests.inventories import inventory

@@ -12,8 +12,8 @@ from analysis.services.fusion import fuse
 from analysis.services.training import train_now
 from analysis.services.workbench import preview_fusion
 from surveys.core.questionnaire import Option, Question, Questionnaire, Role
+from surveys.fieldwork.simulation import add_simulated
 from surveys.models import MemberRole
-from surveys.services.simulation import add_simulated
 from surveys.studies.services import create_study
 from tests.analysis.small_study import small_study
 

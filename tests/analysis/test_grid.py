@@ -18,8 +18,8 @@ from analysis.services import jobs, recent_data, sweep
 from analysis.services.fusion import fuse
 from analysis.services.training import cancel_training, request_training, train_now
 from surveys.core.errors import InputError
+from surveys.fieldwork.simulation import add_simulated
 from surveys.models import MemberRole
-from surveys.services.simulation import add_simulated
 from surveys.studies.revisions import mark_changed
 from tests.analysis.small_study import KEYS, small_study
 from tests.support import wait_for

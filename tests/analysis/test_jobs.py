@@ -8,7 +8,7 @@ from analysis.models import Job, Summary
 from analysis.queries.overview import summarise_sample
 from analysis.services import jobs, summaries, sweep
 from surveys.core.errors import InputError
-from surveys.services.simulation import add_simulated
+from surveys.fieldwork.simulation import add_simulated
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from django.utils import timezone
 from analysis.models import Job, Lane, Summary
 from analysis.queries.overview import summarise_sample
 from analysis.services import exclusions, health, pacing, summaries, sweep
+from surveys.fieldwork.simulation import add_simulated
 from surveys.models import Response
-from surveys.services.simulation import add_simulated
 from surveys.studies import audit
 from surveys.studies.revisions import mark_changed
 from surveys.studies.services import delete_study

@@ -1,8 +1,8 @@
 from django.urls import reverse
 
 from surveys.core.questionnaire import Role
-from surveys.services.lifecycle import close_study
-from surveys.services.simulation import add_simulated
+from surveys.fieldwork.lifecycle import close_study
+from surveys.fieldwork.simulation import add_simulated
 from surveys.studies.queries import pooled_questionnaire
 from surveys.studies.services import create_study
 

@@ -14,8 +14,8 @@ from analysis.models.served import ServedModel
 from benchmarks.norms import norms_toml
 from surveys.core.instruments import load_template, read_instrument
 from surveys.core.norms import Norm, Rank
+from surveys.fieldwork.simulation import add_simulated
 from surveys.models import Response, Study
-from surveys.services.simulation import add_simulated
 from surveys.studies.revisions import mark_changed
 from surveys.studies.services import create_study
 from tests.support import shared

@@ -12,8 +12,8 @@ from surveys.core.careless.rules import Rules
 from surveys.core.codes import pack_seconds
 from surveys.core.instruments import load_template
 from surveys.core.questionnaire import Questionnaire, Role
+from surveys.fieldwork.simulation import add_simulated
 from surveys.models import MemberRole, Response
-from surveys.services.simulation import add_simulated
 from surveys.studies import responses
 from surveys.studies.services import create_study
 from tests.inventories import inventory, keyed_inventory

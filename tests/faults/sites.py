@@ -30,7 +30,7 @@ SHORT = Questionnaire(
     ),
 )
 CREATE_STUDY = """
-from surveys.services.simulation import add_simulated
+from surveys.fieldwork.simulation import add_simulated
 from surveys.studies.services import create_study
 from tests.faults.sites import SHORT
 study = create_study(slug="s", questionnaire=SHORT, state="open")

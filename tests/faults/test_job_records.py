@@ -11,7 +11,7 @@ from django.utils import timezone
 from analysis.models import Job, Run
 from analysis.services import jobs, summaries, sweep
 from surveys.core.errors import InputError
-from surveys.services.simulation import add_simulated
+from surveys.fieldwork.simulation import add_simulated
 from surveys.studies.services import create_study, delete_study
 from tests.faults.sites import SHORT
 

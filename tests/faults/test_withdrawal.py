@@ -18,8 +18,8 @@ from analysis.services import bundle_writing, grid, jobs, summaries, sweep, text
 from analysis.services.exporting import export_table
 from analysis.services.training import cancel_training, request_training
 from surveys.core.errors import InputError
+from surveys.fieldwork.simulation import add_simulated
 from surveys.models import Study
-from surveys.services.simulation import add_simulated
 from surveys.studies.services import create_study
 from surveys.taking.snapshots import find_sitting
 from surveys.taking.withdrawal import withdraw

@@ -12,7 +12,7 @@ from tests.support import Install
 from tests.taking import Participant
 
 SET_UP = """
-from surveys.services.simulation import add_simulated
+from surveys.fieldwork.simulation import add_simulated
 from tests.surveys.taking.small import SMALL, change, small_study
 usual = {"questions": SMALL.questions[1:]}
 small_study(**usual)

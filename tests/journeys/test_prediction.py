@@ -5,7 +5,7 @@ from tests.browsing import assert_accessible
 PREPARE = """
 from analysis.services import jobs
 from surveys.core.instruments import load_template
-from surveys.services.simulation import add_simulated
+from surveys.fieldwork.simulation import add_simulated
 from surveys.studies.services import create_study
 
 template = load_template("persense")

@@ -7,7 +7,7 @@ SLOW = 90_000
 # No questions, so that the worker has no models to train.
 SET_UP = """
 from surveys.core.instruments import load_template
-from surveys.services.simulation import add_simulated
+from surveys.fieldwork.simulation import add_simulated
 from surveys.studies.services import create_study
 
 template = load_template("persense")

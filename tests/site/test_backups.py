@@ -43,7 +43,7 @@ def test_a_backup_taken_while_people_answer_holds_everyone_who_had_finished(inst
 def test_every_row_moves_to_postgresql_and_back(install, tmp_path):
     install.run("create_study", "s", "--open")
     install.python(
-        "from surveys.services.simulation import add_simulated\n"
+        "from surveys.fieldwork.simulation import add_simulated\n"
         "from surveys.accounts.services import ensure_user\n"
         "from analysis.services.training import train_now\n"
         "study = Study.objects.get(); add_simulated(study=study, people=40)\n"

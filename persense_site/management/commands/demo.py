@@ -8,10 +8,10 @@ from analysis.services import jobs
 from persense_site.server import require_free_port, serve
 from surveys.accounts.services import ensure_user, set_password_path
 from surveys.core.instruments import load_template
+from surveys.fieldwork.simulation import add_simulated
 from surveys.management.base import PersenseCommand
 from surveys.models import MemberRole, Study
 from surveys.models.studies import DEMO_SLUG
-from surveys.services.simulation import add_simulated
 from surveys.studies.services import create_study
 
 DEMO_EMAIL = "demo@example.org"

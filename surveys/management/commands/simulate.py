@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from surveys.fieldwork.simulation import MAX_PEOPLE, add_simulated
 from surveys.management.base import PersenseCommand, number, whole_number
-from surveys.services.simulation import MAX_PEOPLE, add_simulated
 from surveys.studies.queries import study_named
 
 

@@ -18,8 +18,8 @@ from analysis.services.training import train_now
 from surveys.core.errors import InputError
 from surveys.core.instruments import load_template
 from surveys.core.study_file import write_questionnaire
+from surveys.fieldwork.simulation import add_simulated
 from surveys.models import Study
-from surveys.services.simulation import add_simulated
 from surveys.studies.revisions import mark_changed
 from tests.support import Install, require
 
@@ -49,7 +49,7 @@ def test_an_empty_install_reproduces_the_results_table(install, tmp_path):
     (tmp_path / "study.toml").write_text(write_questionnaire(whole.replace(questions=kept)))
     install.run("create_study", "original", "--file", tmp_path / "study.toml")
     install.python(
-        "from surveys.services.simulation import add_simulated\n"
+        "from surveys.fieldwork.simulation import add_simulated\n"
         "from analysis.services.exclusions import review\n"
         "Study.objects.update(seed=7); study = Study.objects.get()\n"
         "add_simulated(study=study, people=90, careless=0.2)\n"

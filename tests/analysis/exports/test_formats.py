@@ -25,7 +25,7 @@ from analysis.services.exporting import TABLES, export_table
 from surveys.core.instruments import load_template
 from surveys.core.paging import option_order, shown_order
 from surveys.core.spreadsheet import as_text
-from surveys.services.simulation import add_simulated
+from surveys.fieldwork.simulation import add_simulated
 from surveys.studies.services import create_study
 from tests.support import require
 

@@ -11,8 +11,8 @@ from analysis.queries.training import load_training_data
 from analysis.queries.verdicts import headline
 from analysis.services.predicting import predict_answers
 from surveys.core.questionnaire import Option, Question, Questionnaire, Role
+from surveys.fieldwork.simulation import add_simulated
 from surveys.models import MemberRole
-from surveys.services.simulation import add_simulated
 from surveys.studies.queries import pooled_questionnaire
 from surveys.studies.services import create_study
 from tests.analysis.prediction.people import driven_by, sample

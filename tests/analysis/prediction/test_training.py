@@ -11,8 +11,8 @@ from analysis.services import jobs, sweep
 from analysis.services.live import queue_live, train_live
 from analysis.services.predicting import predict_answers
 from surveys.core.errors import InputError
+from surveys.fieldwork.simulation import add_simulated, remove_simulated
 from surveys.models import Study
-from surveys.services.simulation import add_simulated, remove_simulated
 from surveys.studies.revisions import mark_changed
 
 

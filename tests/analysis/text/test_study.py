@@ -7,8 +7,8 @@ from analysis.models import Job
 from analysis.models.text import TextModel
 from analysis.services import jobs, sweep, text_training
 from analysis.services.text_answers import add_simulated_writing, answers_from_text
+from surveys.fieldwork.simulation import add_simulated
 from surveys.models import TextSample
-from surveys.services.simulation import add_simulated
 from surveys.studies.revisions import mark_changed
 from tests.analysis.text import planted
 

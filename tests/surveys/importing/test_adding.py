@@ -6,10 +6,10 @@ from django.core.management import CommandError
 from surveys.core.importing.plan import Plan, Use
 from surveys.core.instruments import load_inventory
 from surveys.core.tables import read_source
+from surveys.fieldwork.simulation import add_simulated
 from surveys.importing.people import Newcomers
 from surveys.importing.services import StudyChanged, prepare_import, store_import
 from surveys.models import Identity, Study
-from surveys.services.simulation import add_simulated
 from tests.surveys.importing import samples
 from tests.surveys.importing.stored import answers, options, people, question, ratings, scores
 

@@ -8,8 +8,8 @@ from surveys.core.codes import unpack_seconds
 from surveys.core.importing.plan import Use
 from surveys.core.importing.proposal import propose
 from surveys.core.tables import read_source
+from surveys.fieldwork.simulation import add_simulated
 from surveys.models import Identity, Study
-from surveys.services.simulation import add_simulated
 from tests.surveys.core.test_tables import spss
 from tests.surveys.importing import samples
 from tests.surveys.importing.stored import answers, export, people, question, rows_of, scores

@@ -4,10 +4,10 @@ from django.utils import timezone
 
 from analysis.services import sweep
 from surveys.core.codes import pack_seconds
+from surveys.fieldwork import progress as fieldwork
+from surveys.fieldwork.lifecycle import apply_schedules
+from surveys.fieldwork.simulation import add_simulated
 from surveys.models import Study
-from surveys.queries import fieldwork
-from surveys.services.lifecycle import apply_schedules
-from surveys.services.simulation import add_simulated
 from surveys.studies.services import change_settings, create_study
 from tests.surveys.core.questionnaires import pets
 

@@ -4,8 +4,8 @@ import pytest
 from django.test import Client, RequestFactory
 from django.utils import timezone
 
+from surveys.fieldwork.lifecycle import apply_schedules
 from surveys.models import Response
-from surveys.services.lifecycle import apply_schedules
 from surveys.studies import responses
 from surveys.web.throttle import Throttle, client_address
 from tests.surveys.taking.small import (

@@ -28,7 +28,7 @@ def open_study(*, study: Study, user: User | None, why: str = "") -> None:
         publish(study=study, user=user)
     if study.has_simulated and study.slug != DEMO_SLUG:
         # Imported here because simulation needs numpy, which the sweep and the pages do not.
-        from surveys.services.simulation import remove_simulated
+        from surveys.fieldwork.simulation import remove_simulated
 
         remove_simulated(study=study, user=user)
     _enter(study, Study.State.OPEN, "open", user, why)

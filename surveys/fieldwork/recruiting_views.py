@@ -11,9 +11,9 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from surveys.core.panels import Panel
-from surveys.forms.recruiting import RecruitingForm
+from surveys.fieldwork import recruiting
+from surveys.fieldwork.forms import RecruitingForm
 from surveys.models import MemberRole, Study
-from surveys.services import recruiting
 from surveys.taking.admission import entry_refusal
 from surveys.taking.rendering import absolute
 from surveys.web.access import StudyRequest, study_view
@@ -39,7 +39,7 @@ def recruit(request: StudyRequest, study: Study) -> HttpResponse:
         "refusal": entry_refusal(study),
         "ids": study.identities.count(),
     }
-    return render(request, "recruiting/recruit.html", context)
+    return render(request, "fieldwork/recruit.html", context)
 
 
 @study_view(MemberRole.OWNER)

@@ -6,10 +6,9 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from surveys.fieldwork import lifecycle, progress, simulation
 from surveys.models import MemberRole, Study
 from surveys.models.studies import DEMO_SLUG
-from surveys.queries import fieldwork
-from surveys.services import lifecycle, simulation
 from surveys.studies.forms import SimulateForm
 from surveys.web.access import StudyRequest, study_view
 from surveys.web.forms import errors_as_messages
@@ -22,13 +21,13 @@ def field(request: StudyRequest, study: Study) -> HttpResponse:
     chosen = [number for number in numbers if str(number) == request.GET.get("version")] or numbers
     version = published.get(number=chosen[-1]) if chosen else None
     context = {
-        "progress": fieldwork.progress(study, version),
+        "progress": progress.progress(study, version),
         "version": version,
         "numbers": numbers,
         "has_draft": study.versions.filter(published_at=None).exists(),
         "opening_removes_simulated": study.has_simulated and study.slug != DEMO_SLUG,
     }
-    return render(request, "studies/field.html", context)
+    return render(request, "fieldwork/field.html", context)
 
 
 @require_POST

@@ -1,0 +1,1 @@
+"""Fielding a study: opening and closing, recruiting, progress and simulation."""

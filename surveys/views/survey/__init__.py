@@ -1,1 +1,0 @@
-"""What participants see. A link is the only credential: no session, cookie or CSRF token."""
