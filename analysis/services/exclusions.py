@@ -1,6 +1,7 @@
 """Changing who is analysed: a study's rules, and reviewers' decisions, which beat them."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -14,7 +15,7 @@ from surveys.core.careless.rules import Rules
 from surveys.core.errors import InputError
 from surveys.models import Response, Study
 from surveys.studies import audit, responses
-from surveys.studies.revisions import mark_changed
+from surveys.studies.revisions import lock_study, mark_changed
 
 MAX_NOTE_LENGTH = 1000
 IDS_PER_QUERY = 900
@@ -26,13 +27,13 @@ def set_rules(*, study: Study, rules: Rules, user: User | None) -> None:
     screened = load_screened(study, responses.finished(study))
     changes = _changes(screened, rules)
     with transaction.atomic():
-        stored = _locked(study)
-        if rules_of(stored) == rules:
+        lock_study(study)
+        if rules_of(study) == rules:
             return
-        if stored.rules_locked_at:
+        if study.rules_locked_at:
             raise InputError(_("The rules are locked, so they cannot change."))
-        stored.exclusion_rules = rules.model_dump()
-        stored.save(update_fields=["exclusion_rules"])
+        study.exclusion_rules = rules.model_dump()
+        study.save(update_fields=["exclusion_rules"])
         _store_inclusion(study, changes)
         # Even if nobody moves, the reasons that the participant flow gives may differ.
         mark_changed(study.pk)
@@ -51,21 +52,22 @@ def apply_rules(*, study: Study, screened: Screened | None = None) -> None:
     changes = _changes(screened or load_screened(study, responses.finished(study)), rules)
     if changes[True] or changes[False]:
         with transaction.atomic():
-            if rules_of(_locked(study)) == rules and _store_inclusion(study, changes):
+            lock_study(current := copy(study))
+            if rules_of(current) == rules and _store_inclusion(study, changes):
                 mark_changed(study.pk)
 
 
 @transaction.atomic
 def set_rules_lock(*, study: Study, locked: bool, user: User | None) -> None:
     """Only before collection, so that a lock proves the rules were chosen blind to the data."""
-    stored = _locked(study)
-    if bool(stored.rules_locked_at) == locked:
+    lock_study(study)
+    if bool(study.rules_locked_at) == locked:
         return
     if collection_has_begun(study):
         raise InputError(_("Rules can be locked or unlocked only before the first person starts."))
     study.rules_locked_at = timezone.now() if locked else None
     study.save(update_fields=["rules_locked_at"])
-    detail = f"locked: {_for_the_log(rules_of(stored))}" if locked else "unlocked"
+    detail = f"locked: {_for_the_log(rules_of(study))}" if locked else "unlocked"
     audit.record(study=study, user=user, action="rules", detail=detail)
 
 
@@ -89,7 +91,7 @@ def review(
     if decision == Response.Review.NONE:
         let_in, note = _allowed_by_rules(study, ids), ""
     with transaction.atomic():
-        _locked(study)
+        lock_study(study)
         reviewed = moved = 0
         for included in (True, False):
             for people in _batches(study, [pk for pk in ids if (pk in let_in) == included]):
@@ -143,8 +145,3 @@ def _batches(study: Study, ids: list[int]) -> Iterator[QuerySet[Response]]:
 
 def _for_the_log(rules: Rules) -> str:
     return "; ".join(describe_rules(rules).values()) or "none"
-
-
-def _locked(study: Study) -> Study:
-    """The study as stored now, held until the transaction ends so that changes take turns."""
-    return Study.objects.select_for_update(no_key=True).get(pk=study.pk)

@@ -1,12 +1,14 @@
 """Dropping results that include someone who withdrew, when no training will replace them."""
 
+from contextlib import suppress
+
 from django.db import transaction
 from django.db.models import F
 
 from analysis.models import Job, Run
 from analysis.models.served import ServedModel
-from analysis.services import jobs
 from surveys.models import Study
+from surveys.studies.revisions import lock_study
 
 
 def drop_results_with_erased(study: Study) -> None:
@@ -23,6 +25,6 @@ def drop_where_training_failed() -> None:
         watermark__revision__gte=F("erased_in"),
     )
     for study in stuck.exclude(jobs__state__in=Job.ACTIVE).distinct():
-        with transaction.atomic():
-            jobs.lock_study(study.pk)
+        with suppress(Study.DoesNotExist), transaction.atomic():
+            lock_study(study)
             drop_results_with_erased(study)

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from copy import copy
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -28,6 +29,7 @@ from analysis.services.broker import wake
 from surveys.core.errors import InputError
 from surveys.models import Study
 from surveys.studies.queries import erased_since
+from surveys.studies.revisions import lock_study
 
 HEARTBEAT_SECONDS = 3
 PRESUMED_DEAD_AFTER = timedelta(seconds=20)
@@ -58,7 +60,8 @@ def enqueue(
     """Queue `analysis.services.<handler>`, unless the same work is already waiting."""
     due_at = timezone.now() + timedelta(seconds=delay)
     with transaction.atomic():
-        lock_study(study.pk if study else None)
+        if study:
+            lock_study(copy(study))
         waiting = Job.objects.filter(handler=handler, subject=subject, state=Job.State.QUEUED)
         job = waiting.select_for_update().last() or Job(
             handler=handler, subject=subject, study=study, due_at=due_at, backlog=backlog
@@ -87,7 +90,8 @@ def report(job: Job, progress: float, message: str = "") -> None:
 def finishing(job: Job) -> Iterator[None]:
     """Store results and mark the job done in one transaction, if this attempt still owns it."""
     with transaction.atomic():
-        lock_study(job.study_id)
+        if job.study:
+            lock_study(copy(job.study))
         if not _end(job, Job.State.DONE):
             raise Superseded
         _require_no_erasure(job)
@@ -97,12 +101,6 @@ def finishing(job: Job) -> Iterator[None]:
 def study_of(job: Job) -> Study:
     """The job's study as it is stored now."""
     return Study.objects.get(pk=job.study_id or 0)
-
-
-def lock_study(study_id: int | None) -> None:
-    """A transaction takes a study's row before any of its jobs', so that none can deadlock."""
-    if study_id and connection.features.has_select_for_update:
-        Study.objects.select_for_update(no_key=True).filter(pk=study_id).exists()
 
 
 def claimable(jobs: QuerySet[Job]) -> QuerySet[Job]:

@@ -21,7 +21,7 @@ from surveys.core.questionnaire import Question, Role
 from surveys.editor.services import add_questions
 from surveys.models import Study
 from surveys.studies.queries import unused_slug
-from surveys.studies.revisions import lock
+from surveys.studies.revisions import lock_study
 from surveys.studies.services import create_study
 
 MOST_ACTS = 10_000
@@ -82,7 +82,7 @@ def ask_participants(*, acts: ActList, study: Study | None, user: User | None) -
     if not 0 < len(verdicts) <= MOST_QUESTIONS:
         raise InputError(_("A survey can ask about 1 to %d judged acts.") % MOST_QUESTIONS)
     study = study or _new_study(acts.name, user)
-    lock(study)
+    lock_study(study)
     wording = {
         question["text"]
         for version in study.versions.all()

@@ -1,6 +1,8 @@
 """Aggregates computed once per revision of a study."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from copy import copy
 from typing import Any
 
 from django.db import transaction
@@ -11,6 +13,7 @@ from analysis.models import Job, Summary
 from analysis.services import jobs
 from surveys.models import Study
 from surveys.studies.queries import erased_since
+from surveys.studies.revisions import lock_study
 
 Summarise = Callable[[Study], dict[str, Any]]
 
@@ -29,8 +32,8 @@ def current(study: Study, summarise: Summarise) -> dict[str, Any]:
         return stored.data
     data = summarise(study)
     fields = {"revision": study.revision, "data": data, "computed_at": timezone.now()}
-    with transaction.atomic():
-        jobs.lock_study(study.pk)
+    with suppress(Study.DoesNotExist), transaction.atomic():
+        lock_study(copy(study))
         if not erased_since(study):
             Summary.objects.update_or_create(study=study, name=name, defaults=fields)
     return data

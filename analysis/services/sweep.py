@@ -1,5 +1,7 @@
 """The periodic look round: queue work for changed studies, and rescue lost jobs."""
 
+from contextlib import suppress
+from copy import copy
 from datetime import timedelta
 
 from django.db import transaction
@@ -14,6 +16,7 @@ from analysis.services.broker import wake
 from surveys.fieldwork.lifecycle import apply_schedules
 from surveys.models import Study
 from surveys.studies.erasure import flush_erased
+from surveys.studies.revisions import lock_study
 
 EVERY_SECONDS = 1
 KEEP_ENDED_JOBS = timedelta(days=7)
@@ -71,10 +74,8 @@ def queue_changed_studies() -> None:
             (handler, lane, pacing.delay_of(study, handler, least))
             for handler, lane, least in AFTER_A_CHANGE
         ]
-        with transaction.atomic():
-            jobs.lock_study(study.pk)
-            if not Study.objects.filter(pk=study.pk).exists():
-                continue
+        with suppress(Study.DoesNotExist), transaction.atomic():
+            lock_study(copy(study))
             Watermark.objects.get_or_create(study=study)
             # Several machines may sweep at once; one of them moves the mark.
             behind = Watermark.objects.filter(study=study, revision__lt=study.revision)

@@ -20,7 +20,7 @@ from analysis.services.exclusions import apply_rules
 from surveys.core.errors import InputError
 from surveys.models import Study
 from surveys.studies import audit
-from surveys.studies.revisions import lock
+from surveys.studies.revisions import lock_study
 
 MODEL_CHOICES = ("live", "paper", "all")
 EXPLAIN_HANDLER = "explaining.explain_study"
@@ -48,7 +48,7 @@ def cancel_training(*, study: Study, user: User | None = None) -> int:
 
     Stored results stay, unless they include someone who has since withdrawn.
     """
-    lock(study)
+    lock_study(study)
     cancelled = jobs.cancel(study.jobs.filter(handler__in=(LIVE_HANDLER, *GRID_HANDLERS)))
     if cancelled:
         audit.record(study=study, user=user, action="cancel training")

@@ -22,7 +22,7 @@ from surveys.accounts.tokens import digest_of
 from surveys.core.errors import InputError
 from surveys.models import Invitation, MemberRole, Membership, Study
 from surveys.studies import audit
-from surveys.studies.revisions import lock
+from surveys.studies.revisions import lock_study
 from surveys.web import mail
 
 VALID_FOR = timedelta(days=14)
@@ -39,7 +39,7 @@ def invite(*, study: Study, email: str, role: MemberRole, user: User) -> Invited
     """Inviting an address again replaces its link."""
     email, token = clean_email(email), secrets.token_urlsafe(24)
     with transaction.atomic():
-        lock(study)
+        lock_study(study)
         if study.memberships.filter(user__username=email).exists():
             raise InputError(_("%s is already on the team.") % email)
         study.invitations.filter(email=email).delete()
@@ -111,7 +111,7 @@ def remove_member(*, study: Study, email: str, user: User) -> None:
 
 def _membership(study: Study, email: str) -> Membership:
     # Two owners who step down at the same moment must not both succeed.
-    lock(study)
+    lock_study(study)
     if membership := study.memberships.filter(user__username=email).first():
         return membership
     raise InputError(_("%s is not on the team.") % email)

@@ -20,7 +20,7 @@ from surveys.core.ready_made import ready_made
 from surveys.editor.queries import Workbench, workbench
 from surveys.models import Response, Study, Version
 from surveys.studies import audit
-from surveys.studies.revisions import lock, mark_changed
+from surveys.studies.revisions import lock_study, mark_changed
 
 
 class EditConflict(InputError):
@@ -152,7 +152,7 @@ def publish(
 
 
 def _open(study: Study, seen: str | None = None) -> Workbench:
-    lock(study)
+    lock_study(study)
     bench = workbench(study)
     if seen is not None:
         _require_unchanged(seen, editing.fingerprint(bench.questionnaire))

@@ -12,7 +12,7 @@ from surveys.models import Study
 from surveys.models.studies import DEMO_SLUG
 from surveys.studies import audit
 from surveys.studies.queries import current_version
-from surveys.studies.revisions import lock
+from surveys.studies.revisions import lock_study
 from surveys.taking.admission import is_full
 
 RUNNING = (Study.State.OPEN, Study.State.PAUSED)
@@ -21,7 +21,7 @@ RUNNING = (Study.State.OPEN, Study.State.PAUSED)
 @transaction.atomic
 def open_study(*, study: Study, user: User | None, why: str = "") -> None:
     """Admit people. Publishes a first version, but never later changes, which need a review."""
-    lock(study)
+    lock_study(study)
     if reason := reason_to_close(study):
         raise InputError(_("%s Change that in the settings to open the study.") % reason)
     if current_version(study) is None:
@@ -36,7 +36,7 @@ def open_study(*, study: Study, user: User | None, why: str = "") -> None:
 
 @transaction.atomic
 def pause_study(*, study: Study, user: User | None) -> None:
-    lock(study)
+    lock_study(study)
     if study.state not in RUNNING:
         raise InputError(_("Only an open study can be paused."))
     _enter(study, Study.State.PAUSED, "pause", user)
@@ -44,7 +44,7 @@ def pause_study(*, study: Study, user: User | None) -> None:
 
 @transaction.atomic
 def close_study(*, study: Study, user: User | None) -> None:
-    lock(study)
+    lock_study(study)
     if study.state == Study.State.DRAFT:
         raise InputError(_("The study has not been opened yet."))
     _enter(study, Study.State.CLOSED, "close", user)
@@ -74,7 +74,7 @@ def _opening_is_due(study: Study) -> bool:
 @transaction.atomic
 def _apply_schedule(study: Study) -> None:
     try:
-        lock(study)
+        lock_study(study)
     except Study.DoesNotExist:
         return
     opens, reason = _opening_is_due(study), reason_to_close(study)

@@ -22,7 +22,7 @@ from surveys.importing.queries import Returning, import_target, returning_people
 from surveys.models import ImportedFile, Study, Version
 from surveys.studies import audit, responses
 from surveys.studies.queries import current_version
-from surveys.studies.revisions import lock, mark_changed
+from surveys.studies.revisions import mark_changed
 from surveys.studies.services import create_study
 
 

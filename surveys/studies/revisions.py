@@ -1,3 +1,5 @@
+"""Changing a study: its row lock, and the revision that tells workers to catch up."""
+
 from django.db.models import F
 
 from surveys.models import Study
@@ -13,6 +15,10 @@ def mark_erased(study_id: int) -> None:
     Study.objects.filter(pk=study_id).update(erased_in=F("revision"))
 
 
-def lock(study: Study) -> None:
-    """Reload the study, and make others who would change it wait until this transaction ends."""
+def lock_study(study: Study) -> None:
+    """Reload the study, and make others who would change it wait until this transaction ends.
+
+    Take this lock before any on the study's responses or jobs, so that nothing can deadlock.
+    Pass a copy to keep `study` as it was read. Raises `Study.DoesNotExist` if it was deleted.
+    """
     study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))

@@ -17,7 +17,7 @@ from surveys.models import MemberRole, Study
 from surveys.studies import audit
 from surveys.studies.bulk import delete_rows
 from surveys.studies.erasure import flush_erased
-from surveys.studies.revisions import lock
+from surveys.studies.revisions import lock_study
 
 SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,49}")
 SETTINGS = ("name", "opens_at", "closes_at", "target_completes", "shows_results")
@@ -67,7 +67,7 @@ def change_settings(
     **settings: str | int | datetime | None,
 ) -> None:
     """Change some of SETTINGS. The worker's sweep acts on the dates and the target."""
-    lock(study)
+    lock_study(study)
     changed = [name for name in SETTINGS if settings.get(name, old := getattr(study, name)) != old]
     for name in changed:
         setattr(study, name, settings[name])
@@ -86,7 +86,7 @@ def delete_study(*, study: Study, confirmation: str) -> None:
     """Erase a study with everything in it. `confirmation` is its slug, typed again."""
     if confirmation.strip() != study.slug:
         raise InputError(_("Type “%s” to confirm. Nothing was deleted.") % study.slug)
-    lock(study)
+    lock_study(study)
     delete_rows(study.responses.all())
     study.delete()
     transaction.on_commit(flush_erased)
