@@ -59,7 +59,8 @@ def by_command(path: Path, with_ids: bool) -> None:
 
 def by_upload(path: Path) -> None:
     """What the server and worker do for the browser: keep the file, preview it, import it."""
-    from analysis.services import imports, jobs
+    from analysis.jobs import runner
+    from analysis.services import imports
     from surveys.accounts.services import ensure_user
     from surveys.core.importing.plan import Plan
 
@@ -67,12 +68,12 @@ def by_upload(path: Path) -> None:
     upload = imports.receive_upload(
         user=user, study=None, name=path.name, content=path.read_bytes(), reading={}
     )
-    jobs.run_now(upload.job)
+    runner.run_now(upload.job)
     upload.refresh_from_db()
     uses = {column["name"]: column["use"] for column in upload.preview["columns"]}
     plan = Plan(uses=uses, inventory=upload.preview["inventory"])
     imports.confirm_upload(upload=upload, plan=plan, slug=next(SLUGS))
-    jobs.run_now(upload.job)
+    runner.run_now(upload.job)
 
 
 def measure(people: int, kind: str, path: Path, repeats: int) -> list[str]:

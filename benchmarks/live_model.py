@@ -64,13 +64,13 @@ def work_on(slug: str) -> None:
     import django
 
     django.setup()
-    from analysis.services import jobs
+    from analysis.jobs import kinds, runner
     from surveys.studies.queries import study_named
 
     study, seconds = study_named(slug), []
-    for handler in ("live.train_live", "live.train_live", "explaining.explain_study"):
+    for kind in (kinds.TRAIN_LIVE, kinds.TRAIN_LIVE, kinds.EXPLAIN):
         started = time.process_time()
-        jobs.run_now(jobs.enqueue(handler, subject=slug, study=study))
+        runner.run_now(runner.enqueue(kind, subject=slug, study=study))
         seconds.append(f"{time.process_time() - started:.2f} s")
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     print(*seconds, f"{peak / (2**20 if sys.platform == 'darwin' else 2**10):.0f} MB", sep="|")
@@ -78,7 +78,8 @@ def work_on(slug: str) -> None:
 
 def refresh_row() -> Row:
     """From one more stored response to new verdicts, with a real worker and all its other jobs."""
-    from analysis.queries.verdicts import freshness
+    from analysis.jobs import kinds
+    from analysis.jobs.state import job_state
     from surveys.fieldwork.simulation import add_simulated
     from surveys.studies.services import create_study
     from tests.support import stop, wait_for
@@ -90,7 +91,7 @@ def refresh_row() -> Row:
         for people in (300, *[1] * REFRESHES):
             add_simulated(study=study, people=people, careless=0)
             started = time.monotonic()
-            wait_for(lambda: not freshness(study).behind, "the retrain")
+            wait_for(lambda: not job_state(kinds.TRAIN_LIVE, study).retraining, "the retrain")
             seconds.append(time.monotonic() - started)
     finally:
         stop(worker)

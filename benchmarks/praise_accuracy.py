@@ -98,16 +98,19 @@ def main() -> None:
     parser.add_argument("--corpus-only", action="store_true", help="skip the learned judge")
     options = parser.parse_args()
     start_django()
+    from analysis.jobs import runner
     from analysis.models.praise import PraiseJudge
-    from analysis.services import jobs, praise, praise_corpus, praise_judges
+    from analysis.services import praise, praise_corpus, praise_judges
 
     train, (texts, ratings), file = japanese() if options.japanese else english()
     corpus, job = praise_corpus.add_files(name="c", files=[file], user=None)
-    jobs.run_now(job)
+    runner.run_now(job)
 
     def refitted(name: str, **sources: Any) -> PraiseJudge:
         labelled = list(zip(train[0], np.sign(train[1]).tolist(), strict=True))
-        jobs.run_now(praise_judges.start_refit(name=name, labelled=labelled, user=None, **sources))
+        runner.run_now(
+            praise_judges.start_refit(name=name, labelled=labelled, user=None, **sources)
+        )
         return PraiseJudge.objects.get(name=name)
 
     def judged(name: str, **sources: Any) -> list[str]:

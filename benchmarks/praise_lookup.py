@@ -49,8 +49,9 @@ def main() -> None:
     from analysis.core.praise import lexicons
     from analysis.core.praise.evidence import gather
     from analysis.core.praise.reading import read_act, search_terms
+    from analysis.jobs import runner
     from analysis.models.praise import CorpusSentence
-    from analysis.services import jobs, praise, praise_corpus, praise_index
+    from analysis.services import praise, praise_corpus, praise_index
 
     rng, indexing = np.random.default_rng(0), []
     for size in (words // 10, words - words // 10):
@@ -59,7 +60,7 @@ def main() -> None:
         started = time.process_time()
         with path.open("rb") as file:
             corpus, job = praise_corpus.add_files(name="c", files=[(path.name, file)], user=None)
-        jobs.run_now(job)
+        runner.run_now(job)
         indexing.append((f"{size:,}", f"{time.process_time() - started:.1f}", peak_megabytes()))
     print_table(["Words indexed (simulated)", "CPU s", "Peak memory so far, MB"], indexing)
 

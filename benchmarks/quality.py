@@ -45,10 +45,10 @@ def time_study(people: int) -> dict[str, float]:
     from django.test import Client
 
     from analysis.exports.table import Choices
+    from analysis.jobs import kinds, runner
     from analysis.models import Job
     from analysis.queries.scales import describe_scales
     from analysis.queries.screening import load_screened
-    from analysis.services import jobs
     from analysis.services.exporting import export_table
     from surveys.accounts.services import ensure_user
     from surveys.fieldwork.simulation import add_simulated
@@ -66,8 +66,8 @@ def time_study(people: int) -> dict[str, float]:
             pass
 
     def assess() -> None:
-        jobs.enqueue("assessments.assess", subject=study.slug, study=study, delay=1)
-        jobs.complete(Job.objects.all())
+        runner.enqueue(kinds.ASSESS, subject=study.slug, study=study, delay=1)
+        runner.complete(Job.objects.all())
 
     def visit(page: str) -> None:
         assert client.get(f"/studies/{study.slug}/{page}").status_code == 200

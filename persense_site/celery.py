@@ -3,9 +3,9 @@
 import os
 import socket
 
-import analysis.tasks  # noqa: F401 (importing registers the task)
+import analysis.jobs.tasks  # noqa: F401 (importing registers the task)
+from analysis.jobs.broker import celery_app
 from analysis.models import Lane
-from analysis.services.broker import celery_app
 
 
 def consume(lane: Lane) -> None:

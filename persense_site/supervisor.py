@@ -10,8 +10,9 @@ from contextlib import suppress
 from django.db import Error as DatabaseError
 from django.db import connection
 
+from analysis import sweep
+from analysis.jobs import runner
 from analysis.models import Lane
-from analysis.services import jobs, sweep
 from persense_site.processes import start_child
 
 DEFAULT_PROCESSES = min(os.cpu_count() or 1, 8)
@@ -61,13 +62,13 @@ class Supervisor:
         # Otherwise their jobs are queued again once their heartbeat is missed.
         with suppress(DatabaseError):
             for worker in self.workers:
-                jobs.requeue(jobs.held_by(worker.process.pid))
+                runner.requeue(runner.held_by(worker.process.pid))
 
     def _replace_dead_workers(self) -> None:
         for index, worker in enumerate(self.workers):
             if (status := worker.process.poll()) is None:
                 continue
-            jobs.requeue(jobs.held_by(worker.process.pid), setback=jobs.WORKER_DIED)
+            runner.requeue(runner.held_by(worker.process.pid), failure=runner.WORKER_DIED)
             if time.monotonic() - worker.started > RESTART_EVERY_SECONDS:
                 logger.warning("A %s worker ended (%s), and is replaced.", worker.lane, status)
                 self.workers[index] = Worker(worker.lane)

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
+from analysis import sweep
+from analysis.jobs import runner
 from analysis.models import Job
-from analysis.services import jobs, sweep
 from surveys.accounts.services import ensure_user
 from surveys.core.instruments import load_template
 from surveys.models import MemberRole, Study
@@ -57,7 +58,7 @@ def run_jobs(db):
 
     def run(prefix=""):
         sweep.queue_changed_studies()
-        jobs.complete(Job.objects.filter(handler__startswith=prefix))
+        runner.complete(Job.objects.filter(handler__startswith=prefix))
         assert not list(Job.objects.filter(state=Job.State.FAILED).values("handler", "message"))
 
     return run

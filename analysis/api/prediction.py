@@ -8,6 +8,7 @@ from ninja import Field, Router, Schema, Status
 
 from analysis.api.base import ApiRequest, Name, Slug, replies
 from analysis.core.fusion.groups import parse_groups, spell_groups
+from analysis.jobs.state import JobState
 from analysis.queries.fusion import question_named
 from analysis.queries.status import training_status
 from analysis.queries.training import groups_of
@@ -15,7 +16,7 @@ from analysis.services.fusion import fuse
 from analysis.services.item_files import items_in_records
 from analysis.services.predicting import predict_answers
 from analysis.services.training import cancel_training, request_training
-from surveys.models import MemberRole
+from surveys.models import MemberRole, Study
 from surveys.web.access import study_for
 
 MOST_PEOPLE = 500
@@ -28,6 +29,16 @@ class ModelStatus(Schema):
     trained_at: datetime | None
     progress: float
     message: str
+
+    @classmethod
+    def of(cls, job: JobState) -> "ModelStatus":
+        return cls(
+            state="training" if job.activity == "running" else job.activity,
+            people=job.result and job.result.people,
+            trained_at=job.result and job.result.finished_at,
+            progress=job.progress,
+            message=job.failure,
+        )
 
 
 class Training(Schema):
@@ -63,7 +74,7 @@ class PredictedOption(Schema):
 @router.get("/studies/{slug}/training", response=replies(Training))
 def get_training(request: ApiRequest, slug: Slug) -> Any:
     study, _role = study_for(request.auth, slug, MemberRole.VIEWER)
-    return training_status(study)
+    return _training_of(study)
 
 
 @router.post("/studies/{slug}/training", response=replies(Training, 202))
@@ -71,14 +82,14 @@ def start_training(request: ApiRequest, slug: Slug, asked: TrainingRequest) -> A
     """Queues the work for a worker. Poll with GET until `is_active` is false."""
     study, _role = study_for(request.auth, slug, MemberRole.ANALYST)
     request_training(study=study, models=asked.models, user=request.auth)
-    return Status(202, training_status(study))
+    return Status(202, _training_of(study))
 
 
 @router.delete("/studies/{slug}/training", response=replies(Training))
 def stop_training(request: ApiRequest, slug: Slug) -> Any:
     study, _role = study_for(request.auth, slug, MemberRole.ANALYST)
     cancel_training(study=study, user=request.auth)
-    return training_status(study)
+    return _training_of(study)
 
 
 @router.post("/studies/{slug}/fusions", response=replies(FusionRequest, 201))
@@ -108,3 +119,9 @@ def predict(request: ApiRequest, slug: Slug, asked: People) -> Any:
     ]
     # Not through the schema, which would take far longer than the prediction.
     return JsonResponse(rows, safe=False)
+
+
+def _training_of(study: Study) -> Training:
+    status = training_status(study)
+    live, grid = ModelStatus.of(status.live), ModelStatus.of(status.grid)
+    return Training(is_active=status.is_active, live=live, grid=grid)

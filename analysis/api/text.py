@@ -9,6 +9,8 @@ from ninja import Field, File, Form, Path, Router, Schema, Status, UploadedFile
 from analysis.api.base import PLAIN_TEXT, SLUG_PATTERN, ApiRequest, Name, replies
 from analysis.core.text.methods import DEFAULT_METHOD, METHODS
 from analysis.core.text.reading import read_corpus
+from analysis.jobs import kinds
+from analysis.jobs.state import current_job
 from analysis.models.text import TextBatch, TextModel
 from analysis.queries import text
 from analysis.services.text_estimating import ESTIMATE_COLUMNS, estimate_rows, queue_batch
@@ -38,12 +40,12 @@ class ModelDetail(ModelOut):
 
     @staticmethod
     def resolve_state(model: TextModel) -> str:
-        job = text.current_job(text.TRAIN, model.pk)
+        job = current_job(kinds.TRAIN_TEXT, model.pk)
         return job.state if job else "done"
 
     @staticmethod
     def resolve_message(model: TextModel) -> str:
-        job = text.current_job(text.TRAIN, model.pk)
+        job = current_job(kinds.TRAIN_TEXT, model.pk)
         return job.message if job else ""
 
     @staticmethod
@@ -138,7 +140,7 @@ def get_batch(request: ApiRequest, pk: ModelId, number: ModelId) -> Any:
 
 def _batch(batch: TextBatch) -> dict[str, Any]:
     # The job is read first, so that one that is done always comes with its result.
-    job = text.current_job(text.ESTIMATE, batch.pk)
+    job = current_job(kinds.ESTIMATE_TEXTS, batch.pk)
     batch.refresh_from_db(fields=["result"])
     return {
         "number": batch.pk,

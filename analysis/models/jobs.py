@@ -23,7 +23,7 @@ class Job(models.Model):
 
     ACTIVE = (State.QUEUED, State.RUNNING)
 
-    # A function under analysis.services, such as "live.train_live".
+    # The name of a kind in analysis.jobs.kinds, such as "live.train_live".
     handler = models.CharField(max_length=100)
     # What it works on. Jobs with one handler and subject merge while queued, and never overlap.
     subject = models.CharField(max_length=600)
@@ -36,7 +36,7 @@ class Job(models.Model):
     # Rises with each claim, so that an earlier attempt cannot store its results.
     attempt = models.PositiveIntegerField(default=0)
     # The attempts that went wrong in a way that may be the job's own fault.
-    setbacks = models.PositiveSmallIntegerField(default=0)
+    failures = models.PositiveSmallIntegerField(default=0)
     worker = models.CharField(max_length=100, blank=True)
     progress = models.FloatField(default=0)
     message = models.TextField(blank=True)

@@ -11,7 +11,7 @@ class Assessment(models.Model):
     flagged = models.BooleanField()
     # The careless score, or 0 without one: databases disagree on where NULL sorts.
     priority = models.FloatField()
-    # float32, in the order of surveys.core.careless.catalogue.COLUMNS.
+    # float32, in the order of the study's Screening.index_names.
     indices = models.BinaryField()
 
     class Meta:
@@ -33,6 +33,8 @@ class Screening(models.Model):
 
     study = models.OneToOneField(Study, models.CASCADE, primary_key=True)
     revision = models.PositiveBigIntegerField()
+    # What the numbers in each Assessment stand for, so that a release can add an index.
+    index_names = models.JSONField(default=list)
     # The median seconds on each page, by version id.
     typical_seconds = models.JSONField(default=dict)
 

@@ -8,13 +8,11 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from analysis.core.prediction.verdict_names import Verdict
-from analysis.models import Job
-from analysis.models.quality import UnfilteredHeadline
+from analysis.jobs import kinds
+from analysis.jobs.state import JobState, job_state
 from analysis.queries.quality import summarise_quality
-from analysis.queries.verdicts import freshness, question_verdicts
+from analysis.queries.verdicts import question_verdicts
 from surveys.models import Study
-
-UNFILTERED_HANDLER = "unfiltered.train_on_everyone"
 
 
 @dataclass(frozen=True)
@@ -30,9 +28,20 @@ class Result:
 @dataclass(frozen=True)
 class Comparison:
     results: list[Result]
-    # The live model's rows await a worker.
-    behind: bool = False
-    failure: str = ""
+    # Of the jobs that the live model's rows come from.
+    states: tuple[JobState, ...] = ()
+
+    @property
+    def stale(self) -> bool:
+        return any(state.stale for state in self.states)
+
+    @property
+    def retraining(self) -> bool:
+        return any(state.retraining for state in self.states)
+
+    @property
+    def failure(self) -> str:
+        return next((state.failure for state in self.states if state.failure), "")
 
 
 def compare_exclusions(study: Study, summary: dict[str, Any] | None = None) -> Comparison:
@@ -51,18 +60,16 @@ def compare_exclusions(study: Study, summary: dict[str, Any] | None = None) -> C
     trained = [each.live for each in verdicts if each.live]
     predictable = sum(row.verdict == Verdict.PREDICTABLE for row in trained) if trained else None
     analysed = (predictable, mean_skill(row.skill for row in trained))
-    everyone, behind, failure = analysed, freshness(study).behind, ""
+    everyone, states = analysed, [job_state(kinds.TRAIN_LIVE, study)]
     if summary["analysed"] < summary["finished"]:
-        stored = UnfilteredHeadline.objects.filter(study=study).first()
+        states.append(job_state(kinds.TRAIN_UNFILTERED, study))
+        stored = states[-1].result
         everyone = (stored.predictable, stored.mean_skill) if stored else (None, None)
-        job = study.jobs.filter(handler=UNFILTERED_HANDLER).order_by("id").last()
-        failure = job.message if job and job.state == Job.State.FAILED else ""
-        behind |= not failure and (stored is None or stored.revision < study.revision)
     model = [
         Result(_("Predictable questions, of %d") % len(verdicts), analysed[0], everyone[0]),
         Result(_("Mean skill of the live model"), analysed[1], everyone[1], is_share=True),
     ]
-    return Comparison([people, *model, *scales], behind, failure)
+    return Comparison([people, *model, *scales], tuple(states))
 
 
 def mean_skill(skills: Iterable[float | None]) -> float | None:

@@ -5,13 +5,10 @@ from typing import TypeVar
 from django.contrib.auth.models import User
 from django.db.models import Count, Q, QuerySet, Sum
 
+from analysis.jobs import kinds
 from analysis.models import Job
-from analysis.models.praise import ActList, Corpus, CorpusFile, Owned
+from analysis.models.praise import Corpus, CorpusFile, Owned
 from surveys.core.errors import InputError
-
-INDEX_HANDLER = "praise_corpus.index_files"
-LIST_HANDLER = "praise_lists.judge_list"
-REFIT_HANDLER = "praise_judges.refit_judge"
 
 Thing = TypeVar("Thing", bound=Owned)
 
@@ -44,24 +41,14 @@ def searchable_corpora(user: User | None) -> QuerySet[Corpus]:
     return visible(Corpus, user).filter(files__state=CorpusFile.State.READY).distinct()
 
 
-def indexing_job(corpus: Corpus) -> Job | None:
-    return _latest(INDEX_HANDLER, str(corpus.pk))
-
-
-def judging_job(acts: ActList) -> Job | None:
-    return _latest(LIST_HANDLER, str(acts.pk))
-
-
 def refit_subject(user: User | None, name: str = "") -> str:
     return f"{user.pk if user else ''}/{name}"
 
 
 def unfinished_refits(user: User) -> list[tuple[str, Job]]:
     """Each judge's latest refit, where that is under way or has failed."""
-    jobs = Job.objects.filter(handler=REFIT_HANDLER, subject__startswith=refit_subject(user))
+    jobs = Job.objects.filter(
+        handler=kinds.REFIT_JUDGE.name, subject__startswith=refit_subject(user)
+    )
     latest = {job.subject.partition("/")[2]: job for job in jobs.defer("arguments").order_by("id")}
     return [(name, job) for name, job in latest.items() if job.state != Job.State.DONE]
-
-
-def _latest(handler: str, subject: str) -> Job | None:
-    return Job.objects.filter(handler=handler, subject=subject).order_by("id").last()

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 from django.db.models import QuerySet
 
-from analysis.models import Job
 from analysis.models.quality import Assessment, Screening
 from analysis.queries.screening import rules_of
 from surveys.core.careless.catalogue import COLUMNS
@@ -19,7 +18,6 @@ from surveys.core.questionnaire import Question, Questionnaire, Role
 from surveys.models import Response, Study
 from surveys.studies import responses
 
-ASSESS_HANDLER = "assessments.assess"
 INDEX_DTYPE = "<f4"
 
 
@@ -60,21 +58,6 @@ class Person:
         return [(questions[at], answers[at]) for at in order if questions[at].role in shown]
 
 
-@dataclass(frozen=True)
-class QueueState:
-    screening: Screening | None
-    behind: bool
-    failure: str
-
-
-def queue_state(study: Study) -> QueueState:
-    screening = Screening.objects.filter(study=study).first()
-    job = study.jobs.filter(handler=ASSESS_HANDLER).order_by("id").last()
-    failure = job.message if job and job.state == Job.State.FAILED else ""
-    behind = not failure and (screening.revision if screening else 0) < study.revision
-    return QueueState(screening, behind, failure)
-
-
 def listed_ids(study: Study, name: str, *, assessed: bool = True) -> QuerySet:
     """The ids of the flagged, excluded, reviewed or everyone: most suspect or latest first.
 
@@ -99,7 +82,10 @@ def listed_ids(study: Study, name: str, *, assessed: bool = True) -> QuerySet:
 def load_people(study: Study, ids: Sequence[int], screening: Screening | None) -> list[Person]:
     """Those of `ids` who finished this study, in the order given."""
     found = responses.finished(study).in_bulk(ids)
-    packed = dict(Assessment.objects.filter(pk__in=found).values_list("pk", "indices"))
+    stored = Assessment.objects.filter(pk__in=found).values_list(
+        "pk", "study__screening__index_names", "indices"
+    )
+    indices = {pk: _unpack(names, packed) for pk, names, packed in stored}
     versions, rules = study.versions.in_bulk(), rules_of(study)
     typical = screening.typical_seconds if screening else {}
     return [
@@ -107,7 +93,7 @@ def load_people(study: Study, ids: Sequence[int], screening: Screening | None) -
             found[pk],
             versions[found[pk].version_id].questionnaire,
             rules,
-            _unpack(packed[pk]) if pk in packed else {},
+            indices.get(pk, {}),
             typical.get(str(found[pk].version_id), []),
         )
         for pk in ids
@@ -115,5 +101,7 @@ def load_people(study: Study, ids: Sequence[int], screening: Screening | None) -
     ]
 
 
-def _unpack(packed: bytes | memoryview) -> dict[str, float]:
-    return dict(zip(COLUMNS, np.frombuffer(packed, INDEX_DTYPE).tolist(), strict=True))
+def _unpack(names: list[str], packed: bytes | memoryview) -> dict[str, float]:
+    """An index that was added after these were stored is not computable until the next change."""
+    stored = dict(zip(names, np.frombuffer(packed, INDEX_DTYPE).tolist(), strict=True))
+    return {name: stored.get(name, np.nan) for name in COLUMNS}

@@ -7,14 +7,11 @@ from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from analysis.core.text.methods import METHODS
-from analysis.models import Job
 from analysis.models.text import TextModel
 from surveys.core.errors import InputError
 from surveys.models import MemberRole
 from surveys.web.access import study_for, visible_studies
 
-TRAIN, COMPARE = "text_training.train", "text_training.compare"
-ESTIMATE = "text_estimating.estimate_batch"
 FIGURE_COLUMNS = (
     *("method", "label", "n", "accuracy", "baseline_accuracy", "accuracy_low", "accuracy_high"),
     *("precision", "f_measure", "calibration_error", "mae", "baseline_mae", "rmse"),
@@ -54,16 +51,6 @@ def model_named(name: str) -> TextModel:
     known = ", ".join(trained.values_list("name", flat=True)[:20])
     hint = f"The models are: {known}." if known else "Make one with text_train."
     raise InputError(f"There is no trained text model {name!r}. {hint}")
-
-
-def jobs_of(handler: str, pk: int) -> QuerySet[Job]:
-    """Oldest first. `pk` is a model's, or for ESTIMATE a batch's."""
-    return Job.objects.filter(handler=handler, subject=str(pk)).order_by("id")
-
-
-def current_job(handler: str, pk: int) -> Job | None:
-    jobs = jobs_of(handler, pk)
-    return jobs.filter(state=Job.State.RUNNING).first() or jobs.last()
 
 
 def compared(model: TextModel) -> list[dict[str, Any]]:

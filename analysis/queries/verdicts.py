@@ -2,18 +2,17 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime
 
 from analysis.core.model_names import LIVE
 from analysis.core.prediction.targets import complete_groups, grouping_of
 from analysis.core.prediction.verdict_names import Standing, Verdict
-from analysis.models import Evaluation, Fusion, Job, Run
+from analysis.jobs import kinds
+from analysis.jobs.state import JobState, job_state
+from analysis.models import Evaluation, Fusion
 from analysis.queries.training import current_fusions, groups_of
 from surveys.core.questionnaire import Question, Role
 from surveys.models import Study
 from surveys.studies.queries import pooled_questionnaire
-
-LIVE_HANDLER = "live.train_live"
 
 
 @dataclass(frozen=True)
@@ -36,15 +35,6 @@ class QuestionVerdict:
 
 
 @dataclass(frozen=True)
-class Freshness:
-    people: int
-    trained_at: datetime | None
-    # The study has changed since, and a retrain is due or under way.
-    behind: bool
-    failure: str
-
-
-@dataclass(frozen=True)
 class Headline:
     questions: int
     predictable: int
@@ -52,7 +42,7 @@ class Headline:
     too_few: int
     provisional: bool
     strongest: list[QuestionVerdict]
-    freshness: Freshness
+    training: JobState
 
 
 def gain_of(evaluation: Evaluation) -> float | None:
@@ -89,15 +79,6 @@ def strongest_first(verdicts: list[QuestionVerdict]) -> list[QuestionVerdict]:
     return sorted(verdicts, key=rank)
 
 
-def freshness(study: Study) -> Freshness:
-    run = study.runs.filter(kind=Run.Kind.LIVE).exclude(finished_at=None).order_by("id").last()
-    job = study.jobs.filter(handler=LIVE_HANDLER).order_by("id").last()
-    failure = job.message if job and job.state == Job.State.FAILED else ""
-    stopped = job is not None and job.state in (Job.State.FAILED, Job.State.CANCELLED)
-    behind = not stopped and (run.revision if run else 0) < study.revision
-    return Freshness(run.people if run else 0, run.finished_at if run else None, behind, failure)
-
-
 def headline(study: Study, verdicts: list[QuestionVerdict] | None = None) -> Headline:
     verdicts = question_verdicts(study) if verdicts is None else verdicts
     counts = Counter(each.verdict for each in verdicts)
@@ -109,5 +90,5 @@ def headline(study: Study, verdicts: list[QuestionVerdict] | None = None) -> Hea
         too_few=counts[Verdict.TOO_FEW],
         provisional=is_provisional(study),
         strongest=strongest_first(verdicts)[: min(predictable, 5)],
-        freshness=freshness(study),
+        training=job_state(kinds.TRAIN_LIVE, study),
     )

@@ -1,20 +1,23 @@
 """The job that follows every change: apply the rules again, and store each person's indices."""
 
+from copy import copy
+
 import numpy as np
 from django.db import transaction
 
+from analysis.jobs import runner
 from analysis.models import Job
 from analysis.models.quality import Assessment, Screening
 from analysis.queries.review import INDEX_DTYPE
 from analysis.queries.scales import finite
 from analysis.queries.screening import Screened, load_screened
-from analysis.services import jobs
 from analysis.services.exclusions import apply_rules
 from surveys.core.careless.catalogue import COLUMNS
 from surveys.core.careless.reasons import raised_flags
 from surveys.core.careless.speed import typical_seconds
 from surveys.models import Response, Study
 from surveys.studies import responses
+from surveys.studies.revisions import lock_study
 
 # Each batch is its own transaction, so that participants never wait long to save a page.
 BATCH = 900
@@ -23,15 +26,16 @@ TOLERANCE = 1e-3
 
 
 def assess(job: Job) -> None:
-    study = jobs.study_of(job)
+    study = runner.study_of(job)
     screened = load_screened(study, responses.finished(study))
     apply_rules(study=study, screened=screened)
     flagged = screened.any_of(raised_flags(screened.indices))
     values = np.column_stack([screened.indices[name] for name in COLUMNS]).astype(INDEX_DTYPE)
     priority = np.nan_to_num(screened.indices["careless_score"])
+    _start_layout(study)
     outdated = _outdated_rows(study, screened.ids, flagged, values)
     for start in range(0, len(outdated), BATCH):
-        jobs.report(job, start / len(outdated))
+        runner.report(job, start / len(outdated))
         _store(
             [
                 Assessment(
@@ -45,8 +49,18 @@ def assess(job: Job) -> None:
             ]
         )
     fields = {"revision": study.revision, "typical_seconds": _typical_by_version(screened)}
-    with jobs.finishing(job):
+    with runner.finishing(job):
         Screening.objects.update_or_create(study=study, defaults=fields)
+
+
+def _start_layout(study: Study) -> None:
+    """Assessments that were stored with another set of indices are dropped, to be made again."""
+    if not Screening.objects.filter(study=study, index_names=list(COLUMNS)).exists():
+        with transaction.atomic():
+            lock_study(copy(study))
+            study.assessments.all().delete()
+            fields = {"revision": 0, "index_names": list(COLUMNS)}
+            Screening.objects.update_or_create(study=study, defaults=fields)
 
 
 def _outdated_rows(

@@ -16,18 +16,19 @@ from analysis.core import bundle
 from analysis.core.model_names import LIVE
 from analysis.exports.formats import write_plain_csv
 from analysis.exports.table import Choices
-from analysis.models import Run
+from analysis.jobs import kinds
+from analysis.jobs.state import job_state
 from analysis.queries.screening import rules_of
-from analysis.queries.status import latest_run
-from analysis.services import grid, runs
+from analysis.services import runs
+from analysis.services.exclusions import apply_rules
 from analysis.services.exporting import TABLES, Download, build_table
 from analysis.services.report import render_report
+from analysis.services.runs import latest_run
 from surveys.core.errors import InputError
 from surveys.models import Study
 from surveys.studies import audit, responses
 from surveys.studies.queries import published_versions
 
-LEFT_OUT_TABLES = ("texts", "order", "option_order")
 LOADERS = ("load.R", "load.py")
 ROWS_PER_QUERY = 2000
 
@@ -41,15 +42,13 @@ def trained_models(study: Study) -> Literal["live", "all"]:
 
 
 def export_bundle(*, study: Study, user: User | None = None) -> Download:
+    apply_rules(study=study)
     study.refresh_from_db()
     if not responses.finished(study).exists():
         raise InputError(_("Nobody has finished this study yet, so there is nothing to bundle."))
     models = trained_models(study)
-    # Training that was cancelled or has failed leaves the results behind too.
-    trained = study.runs.filter(
-        kind=Run.Kind.LIVE, revision=study.revision, finished_at__isnull=False
-    )
-    if not trained.exists() or (models == "all" and not grid.is_up_to_date(study)):
+    trained = [kinds.TRAIN_LIVE, kinds.TRAIN_GRID] if models == "all" else [kinds.TRAIN_LIVE]
+    if any(job_state(kind, study).stale for kind in trained):
         raise ResultsBehind(_("The results are behind the data. Try again when training is done."))
     file = tempfile.TemporaryFile()  # noqa: SIM115 (closed when the download ends)
     try:
@@ -75,8 +74,8 @@ def _contents(
     # Copied, not filled in, so that no one's text can become code.
     for name in LOADERS:
         yield name, [(settings.ASSETS_DIR / "templates" / "bundle" / name).read_bytes()]
-    for name in TABLES:
-        if name not in LEFT_OUT_TABLES:
+    for name, kind in TABLES.items():
+        if kind.in_bundle:
             yield f"data/{name}.csv", write_plain_csv(build_table(study, name, Choices()))
     yield bundle.MANIFEST, [manifest.model_dump_json(indent=1).encode()]
     yield bundle.STORED_RESPONSES, _stored_responses(study)

@@ -9,6 +9,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from analysis.jobs import kinds
+from analysis.jobs.state import job_state
 from analysis.queries.screening import Screened, load_screened, rules_of
 from surveys.core.careless.reasons import describe_rules
 from surveys.core.careless.rules import Rules
@@ -46,7 +48,7 @@ def apply_rules(*, study: Study, screened: Screened | None = None) -> None:
 
     A study that never set any has only the designed checks, which apply as each person finishes.
     """
-    if not study.exclusion_rules:
+    if not study.exclusion_rules or not (screened or job_state(kinds.ASSESS, study).stale):
         return
     rules = rules_of(study)
     changes = _changes(screened or load_screened(study, responses.finished(study)), rules)
@@ -55,6 +57,8 @@ def apply_rules(*, study: Study, screened: Screened | None = None) -> None:
             lock_study(current := copy(study))
             if rules_of(current) == rules and _store_inclusion(study, changes):
                 mark_changed(study.pk)
+        if screened is None:
+            study.refresh_from_db(fields=["revision"])
 
 
 @transaction.atomic

@@ -3,17 +3,18 @@
 from functools import partial
 
 from analysis.core.prediction.explanations import explain
+from analysis.jobs import runner
 from analysis.models import Job
 from analysis.models.served import StoredExplanation
 from analysis.queries.question import Explained
 from analysis.queries.training import load_training_data
-from analysis.services import jobs, runs
+from analysis.services import runs
 from analysis.services.serving import scored_traits, scoring_keys
 from surveys.core.questionnaire import Role
 
 
 def explain_study(job: Job) -> None:
-    study = jobs.study_of(job)
+    study = runner.study_of(job)
     data = load_training_data(study)
     inputs = f"{data.inputs_digest} {scoring_keys(data)} {runs.library_versions()['persense']}"
     targets = [target for target in map(data.target, data.keys) if target.trainable]
@@ -25,7 +26,7 @@ def explain_study(job: Job) -> None:
     if waiting:
         traits, scores = scored_traits(data)
         items = [item.text for item in data.dataset.questionnaire.with_role(Role.ITEM)]
-        progress = partial(jobs.report, job)
+        progress = partial(runner.report, job)
         found = explain(data.items, scores, waiting, seed=data.seed, on_progress=progress)
         for target, explanation in zip(waiting, found, strict=True):
             explained = Explained(
@@ -48,6 +49,6 @@ def explain_study(job: Job) -> None:
                     data=explained.model_dump(mode="json"),
                 )
             )
-    with jobs.finishing(job):
+    with runner.finishing(job):
         study.explanations.filter(question_key__in=stale).delete()
         StoredExplanation.objects.bulk_create(rows)

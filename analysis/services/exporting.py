@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from analysis.exports.formats import FORMATS, write_plain_csv
 from analysis.exports.table import Choices, Table
+from analysis.services.exclusions import apply_rules
 from surveys.models import MemberRole, Study
 from surveys.studies import audit
 
@@ -21,31 +22,73 @@ class TableKind:
     builder: str
     needs: MemberRole
     description: Promise
+    # A bundle is made for publishing, so a table stays out of it unless it says otherwise.
+    in_bundle: bool = False
 
 
 ANALYST, VIEWER = MemberRole.ANALYST, MemberRole.VIEWER
 TABLES = {
     "responses": TableKind(
-        "people.responses_table", ANALYST, _("Every answer of everyone who started")
+        "analysis.exports.people.responses_table",
+        ANALYST,
+        _("Every answer of everyone who started"),
+        in_bundle=True,
     ),
-    "scores": TableKind("people.scores_table", ANALYST, _("Each person's trait scores")),
+    "scores": TableKind(
+        "analysis.exports.people.scores_table",
+        ANALYST,
+        _("Each person's trait scores"),
+        in_bundle=True,
+    ),
     "quality": TableKind(
-        "findings.quality_table", ANALYST, _("Checks, careless-response indices and exclusions")
+        "analysis.exports.findings.quality_table",
+        ANALYST,
+        _("Checks, careless-response indices and exclusions"),
+        in_bundle=True,
     ),
-    "times": TableKind("people.times_table", ANALYST, _("Seconds spent on each page")),
-    "order": TableKind("people.order_table", ANALYST, _("The order in which questions were shown")),
+    "times": TableKind(
+        "analysis.exports.people.times_table",
+        ANALYST,
+        _("Seconds spent on each page"),
+        in_bundle=True,
+    ),
+    "order": TableKind(
+        "analysis.exports.people.order_table", ANALYST, _("The order in which questions were shown")
+    ),
     "option_order": TableKind(
-        "people.option_order_table", ANALYST, _("The order of each question's options")
+        "analysis.exports.people.option_order_table",
+        ANALYST,
+        _("The order of each question's options"),
     ),
     "texts": TableKind(
-        "people.texts_table", ANALYST, _("Free text, which may identify its writer")
+        "analysis.exports.people.texts_table",
+        ANALYST,
+        _("Free text, which may identify its writer"),
     ),
-    "reliability": TableKind("findings.reliability_table", VIEWER, _("Alpha and omega per scale")),
+    "reliability": TableKind(
+        "analysis.exports.findings.reliability_table",
+        VIEWER,
+        _("Alpha and omega per scale"),
+        in_bundle=True,
+    ),
     "results": TableKind(
-        "findings.results_table", VIEWER, _("Each model's scores and each question's verdict")
+        "analysis.exports.findings.results_table",
+        VIEWER,
+        _("Each model's scores and each question's verdict"),
+        in_bundle=True,
     ),
-    "fusions": TableKind("findings.fusions_table", VIEWER, _("Every merge of options tried")),
-    "codebook": TableKind("answers.codebook_table", VIEWER, _("What each column and code means")),
+    "fusions": TableKind(
+        "analysis.exports.findings.fusions_table",
+        VIEWER,
+        _("Every merge of options tried"),
+        in_bundle=True,
+    ),
+    "codebook": TableKind(
+        "analysis.exports.answers.codebook_table",
+        VIEWER,
+        _("What each column and code means"),
+        in_bundle=True,
+    ),
 }
 
 
@@ -57,7 +100,7 @@ class Download:
 
 
 def build_table(study: Study, name: str, choices: Choices) -> Table:
-    return import_string(f"analysis.exports.{TABLES[name].builder}")(study, choices)
+    return import_string(TABLES[name].builder)(study, choices)
 
 
 def export_table(
@@ -77,6 +120,7 @@ def export_table(
         raise PermissionDenied(_("This export needs the role “%s” in the study.") % needed.label)
     chosen = FORMATS[file_format]
     write = write_plain_csv if for_a_program and file_format == "csv" else chosen.write
+    apply_rules(study=study)
     table = build_table(study, name, choices)
     if only_ids is not None:
         table = table.of_responses(only_ids)

@@ -12,10 +12,10 @@ from analysis.core.grid.settings import RECIPE, approximations
 from analysis.core.metrics import Scores
 from analysis.core.model_names import PAPER_CLASSIFIER_NAMES
 from analysis.core.prediction.targets import Target
+from analysis.jobs import kinds, runner
 from analysis.models import Evaluation, Job, Run
-from analysis.queries.status import CATCH_UP, TRAIN_QUESTION
 from analysis.queries.training import TrainingData
-from analysis.services import jobs, runs
+from analysis.services import runs
 from analysis.services.recent_data import recent_data
 from surveys.models import Study
 
@@ -31,15 +31,15 @@ def plan(job: Job) -> None:
 def after_change(job: Job) -> None:
     """Questions without results start at once; the rest wait if a round has only just run."""
     recent = Q(state__in=Job.ACTIVE) | Q(finished_at__gt=timezone.now() - REST)
-    rounds = jobs.study_of(job).jobs.filter(recent, handler=TRAIN_QUESTION)
+    rounds = runner.study_of(job).jobs.filter(recent, handler=kinds.TRAIN_GRID.name)
     _plan(job, hold_back=rounds.exists())
 
 
 def catch_up(job: Job) -> None:
     """Start the round that was held back, once the one before it has ended."""
-    study = jobs.study_of(job)
-    if study.jobs.filter(handler=TRAIN_QUESTION, state__in=Job.ACTIVE).exists():
-        with jobs.finishing(job):
+    study = runner.study_of(job)
+    if study.jobs.filter(handler=kinds.TRAIN_GRID.name, state__in=Job.ACTIVE).exists():
+        with runner.finishing(job):
             _come_back_later(study)
     else:
         plan(job)
@@ -47,7 +47,7 @@ def catch_up(job: Job) -> None:
 
 def train_question(job: Job) -> None:
     """Train on the answers as they are now, however long ago the job was queued."""
-    study, key = jobs.study_of(job), job.arguments["key"]
+    study, key = runner.study_of(job), job.arguments["key"]
     with recent_data(study) as data:
         if key not in data.keys:
             return
@@ -57,14 +57,14 @@ def train_question(job: Job) -> None:
         )
         if stored.filter(fingerprint=_fingerprint(data, target)).exists():
             return
-        scores = _score(data, target, partial(jobs.report, job)) if target.trainable else {}
-        with jobs.finishing(job):
+        scores = _score(data, target, partial(runner.report, job)) if target.trainable else {}
+        with runner.finishing(job):
             _store(study, data, [(target, scores)])
 
 
 def queue_question(study: Study, key: str, *, fused: bool, first: bool) -> Job:
-    return jobs.enqueue(
-        TRAIN_QUESTION,
+    return runner.enqueue(
+        kinds.TRAIN_GRID,
         subject=_subject(study, key, fused),
         study=study,
         arguments={"key": key, "fused": fused},
@@ -84,10 +84,10 @@ def is_up_to_date(study: Study) -> bool:
 
 
 def _plan(job: Job, *, hold_back: bool) -> None:
-    study = jobs.study_of(job)
+    study = runner.study_of(job)
     with recent_data(study) as data:
         # Read before the results: a job that ends in between then counts as still running.
-        active = study.jobs.filter(handler=TRAIN_QUESTION, state__in=Job.ACTIVE)
+        active = study.jobs.filter(handler=kinds.TRAIN_GRID.name, state__in=Job.ACTIVE)
         states = set(active.values_list("subject", "state"))
         stored = _stored_results(study)
         too_few, due, waiting = [], [], False
@@ -106,7 +106,7 @@ def _plan(job: Job, *, hold_back: bool) -> None:
                 waiting = True
             else:
                 due.append((target, untrained))
-        with jobs.finishing(job):
+        with runner.finishing(job):
             # What is left belongs to fusions that have been replaced or undone.
             for rows in stored.values():
                 Evaluation.objects.filter(pk__in=[row.pk for row in rows]).delete()
@@ -127,7 +127,9 @@ def _stored_results(study: Study) -> dict[tuple[str, str], list[Evaluation]]:
 
 
 def _come_back_later(study: Study) -> None:
-    jobs.enqueue(CATCH_UP, subject=study.slug, study=study, delay=REST.total_seconds())
+    runner.enqueue(
+        kinds.PLAN_GRID_LATER, subject=study.slug, study=study, delay=REST.total_seconds()
+    )
 
 
 def _score(

@@ -5,9 +5,9 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from analysis.jobs import kinds, runner
 from analysis.models import Job, Lane
 from analysis.models.imports import Upload, UploadContent
-from analysis.services import jobs
 from surveys.core.errors import InputError
 from surveys.core.importing.plan import Plan
 from surveys.core.importing.preview import describe
@@ -29,7 +29,7 @@ def receive_upload(
         user=user, study=study, name=name, size=len(content), reading=reading
     )
     UploadContent.objects.create(upload=upload, content=content)
-    _start(upload, "imports.preview_upload")
+    _start(upload, kinds.PREVIEW_UPLOAD)
     return upload
 
 
@@ -40,36 +40,36 @@ def confirm_upload(*, upload: Upload, plan: Plan, name: str = "", slug: str = ""
         pk=upload.pk, job=upload.job, outcome__isnull=True
     )
     if waiting.update(choices={"plan": plan.model_dump(mode="json"), "name": name, "slug": slug}):
-        _start(upload, "imports.import_upload")
+        _start(upload, kinds.IMPORT_UPLOAD)
 
 
 @transaction.atomic
 def discard_upload(*, upload: Upload) -> None:
-    jobs.cancel(Job.objects.filter(pk=upload.job_id or 0))
+    runner.cancel(Job.objects.filter(pk=upload.job_id or 0))
     upload.delete()
 
 
 def preview_upload(job: Job) -> None:
     upload = _upload_of(job)
     try:
-        jobs.report(job, 0.1, "Reading the file")
+        runner.report(job, 0.1, "Reading the file")
         source = _read(upload)
-        jobs.report(job, 0.6, "Looking at the columns")
+        runner.report(job, 0.6, "Looking at the columns")
         preview = describe(source, import_target(upload.study).questionnaire)
     except InputError:
         # No choice can mend this file, so there is no reason to keep it.
         UploadContent.objects.filter(upload=upload).delete()
         raise
-    with jobs.finishing(job):
+    with runner.finishing(job):
         Upload.objects.filter(pk=upload.pk).update(preview=preview)
 
 
 def import_upload(job: Job) -> None:
     """After a failure the file stays, so that the user can correct a choice and try again."""
     upload = _upload_of(job)
-    jobs.report(job, 0.1, "Reading the file")
+    runner.report(job, 0.1, "Reading the file")
     source = _read(upload)
-    jobs.report(job, 0.4, f"Checking {len(source.cells):,} rows")
+    runner.report(job, 0.4, f"Checking {len(source.cells):,} rows")
     prepared = prepare_import(
         source=source,
         plan=Plan.model_validate(upload.choices["plan"]),
@@ -78,8 +78,8 @@ def import_upload(job: Job) -> None:
         slug=upload.study.slug if upload.study else upload.choices["slug"],
         name=upload.choices["name"],
     )
-    jobs.report(job, 0.75, f"Storing {len(prepared.newcomers):,} people")
-    with jobs.finishing(job):
+    runner.report(job, 0.75, f"Storing {len(prepared.newcomers):,} people")
+    with runner.finishing(job):
         outcome: dict[str, Any] = dict(vars(store_import(prepared=prepared, user=upload.user)))
         study = outcome.pop("study")
         done = Upload.objects.filter(pk=upload.pk)
@@ -87,19 +87,19 @@ def import_upload(job: Job) -> None:
         UploadContent.objects.filter(upload=upload).delete()
 
 
-def _start(upload: Upload, handler: str) -> None:
-    lane = Lane.QUICK if upload.size <= QUICK_UP_TO else Lane.BULK
-    upload.job = jobs.enqueue(handler, subject=str(upload.pk), lane=lane)
+def _start(upload: Upload, kind: kinds.JobKind) -> None:
+    lane = kind.lane if upload.size <= QUICK_UP_TO else Lane.BULK
+    upload.job = runner.enqueue(kind, subject=str(upload.pk), lane=lane)
     upload.save(update_fields=["job"])
 
 
 def _upload_of(job: Job) -> Upload:
     if upload := Upload.objects.filter(pk=job.subject).first():
         return upload
-    raise jobs.Superseded
+    raise runner.Superseded
 
 
 def _read(upload: Upload) -> Source:
     if not (stored := UploadContent.objects.filter(upload=upload).first()):
-        raise jobs.Superseded
+        raise runner.Superseded
     return read_source(bytes(stored.content), upload.name, **upload.reading)

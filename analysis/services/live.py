@@ -12,11 +12,11 @@ from analysis.core.metrics import calibration, mean_interval
 from analysis.core.model_names import LIVE
 from analysis.core.prediction import live, verdicts
 from analysis.core.prediction.targets import Target
-from analysis.models import Evaluation, Job, Lane, Run
+from analysis.jobs import kinds, runner
+from analysis.models import Evaluation, Job, Run
 from analysis.models.served import ServedModel
 from analysis.queries.training import TrainingData, load_training_data
-from analysis.queries.verdicts import LIVE_HANDLER
-from analysis.services import jobs, runs, serving
+from analysis.services import runs, serving
 from surveys.models import Study
 
 # More would not change the plot, and sorting them would slow a large study.
@@ -26,13 +26,13 @@ Rows = dict[tuple[str, str], Evaluation]
 
 
 def queue_live(*, study: Study) -> Job:
-    return jobs.enqueue(LIVE_HANDLER, subject=study.slug, study=study, lane=Lane.QUICK)
+    return runner.enqueue(kinds.TRAIN_LIVE, subject=study.slug, study=study)
 
 
 def train_live(job: Job) -> None:
     # As in a worker: more threads would add sums in another order, and change the last digits.
     with threadpool_limits(1):
-        _train(job, jobs.study_of(job))
+        _train(job, runner.study_of(job))
 
 
 def _train(job: Job, study: Study) -> None:
@@ -48,19 +48,19 @@ def _train(job: Job, study: Study) -> None:
     fingerprint = serving.served_fingerprint(data, [fingerprints[_name(t)] for t in originals])
     if not ServedModel.objects.filter(study=study, fingerprint=fingerprint).exists():
         folds = live.fit_folds(data.items, originals, seed=data.seed)
-        jobs.report(job, 0.4)
+        runner.report(job, 0.4)
         served = serving.build_served(
             study=study, data=data, targets=originals, folds=folds, fingerprint=fingerprint
         )
         rows |= _evaluate(run, data, originals, folds)
-        jobs.report(job, 0.9)
+        runner.report(job, 0.9)
     if waiting := [target for each in stages for target in each if _name(target) not in rows]:
         rows |= _evaluate(run, data, waiting, live.fit_folds(data.items, waiting, seed=data.seed))
     # A fused question's earlier verdict stands among the original questions.
     for family in (originals, current):
         _give_verdicts([rows[_name(target)] for target in family])
 
-    with jobs.finishing(job):
+    with runner.finishing(job):
         for name in stored.keys() - rows.keys():
             stored[name].delete()
         for row in rows.values():

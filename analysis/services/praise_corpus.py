@@ -15,14 +15,14 @@ from django.utils import timezone
 from analysis.core.praise.files import read_corpus
 from analysis.core.praise.reading import clean_sentences, index_terms
 from analysis.core.praise.settings import checked_name
+from analysis.jobs import kinds, runner
 from analysis.models import Job
 from analysis.models.praise import Corpus, CorpusFile
-from analysis.queries.praise import INDEX_HANDLER, visible
-from analysis.services import jobs, praise_index
+from analysis.queries.praise import visible
+from analysis.services import praise_index
 from surveys.core.errors import InputError
 from surveys.core.limits import MAX_UNPACKED_BYTES, MEGABYTE, check_size
 
-CLEAR_HANDLER = "praise_corpus.clear_discarded"
 # Sentences per transaction, few enough that a participant's answer never waits long.
 BATCH = 2000
 ARRIVES_WITHIN = timedelta(days=1)
@@ -38,7 +38,7 @@ def add_files(
     with transaction.atomic():
         corpus = visible(Corpus, user).select_for_update().filter(name=name).first()
         corpus = corpus or Corpus.objects.get_or_create(name=name, owner=user)[0]
-        if not _jobs_of(corpus).filter(state__in=Job.ACTIVE).exists():
+        if not kinds.INDEX_CORPUS.jobs(corpus.pk).filter(state__in=Job.ACTIVE).exists():
             _discard(corpus.files.filter(state=State.WAITING))
         for file in arrived:
             if corpus.files.filter(digest=file.digest).exists():
@@ -48,7 +48,7 @@ def add_files(
                 file.save()
         if not corpus.files.filter(state=State.WAITING).exists():
             return corpus, None
-        return corpus, jobs.enqueue(INDEX_HANDLER, subject=str(corpus.pk))
+        return corpus, runner.enqueue(kinds.INDEX_CORPUS, subject=str(corpus.pk))
 
 
 def index_files(job: Job) -> None:
@@ -62,7 +62,7 @@ def index_files(job: Job) -> None:
             _delete_sentences(job, file)
             for batch, share in _batches(file):
                 with transaction.atomic():
-                    jobs.report(job, (place + share) / len(files), file.name)
+                    runner.report(job, (place + share) / len(files), file.name)
                     praise_index.add_sentences(file.pk, batch)
                 file.sentence_count += len(batch)
             if not file.sentence_count:
@@ -70,7 +70,7 @@ def index_files(job: Job) -> None:
     except InputError as error:
         _discard(waiting.filter(pk__in=[file.pk for file in files]))
         raise InputError(f"{error} Nothing was added.") from error
-    with jobs.finishing(job):
+    with runner.finishing(job):
         for file in files:
             file.state = State.READY
             file.save(update_fields=["state", "sentence_count"])
@@ -80,7 +80,7 @@ def index_files(job: Job) -> None:
 
 @transaction.atomic
 def delete_corpus(*, corpus: Corpus) -> None:
-    jobs.cancel(_jobs_of(corpus))
+    runner.cancel(kinds.INDEX_CORPUS.jobs(corpus.pk))
     _discard(corpus.files.all())
     corpus.delete()
 
@@ -122,20 +122,16 @@ def _batches(file: CorpusFile) -> Iterator[tuple[list[tuple[str, str]], float]]:
 
 def _discard(files: QuerySet[CorpusFile]) -> None:
     if files.update(corpus=None):
-        jobs.enqueue(CLEAR_HANDLER, subject="")
+        runner.enqueue(kinds.CLEAR_CORPUS, subject="")
 
 
 def _delete_sentences(job: Job, file: CorpusFile) -> None:
     while file.sentences.exists():
         with transaction.atomic():
-            jobs.report(job, 0)
+            runner.report(job, 0)
             file.sentences.filter(pk__in=file.sentences.values("pk")[:BATCH]).delete()
 
 
 def _delete_blocks(file: CorpusFile) -> None:
     for block_id in list(file.blocks.values_list("id", flat=True)):
         file.blocks.filter(pk=block_id).delete()
-
-
-def _jobs_of(corpus: Corpus) -> QuerySet[Job]:
-    return Job.objects.filter(handler=INDEX_HANDLER, subject=str(corpus.pk))

@@ -12,10 +12,10 @@ from django.contrib.auth.models import User
 from analysis.core.praise.acts import Act
 from analysis.core.praise.reading import LONGEST_ACT, Unreadable, read_act
 from analysis.core.praise.settings import Settings, checked_name
+from analysis.jobs import kinds, runner
 from analysis.models import Job
 from analysis.models.praise import Corpus, PraiseJudge
-from analysis.queries.praise import REFIT_HANDLER, refit_subject
-from analysis.services import jobs
+from analysis.queries.praise import refit_subject
 from analysis.services.praise import DEFAULTS, Searcher, can_embed
 from surveys.core.errors import InputError
 
@@ -42,7 +42,7 @@ def start_refit(
         "corpus": corpus and corpus.pk,
         "settings": asdict(settings),
     }
-    return jobs.enqueue(REFIT_HANDLER, subject=refit_subject(user, name), arguments=arguments)
+    return runner.enqueue(kinds.REFIT_JUDGE, subject=refit_subject(user, name), arguments=arguments)
 
 
 def refit_judge(job: Job) -> None:
@@ -52,7 +52,7 @@ def refit_judge(job: Job) -> None:
     language, settings = acts[0].language, Settings(**job.arguments["settings"])
     corpus = Corpus.objects.filter(pk=job.arguments["corpus"]).first()
     searcher = Searcher(corpus, settings) if corpus else None
-    progress = partial(jobs.report, job)
+    progress = partial(runner.report, job)
     judge, figures = refit(acts, labels, embeddings=can_embed(language), on_fold=progress)
     weights: dict[str, float] = {}
     if searcher:
@@ -66,7 +66,7 @@ def refit_judge(job: Job) -> None:
         "category_weights": weights,
         "figures": list(map(asdict, figures)),
     }
-    with jobs.finishing(job):
+    with runner.finishing(job):
         name, owner = job.arguments["name"], job.arguments["owner"]
         PraiseJudge.objects.update_or_create(fields, name=name, owner_id=owner)
 

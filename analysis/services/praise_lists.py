@@ -9,11 +9,11 @@ from django.utils.translation import gettext as _
 
 from analysis.core.praise.reading import LONGEST_ACT
 from analysis.core.praise.settings import LONGEST_NAME, Settings
+from analysis.jobs import kinds, runner
 from analysis.models import Job
 from analysis.models.praise import ActList, Corpus, PraiseJudge, PraiseLexicon
-from analysis.queries.praise import LIST_HANDLER
 from analysis.queries.praise_agreement import ANSWERS
-from analysis.services import jobs, praise
+from analysis.services import praise
 from surveys.core.errors import InputError
 from surveys.core.instruments import load_template, numbered_options
 from surveys.core.keys import new_key
@@ -51,7 +51,7 @@ def add_list(
         choices={"settings": asdict(settings)}
         | {key: one and one.pk for key, one in sources.items()},
     )
-    jobs.enqueue(LIST_HANDLER, subject=str(stored.pk))
+    runner.enqueue(kinds.JUDGE_LIST, subject=str(stored.pk))
     return stored
 
 
@@ -70,8 +70,8 @@ def judge_list(job: Job) -> None:
     for verdict in verdicts:
         rows.append(praise.as_row(verdict))
         if len(rows) % praise.BATCH == 0:
-            jobs.report(job, len(rows) / len(stored.acts))
-    with jobs.finishing(job):
+            runner.report(job, len(rows) / len(stored.acts))
+    with runner.finishing(job):
         ActList.objects.filter(pk=stored.pk).update(verdicts=rows)
 
 

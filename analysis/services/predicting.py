@@ -6,18 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from analysis.models import Run
 from analysis.queries.served import Prediction, Predictor
-from analysis.services import jobs
-from analysis.services.exclusions import apply_rules
-from analysis.services.live import queue_live
 from surveys.core.errors import InputError
 from surveys.core.spreadsheet import write_csv
 from surveys.models import Study
 
 __all__ = [
     "Prediction",
-    "bring_up_to_date",
     "predict_answers",
     "predict_audience",
     "predict_from_traits",
@@ -26,15 +21,6 @@ __all__ = [
 
 COLUMNS = ("row", "question", "option", "probability")
 PEOPLE_AT_ONCE = 1000
-
-
-def bring_up_to_date(*, study: Study) -> None:
-    """For commands: retrain now if the study has changed, with or without a worker."""
-    apply_rules(study=study)
-    study.refresh_from_db(fields=["revision"])
-    current = study.runs.filter(kind=Run.Kind.LIVE, revision=study.revision)
-    if not current.exclude(finished_at=None).exists():
-        jobs.run_now(queue_live(study=study))
 
 
 def predict_answers(*, study: Study, items: np.ndarray) -> list[Prediction]:

@@ -17,6 +17,7 @@ from analysis.core.grid.settings import FOREST_TREES, TOP_ITEMS
 from analysis.core.model_names import LIVE, MODEL_NAMES
 from analysis.core.prediction.targets import MIN_PEOPLE
 from analysis.core.prediction.verdicts import ALPHA
+from analysis.jobs import summaries
 from analysis.queries import grid
 from analysis.queries.comparison import compare_exclusions
 from analysis.queries.fusion import fusion_records
@@ -24,10 +25,10 @@ from analysis.queries.overview import summarise_demographics, summarise_sample
 from analysis.queries.quality import participant_flow, summarise_quality
 from analysis.queries.scales import summarise_scales
 from analysis.queries.screening import rules_of
-from analysis.queries.status import latest_run
 from analysis.queries.verdicts import headline, question_verdicts, strongest_first
-from analysis.services import summaries
+from analysis.services.exclusions import apply_rules
 from analysis.services.exporting import Download
+from analysis.services.runs import latest_run
 from surveys.core.careless.reasons import describe_rules
 from surveys.core.questionnaire import Role
 from surveys.core.scoring import MIN_ANSWERED_SHARE
@@ -39,6 +40,7 @@ STYLESHEETS = ("base", "research", "grid", "report")
 
 
 def export_report(*, study: Study, user: User | None = None) -> Download:
+    apply_rules(study=study)
     content = render_report(study).encode()
     audit.record(study=study, user=user, action="export", detail="report")
     return Download(f"{study.slug}-report.html", "text/html; charset=utf-8", iter([content]))

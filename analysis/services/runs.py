@@ -63,3 +63,7 @@ def store_evaluations(evaluations: list[Evaluation]) -> None:
         unique_fields=["study", "question_key", "grouping", "model"],
         update_fields=["run", "fingerprint", "verdict", "details", *SCORE_COLUMNS],
     )
+
+
+def latest_run(study: Study) -> Run | None:
+    return study.runs.exclude(finished_at=None).order_by("finished_at").last()

@@ -12,10 +12,9 @@ from django.utils import timezone
 from analysis.core.text import densities, storage
 from analysis.core.text.documents import Documents
 from analysis.core.text.model import TrainedModel
+from analysis.jobs import kinds, runner
 from analysis.models import Job
 from analysis.models.text import TextBatch, TextModel
-from analysis.queries.text import ESTIMATE
-from analysis.services import jobs
 from surveys.core.errors import InputError
 
 ESTIMATE_COLUMNS = ("row", "label", "estimate", "low", "high", "reason")
@@ -68,7 +67,7 @@ def queue_batch(
         raise InputError(f"There are {len(texts):,} texts. Send 1 to {MAX_BATCH:,} at a time.")
     TextBatch.objects.filter(created_at__lt=timezone.now() - KEEP_BATCHES).delete()
     batch = TextBatch.objects.create(model=model, user=user, texts=list(texts), explains=explains)
-    jobs.enqueue(ESTIMATE, subject=str(batch.pk))
+    runner.enqueue(kinds.ESTIMATE_TEXTS, subject=str(batch.pk))
     return batch
 
 
@@ -79,8 +78,8 @@ def estimate_batch(job: Job) -> None:
     if batch.explains:
         result: Any = explain(model=model, text=texts[0])
     else:
-        result = estimate_rows(model=model, texts=texts, progress=lambda at: jobs.report(job, at))
-    with jobs.finishing(job):
+        result = estimate_rows(model=model, texts=texts, progress=lambda at: runner.report(job, at))
+    with runner.finishing(job):
         TextBatch.objects.filter(pk=batch.pk).update(result=result, texts=[])
 
 

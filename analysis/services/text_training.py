@@ -15,11 +15,11 @@ from analysis.core.text.corpus import Corpus
 from analysis.core.text.documents import Documents
 from analysis.core.text.methods import DEFAULT_METHOD, METHODS, Method, method_named
 from analysis.core.text.settings import Settings
+from analysis.jobs import kinds, runner
 from analysis.models import Job
 from analysis.models.text import TextModel
-from analysis.queries.text import COMPARE, TRAIN, jobs_of
 from analysis.queries.text_corpora import Material, material_of, scored_traits, writing_samples
-from analysis.services import jobs
+from analysis.services.exclusions import apply_rules
 from surveys.core.errors import InputError
 from surveys.models import Study
 from surveys.studies import audit
@@ -29,7 +29,6 @@ LONGEST_NAME = 100
 DEFAULTS = Settings()
 
 
-@transaction.atomic
 def create_model(
     *,
     name: str,
@@ -49,16 +48,19 @@ def create_model(
     if isinstance(source, Study):
         scored_traits(pooled_questionnaire(source))
         chosen.usable_groups()
+        apply_rules(study=source)
         model.study = source
-        audit.record(study=source, user=user, action="train", detail=f"text model {name}")
     else:
         fitting.check_suits(chosen, source.truth.labels)
         training.folds_of(source.truth, settings)
         model.owner, model.corpus = user, storage.dump(source)
-    if not allow_namesake and namesakes(model).exists():
-        raise InputError(f"There is already a model called “{name}”. Choose another name.")
-    model.save()
-    queue_training(model=model)
+    with transaction.atomic():
+        if not allow_namesake and namesakes(model).exists():
+            raise InputError(f"There is already a model called “{name}”. Choose another name.")
+        if model.study:
+            audit.record(study=model.study, user=user, action="train", detail=f"text model {name}")
+        model.save()
+        queue_training(model=model)
     return model
 
 
@@ -69,7 +71,7 @@ def namesakes(model: TextModel) -> QuerySet[TextModel]:
 
 @transaction.atomic
 def delete_model(*, model: TextModel, user: User | None) -> None:
-    jobs.cancel(jobs_of(TRAIN, model.pk) | jobs_of(COMPARE, model.pk))
+    runner.cancel(kinds.TRAIN_TEXT.jobs(model.pk) | kinds.COMPARE_TEXT.jobs(model.pk))
     if model.study:
         audit.record(
             study=model.study, user=user, action="erase", detail=f"text model {model.name}"
@@ -78,16 +80,18 @@ def delete_model(*, model: TextModel, user: User | None) -> None:
 
 
 def queue_training(*, model: TextModel) -> Job:
-    return jobs.enqueue(TRAIN, subject=str(model.pk), study=model.study)
+    return runner.enqueue(kinds.TRAIN_TEXT, subject=str(model.pk), study=model.study)
 
 
 def queue_comparison(*, model: TextModel, methods: Sequence[Method]) -> Job:
     arguments = {"methods": [method.key for method in methods]}
-    return jobs.enqueue(COMPARE, subject=str(model.pk), study=model.study, arguments=arguments)
+    return runner.enqueue(
+        kinds.COMPARE_TEXT, subject=str(model.pk), study=model.study, arguments=arguments
+    )
 
 
 def stop_comparison(*, model: TextModel) -> None:
-    jobs.cancel(jobs_of(COMPARE, model.pk))
+    runner.cancel(kinds.COMPARE_TEXT.jobs(model.pk))
 
 
 def refresh_study(job: Job) -> None:
@@ -109,10 +113,10 @@ def train(job: Job) -> None:
     if (fingerprint := material.fingerprint(method.usable_groups())) == model.fingerprint:
         return
     documents = _documents(job, material, settings, vectors)
-    jobs.report(job, 0, "Reading the texts")
+    runner.report(job, 0, "Reading the texts")
 
     def progress(share: float) -> None:
-        jobs.report(job, share, "Testing on held-out authors")
+        runner.report(job, share, "Testing on held-out authors")
 
     fitted, report = training.train(method, documents, material.corpus, settings, progress)
     item_model, report["answers"] = _learn_answers(job, material, documents, settings)
@@ -125,7 +129,7 @@ def train(job: Job) -> None:
         "item_model": item_model,
         "report": report,
     }
-    with jobs.finishing(job):
+    with runner.finishing(job):
         TextModel.objects.filter(pk=model.pk).update(**fields)
 
 
@@ -146,13 +150,13 @@ def compare(job: Job) -> None:
     comparison = {"fingerprint": fingerprint, "texts": len(documents.texts), "methods": found}
 
     def progress(method: Method, share: float) -> None:
-        jobs.report(job, share, method.name)
+        runner.report(job, share, method.name)
 
     results = training.compare(wanted, documents, material.corpus.truth, settings, progress)
     for done, figures in enumerate(results, 1):
         found[figures["method"]] = figures
         with transaction.atomic():
-            jobs.report(job, done / len(wanted))
+            runner.report(job, done / len(wanted))
             TextModel.objects.filter(pk=model.pk).update(comparison=comparison)
 
 
@@ -161,7 +165,7 @@ def _documents(job: Job, material: Material, settings: Settings, vectors: dict) 
         material.corpus.texts,
         dictionary=settings.dictionary,
         vectors=vectors,
-        on_embedded=lambda share: jobs.report(job, share, "Making sentence embeddings"),
+        on_embedded=lambda share: runner.report(job, share, "Making sentence embeddings"),
     )
 
 
@@ -194,7 +198,7 @@ def _learn_answers(
         training.folds_of(truth, settings),
         study.items,
         study.targets,
-        lambda share: jobs.report(job, share, "Testing the step from text to answers"),
+        lambda share: runner.report(job, share, "Testing the step from text to answers"),
     )
     fitted = answers.fit_items(features, study.items[study.person_of_text], truth.authors)
     return storage.dump({"keys": study.item_keys, "model": fitted}), report

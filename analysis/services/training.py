@@ -10,12 +10,11 @@ from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
+from analysis.jobs import kinds, runner
+from analysis.jobs.state import job_state
 from analysis.models import Job
-from analysis.queries.comparison import UNFILTERED_HANDLER
-from analysis.queries.status import GRID_HANDLERS, PLAN_GRID, TRAIN_QUESTION
 from analysis.queries.training import current_fusions
-from analysis.queries.verdicts import LIVE_HANDLER
-from analysis.services import forgetting, grid, jobs, live
+from analysis.services import forgetting, grid, live
 from analysis.services.exclusions import apply_rules
 from surveys.core.errors import InputError
 from surveys.models import Study
@@ -23,11 +22,9 @@ from surveys.studies import audit
 from surveys.studies.revisions import lock_study
 
 MODEL_CHOICES = ("live", "paper", "all")
-EXPLAIN_HANDLER = "explaining.explain_study"
 PROGRESS_SECONDS = 2
 
 
-@transaction.atomic
 def request_training(*, study: Study, models: str = "all", user: User | None = None) -> list[Job]:
     """Queue the work. Results that are already up to date are not computed again.
 
@@ -35,10 +32,12 @@ def request_training(*, study: Study, models: str = "all", user: User | None = N
     """
     if models not in MODEL_CHOICES:
         raise InputError(f"{models!r} is not one of: {', '.join(MODEL_CHOICES)}.")
-    queued = [live.queue_live(study=study)]
-    if models != "live":
-        queued.append(jobs.enqueue(PLAN_GRID, subject=study.slug, study=study))
-    audit.record(study=study, user=user, action="train", detail=f"{models} models")
+    apply_rules(study=study)
+    with transaction.atomic():
+        queued = [live.queue_live(study=study)]
+        if models != "live":
+            queued.append(runner.enqueue(kinds.PLAN_GRID, subject=study.slug, study=study))
+        audit.record(study=study, user=user, action="train", detail=f"{models} models")
     return queued
 
 
@@ -49,7 +48,8 @@ def cancel_training(*, study: Study, user: User | None = None) -> int:
     Stored results stay, unless they include someone who has since withdrawn.
     """
     lock_study(study)
-    cancelled = jobs.cancel(study.jobs.filter(handler__in=(LIVE_HANDLER, *GRID_HANDLERS)))
+    handlers = [kinds.TRAIN_LIVE.name, *kinds.TRAIN_GRID.with_planners]
+    cancelled = runner.cancel(study.jobs.filter(handler__in=handlers))
     if cancelled:
         audit.record(study=study, user=user, action="cancel training")
         forgetting.drop_results_with_erased(study)
@@ -63,27 +63,26 @@ def train_now(
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> None:
     """For commands: train here on every core, beside any workers, and return when done."""
-    apply_rules(study=study)
     started = timezone.now()
     for job in request_training(study=study, models=models):
-        jobs.run_now(job)
+        runner.run_now(job)
     if models != "live":
         this_round = Q(state__in=Job.ACTIVE) | Q(finished_at__gte=started)
-        questions = study.jobs.filter(this_round, handler=TRAIN_QUESTION)
+        questions = study.jobs.filter(this_round, handler=kinds.TRAIN_GRID.name)
         # Rounds for people who arrive meanwhile are not ours to wait for.
         if last := questions.aggregate(last=Max("pk"))["last"]:
             _complete_on_all_cores(questions.filter(pk__lte=last), on_progress)
     if models == "all":
-        for handler in (EXPLAIN_HANDLER, UNFILTERED_HANDLER):
-            jobs.run_now(jobs.enqueue(handler, subject=study.slug, study=study))
+        for kind in (kinds.EXPLAIN, kinds.TRAIN_UNFILTERED):
+            runner.run_now(runner.enqueue(kind, subject=study.slug, study=study))
 
 
 def retrain_question(*, study: Study, key: str) -> None:
     """For commands: update the live model, and the classifiers of this question alone."""
     apply_rules(study=study)
-    jobs.run_now(live.queue_live(study=study))
+    runner.run_now(live.queue_live(study=study))
     for fused in (False, True) if key in current_fusions(study) else (False,):
-        jobs.run_now(grid.queue_question(study, key, fused=fused, first=True))
+        runner.run_now(grid.queue_question(study, key, fused=fused, first=True))
 
 
 def _complete_on_all_cores(
@@ -98,20 +97,20 @@ def _complete_on_all_cores(
     def work() -> None:
         # The main thread takes up what is left, and reports the error if it lasts.
         with closing(connection), suppress(OperationalError, InterfaceError):
-            jobs.drain(questions)
+            runner.drain(questions)
 
     total = questions.count()
     # Other threads' connections cannot see jobs that this one has yet to commit.
     count = 0 if connection.in_atomic_block else min(_cores(), total)
     threads = [threading.Thread(target=work, daemon=True) for _ in range(count)]
-    with threadpool_limits(1), jobs.handing_back():
+    with threadpool_limits(1), runner.handing_back():
         for thread in threads:
             thread.start()
         for thread in threads:
             while thread.is_alive():
                 thread.join(PROGRESS_SECONDS)
                 on_progress(questions.filter(state=Job.State.DONE).count(), total)
-        jobs.complete(questions)
+        runner.complete(questions)
     if stopped := questions.exclude(state=Job.State.DONE).first():
         failed = stopped.state == Job.State.FAILED
         raise InputError(stopped.message if failed else "Training was cancelled.")
@@ -121,3 +120,11 @@ def _cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def bring_up_to_date(*, study: Study) -> None:
+    """For commands: retrain now if the study has changed, with or without a worker."""
+    apply_rules(study=study)
+    state = job_state(kinds.TRAIN_LIVE, study)
+    if state.stale or not state.result:
+        runner.run_now(live.queue_live(study=study))

@@ -4,20 +4,20 @@ import hashlib
 
 from analysis.core.prediction.verdict_names import Verdict
 from analysis.core.prediction.verdicts import judge
+from analysis.jobs import runner
 from analysis.models import Job
 from analysis.models.quality import UnfilteredHeadline
 from analysis.queries.comparison import mean_skill
 from analysis.queries.training import TrainingData, current_merges
-from analysis.services import jobs
 from surveys.studies import responses
 from surveys.studies.datasets import load_dataset
 
 
 def train_on_everyone(job: Job) -> None:
-    study = jobs.study_of(job)
+    study = runner.study_of(job)
     stored = UnfilteredHeadline.objects.filter(study=study)
     if not responses.finished(study).filter(included=False).exists():
-        with jobs.finishing(job):
+        with runner.finishing(job):
             stored.delete()
         return
     everyone = load_dataset(study, responses.finished(study))
@@ -31,5 +31,5 @@ def train_on_everyone(job: Job) -> None:
         findings = judge(data.items, targets, seed=study.seed) if targets else []
         fields["predictable"] = sum(one.verdict == Verdict.PREDICTABLE for one in findings)
         fields["mean_skill"] = mean_skill(one.scores.skill for one in findings if one.scores)
-    with jobs.finishing(job):
+    with runner.finishing(job):
         UnfilteredHeadline.objects.update_or_create(study=study, defaults=fields)

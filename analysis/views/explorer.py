@@ -12,10 +12,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from analysis.forms.explorer import AudienceForm, ItemFileForm, RespondentForm
+from analysis.jobs import kinds
+from analysis.jobs.state import job_state
 from analysis.queries.board import BoardEntry, ranked_board
 from analysis.queries.guesses import unseen_predictions
 from analysis.queries.served import Predictor
-from analysis.queries.verdicts import freshness
 from analysis.services import predicting
 from surveys.core.errors import InputError
 from surveys.models import MemberRole, Study
@@ -82,7 +83,7 @@ def _showing(title: str, board: list[BoardEntry]) -> dict[str, Any]:
 
 
 def _page(request: StudyRequest, study: Study, name: str, context: dict[str, Any]) -> HttpResponse:
-    context |= {"freshness": freshness(study), "explorer_page": name}
+    context |= {"live_state": job_state(kinds.TRAIN_LIVE, study), "explorer_page": name}
     return render(request, f"prediction/explorer_{name}.html", context)
 
 

@@ -2,10 +2,10 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from analysis.charts.overview import sample_figures
+from analysis.jobs import summaries
 from analysis.queries.overview import count_started, summarise_sample
 from analysis.queries.status import training_status
 from analysis.queries.verdicts import headline
-from analysis.views.summaries import page_summary
 from surveys.core.questionnaire import Role
 from surveys.models import MemberRole, Study
 from surveys.studies.queries import pooled_questionnaire
@@ -14,7 +14,7 @@ from surveys.web.access import StudyRequest, study_view
 
 @study_view(MemberRole.VIEWER)
 def overview(request: StudyRequest, study: Study) -> HttpResponse:
-    sample = page_summary(request, summarise_sample)
+    sample = summaries.for_page(request, summarise_sample)
     counts = sample["counts"] | {"started": count_started(study)}
     counts["pass_rate"] = counts["passed"] / counts["finished"] if counts["finished"] else None
     asked = pooled_questionnaire(study)

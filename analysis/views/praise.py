@@ -17,11 +17,12 @@ from analysis.core.praise.files import read_acts
 from analysis.core.praise.reading import LANGUAGES
 from analysis.core.praise.verdicts import Verdict
 from analysis.forms.praise import ActForm, AskForm, ChoicesForm, ListForm
+from analysis.jobs import kinds, summaries
+from analysis.jobs.state import current_job
 from analysis.models.praise import ActList
-from analysis.queries.praise import judging_job, visible
+from analysis.queries.praise import visible
 from analysis.queries.praise_agreement import agreement, count_answers
 from analysis.services import praise, praise_lists
-from analysis.views.summaries import page_summary
 from surveys.core.spreadsheet import write_csv
 from surveys.models import MemberRole, Study
 from surveys.web.access import ResearcherRequest, StudyRequest, study_view
@@ -84,7 +85,7 @@ def one_list(request: ResearcherRequest, pk: int) -> HttpResponse:
     context = {
         "acts": acts,
         "form": form,
-        "job": judging_job(acts),
+        "job": current_job(kinds.JUDGE_LIST, acts.pk),
         "page": Paginator(rows, ACTS_PER_PAGE).get_page(request.GET.get("page")),
         "counts": [counts[verdict] for verdict in (PRAISEWORTHY, NOT_PRAISEWORTHY, UNSURE)],
         "same_choices": _as_query(acts.choices),
@@ -104,7 +105,7 @@ def download(request: ResearcherRequest, pk: int) -> HttpResponse:
 @require_safe
 @study_view(MemberRole.VIEWER)
 def study_agreement(request: StudyRequest, study: Study) -> HttpResponse:
-    found = agreement(study, page_summary(request, count_answers))
+    found = agreement(study, summaries.for_page(request, count_answers))
     context = {
         "agreement": found,
         "figure": agreement_chart(found) if found.decided else None,

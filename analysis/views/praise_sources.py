@@ -8,6 +8,8 @@ from django.views.decorators.http import require_POST
 
 from analysis.core.praise.files import read_labelled_acts, read_lexicon
 from analysis.forms.praise import CorpusForm, LexiconForm, RefitForm
+from analysis.jobs import kinds
+from analysis.jobs.state import current_job
 from analysis.models.praise import ActList, Corpus, Owned, PraiseJudge, PraiseLexicon
 from analysis.queries import praise as queries
 from analysis.services import praise, praise_corpus, praise_judges
@@ -35,7 +37,10 @@ def corpora(request: ResearcherRequest) -> HttpResponse:
             if job is None:
                 messages.info(request, _("%s already has this file.") % corpus.name)
             return redirect("praise_corpora")
-    rows = [(corpus, queries.indexing_job(corpus)) for corpus in queries.corpora(request.user)]
+    rows = [
+        (corpus, current_job(kinds.INDEX_CORPUS, corpus.pk))
+        for corpus in queries.corpora(request.user)
+    ]
     context = {"form": form, "rows": rows, "busy": any(job and job.is_active for _, job in rows)}
     return render(request, "praise/corpora.html", context)
 

@@ -9,13 +9,13 @@ from django.views.decorators.http import require_POST
 
 from analysis.charts.quality import flow_chart, score_chart
 from analysis.forms.quality import RulesForm
+from analysis.jobs import summaries
 from analysis.queries.comparison import compare_exclusions
 from analysis.queries.payment import APPROVE, Payment, summarise_payment
 from analysis.queries.quality import participant_flow, preview_rules, summarise_quality
 from analysis.queries.screening import rules_of
 from analysis.services import exclusions
 from analysis.services.payment import export_payments
-from analysis.views.summaries import page_summary
 from surveys.core.careless.catalogue import INDICES
 from surveys.core.careless.reasons import REASONS, describe_rules
 from surveys.core.errors import InputError
@@ -26,7 +26,7 @@ from surveys.web.access import StudyRequest, study_view
 
 @study_view(MemberRole.VIEWER)
 def overview(request: StudyRequest, study: Study) -> HttpResponse:
-    summary = page_summary(request, summarise_quality)
+    summary = summaries.for_page(request, summarise_quality)
     context = {
         "summary": summary,
         "excluded": summary["finished"] - summary["analysed"],
@@ -38,7 +38,7 @@ def overview(request: StudyRequest, study: Study) -> HttpResponse:
 
 @study_view(MemberRole.VIEWER)
 def indices(request: StudyRequest, study: Study) -> HttpResponse:
-    summary = page_summary(request, summarise_quality)
+    summary = summaries.for_page(request, summarise_quality)
     context = {
         "summary": summary,
         "indices": [(index, summary["indices"][index.key]) for index in INDICES],
@@ -84,7 +84,7 @@ def lock(request: StudyRequest, study: Study) -> HttpResponse:
 @study_view(MemberRole.OWNER)
 def payment(request: StudyRequest, study: Study) -> HttpResponse:
     if request.method != "POST":
-        summary = page_summary(request, summarise_payment)
+        summary = summaries.for_page(request, summarise_payment)
         context = summary | {"has_ids": study.identities.exists()}
         return render(request, "quality/payment.html", context)
     rows = export_payments(study=study, user=request.user)

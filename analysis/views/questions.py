@@ -11,9 +11,10 @@ from analysis.core.model_names import MODEL_NAMES
 from analysis.core.prediction.significance import shuffles_for
 from analysis.core.prediction.targets import MIN_PEOPLE
 from analysis.core.prediction.verdict_names import Verdict
+from analysis.jobs import kinds
+from analysis.jobs.state import job_state
 from analysis.queries.question import QuestionReport, lone_items, question_report
 from analysis.queries.verdicts import (
-    freshness,
     gain_of,
     headline,
     question_verdicts,
@@ -37,7 +38,7 @@ def verdict_list(request: StudyRequest, study: Study) -> HttpResponse:
     context = {
         "rows": rows,
         "headline": summary,
-        "freshness": summary.freshness,
+        "live_state": summary.training,
         "in_order": in_order,
         "min_people": MIN_PEOPLE,
     }
@@ -58,7 +59,7 @@ def question(request: StudyRequest, study: Study, key: str) -> HttpResponse:
         "summary": report.summary,
         "live": live,
         "report": report,
-        "freshness": freshness(study),
+        "live_state": job_state(kinds.TRAIN_LIVE, study),
         "previous_key": keys[place - 1] if place else None,
         "next_key": keys[place + 1] if place + 1 < len(keys) else None,
         "shuffles": shuffles,

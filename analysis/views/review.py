@@ -14,7 +14,9 @@ from django.utils.translation import gettext_lazy, ngettext
 
 from analysis.charts.person import answer_pattern, page_times
 from analysis.forms.quality import DECISIONS, LARGEST_ID, ReviewForm
-from analysis.queries.review import Person, listed_ids, load_people, queue_state
+from analysis.jobs import kinds
+from analysis.jobs.state import job_state
+from analysis.queries.review import Person, listed_ids, load_people
 from analysis.services import exclusions
 from surveys.core.careless.catalogue import INDICES
 from surveys.core.errors import InputError
@@ -35,8 +37,8 @@ def queue(request: StudyRequest, study: Study) -> HttpResponse:
     shown = request.GET.get("list", "flagged")
     if shown not in LIST_NAMES:
         raise Http404
-    state = queue_state(study)
-    ids = listed_ids(study, shown, assessed=state.screening is not None)
+    state = job_state(kinds.ASSESS, study)
+    ids = listed_ids(study, shown, assessed=state.result is not None)
     if request.method == "POST":
         return _decide(request, study, whole_list=ids)
     page = Paginator(ids, PEOPLE_PER_PAGE).get_page(request.GET.get("page"))
@@ -45,7 +47,7 @@ def queue(request: StudyRequest, study: Study) -> HttpResponse:
         "lists": LIST_NAMES,
         "shown": shown,
         "page": page,
-        "rows": [_row(person) for person in load_people(study, list(page), state.screening)],
+        "rows": [_row(person) for person in load_people(study, list(page), state.result)],
         "longest_note": exclusions.MAX_NOTE_LENGTH,
     }
     return render(request, "quality/queue.html", context)
@@ -53,10 +55,8 @@ def queue(request: StudyRequest, study: Study) -> HttpResponse:
 
 @study_view(MemberRole.ANALYST)
 def person(request: StudyRequest, study: Study, response_id: int) -> HttpResponse:
-    state = queue_state(study)
-    if response_id > LARGEST_ID or not (
-        found := load_people(study, [response_id], state.screening)
-    ):
+    state = job_state(kinds.ASSESS, study)
+    if response_id > LARGEST_ID or not (found := load_people(study, [response_id], state.result)):
         raise Http404
     if request.method == "POST":
         return _decide(request, study)

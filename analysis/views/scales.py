@@ -2,8 +2,8 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import render
 
 from analysis.charts import scales as charts
+from analysis.jobs import summaries
 from analysis.queries.scales import summarise_scales
-from analysis.views.summaries import page_summary
 from surveys.core.scoring import MIN_ANSWERED_SHARE
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view
@@ -11,7 +11,7 @@ from surveys.web.access import StudyRequest, study_view
 
 @study_view(MemberRole.VIEWER)
 def reliability(request: StudyRequest, study: Study) -> HttpResponse:
-    summary = page_summary(request, summarise_scales)
+    summary = summaries.for_page(request, summarise_scales)
     figures = (charts.alpha_chart(summary["scales"]), charts.correlation_chart(summary))
     context = summary | {
         "figures": [figure for figure in figures if figure],
@@ -23,7 +23,7 @@ def reliability(request: StudyRequest, study: Study) -> HttpResponse:
 
 @study_view(MemberRole.VIEWER)
 def structure(request: StudyRequest, study: Study) -> HttpResponse:
-    summary = page_summary(request, summarise_scales)
+    summary = summaries.for_page(request, summarise_scales)
     found, figures = summary["structure"], []
     if "obstacle" not in found:
         figures = [charts.scree_chart(found), charts.loading_chart(found)]
@@ -32,7 +32,7 @@ def structure(request: StudyRequest, study: Study) -> HttpResponse:
 
 @study_view(MemberRole.VIEWER)
 def scale(request: StudyRequest, study: Study, key: str) -> HttpResponse:
-    summary = page_summary(request, summarise_scales)
+    summary = summaries.for_page(request, summarise_scales)
     if not (chosen := next((one for one in summary["scales"] if one["scale"] == key), None)):
         raise Http404
     context = {"chosen": chosen, "doubted": [chosen], "figure": charts.distribution_chart(chosen)}

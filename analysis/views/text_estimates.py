@@ -13,8 +13,9 @@ from analysis.core.text.methods import METHODS
 from analysis.core.text.reading import read_texts
 from analysis.core.text.tokens import token_spans
 from analysis.forms.text import ManyTextsForm, PasteForm
+from analysis.jobs import kinds
+from analysis.jobs.state import current_job
 from analysis.models.text import TextBatch, TextModel
-from analysis.queries import text as queries
 from analysis.services import text_estimating
 from analysis.services.predicting import Prediction
 from analysis.services.text_answers import answers_from_text
@@ -55,9 +56,7 @@ def batch(request: ModelRequest, model: TextModel, number: int) -> HttpResponse:
     own = TextBatch.objects.filter(model=model, user=request.user).defer("texts")
     found = get_object_or_404(own, pk=number)
     if found.result is None:
-        return model_page(
-            request, model, "batch", job=queries.current_job(queries.ESTIMATE, number)
-        )
+        return model_page(request, model, "batch", job=current_job(kinds.ESTIMATE_TEXTS, number))
     if found.explains:
         forms = {"paste": PasteForm(initial=found.result), "upload": ManyTextsForm()}
         return model_page(request, model, "estimate", **forms, **_shown(found.result))

@@ -21,6 +21,8 @@ from analysis.forms.text import (
     SourceForm,
     StudySourceForm,
 )
+from analysis.jobs import kinds
+from analysis.jobs.state import current_job
 from analysis.models.text import TextModel
 from analysis.queries import text as queries
 from analysis.services import text_training
@@ -47,7 +49,7 @@ def model_view(write: MemberRole, *, needs_training: bool = True) -> Callable[[V
             model, role = queries.model_for(request.user, pk, needed)
             request.can_train = role >= MemberRole.ANALYST
             if needs_training and not model.trained_at:
-                job = queries.current_job(queries.TRAIN, model.pk)
+                job = current_job(kinds.TRAIN_TEXT, model.pk)
                 return model_page(request, model, "untrained", job=job)
             return view(request, model, **kwargs)
 
@@ -119,7 +121,7 @@ def accuracy(request: ModelRequest, model: TextModel) -> HttpResponse:
         families=_by_family(queries.compared(model)),
         baseline=queries.compared(model)[0].get("mean") or report["mean"],
         outdated=queries.comparison_is_outdated(model),
-        job=queries.current_job(queries.COMPARE, model.pk),
+        job=current_job(kinds.COMPARE_TEXT, model.pk),
     )
 
 

@@ -12,9 +12,9 @@ from django.db.models import Max
 from django.test import Client
 
 from analysis.core.text.methods import DEFAULT_METHOD
+from analysis.jobs import runner
 from analysis.models import Job
 from analysis.models.text import TextModel
-from analysis.services import jobs
 from benchmarks.width.measures import ACTIONS, API, SLUG, Measure
 from benchmarks.width.pages import signed_in, timed, visitor
 from surveys.accounts.tokens import create_token
@@ -49,7 +49,7 @@ def ask(
             raise RuntimeError(f"{url} answered {reply.status_code}: {reply.getvalue()[-3000:]!r}")
         for _ in reply:
             pass
-        jobs.complete(started)
+        runner.complete(started)
 
     measure = timed(table, name, work)
     if failed := started.filter(state=Job.State.FAILED).first():

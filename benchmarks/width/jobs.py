@@ -9,9 +9,10 @@ from django.conf import settings
 from django.db.models import QuerySet
 from threadpoolctl import threadpool_limits
 
+from analysis import sweep
+from analysis.jobs import kinds, runner
 from analysis.models import Job
-from analysis.queries.status import TRAIN_QUESTION
-from analysis.services import exclusions, jobs, praise, sweep
+from analysis.services import exclusions, praise
 from benchmarks.width.inputs import write_inputs
 from benchmarks.width.measures import GRID_SAMPLE, JOBS, SLUG, Measure
 from benchmarks.width.pages import one_more_finishes, signed_in
@@ -35,7 +36,7 @@ def timed(name: str, queued: QuerySet[Job]) -> Measure:
 
     threading.Thread(target=watch, daemon=True).start()
     started = time.thread_time()
-    jobs.complete(queued)
+    runner.complete(queued)
     seconds = time.thread_time() - started
     done.set()
     if failed := queued.filter(state=Job.State.FAILED).first():
@@ -45,12 +46,13 @@ def timed(name: str, queued: QuerySet[Job]) -> Measure:
 
 def after_a_change(study: Study) -> Iterator[Measure]:
     sweep.queue_changed_studies()
-    for handler, *_ in sweep.AFTER_A_CHANGE:
-        yield timed(handler, study.jobs.filter(handler=handler))
-    questions = study.jobs.filter(handler=TRAIN_QUESTION)
+    for kind in kinds.JOB_KINDS.values():
+        if kind.after_change is not None:
+            yield timed(kind.name, kind.jobs(study.slug))
+    questions = study.jobs.filter(handler=kinds.TRAIN_GRID.name)
     ids = list(questions.order_by("id").values_list("id", flat=True))
-    yield timed(TRAIN_QUESTION, questions.filter(pk__in=ids[:: len(ids) // GRID_SAMPLE + 1]))
-    jobs.cancel(study.jobs.all())
+    yield timed(kinds.TRAIN_GRID.name, questions.filter(pk__in=ids[:: len(ids) // GRID_SAMPLE + 1]))
+    runner.cancel(study.jobs.all())
 
 
 def warm_up() -> None:
@@ -75,6 +77,6 @@ def measure_jobs(people: int, seed: int) -> Iterator[Measure]:
     study_pages(study, signed_in())
     one_more_finishes(seed)
     yield from after_a_change(study)
-    again = jobs.enqueue("assessments.assess", subject=SLUG, study=study)
+    again = runner.enqueue(kinds.ASSESS, subject=SLUG, study=study)
     yield timed("assessments.assess, again", Job.objects.filter(pk=again.pk))
     write_inputs(settings.DATA_DIR, people, seed)

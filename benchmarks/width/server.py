@@ -8,9 +8,9 @@ from subprocess import DEVNULL
 from django.conf import settings
 from django.utils import timezone
 
+from analysis.jobs import kinds
+from analysis.jobs.state import job_state
 from analysis.models import Job
-from analysis.queries.status import TRAIN_QUESTION
-from analysis.queries.verdicts import freshness
 from analysis.services.training import request_training
 from benchmarks.harness import process_cpu_seconds
 from benchmarks.width.measures import SERVER, SLUG, TRICKLE_SECONDS, Measure
@@ -33,13 +33,17 @@ def serving() -> Iterator[tuple[str, int]]:
 def seconds_to_new_verdicts(url: str, seed: int) -> float:
     take_survey(url, seed=seed)
     started = time.monotonic()
-    wait_for(lambda: not freshness(Study.objects.get(slug=SLUG)).behind, "verdicts", timeout=900)
+    wait_for(
+        lambda: not job_state(kinds.TRAIN_LIVE, Study.objects.get(slug=SLUG)).retraining,
+        "verdicts",
+        timeout=900,
+    )
     return time.monotonic() - started
 
 
 def measure_refresh(people: int, seed: int) -> Iterator[Measure]:
     """Most of the grid has yet to be trained, so the first finisher sets it going."""
-    grid = Job.objects.filter(handler=TRAIN_QUESTION, state__in=Job.ACTIVE)
+    grid = Job.objects.filter(handler=kinds.TRAIN_GRID.name, state__in=Job.ACTIVE)
     with serving() as (url, _):
         seconds_to_new_verdicts(url, seed + 1)
         wait_for(grid.filter(state=Job.State.RUNNING).exists, "the grid")
@@ -62,7 +66,7 @@ def measure_trickle(people: int, seed: int) -> Iterator[Measure]:
             time.sleep(max(ARRIVALS_EVERY_SECONDS - surveys[-1], 0))
         cpu = process_cpu_seconds(pid) - cpu
     done = study.jobs.filter(state=Job.State.DONE, finished_at__gt=since)
-    questions = done.filter(handler=TRAIN_QUESTION).count()
+    questions = done.filter(handler=kinds.TRAIN_GRID.name).count()
     beside = f"{len(surveys)} people, {questions} grid and {done.count() - questions} other jobs"
     yield Measure(SERVER, f"CPU time in a trickle of {TRICKLE_SECONDS} s", cpu, beside)
     yield Measure(SERVER, "the slowest whole survey in it", max(surveys))

@@ -132,7 +132,7 @@ def _conflict(form: QuestionForm) -> dict[str, Any]:
     """Show what the other person saved. After that, saving again is deliberate."""
     if not (form.is_bound and form.old) or form["seen"].value() == editing.fingerprint(form.old):
         return {}
-    form.resend(seen=edits.fingerprint(form.old))
+    form.resend(seen=editing.fingerprint(form.old))
     return {"theirs": form.old}
 
 

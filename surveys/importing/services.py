@@ -22,7 +22,7 @@ from surveys.importing.queries import Returning, import_target, returning_people
 from surveys.models import ImportedFile, Study, Version
 from surveys.studies import audit, responses
 from surveys.studies.queries import current_version
-from surveys.studies.revisions import mark_changed
+from surveys.studies.revisions import lock_study, mark_changed
 from surveys.studies.services import create_study
 
 
@@ -100,7 +100,7 @@ def store_import(*, prepared: PreparedImport, user: User | None = None) -> Outco
     batch, returning, newcomers = prepared.batch, prepared.returning, prepared.newcomers
     # Imports into one study take turns.
     if prepared.study:
-        lock(prepared.study)
+        lock_study(prepared.study)
     if _state(prepared.slug) != prepared.seen:
         raise StudyChanged("The study changed during the import, so nothing was added. Try again.")
     study = prepared.study or create_study(

@@ -232,12 +232,12 @@ def test_results_without_exclusions_are_those_of_including_everyone(db, run_jobs
     shorter = [*template.with_role("item", "attention"), *template.with_role("question")[:8]]
     study = create_study(slug="s", questionnaire=template.replace(questions=shorter))
     add_simulated(study=study, people=150, seed=2, careless=0.25, signal=2)
-    assert compare_exclusions(study).behind
+    assert compare_exclusions(study).retraining
     run_jobs("live")
     run_jobs("unfiltered")
     comparison = compare_exclusions(study)
     people, _, skill, openness, *_ = comparison.results
-    assert not comparison.behind
+    assert not comparison.retraining
     assert people.analysed < people.everyone == 150
     assert skill.analysed != skill.everyone
     assert openness.analysed == pytest.approx(reliability_frame(study).alpha[0])

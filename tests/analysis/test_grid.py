@@ -8,13 +8,15 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
+from analysis import sweep
 from analysis.core.grid import classifiers, settings
 from analysis.core.model_names import PAPER_CLASSIFIER_NAMES
 from analysis.core.prediction.targets import Group
+from analysis.jobs import kinds, runner
 from analysis.models import Job, Lane
 from analysis.queries.grid import classifier_grid
-from analysis.queries.status import CATCH_UP, TRAIN_QUESTION, training_status
-from analysis.services import jobs, recent_data, sweep
+from analysis.queries.status import training_status
+from analysis.services import recent_data
 from analysis.services.fusion import fuse
 from analysis.services.training import cancel_training, request_training, train_now
 from surveys.core.errors import InputError
@@ -45,11 +47,11 @@ def trained(monkeypatch):
 
 def plan():
     sweep.queue_changed_studies()
-    jobs.drain(Job.objects.filter(handler="grid.after_change"))
+    runner.drain(Job.objects.filter(handler="grid.after_change"))
 
 
-def queued(handler=TRAIN_QUESTION):
-    return Job.objects.filter(handler=handler, state=Job.State.QUEUED).order_by("id")
+def queued(kind=kinds.TRAIN_GRID):
+    return Job.objects.filter(handler=kind.name, state=Job.State.QUEUED).order_by("id")
 
 
 def paper_rows(study):
@@ -67,7 +69,7 @@ def test_new_responses_train_every_classifier_on_every_question(study, run_jobs)
         assert row.baseline_accuracy == pytest.approx(max(map(sum, confusion)) / row.n)
         assert row.skill is None
     status = training_status(study).grid
-    assert (status.state, status.people) == ("idle", 40)
+    assert (status.activity, status.result.people) == ("idle", 40)
 
 
 def test_unchanged_work_is_not_redone_and_a_fusion_retrains_its_question_alone(
@@ -94,19 +96,19 @@ def test_too_few_people_get_rows_without_scores_and_the_first_real_grid_starts_a
     assert not queued().exists()
     add_simulated(study=study, people=35, careless=0)
     plan()
-    assert jobs.claimable(queued()).count() == 2
+    assert runner.claimable(queued()).count() == 2
 
 
 def test_a_trickle_neither_restarts_a_round_nor_is_forgotten(study, run_jobs, trained):
     plan()
     first, second = queued()
-    jobs.run_now(first)
+    runner.run_now(first)
     for _ in range(3):
         add_simulated(study=study, people=1, careless=0)
         plan()
         assert list(queued()) == [second]
         assert training_status(study).grid.progress == 0.5
-    assert queued(CATCH_UP).count() == 1
+    assert queued(kinds.PLAN_GRID_LATER).count() == 1
     assert paper_rows(study).get(model="knn").n == 40
 
     run_jobs("grid")
@@ -118,7 +120,7 @@ def test_other_work_and_a_new_fusion_go_before_the_rest_of_the_grid(study, train
     plan()
     fuse(study=study, key="travel_ban", groups=[Group("For", (1, 3))])
     sweep.queue_changed_studies()
-    jobs.drain(Job.objects.filter(lane=Lane.BULK))
+    runner.drain(Job.objects.filter(lane=Lane.BULK))
     assert trained == [("travel_ban", "1+3"), ("backyard", ""), ("travel_ban", "")]
 
 
@@ -135,7 +137,7 @@ def test_cancelling_stops_a_running_job_and_keeps_the_last_results(study, run_jo
     with pytest.raises(InputError, match="cancelled"):
         train_now(study=study, models="paper")
     assert list(paper_rows(study).values()) == before
-    assert training_status(study).grid.state == "cancelled"
+    assert training_status(study).grid.activity == "cancelled"
 
 
 def test_a_failure_is_shown_until_a_retrain_succeeds(study, monkeypatch):
@@ -143,9 +145,9 @@ def test_a_failure_is_shown_until_a_retrain_succeeds(study, monkeypatch):
         patched.setattr(classifiers, "score_classifiers", None)
         with pytest.raises(InputError, match="went wrong"):
             train_now(study=study, models="paper")
-    assert "went wrong" in training_status(study).grid.message
+    assert "went wrong" in training_status(study).grid.failure
     train_now(study=study, models="paper")
-    assert training_status(study).grid.state == "idle"
+    assert training_status(study).grid.activity == "idle"
 
 
 def test_jobs_share_one_load_until_the_study_changes_and_then_let_it_go(study):
@@ -195,7 +197,7 @@ def test_the_heat_map_fills_in_and_sorts(study, owner_client):
     assert owner_client.get(address, **poll).status_code == 204
 
     plan()
-    jobs.run_now(queued().last())
+    runner.run_now(queued().last())
     assert "Not trained yet" in owner_client.get(address, **poll).text
     for sort in ("knn", "-knn"):
         rows = owner_client.get(address, {"sort": sort}).context["rows"]
@@ -226,7 +228,7 @@ def test_only_analysts_retrain_and_cancel(study, client, member):
     assert client.post(address, {"cancel": ""}).status_code == 403
     client.force_login(member(study, MemberRole.ANALYST))
     client.post(address, {"cancel": ""})
-    assert training_status(study).live.state == "cancelled"
+    assert training_status(study).live.activity == "cancelled"
     client.post(address, {"retrain": ""})
     status = training_status(study)
     assert (status.live.state, status.grid.state) == ("waiting", "waiting")

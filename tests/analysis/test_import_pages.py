@@ -7,9 +7,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.handlers.wsgi import WSGIHandler
 from django.utils import timezone
 
+from analysis import sweep
+from analysis.jobs import runner
 from analysis.models import Job
 from analysis.models.imports import Upload, UploadContent
-from analysis.services import jobs, sweep
 from surveys.models import MemberRole, Study
 from surveys.web.uploads import UploadField
 from tests.support import shared
@@ -18,7 +19,7 @@ from tests.surveys.importing.stored import dataset, people, scores
 
 
 def work():
-    jobs.complete(Job.objects.filter(handler__startswith="imports."))
+    runner.complete(Job.objects.filter(handler__startswith="imports."))
 
 
 def upload(client, content, url="/import/", name="Wave 1.csv"):

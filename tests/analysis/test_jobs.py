@@ -4,18 +4,21 @@ import pytest
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from analysis import sweep
+from analysis.jobs import kinds, runner, summaries
 from analysis.models import Job, Summary
 from analysis.queries.overview import summarise_sample
-from analysis.services import jobs, summaries, sweep
 from surveys.core.errors import InputError
 from surveys.fieldwork.simulation import add_simulated
+from tests import trial_job
+from tests.trial_job import TRIAL
 
 
 @pytest.fixture
 def queue(db, monkeypatch):
     def enqueue(handler, subject="x"):
-        monkeypatch.setattr(summaries, "trial", handler, raising=False)
-        return jobs.enqueue("summaries.trial", subject=subject)
+        monkeypatch.setattr(trial_job, "run", handler)
+        return runner.enqueue(TRIAL, subject=subject)
 
     return enqueue
 
@@ -28,7 +31,7 @@ def test_a_burst_of_requests_runs_once(queue):
     ran = []
     for _ in range(5):
         queue(ran.append)
-    jobs.drain(Job.objects.all())
+    runner.drain(Job.objects.all())
     assert len(ran) == 1
     assert Job.objects.get().state == "done"
 
@@ -38,11 +41,11 @@ def test_a_request_during_a_run_waits_for_it(queue):
 
     def handler(job):
         if not seen:
-            jobs.enqueue("summaries.trial", subject="x")
-        seen.append(jobs.claimable(Job.objects.all()).count())
+            runner.enqueue(TRIAL, subject="x")
+        seen.append(runner.claimable(Job.objects.all()).count())
 
     queue(handler)
-    jobs.drain(Job.objects.all())
+    runner.drain(Job.objects.all())
     assert seen == [0, 0]
 
 
@@ -52,21 +55,21 @@ def test_a_worker_presumed_dead_cannot_overwrite_its_successor(queue):
     def handler(job):
         if job.attempt == 1:
             fall_silent()
-            jobs.requeue_abandoned()
-            jobs.drain(Job.objects.all())
-        with jobs.finishing(job):
+            runner.requeue_abandoned()
+            runner.drain(Job.objects.all())
+        with runner.finishing(job):
             stored.append(job.attempt)
 
     queue(handler)
-    jobs.drain(Job.objects.all())
+    runner.drain(Job.objects.all())
     assert stored == [2]
 
 
 def test_a_job_that_keeps_killing_workers_fails(queue):
     queue(print)
-    Job.objects.update(state="running", setbacks=jobs.MAX_SETBACKS - 1)
+    Job.objects.update(state="running", failures=runner.MAX_FAILURES - 1)
     fall_silent()
-    jobs.requeue_abandoned()
+    runner.requeue_abandoned()
     assert Job.objects.get().state == "failed"
 
 
@@ -74,23 +77,23 @@ def test_a_cancelled_job_stops_at_its_next_report(queue):
     reached = []
 
     def handler(job):
-        jobs.cancel(Job.objects.all())
-        jobs.report(job, 0.5)
+        runner.cancel(Job.objects.all())
+        runner.report(job, 0.5)
         reached.append(True)
 
     queue(handler)
-    jobs.drain(Job.objects.all())
+    runner.drain(Job.objects.all())
     assert (reached, Job.objects.get().state) == ([], "cancelled")
 
 
 def test_a_failure_while_storing_leaves_nothing_and_names_the_cause(queue, study):
     def handler(job):
-        with jobs.finishing(job):
+        with runner.finishing(job):
             Summary.objects.create(study=study, name="half", revision=0, data={})
             raise InputError("Too few people.")
 
     with pytest.raises(InputError, match="Too few people"):
-        jobs.run_now(queue(handler))
+        runner.run_now(queue(handler))
     assert not Summary.objects.exists()
 
 
@@ -104,6 +107,7 @@ def test_each_change_is_queued_once_and_refreshes_summaries(study, run_jobs):
     assert study.summaries.get(name__endswith="summarise_sample").data["counts"]["finished"] == 20
 
 
-def test_every_handler_after_a_change_exists():
-    for handler, _, _ in sweep.AFTER_A_CHANGE:
-        assert callable(import_string(f"analysis.services.{handler}"))
+def test_every_job_kind_names_functions_that_exist():
+    for kind in kinds.JOB_KINDS.values():
+        paths = filter(None, [kind.function, kind.is_up_to_date, kind.on_erasure])
+        assert kind is TRIAL or all(callable(import_string(path)) for path in paths)

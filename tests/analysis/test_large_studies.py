@@ -7,9 +7,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from analysis import sweep
+from analysis.jobs import debounce, health, summaries
 from analysis.models import Job, Lane, Summary
 from analysis.queries.overview import summarise_sample
-from analysis.services import exclusions, health, pacing, summaries, sweep
+from analysis.services import exclusions
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import Response
 from surveys.studies import audit
@@ -22,8 +24,8 @@ NOTICE = "These figures are from"
 
 @pytest.fixture(autouse=True)
 def large_from_sixty(monkeypatch):
-    monkeypatch.setattr(pacing, "LARGE_STUDY", 60)
-    monkeypatch.setattr(pacing, "REST_PER_PERSON", timedelta(seconds=1))
+    monkeypatch.setattr(debounce, "LARGE_STUDY", 60)
+    monkeypatch.setattr(debounce, "REST_PER_PERSON", timedelta(seconds=1))
 
 
 def one_more_finishes(study):

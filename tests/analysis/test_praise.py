@@ -8,9 +8,10 @@ from django.db import OperationalError, connection
 
 from analysis.core.praise import japanese
 from analysis.core.text import embeddings
+from analysis.jobs import runner
 from analysis.models import Job
 from analysis.models.praise import Corpus, CorpusBlock, CorpusFile, CorpusSentence
-from analysis.services import jobs, praise, praise_corpus, praise_index
+from analysis.services import praise, praise_corpus, praise_index
 from surveys.core.errors import InputError
 from tests.support import Install, Postgres, require
 
@@ -156,12 +157,12 @@ def test_an_interrupted_job_shows_nothing_and_is_redone_without_doubles(monkeypa
         patch.setattr(praise_corpus, "BATCH", 2)
         patch.setattr(praise_index, "add_sentences", add_one_batch)
         with pytest.raises(OperationalError):
-            jobs.run_now(job)
+            runner.run_now(job)
     assert CorpusSentence.objects.count() == 2
     with pytest.raises(InputError, match="no indexed text yet"):
         list(praise.judge_acts(acts=["kept a promise"], corpus=corpus))
     Job.objects.update(state=Job.State.QUEUED)
-    jobs.run_now(job)
+    runner.run_now(job)
     (verdict,) = praise.judge_acts(acts=["kept a promise"], corpus=corpus)
     assert len(verdict.evidence.mentions) == 2
 

@@ -3,9 +3,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from analysis.core.text import embeddings
+from analysis.jobs import runner
 from analysis.models import Job
 from analysis.models.praise import ActList, Corpus, PraiseJudge, PraiseLexicon
-from analysis.services import jobs
 from surveys.accounts.services import ensure_user
 from surveys.core.questionnaire import Role
 from surveys.editor.services import publish
@@ -26,7 +26,7 @@ def upload(owner_client):
     def upload(page, content, file_name="a.csv", **fields):
         file = SimpleUploadedFile(file_name, content.encode())
         reply = owner_client.post(reverse(page), {"file": file, **fields})
-        jobs.complete(Job.objects.filter(handler__startswith="praise"))
+        runner.complete(Job.objects.filter(handler__startswith="praise"))
         return reply
 
     return upload

@@ -13,8 +13,7 @@ from analysis.queries.results import results_frame
 from analysis.queries.verdicts import question_verdicts
 from analysis.services import exclusions
 from analysis.services.fusion import apply_presets
-from analysis.services.predicting import bring_up_to_date
-from analysis.services.training import retrain_question, train_now
+from analysis.services.training import bring_up_to_date, retrain_question, train_now
 from surveys.core.careless.rules import Rules
 from surveys.models import Response, Study
 from surveys.studies import responses

@@ -7,14 +7,16 @@ from contextlib import closing
 
 from django.db import connection
 
+from analysis import sweep
+from analysis.jobs import runner
 from analysis.models import Job, Summary
-from analysis.services import jobs, summaries, sweep
 from analysis.services.training import cancel_training, request_training
 from surveys.studies.revisions import mark_changed
 from surveys.studies.services import create_study, delete_study
+from tests import trial_job
 from tests.faults.sites import SHORT
+from tests.trial_job import TRIAL
 
-TRIAL = "summaries.trial"
 ROUNDS = 4
 
 
@@ -32,12 +34,12 @@ def together(*actions):
 
 
 def drain():
-    jobs.drain(Job.objects.filter(handler=TRIAL))
+    runner.drain(Job.objects.filter(handler=TRIAL.name))
 
 
 def requests_at_once_queue_one_job():
     study = create_study(slug="raced", questionnaire=SHORT, state="open")
-    together(*[lambda: jobs.enqueue(TRIAL, subject="raced", study=study)] * 6)
+    together(*[lambda: runner.enqueue(TRIAL, subject="raced", study=study)] * 6)
     assert study.jobs.count() == 1
     delete_study(study=study, confirmation="raced")
 
@@ -50,9 +52,9 @@ def twins_never_overlap():
         time.sleep(0.01)
         alone.release()
 
-    summaries.trial = handler
-    twins = [Job.objects.create(handler=TRIAL, subject="twin") for _ in range(4)]
-    together(*(lambda pk=twin.pk: jobs.drain(Job.objects.filter(pk=pk)) for twin in twins))
+    trial_job.run = handler
+    twins = [Job.objects.create(handler=TRIAL.name, subject="twin") for _ in range(4)]
+    together(*(lambda pk=twin.pk: runner.drain(Job.objects.filter(pk=pk)) for twin in twins))
     drain()
     assert set(Job.objects.filter(subject="twin").values_list("state", flat=True)) == {"done"}
 
@@ -61,7 +63,7 @@ def deleting_a_busy_study_neither_deadlocks_nor_touches_its_namesake():
     study = create_study(slug="raced", questionnaire=SHORT, state="open")
 
     def handler(job):
-        with jobs.finishing(job):
+        with runner.finishing(job):
             time.sleep(0.01)
             mark_changed(job.study_id)
             Summary.objects.create(study_id=job.study_id, name=job.subject, revision=0, data={})
@@ -71,9 +73,9 @@ def deleting_a_busy_study_neither_deadlocks_nor_touches_its_namesake():
         delete_study(study=study, confirmation="raced")
         create_study(slug="raced", questionnaire=SHORT, state="open")
 
-    summaries.trial = handler
+    trial_job.run = handler
     for number in range(4):
-        jobs.enqueue(TRIAL, subject=f"raced {number}", study=study)
+        runner.enqueue(TRIAL, subject=f"raced {number}", study=study)
     mark_changed(study.pk)
     together(drain, drain, sweep.queue_changed_studies, replace)
     namesake = type(study).objects.get(slug="raced")

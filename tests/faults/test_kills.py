@@ -64,7 +64,7 @@ def test_a_worker_killed_mid_fit_and_a_web_process_are_replaced(site):
         "SELECT COUNT(*) FROM analysis_evaluation WHERE model != 'live' GROUP BY question_key"
     )
     assert set(site.sql(by_question)) <= {(8,)}
-    noticed = f"SELECT 1 FROM analysis_job WHERE id = {job} AND setbacks = 1"
+    noticed = f"SELECT 1 FROM analysis_job WHERE id = {job} AND failures = 1"
     wait_for(lambda: site.sql(noticed), "the job to be queued again", PROMPTLY)
 
     person = Person(site).begin()

@@ -7,7 +7,7 @@ import pytest
 
 from tests.faults.sites import family, wait_until_gone
 
-RUNNING_OR_BLAMED = "SELECT handler FROM analysis_job WHERE state = 'running' OR setbacks > 0"
+RUNNING_OR_BLAMED = "SELECT handler FROM analysis_job WHERE state = 'running' OR failures > 0"
 
 
 @pytest.mark.parametrize(

@@ -8,13 +8,15 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from analysis import sweep
 from analysis.exports import people as people_tables
 from analysis.exports.table import Choices
+from analysis.jobs import runner, summaries
 from analysis.models import Job
 from analysis.models.served import ServedModel
 from analysis.models.text import TextModel
 from analysis.queries.overview import summarise_sample
-from analysis.services import bundle_writing, grid, jobs, summaries, sweep, text_training
+from analysis.services import bundle_writing, grid, text_training
 from analysis.services.exporting import export_table
 from analysis.services.training import cancel_training, request_training
 from surveys.core.errors import InputError
@@ -77,19 +79,19 @@ def test_a_fit_that_saw_someone_who_then_withdrew_is_never_stored(
     text_training.create_model(name="m", source=study, user=None, method="tfidf")
     grid.queue_question(study, "pet", fused=False, first=True)
     sweep.queue_changed_studies()
-    finishing, stored_before = jobs.finishing, []
+    finishing, stored_before = runner.finishing, []
 
     def withdraw_at_the_last_moment(job):
         leave(leaver)
         stored_before.append(bool(STORED_BY[handler](study)))
         return finishing(job)
 
-    monkeypatch.setattr(jobs, "finishing", withdraw_at_the_last_moment)
+    monkeypatch.setattr(runner, "finishing", withdraw_at_the_last_moment)
     fit = Job.objects.filter(handler__startswith=handler)
-    jobs.complete(fit)
+    runner.complete(fit)
 
     assert stored_before == [False, False]
-    assert list(fit.values_list("state", "setbacks")) == [("done", 0)]
+    assert list(fit.values_list("state", "failures")) == [("done", 0)]
     assert STORED_BY[handler](study)
     assert leaver.pk not in people_in_the_served_model()
     assert set(study.evaluations.values_list("n", flat=True)) <= {OTHERS}

@@ -10,12 +10,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
 from django.test import Client
 
+from analysis import sweep
 from analysis.core.text.simulation import simulate_writing
+from analysis.jobs import runner
 from analysis.models import Job
 from analysis.models.imports import Upload
 from analysis.models.praise import ActList, Corpus, PraiseJudge, PraiseLexicon
 from analysis.models.text import TextBatch
-from analysis.services import jobs, sweep
 from surveys.accounts import teams
 from surveys.accounts.services import ensure_user, set_password_path
 from surveys.accounts.tokens import create_token
@@ -74,8 +75,8 @@ def table(*rows):
 def work():
     """All but the grid of classifiers, which is slow and shows no text of its own."""
     sweep.queue_changed_studies()
-    jobs.cancel(Job.objects.filter(handler__startswith="grid."))
-    jobs.complete(Job.objects.exclude(handler__startswith="grid."))
+    runner.cancel(Job.objects.filter(handler__startswith="grid."))
+    runner.complete(Job.objects.exclude(handler__startswith="grid."))
     assert not list(Job.objects.filter(state=Job.State.FAILED).values("handler", "message"))
 
 

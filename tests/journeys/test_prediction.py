@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from tests.browsing import assert_accessible
 
 PREPARE = """
-from analysis.services import jobs
+from analysis.jobs import kinds, runner
 from surveys.core.instruments import load_template
 from surveys.fieldwork.simulation import add_simulated
 from surveys.studies.services import create_study
@@ -12,8 +12,8 @@ template = load_template("persense")
 short = template.replace(questions=template.with_role("item") + template.with_role("question")[:5])
 study = create_study(slug="s", questionnaire=short, owner=None)
 add_simulated(study=study, people=150, signal=2)
-for handler in ("live.train_live", "explaining.explain_study"):
-    jobs.run_now(jobs.enqueue(handler, subject="s", study=study))
+for kind in (kinds.TRAIN_LIVE, kinds.EXPLAIN):
+    runner.run_now(runner.enqueue(kind, subject="s", study=study))
 """
 
 

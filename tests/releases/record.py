@@ -41,7 +41,7 @@ CHANGES = f"""
 from analysis.services.exclusions import review
 from surveys.core.instruments import numbered_options
 from surveys.core.questionnaire import Question
-from surveys.services import editing
+from surveys.editor import services as editing
 study, user = Study.objects.get(slug="fielded"), User.objects.get()
 user.set_password({PASSWORD!r})
 user.save()

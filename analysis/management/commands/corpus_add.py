@@ -3,9 +3,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from analysis.jobs import kinds, runner
 from analysis.models import Job
 from analysis.models.praise import CorpusFile
-from analysis.services import jobs, praise_corpus
+from analysis.services import praise_corpus
 from surveys.core.errors import InputError
 from surveys.management.base import PersenseCommand
 
@@ -31,13 +32,13 @@ class Command(PersenseCommand):
             return
         self.note("Indexing…")
         try:
-            jobs.run_now(job)
+            runner.run_now(job)
         except InputError:
             if not corpus.files.exists():
                 praise_corpus.delete_corpus(corpus=corpus)
             raise
         finally:
-            jobs.drain(Job.objects.filter(handler=praise_corpus.CLEAR_HANDLER))
+            runner.drain(Job.objects.filter(handler=kinds.CLEAR_CORPUS.name))
         ready = corpus.files.filter(state=CorpusFile.State.READY)
         sentences = sum(ready.values_list("sentence_count", flat=True))
         self.note(f"{corpus.name} now has {sentences:,} sentences.")

@@ -6,9 +6,9 @@ from typing import Any
 
 from analysis.exports.formats import FORMATS
 from analysis.exports.table import Choices
+from analysis.jobs import kinds
+from analysis.jobs.state import job_state
 from analysis.management.output import write_output
-from analysis.queries.verdicts import freshness
-from analysis.services.exclusions import apply_rules
 from analysis.services.exporting import TABLES, export_table
 from surveys.core.errors import InputError
 from surveys.management.base import PersenseCommand
@@ -36,9 +36,6 @@ class Command(PersenseCommand):
         if not output and file_format not in ("csv", "json") and sys.stdout.isatty():
             raise InputError(f"{file_format} is not text. Name a file with --output.")
         study = study_named(slug)
-        apply_rules(study=study)
-        if table == "results" and freshness(study).behind:
-            self.note(f"Training has not caught up with this study. Run: persense train {slug}")
         download = export_table(
             study=study,
             name=table,
@@ -46,4 +43,6 @@ class Command(PersenseCommand):
             choices=Choices(**{field.name: options[field.name] for field in fields(Choices)}),
             for_a_program=output is None,
         )
+        if table == "results" and job_state(kinds.TRAIN_LIVE, study).stale:
+            self.note(f"Training has not caught up with this study. Run: persense train {slug}")
         write_output(download.content, output)

@@ -3,10 +3,10 @@ from pathlib import Path
 from typing import Any
 
 from analysis.core.praise.files import read_labelled_acts
+from analysis.jobs import runner
 from analysis.management.praise_options import add_corpus_options, chosen_corpus, chosen_settings
 from analysis.models.praise import PraiseJudge
 from analysis.queries.praise import named
-from analysis.services import jobs
 from analysis.services.praise_judges import start_refit
 from surveys.core.spreadsheet import write_csv
 from surveys.core.tables import read_file
@@ -35,7 +35,7 @@ class Command(PersenseCommand):
         columns = {key: options[key] for key in ("act", "label", "good", "bad")}
         labelled = read_labelled_acts(read_file(file), file.name, **columns)
         corpus, settings = chosen_corpus(options), chosen_settings(options)
-        jobs.run_now(
+        runner.run_now(
             start_refit(name=name, labelled=labelled, corpus=corpus, settings=settings, user=None)
         )
         judge = named(PraiseJudge, name, None)

@@ -3,7 +3,8 @@ from pathlib import Path
 from typing import Any
 
 from analysis.services.item_files import items_in_file
-from analysis.services.predicting import bring_up_to_date, predictions_csv
+from analysis.services.predicting import predictions_csv
+from analysis.services.training import bring_up_to_date
 from surveys.core.tables import read_file
 from surveys.management.base import PersenseCommand
 from surveys.studies.queries import study_named

@@ -3,7 +3,6 @@ from pathlib import Path
 from typing import Any
 
 from analysis.management.output import write_output
-from analysis.services.exclusions import apply_rules
 from analysis.services.report import export_report
 from surveys.management.base import PersenseCommand
 from surveys.studies.queries import study_named
@@ -18,5 +17,4 @@ class Command(PersenseCommand):
 
     def handle(self, *, slug: str, output: Path | None, **options: Any) -> None:
         study = study_named(slug)
-        apply_rules(study=study)
         write_output(export_report(study=study).content, output)

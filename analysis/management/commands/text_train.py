@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from analysis.core.text.methods import DEFAULT_METHOD, Family, method_named, methods_named
 from analysis.core.text.settings import LEAVE_ONE_OUT, LIMITS, Settings
+from analysis.jobs import kinds, runner
 from analysis.models.text import TextModel
-from analysis.queries.text import FIGURE_COLUMNS, TRAIN, compared, figure_rows, jobs_of
-from analysis.services import jobs
+from analysis.queries.text import FIGURE_COLUMNS, compared, figure_rows
 from surveys.core.errors import InputError
 from surveys.core.spreadsheet import write_csv
 from surveys.management.base import PersenseCommand, number, whole_number
@@ -69,26 +69,23 @@ class Command(PersenseCommand):
         )
         self.note(f"Training {model.name!r}. A few thousand essays take some minutes.")
         try:
-            jobs.run_now(jobs_of(TRAIN, model.pk).earliest("id"))
+            runner.run_now(kinds.TRAIN_TEXT.jobs(model.pk).earliest("id"))
         except (InputError, KeyboardInterrupt):
             text_training.delete_model(model=model, user=None)
             raise
         for older in text_training.namesakes(model):
             text_training.delete_model(model=older, user=None)
         if others:
-            jobs.run_now(text_training.queue_comparison(model=model, methods=others))
+            runner.run_now(text_training.queue_comparison(model=model, methods=others))
         self.print_results(TextModel.objects.get(pk=model.pk))
 
     def source(self, options: dict[str, Any]) -> "Corpus | Study":
         from analysis.core.text.reading import read_corpus
-        from analysis.services.exclusions import apply_rules
         from surveys.core.tables import read_file
 
         given = [bool(options[name]) for name in ("file", "text", "labels")]
         if options["study"] and not any(given):
-            study = study_named(options["study"])
-            apply_rules(study=study)
-            return study
+            return study_named(options["study"])
         if options["study"] or not all(given):
             raise InputError("Give a FILE with --text and --labels, or else --study.")
         columns = {name: options[name] for name in ("text", "labels", "author")}

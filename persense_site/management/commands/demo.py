@@ -4,7 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 
-from analysis.services import jobs
+from analysis.jobs import kinds, runner
 from persense_site.server import require_free_port, serve
 from surveys.accounts.services import ensure_user, set_password_path
 from surveys.core.instruments import load_template
@@ -50,8 +50,8 @@ def prepare_demo() -> str:
         questionnaire = load_template("persense")
         study = create_study(slug=DEMO_SLUG, questionnaire=questionnaire, state=Study.State.OPEN)
         add_simulated(study=study, people=DEMO_PEOPLE, seed=0)
-        jobs.enqueue(
-            "demo.add_text_model", subject=DEMO_SLUG, study=study, delay=SECONDS_BEFORE_TEXT_MODEL
+        runner.enqueue(
+            kinds.ADD_DEMO_TEXT, subject=DEMO_SLUG, study=study, delay=SECONDS_BEFORE_TEXT_MODEL
         )
     study.memberships.update_or_create(user=user, defaults={"role": MemberRole.OWNER})
     return set_password_path(user)

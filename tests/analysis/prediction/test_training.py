@@ -1,15 +1,18 @@
 import numpy as np
 import pytest
 
+from analysis import sweep
 from analysis.core.prediction import live
+from analysis.jobs import kinds, runner
+from analysis.jobs.state import job_state
 from analysis.models import Fusion, Job
 from analysis.queries.guesses import unseen_guesses, unseen_predictions
 from analysis.queries.results import results_frame
 from analysis.queries.training import load_training_data
-from analysis.queries.verdicts import freshness, headline
-from analysis.services import jobs, sweep
+from analysis.queries.verdicts import headline
 from analysis.services.live import queue_live, train_live
 from analysis.services.predicting import predict_answers
+from analysis.services.report import render_report
 from surveys.core.errors import InputError
 from surveys.fieldwork.simulation import add_simulated, remove_simulated
 from surveys.models import Study
@@ -39,11 +42,11 @@ def test_a_burst_of_responses_makes_one_retrain(study, run_jobs, fitted):
     for _ in range(4):
         add_simulated(study=study, people=40, careless=0, signal=2)
         sweep.queue_changed_studies()
-    assert freshness(study).behind
+    assert job_state(kinds.TRAIN_LIVE, study).retraining
     run_jobs("live")
     assert fitted == [6]
     summary, results = headline(study), results_frame(study)
-    assert (summary.freshness.people, summary.freshness.behind) == (160, False)
+    assert (summary.training.result.people, summary.training.stale) == (160, False)
     assert summary.predictable == (results["verdict"] == "predictable").sum() > 0
     assert (results.query("verdict == 'predictable'")["skill"] > 0).all()
     assert set(results["standing"]) == {"provisional"}
@@ -110,11 +113,13 @@ def test_a_cancelled_retrain_leaves_the_last_results(trained):
     before = results_frame(trained)
     add_simulated(study=trained, people=20)
     job = queue_live(study=trained)
-    jobs.cancel(Job.objects.all())
-    with pytest.raises(jobs.Superseded):
+    runner.cancel(Job.objects.all())
+    with pytest.raises(runner.Superseded):
         train_live(job)
     assert results_frame(trained).equals(before)
-    assert (freshness(trained).people, freshness(trained).behind) == (150, False)
+    state = job_state(kinds.TRAIN_LIVE, trained)
+    assert (state.result.people, state.stale, state.retraining) == (150, True, False)
+    assert "has changed since the models were trained on 150" in render_report(trained)
 
 
 def test_removed_people_leave_no_trace(trained, run_jobs):

@@ -1,11 +1,13 @@
 import pytest
 
+from analysis import sweep
 from analysis.core.text import storage
 from analysis.core.text.methods import METHODS
 from analysis.core.text.settings import Settings
+from analysis.jobs import runner
 from analysis.models import Job
 from analysis.models.text import TextModel
-from analysis.services import jobs, sweep, text_training
+from analysis.services import text_training
 from analysis.services.text_answers import add_simulated_writing, answers_from_text
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import TextSample
@@ -72,6 +74,6 @@ def test_a_writer_who_leaves_is_forgotten(study, run_jobs):
     TextSample.objects.filter(id__lt=first.id + 10).delete()
     mark_changed(study.pk)
     sweep.queue_changed_studies()
-    jobs.complete(Job.objects.filter(handler__startswith="text_"))
+    runner.complete(Job.objects.filter(handler__startswith="text_"))
     stored = TextModel.objects.values().get()
     assert (bytes(stored["fitted"]), stored["report"], stored["trained_at"]) == (b"", {}, None)

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from analysis.services import sweep
+from analysis import sweep
 from surveys.core.codes import pack_seconds
 from surveys.fieldwork import progress as fieldwork
 from surveys.fieldwork.lifecycle import apply_schedules

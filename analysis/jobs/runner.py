@@ -1,4 +1,4 @@
-"""The job runner. A handler takes its Job, computes, and writes inside `finishing(job)`."""
+"""The job runner. A job's function computes, and writes inside `finishing(job)`."""
 
 import logging
 import os
@@ -24,8 +24,9 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from analysis.jobs.broker import wake
+from analysis.jobs.kinds import JOB_KINDS, JobKind
 from analysis.models import Job, Lane
-from analysis.services.broker import wake
 from surveys.core.errors import InputError
 from surveys.models import Study
 from surveys.studies.queries import erased_since
@@ -33,9 +34,9 @@ from surveys.studies.revisions import lock_study
 
 HEARTBEAT_SECONDS = 3
 PRESUMED_DEAD_AFTER = timedelta(seconds=20)
-MAX_SETBACKS = 5
+MAX_FAILURES = 5
 LONGEST_PAUSE_SECONDS = 300
-WORKER_DIED = f"The worker stopped {MAX_SETBACKS} times on this job. Check its memory."
+WORKER_DIED = f"The worker stopped {MAX_FAILURES} times on this job. Check its memory."
 logger = logging.getLogger(__name__)
 
 
@@ -48,23 +49,24 @@ class Outdated(Exception):
 
 
 def enqueue(
-    handler: str,
+    kind: JobKind,
     *,
     subject: str,
     study: Study | None = None,
-    lane: Lane = Lane.BULK,
+    lane: Lane | None = None,
     arguments: dict[str, Any] | None = None,
     delay: float = 0,
     backlog: bool = False,
 ) -> Job:
-    """Queue `analysis.services.<handler>`, unless the same work is already waiting."""
+    """Queue a job, unless the same work is already waiting."""
+    lane = lane or kind.lane
     due_at = timezone.now() + timedelta(seconds=delay)
     with transaction.atomic():
         if study:
             lock_study(copy(study))
-        waiting = Job.objects.filter(handler=handler, subject=subject, state=Job.State.QUEUED)
+        waiting = kind.jobs(subject).filter(state=Job.State.QUEUED)
         job = waiting.select_for_update().last() or Job(
-            handler=handler, subject=subject, study=study, due_at=due_at, backlog=backlog
+            handler=kind.name, subject=subject, study=study, due_at=due_at, backlog=backlog
         )
         job.backlog &= backlog
         job.lane, job.arguments, job.due_at = lane, arguments or {}, min(job.due_at, due_at)
@@ -154,23 +156,23 @@ def held_by(pid: int) -> QuerySet[Job]:
     return Job.objects.filter(state=Job.State.RUNNING, worker=_worker_name(pid))
 
 
-def requeue(running: QuerySet[Job], *, setback: str = "", pause: float = 0) -> None:
-    """`setback` says what went wrong, if the job may be to blame. Too many make it fail."""
+def requeue(running: QuerySet[Job], *, failure: str = "", pause: float = 0) -> None:
+    """`failure` says what went wrong, if the job may be to blame. Too many end its retries."""
     # Nearly always there are none, and a write would wait for SQLite's lock.
     if not running.exists():
         return
     now = timezone.now()
-    if setback:
-        hopeless = running.filter(setbacks__gte=MAX_SETBACKS - 1)
-        hopeless.update(state=Job.State.FAILED, finished_at=now, message=setback)
+    if failure:
+        exhausted = running.filter(setbacks__gte=MAX_FAILURES - 1)
+        exhausted.update(state=Job.State.FAILED, finished_at=now, message=failure)
     changes = {"due_at": now + timedelta(seconds=pause)} if pause else {}
-    setbacks = F("setbacks") + int(bool(setback))
-    running.update(state=Job.State.QUEUED, progress=0, message="", setbacks=setbacks, **changes)
+    failures = F("failures") + int(bool(failure))
+    running.update(state=Job.State.QUEUED, progress=0, message="", failures=failures, **changes)
 
 
 def requeue_abandoned() -> None:
     since = timezone.now() - PRESUMED_DEAD_AFTER
-    requeue(Job.objects.filter(state=Job.State.RUNNING, alive_at__lt=since), setback=WORKER_DIED)
+    requeue(Job.objects.filter(state=Job.State.RUNNING, alive_at__lt=since), failure=WORKER_DIED)
 
 
 def _worker_name(pid: int) -> str:
@@ -200,7 +202,7 @@ def _claim(job: Job) -> bool:
 def _run(job: Job) -> None:
     try:
         with _heartbeat(job):
-            import_string(f"analysis.services.{job.handler}")(job)
+            import_string(JOB_KINDS[job.handler].function)(job)
     except Superseded:
         _end(job, Job.State.CANCELLED)
     except Outdated:
@@ -223,11 +225,11 @@ def _try_again_later(job: Job, error: Exception) -> None:
     cause = error.__cause__
     codes = {getattr(cause, "sqlite_errorname", None), getattr(cause, "sqlstate", None)}
     is_full = not codes.isdisjoint({"SQLITE_FULL", "SQLITE_IOERR_WRITE", "53100"})
-    setback = "" if is_full else f"The database keeps refusing this job: {error}"
+    failure = "" if is_full else f"The database keeps refusing this job: {error}"
     pause = min(2 ** (job.attempt - 1), LONGEST_PAUSE_SECONDS)
-    # If the database is away this fails too, and the worker's next look round does it.
+    # If the database is away this fails too, and the worker does it on its next message.
     with suppress(DatabaseError, InterfaceError):
-        requeue(_still_ours(job), setback=setback, pause=pause)
+        requeue(_still_ours(job), failure=failure, pause=pause)
 
 
 def _require_no_erasure(job: Job) -> None:

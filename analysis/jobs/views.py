@@ -1,7 +1,7 @@
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.http import require_safe
 
-from analysis.services.health import check_health
+from analysis.jobs.health import check_health
 
 
 @require_safe

@@ -1,18 +1,21 @@
-"""The periodic look round: queue work for changed studies, and rescue lost jobs."""
+"""The periodic sweep: queue work for changed studies, and rescue lost jobs."""
 
 from contextlib import suppress
 from copy import copy
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, PositiveBigIntegerField
+from django.db.models import F, PositiveBigIntegerField
 from django.db.models.functions import Coalesce
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
+from analysis.jobs import debounce, runner
+from analysis.jobs.broker import wake
+from analysis.jobs.kinds import JOB_KINDS
+from analysis.jobs.state import has_later_twin
 from analysis.models import Job, Lane, Watermark
 from analysis.models.imports import Upload
-from analysis.services import forgetting, jobs, pacing
-from analysis.services.broker import wake
 from surveys.fieldwork.lifecycle import apply_schedules
 from surveys.models import Study
 from surveys.studies.erasure import flush_erased
@@ -24,29 +27,18 @@ KEEP_REPEATED_JOBS = timedelta(minutes=10)
 PULSE_EVERY_TURNS = 5
 TIDY_EVERY_TURNS = 60
 
-# What runs after a study changes: handler, lane, and seconds to wait for more changes.
-AFTER_A_CHANGE: tuple[tuple[str, Lane, float], ...] = (
-    ("text_training.refresh_study", Lane.BULK, 10),
-    ("assessments.assess", Lane.BULK, 0),
-    ("live.train_live", Lane.QUICK, 0),
-    ("explaining.explain_study", Lane.BULK, 3),
-    ("summaries.refresh", Lane.BULK, 0),
-    ("grid.after_change", Lane.BULK, 0),
-    ("unfiltered.train_on_everyone", Lane.BULK, 10),
-)
-
 
 def sweep(turn: int = 0) -> None:
     apply_schedules()
     queue_changed_studies()
-    jobs.requeue_abandoned()
+    runner.requeue_abandoned()
     is_pulse = turn % PULSE_EVERY_TURNS == 0
     active = set(Job.objects.filter(state__in=Job.ACTIVE).values_list("lane", "state").distinct())
     busy = {lane for lane, state in active if state == Job.State.RUNNING}
     for lane in Lane:
         # Busy workers read no messages, so more of them would only pile up.
         waits = lane not in busy and (lane, Job.State.QUEUED) in active
-        if is_pulse or (waits and jobs.claimable(Job.objects.filter(lane=lane)).exists()):
+        if is_pulse or (waits and runner.claimable(Job.objects.filter(lane=lane)).exists()):
             wake(lane)
     if is_tidy := turn % TIDY_EVERY_TURNS == 0:
         tidy()
@@ -57,13 +49,10 @@ def sweep(turn: int = 0) -> None:
 def tidy() -> None:
     now = timezone.now()
     # Pages need only the latest job of each kind, and a busy study adds several a second.
-    later_twin = Job.objects.filter(
-        handler=OuterRef("handler"), subject=OuterRef("subject"), pk__gt=OuterRef("pk")
-    )
-    Job.objects.filter(Exists(later_twin), finished_at__lt=now - KEEP_REPEATED_JOBS).delete()
+    Job.objects.filter(has_later_twin(), finished_at__lt=now - KEEP_REPEATED_JOBS).delete()
     Job.objects.filter(finished_at__lt=now - KEEP_ENDED_JOBS).delete()
     Upload.expired().delete()
-    forgetting.drop_where_training_failed()
+    drop_erased_from_failed_jobs()
 
 
 def queue_changed_studies() -> None:
@@ -71,8 +60,9 @@ def queue_changed_studies() -> None:
     for study in Study.objects.alias(queued_for=queued_for).filter(revision__gt=F("queued_for")):
         # Worked out before the lock, which participants need too.
         work = [
-            (handler, lane, pacing.delay_of(study, handler, least))
-            for handler, lane, least in AFTER_A_CHANGE
+            (kind, debounce.delay_of(kind, study))
+            for kind in JOB_KINDS.values()
+            if kind.after_change is not None
         ]
         with suppress(Study.DoesNotExist), transaction.atomic():
             lock_study(copy(study))
@@ -80,5 +70,21 @@ def queue_changed_studies() -> None:
             # Several machines may sweep at once; one of them moves the mark.
             behind = Watermark.objects.filter(study=study, revision__lt=study.revision)
             if behind.update(revision=study.revision):
-                for handler, lane, delay in work:
-                    jobs.enqueue(handler, subject=study.slug, study=study, lane=lane, delay=delay)
+                for kind, delay in work:
+                    runner.enqueue(kind, subject=study.slug, study=study, delay=delay)
+
+
+def drop_erased_from_failed_jobs() -> None:
+    """A failed job will not replace its results, so those that include an erased person go."""
+    for kind in JOB_KINDS.values():
+        if not (kind.on_erasure and kind.results):
+            continue
+        failed = Job.objects.filter(state=Job.State.FAILED, handler__in=kind.with_planners)
+        stuck = Study.objects.filter(
+            pk__in=failed.values("study"), watermark__revision__gte=F("erased_in")
+        )
+        for study in stuck.exclude(jobs__state__in=Job.ACTIVE):
+            if kind.results(study).filter(revision__lt=study.erased_in).exists():
+                with suppress(Study.DoesNotExist), transaction.atomic():
+                    lock_study(study)
+                    import_string(kind.on_erasure)(study)

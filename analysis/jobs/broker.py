@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from celery import Celery
 
 WORK_TASK = "analysis.work"
-FOLDER_TRANSPORT = "analysis.services.folder_broker:Transport"
+FOLDER_TRANSPORT = "analysis.jobs.folder_broker:Transport"
 logger = logging.getLogger(__name__)
 _setting_up = threading.Lock()
 

@@ -4,9 +4,9 @@ import os
 from celery import shared_task
 from django.db import InterfaceError, OperationalError, connection
 
+from analysis.jobs import health, runner
+from analysis.jobs.broker import WORK_TASK
 from analysis.models import Job
-from analysis.services import health, jobs
-from analysis.services.broker import WORK_TASK
 
 logger = logging.getLogger(__name__)
 
@@ -17,9 +17,9 @@ def work(lane: str) -> None:
     try:
         connection.close_if_unusable_or_obsolete()
         # A worker runs one job at a time, so it can only have lost these in an outage.
-        jobs.requeue(jobs.held_by(os.getpid()), setback="The database keeps dropping this job.")
+        runner.requeue(runner.held_by(os.getpid()), failure="The database keeps dropping this job.")
         health.record_pulse(lane)
-        jobs.drain(Job.objects.filter(lane=lane))
+        runner.drain(Job.objects.filter(lane=lane))
     except (OperationalError, InterfaceError) as error:
         logger.warning("The database could not be used, so jobs wait: %s", error)
         connection.close()

@@ -9,8 +9,8 @@ from django.db import Error as DatabaseError
 from django.db import connection
 from django.utils import timezone
 
+from analysis.jobs.broker import redis_is_up
 from analysis.models import Job, Lane, Pulse
-from analysis.services.broker import redis_is_up
 from surveys.core.limits import MEGABYTE
 
 SILENT_TOO_LONG = timedelta(seconds=30)

@@ -1,0 +1,87 @@
+"""Aggregates computed once per revision of a study.
+
+A `summarise` function is at module level, and returns JSON (None, not NaN) about groups of people.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from copy import copy
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from analysis.jobs import runner
+from analysis.jobs.debounce import is_large, only_arrivals_since
+from analysis.models import Job, Pulse, Summary
+from surveys.models import Study
+from surveys.studies.queries import erased_since
+from surveys.studies.revisions import lock_study
+from surveys.web.access import StudyRequest
+
+Summarise = Callable[[Study], dict[str, Any]]
+MayLag = Callable[[Summary], bool]
+LAG_WITHOUT_A_WORKER = timedelta(minutes=5)
+
+
+def current(study: Study, summarise: Summarise) -> dict[str, Any]:
+    """The stored result of `summarise(study)`, computed now if the study has changed since."""
+    return (stored(study, summarise) or compute(study, summarise)).data
+
+
+def for_page(request: StudyRequest, summarise: Summarise) -> dict[str, Any]:
+    """As `current`, but a large study's may lag. Then study.html says how old it is."""
+    study = request.study
+    summary = stored(study, summarise, awaits_a_worker) or compute(study, summarise)
+    if summary.revision < study.revision:
+        request.figures_from = summary.computed_at
+    return summary.data
+
+
+def stored(study: Study, summarise: Summarise, may_lag: MayLag | None = None) -> Summary | None:
+    """The stored summary, if it is still valid.
+
+    Where `may_lag` allows, it may lack people who have finished since, but no other change.
+    """
+    summary = study.summaries.filter(name=_name_of(summarise)).first()
+    if summary is None or summary.revision >= study.revision:
+        return summary
+    is_valid = may_lag and may_lag(summary) and only_arrivals_since(study, summary.computed_at)
+    return summary if is_valid else None
+
+
+def awaits_a_worker(summary: Summary) -> bool:
+    """A large study takes too long to summarise in a request, so a worker does it."""
+    lately = timezone.now() - LAG_WITHOUT_A_WORKER
+    return is_large(summary.study) and (
+        summary.computed_at > lately or Pulse.objects.filter(at__gt=lately).exists()
+    )
+
+
+def compute(study: Study, summarise: Summarise) -> Summary:
+    """Summarise now, and store the result unless someone was erased meanwhile."""
+    name, data = _name_of(summarise), summarise(study)
+    fields = {"revision": study.revision, "data": data, "computed_at": timezone.now()}
+    with suppress(Study.DoesNotExist), transaction.atomic():
+        lock_study(copy(study))
+        if not erased_since(study):
+            Summary.objects.update_or_create(study=study, name=name, defaults=fields)
+    return Summary(study=study, name=name, **fields)
+
+
+def refresh(job: Job) -> None:
+    """Bring every summary that a page has asked for up to date before the next visit."""
+    study = runner.study_of(job)
+    for summary in study.summaries.defer("data"):
+        try:
+            summarise = import_string(summary.name)
+        except ImportError:
+            summary.delete()
+        else:
+            current(study, summarise)
+
+
+def _name_of(summarise: Summarise) -> str:
+    return f"{summarise.__module__}.{summarise.__name__}"
