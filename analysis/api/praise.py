@@ -4,11 +4,11 @@ from typing import Annotated, Any, Literal
 
 from ninja import Field, Router, Schema
 
-from analysis.api.base import PLAIN_TEXT, ApiRequest, Name, replies
 from analysis.core.praise.verdicts import Verdict
 from analysis.models.praise import Corpus, PraiseJudge
 from analysis.queries.praise import named
 from analysis.services import praise
+from surveys.web.api import PLAIN_TEXT, ApiRequest, Name, replies
 
 MOST_ACTS = 500
 SENTENCES_SHOWN = 10

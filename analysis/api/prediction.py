@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal
 from django.http import JsonResponse
 from ninja import Field, Router, Schema, Status
 
-from analysis.api.base import ApiRequest, Name, Slug, replies
 from analysis.core.fusion.groups import parse_groups, spell_groups
 from analysis.jobs.state import JobState
 from analysis.queries.fusion import question_named
@@ -18,6 +17,7 @@ from analysis.services.predicting import predict_answers
 from analysis.services.training import cancel_training, request_training
 from surveys.models import MemberRole, Study
 from surveys.web.access import study_for
+from surveys.web.api import ApiRequest, Name, Slug, replies
 
 MOST_PEOPLE = 500
 router = Router(tags=["models"])

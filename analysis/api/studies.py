@@ -3,7 +3,6 @@ from typing import Annotated, Any, Literal
 from django.http import StreamingHttpResponse
 from ninja import Field, Query, Router, Schema, Status
 
-from analysis.api.base import SLUG_PATTERN, ApiRequest, Slug, replies
 from analysis.exports.formats import FORMATS
 from analysis.exports.table import Choices
 from analysis.services.exporting import TABLES, export_table
@@ -14,6 +13,7 @@ from surveys.studies import responses
 from surveys.studies.queries import pooled_questionnaire
 from surveys.studies.services import create_study
 from surveys.web.access import study_for, visible_studies
+from surveys.web.api import SLUG_PATTERN, ApiRequest, Slug, replies
 
 router = Router(tags=["studies"])
 # Built from the catalogues, so that the schema lists their names.

@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal
 from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Path, Router, Schema, Status, UploadedFile
 
-from analysis.api.base import PLAIN_TEXT, SLUG_PATTERN, ApiRequest, Name, replies
 from analysis.core.text.methods import DEFAULT_METHOD, METHODS
 from analysis.core.text.reading import read_corpus
 from analysis.jobs import kinds
@@ -17,6 +16,7 @@ from analysis.services.text_estimating import ESTIMATE_COLUMNS, estimate_rows, q
 from analysis.services.text_training import create_model
 from surveys.models import MemberRole
 from surveys.web.access import study_for
+from surveys.web.api import PLAIN_TEXT, SLUG_PATTERN, ApiRequest, Name, replies
 
 MOST_TEXTS = 100
 router = Router(tags=["text"])

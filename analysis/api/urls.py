@@ -1,19 +1,37 @@
 """The API's own URL table, loaded on its first call so that survey pages stay light."""
 
 from importlib.metadata import version
+from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.urls import Resolver404, path, resolve, set_urlconf
 from ninja import NinjaAPI
 from ninja.errors import ValidationError
+from ninja.parser import Parser
+from ninja.security import HttpBearer
+from pydantic_core import from_json
 
 from analysis.api import praise, prediction, studies, text
-from analysis.api.base import StrictJson, Token
+from surveys.accounts.tokens import user_with_token
 from surveys.core.errors import InputError
 from surveys.core.limits import MEGABYTE
+
+
+class StrictJson(Parser):
+    """Unlike the json module, it refuses half a surrogate pair, which no database can store."""
+
+    def parse_body(self, request: HttpRequest) -> Any:
+        return from_json(request.body)
+
+
+class Token(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> User | None:
+        return user_with_token(token)
+
 
 api = NinjaAPI(
     title="PerSense",

@@ -1,3 +1,4 @@
+import re
 import secrets
 from functools import cached_property, lru_cache
 
@@ -9,6 +10,7 @@ from pydantic_core import to_json
 
 from surveys.core.questionnaire import Questionnaire
 
+SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,49}")
 DEMO_SLUG = "demo"
 
 

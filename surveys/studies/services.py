@@ -1,6 +1,5 @@
 """Creating studies, changing their settings and deleting them."""
 
-import re
 from datetime import datetime
 
 from django.contrib.auth.models import User
@@ -14,12 +13,12 @@ from surveys.core.history import History
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.study_file import read_questionnaire
 from surveys.models import MemberRole, Study
+from surveys.models.studies import SLUG
 from surveys.studies import audit
 from surveys.studies.bulk import delete_rows
 from surveys.studies.erasure import flush_erased
 from surveys.studies.revisions import lock_study
 
-SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,49}")
 SETTINGS = ("name", "opens_at", "closes_at", "target_completes", "shows_results")
 
 

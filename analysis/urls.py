@@ -1,0 +1,141 @@
+from django.urls import include, path, re_path
+
+from surveys.web.routes import LazyView, study_page
+
+FEATURES = ["jobs"]
+
+urlpatterns = [
+    study_page("", "analysis.views.overview.overview", "overview"),
+    re_path("^api/", LazyView("analysis.api.urls.dispatch", public=True), name="api"),
+    path(
+        "r/<uuid:token>/results/",
+        LazyView("analysis.views.results.results", public=True),
+        name="participant_results",
+    ),
+    study_page("questions/", "analysis.views.questions.verdict_list", "questions"),
+    study_page("questions/<key:key>", "analysis.views.questions.question", "question"),
+    study_page("explorer/", "analysis.views.explorer.audience", "explorer"),
+    study_page("explorer/respondent/", "analysis.views.explorer.respondent", "explorer_respondent"),
+    study_page("explorer/file/", "analysis.views.explorer.upload", "explorer_file"),
+    study_page("training/", "analysis.views.training.training", "training"),
+    study_page("classifiers/", "analysis.views.grid.classifiers", "classifiers"),
+    study_page("fusions/", "analysis.views.fusion.fusions", "fusions"),
+    study_page("fusions/question/<key:key>", "analysis.views.fusion.fusion", "fusion"),
+    study_page("fusions/restore/<key:key>", "analysis.views.fusion.go_back", "fusion_restore"),
+    study_page(
+        "fusions/comparison/<key:key>", "analysis.views.fusion.comparison", "fusion_comparison"
+    ),
+    study_page("fusions/preview/<key:key>", "analysis.views.workbench.preview", "fusion_preview"),
+    study_page(
+        "fusions/suggestions/<key:key>",
+        "analysis.views.workbench.suggestions",
+        "fusion_suggestions",
+    ),
+    study_page("quality/", "analysis.views.quality.overview", "quality"),
+    study_page("quality/indices/", "analysis.views.quality.indices", "quality_indices"),
+    study_page("quality/review/", "analysis.views.review.queue", "quality_review"),
+    study_page(
+        "quality/review/<int:response_id>/", "analysis.views.review.person", "quality_person"
+    ),
+    study_page("quality/rules/", "analysis.views.quality.rules", "quality_rules"),
+    study_page("quality/rules/lock/", "analysis.views.quality.lock", "quality_lock"),
+    study_page("quality/payment/", "analysis.views.quality.payment", "quality_payment"),
+    study_page("scales/", "analysis.views.scales.reliability", "scales"),
+    study_page("scales/structure/", "analysis.views.scales.structure", "scales_structure"),
+    study_page("scales/items/<key:key>", "analysis.views.scales.scale", "scales_scale"),
+    path("import/", LazyView("analysis.views.imports.import_new"), name="import_new"),
+    study_page("exports/import/", "analysis.views.imports.import_more", "import_more"),
+    path(
+        "import/<uuid:upload_id>/",
+        LazyView("analysis.views.imports.upload_page"),
+        name="import_upload",
+    ),
+    path(
+        "import/<uuid:upload_id>/progress/",
+        LazyView("analysis.views.imports.progress"),
+        name="import_progress",
+    ),
+    path(
+        "import/<uuid:upload_id>/discard/",
+        LazyView("analysis.views.imports.discard"),
+        name="import_discard",
+    ),
+    study_page("exports/", "analysis.views.exports.exports", "exports"),
+    study_page("exports/table/", "analysis.views.exports.table", "export_table"),
+    study_page("exports/report/", "analysis.views.exports.report", "export_report"),
+    study_page("exports/bundle/", "analysis.views.exports.bundle", "export_bundle"),
+    path("import-bundle/", LazyView("analysis.views.exports.upload_bundle"), name="upload_bundle"),
+    path("text/", LazyView("analysis.views.text_models.index"), name="text"),
+    path(
+        "text/new/file/",
+        LazyView("analysis.views.text_models.new_from_file"),
+        name="text_from_file",
+    ),
+    path(
+        "text/new/study/",
+        LazyView("analysis.views.text_models.new_from_study"),
+        name="text_from_study",
+    ),
+    path(
+        "text/descriptors/",
+        LazyView("analysis.views.text_estimates.describe"),
+        name="text_descriptors",
+    ),
+    path(
+        "text/<int:pk>/estimate/",
+        LazyView("analysis.views.text_estimates.estimate"),
+        name="text_estimate",
+    ),
+    path(
+        "text/<int:pk>/estimate/<int:number>/",
+        LazyView("analysis.views.text_estimates.batch"),
+        name="text_batch",
+    ),
+    path(
+        "text/<int:pk>/answers/",
+        LazyView("analysis.views.text_estimates.answers"),
+        name="text_answers",
+    ),
+    path(
+        "text/<int:pk>/accuracy/",
+        LazyView("analysis.views.text_models.accuracy"),
+        name="text_accuracy",
+    ),
+    path(
+        "text/<int:pk>/adjectives/",
+        LazyView("analysis.views.text_models.adjectives"),
+        name="text_adjectives",
+    ),
+    path(
+        "text/<int:pk>/retrain/",
+        LazyView("analysis.views.text_models.retrain"),
+        name="text_retrain",
+    ),
+    path(
+        "text/<int:pk>/delete/", LazyView("analysis.views.text_models.delete"), name="text_delete"
+    ),
+    path("praise/", LazyView("analysis.views.praise.judge_one"), name="praise"),
+    path("praise/lists/", LazyView("analysis.views.praise.lists"), name="praise_lists"),
+    path("praise/lists/<int:pk>/", LazyView("analysis.views.praise.one_list"), name="praise_list"),
+    path(
+        "praise/lists/<int:pk>/verdicts.csv",
+        LazyView("analysis.views.praise.download"),
+        name="praise_csv",
+    ),
+    path(
+        "praise/corpora/", LazyView("analysis.views.praise_sources.corpora"), name="praise_corpora"
+    ),
+    path(
+        "praise/lexicons/",
+        LazyView("analysis.views.praise_sources.lexicons"),
+        name="praise_lexicons",
+    ),
+    path("praise/judges/", LazyView("analysis.views.praise_sources.judges"), name="praise_judges"),
+    path(
+        "praise/<slug:kind>/<int:pk>/delete/",
+        LazyView("analysis.views.praise_sources.delete"),
+        name="praise_delete",
+    ),
+    study_page("praise/", "analysis.views.praise.study_agreement", "praise_agreement"),
+]
+urlpatterns += [path("", include(f"analysis.{feature}.urls")) for feature in FEATURES]
