@@ -2,7 +2,7 @@ from django.urls import include, path, re_path
 
 from surveys.web.routes import LazyView, study_page
 
-FEATURES = ["jobs"]
+FEATURES = ["jobs", "scales"]
 
 urlpatterns = [
     study_page("", "analysis.views.overview.overview", "overview"),
@@ -40,9 +40,6 @@ urlpatterns = [
     study_page("quality/rules/", "analysis.views.quality.rules", "quality_rules"),
     study_page("quality/rules/lock/", "analysis.views.quality.lock", "quality_lock"),
     study_page("quality/payment/", "analysis.views.quality.payment", "quality_payment"),
-    study_page("scales/", "analysis.views.scales.reliability", "scales"),
-    study_page("scales/structure/", "analysis.views.scales.structure", "scales_structure"),
-    study_page("scales/items/<key:key>", "analysis.views.scales.scale", "scales_scale"),
     path("import/", LazyView("analysis.views.imports.import_new"), name="import_new"),
     study_page("exports/import/", "analysis.views.imports.import_more", "import_more"),
     path(

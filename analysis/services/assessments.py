@@ -9,8 +9,8 @@ from analysis.jobs import runner
 from analysis.models import Job
 from analysis.models.quality import Assessment, Screening
 from analysis.queries.review import INDEX_DTYPE
-from analysis.queries.scales import finite
 from analysis.queries.screening import Screened, load_screened
+from analysis.scales.queries import finite
 from analysis.services.exclusions import apply_rules
 from surveys.core.careless.catalogue import COLUMNS
 from surveys.core.careless.reasons import raised_flags

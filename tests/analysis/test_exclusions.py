@@ -5,7 +5,7 @@ from analysis.charts.quality import flow_chart
 from analysis.models.quality import Assessment, UnfilteredHeadline
 from analysis.queries.comparison import compare_exclusions
 from analysis.queries.quality import participant_flow, preview_rules, quality_frame
-from analysis.queries.scales import reliability_frame
+from analysis.scales.queries import reliability_frame
 from analysis.services import exclusions, unfiltered
 from surveys.core.careless.rules import Rules
 from surveys.core.errors import InputError

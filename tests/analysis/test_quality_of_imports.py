@@ -3,7 +3,7 @@ import pandas as pd
 from django.core.management import call_command
 
 from analysis.queries.quality import quality_frame
-from analysis.queries.scales import reliability_frame
+from analysis.scales.queries import reliability_frame
 from surveys.core.careless.screening import Fieldwork, screen
 from surveys.models import Study
 from tests.inventories import careless_set

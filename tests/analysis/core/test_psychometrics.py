@@ -9,7 +9,7 @@ from statsmodels.multivariate.factor import Factor
 from statsmodels.multivariate.factor_rotation import rotate_factors
 
 from analysis.core.psychometrics import alpha, factors, reliability
-from analysis.queries.scales import describe_scales, factor_structure
+from analysis.scales.queries import describe_scales, factor_structure
 from surveys.core.scoring import keyed_points, scale_items
 from tests.inventories import bfi_set, big5_set, inventory, people_of
 

@@ -1,9 +1,9 @@
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 
-from analysis.charts import scales as charts
 from analysis.jobs import summaries
-from analysis.queries.scales import summarise_scales
+from analysis.scales import charts
+from analysis.scales.queries import summarise_scales
 from surveys.core.scoring import MIN_ANSWERED_SHARE
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view

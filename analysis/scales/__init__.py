@@ -1,0 +1,1 @@
+"""Scale scores: reliability, item statistics and factor structure."""
