@@ -2,7 +2,7 @@ from django.urls import include, path, re_path
 
 from surveys.web.routes import LazyView, study_page
 
-FEATURES = ["jobs", "scales"]
+FEATURES = ["jobs", "scales", "prediction"]
 
 urlpatterns = [
     study_page("", "analysis.views.overview.overview", "overview"),
@@ -14,9 +14,6 @@ urlpatterns = [
     ),
     study_page("questions/", "analysis.views.questions.verdict_list", "questions"),
     study_page("questions/<key:key>", "analysis.views.questions.question", "question"),
-    study_page("explorer/", "analysis.views.explorer.audience", "explorer"),
-    study_page("explorer/respondent/", "analysis.views.explorer.respondent", "explorer_respondent"),
-    study_page("explorer/file/", "analysis.views.explorer.upload", "explorer_file"),
     study_page("training/", "analysis.views.training.training", "training"),
     study_page("classifiers/", "analysis.views.grid.classifiers", "classifiers"),
     study_page("fusions/", "analysis.views.fusion.fusions", "fusions"),

@@ -15,10 +15,19 @@ from ninja.parser import Parser
 from ninja.security import HttpBearer
 from pydantic_core import from_json
 
-from analysis.api import praise, prediction, studies, text
 from surveys.accounts.tokens import user_with_token
 from surveys.core.errors import InputError
 from surveys.core.limits import MEGABYTE
+
+FEATURE_ROUTES = (
+    "surveys.studies.api",
+    "analysis.exports.api",
+    "analysis.api.prediction",
+    "analysis.fusion.api",
+    "analysis.prediction.api",
+    "analysis.api.text",
+    "analysis.api.praise",
+)
 
 
 class StrictJson(Parser):
@@ -41,8 +50,8 @@ api = NinjaAPI(
     parser=StrictJson(),
     docs_url=None,
 )
-for module in (studies, prediction, text, praise):
-    api.add_router("", module.router)
+for module in FEATURE_ROUTES:
+    api.add_router("", f"{module}.router")
 
 
 def problem(request: HttpRequest, status: int, detail: str) -> HttpResponse:

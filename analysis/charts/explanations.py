@@ -9,7 +9,7 @@ from analysis.core.prediction.carriers import STABLE_AMONG
 from analysis.core.prediction.explanations import TraitSplit
 from analysis.core.prediction.features import STYLES
 from analysis.core.prediction.learning_curve import MORE_PEOPLE, Estimate
-from analysis.queries.question import Explained
+from analysis.prediction.question import Explained
 from surveys.core import charts
 from surveys.core.questionnaire import Trait
 from surveys.web.template_tags import percent

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from analysis.core.prediction.targets import Group
 from analysis.exports.table import Choices, Table, unique_names, variable_names
-from analysis.queries.training import current_merges
+from analysis.prediction.data import current_merges
 from surveys.core.codes import MAX_CODE
 from surveys.core.questionnaire import Question, Role
 from surveys.models import Study

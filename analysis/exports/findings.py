@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 from analysis.core.fusion.groups import spell_groups
 from analysis.exports.people import TIME, chosen_people
 from analysis.exports.table import Choices, Table
+from analysis.prediction.data import current_fusions, groups_of
+from analysis.prediction.results import results_frame
 from analysis.queries.quality import quality_frame
-from analysis.queries.results import results_frame
-from analysis.queries.training import current_fusions, groups_of
 from analysis.scales.queries import reliability_frame
 from surveys.models import Study
 from surveys.studies.queries import pooled_questionnaire

@@ -68,14 +68,14 @@ ASSESS = register(
 )
 TRAIN_LIVE = register(
     "live.train_live",
-    "analysis.services.live.train_live",
+    "analysis.prediction.live.train_live",
     lane=Lane.QUICK,
     after_change=0,
     results=_finished_runs(Run.Kind.LIVE),
     on_erasure="analysis.services.forgetting.drop_results_with_erased",
 )
 EXPLAIN = register(
-    "explaining.explain_study", "analysis.services.explaining.explain_study", after_change=3
+    "explaining.explain_study", "analysis.prediction.explaining.explain_study", after_change=3
 )
 REFRESH_SUMMARIES = register("summaries.refresh", "analysis.jobs.summaries.refresh", after_change=0)
 TRAIN_UNFILTERED = register(

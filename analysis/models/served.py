@@ -8,7 +8,7 @@ class ServedModel(models.Model):
 
     study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="served")
     fingerprint = models.CharField(max_length=32)
-    # What the arrays stand for, laid out in analysis.queries.served.Layout.
+    # What the arrays stand for, laid out in analysis.prediction.served.Layout.
     layout = models.JSONField()
     # These three are NumPy archives without pickles.
     from_items = models.BinaryField()
@@ -41,7 +41,7 @@ class StoredExplanation(models.Model):
     question_key = models.CharField(max_length=500)
     grouping = models.CharField(max_length=1100, blank=True)
     fingerprint = models.CharField(max_length=32)
-    # Laid out in analysis.queries.question.Explained.
+    # Laid out in analysis.prediction.question.Explained.
     data = models.JSONField()
 
     class Meta:

@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 from analysis.core.prediction.verdict_names import Verdict
 from analysis.jobs import kinds
 from analysis.jobs.state import JobState, job_state
+from analysis.prediction.verdicts import question_verdicts
 from analysis.queries.quality import summarise_quality
-from analysis.queries.verdicts import question_verdicts
 from surveys.models import Study
 
 

@@ -10,8 +10,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from analysis.core.feedback import Agreement, agreement, norm_of
-from analysis.queries.guesses import unseen_guesses
-from analysis.queries.training import current_merges
+from analysis.prediction.data import current_merges
+from analysis.prediction.guesses import unseen_guesses
 from surveys.core.codes import MAX_CODE
 from surveys.core.dataset import Dataset, stack_answers
 from surveys.core.norms import SMALLEST_SAMPLE, Norm, Rank, bundled_norm

@@ -8,7 +8,7 @@ from django.db.models import Max
 
 from analysis.core.model_names import LIVE, PAPER_CLASSIFIER_NAMES
 from analysis.models import Evaluation
-from analysis.queries.verdicts import question_verdicts
+from analysis.prediction.verdicts import question_verdicts
 from surveys.core.questionnaire import Question
 from surveys.models import Study
 

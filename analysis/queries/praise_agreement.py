@@ -8,7 +8,7 @@ import numpy as np
 from analysis.core.praise.acts import NOT_PRAISEWORTHY, PRAISEWORTHY, UNSURE
 from analysis.core.prediction.verdict_names import Verdict
 from analysis.models.praise import AskedAct
-from analysis.queries.verdicts import QuestionVerdict, question_verdicts
+from analysis.prediction.verdicts import QuestionVerdict, question_verdicts
 from surveys.models import Study
 from surveys.studies import responses
 from surveys.studies.datasets import load_dataset

@@ -11,7 +11,7 @@ from analysis.core.text import storage
 from analysis.core.text.corpus import MAX_TEXTS, Corpus, build_corpus
 from analysis.core.text.labels import Label
 from analysis.models.text import TextModel
-from analysis.queries.training import load_training_data
+from analysis.prediction.data import load_training_data
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Questionnaire, Role, Trait
 from surveys.core.scoring import scale_items, trait_scores

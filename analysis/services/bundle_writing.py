@@ -18,12 +18,12 @@ from analysis.exports.formats import write_plain_csv
 from analysis.exports.table import Choices
 from analysis.jobs import kinds
 from analysis.jobs.state import job_state
+from analysis.prediction import runs
+from analysis.prediction.runs import latest_run
 from analysis.queries.screening import rules_of
-from analysis.services import runs
 from analysis.services.exclusions import apply_rules
 from analysis.services.exporting import TABLES, Download, build_table
 from analysis.services.report import render_report
-from analysis.services.runs import latest_run
 from surveys.core.errors import InputError
 from surveys.models import Study
 from surveys.studies import audit, responses

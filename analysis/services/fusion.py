@@ -8,8 +8,8 @@ from django.db import transaction
 from analysis.core.fusion.groups import checked_groups, spell_groups
 from analysis.core.prediction.targets import Group
 from analysis.models import Fusion
+from analysis.prediction.data import groups_of
 from analysis.queries.fusion import question_named, unused_presets
-from analysis.queries.training import groups_of
 from analysis.services.exclusions import collection_has_begun
 from surveys.core.errors import InputError
 from surveys.models import Study

@@ -14,8 +14,8 @@ from analysis.core.model_names import PAPER_CLASSIFIER_NAMES
 from analysis.core.prediction.targets import Target
 from analysis.jobs import kinds, runner
 from analysis.models import Evaluation, Job, Run
-from analysis.queries.training import TrainingData
-from analysis.services import runs
+from analysis.prediction import runs
+from analysis.prediction.data import TrainingData
 from analysis.services.recent_data import recent_data
 from surveys.models import Study
 

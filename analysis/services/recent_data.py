@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from weakref import WeakValueDictionary
 
-from analysis.queries.training import TrainingData, load_training_data
+from analysis.prediction.data import TrainingData, load_training_data
 from surveys.models import Study
 
 # An idle worker holds nobody's answers for longer, so a withdrawn person does not linger.

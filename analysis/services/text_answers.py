@@ -9,7 +9,8 @@ from analysis.core.text import storage
 from analysis.core.text.answers import ItemModel
 from analysis.core.text.simulation import PHRASES, simulate_writing
 from analysis.models.text import TextModel
-from analysis.services.predicting import Prediction, predict_answers
+from analysis.prediction.predicting import predict_answers
+from analysis.prediction.served import Prediction
 from analysis.services.text_estimating import load_fitted
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Question, Role

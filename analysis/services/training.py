@@ -13,8 +13,9 @@ from django.utils import timezone
 from analysis.jobs import kinds, runner
 from analysis.jobs.state import job_state
 from analysis.models import Job
-from analysis.queries.training import current_fusions
-from analysis.services import forgetting, grid, live
+from analysis.prediction import live
+from analysis.prediction.data import current_fusions
+from analysis.services import forgetting, grid
 from analysis.services.exclusions import apply_rules
 from surveys.core.errors import InputError
 from surveys.models import Study

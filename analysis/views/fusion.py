@@ -14,9 +14,9 @@ from analysis.charts.fusion import comparison_charts
 from analysis.charts.grid import approximation_notes
 from analysis.core.fusion.presets import preset_for
 from analysis.forms.fusion import FusionForm, layout_of
+from analysis.prediction.data import groups_of
 from analysis.queries import fusion as queries
 from analysis.queries.grid import approximations_used, results_stamp
-from analysis.queries.training import groups_of
 from analysis.services.fusion import apply_presets, fuse, restore
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Question

@@ -5,7 +5,7 @@ from typing import Any
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 
-from analysis.charts import explanations, prediction
+from analysis.charts import explanations
 from analysis.charts.grid import approximation_notes
 from analysis.core.model_names import MODEL_NAMES
 from analysis.core.prediction.significance import shuffles_for
@@ -13,13 +13,15 @@ from analysis.core.prediction.targets import MIN_PEOPLE
 from analysis.core.prediction.verdict_names import Verdict
 from analysis.jobs import kinds
 from analysis.jobs.state import job_state
-from analysis.queries.question import QuestionReport, lone_items, question_report
-from analysis.queries.verdicts import (
-    gain_of,
-    headline,
-    question_verdicts,
-    strongest_first,
+from analysis.prediction.charts import (
+    answer_distribution,
+    calibration_plot,
+    classifier_note,
+    confusion,
+    model_comparison,
 )
+from analysis.prediction.question import QuestionReport, lone_items, question_report
+from analysis.prediction.verdicts import gain_of, headline, question_verdicts, strongest_first
 from analysis.views.fusion import fusion_context
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view
@@ -65,7 +67,7 @@ def question(request: StudyRequest, study: Study, key: str) -> HttpResponse:
         "shuffles": shuffles,
         "no_shuffle_matched": live and live.details["p_value"] == 1 / (shuffles + 1),
         "min_people": MIN_PEOPLE,
-        "distribution": prediction.answer_distribution(report) if any(report.counts) else None,
+        "distribution": answer_distribution(report) if any(report.counts) else None,
     }
     context |= _scores(report, request.GET.get("model")) | _explanations(report)
     context |= fusion_context(study, report.summary.question)
@@ -80,13 +82,13 @@ def _scores(report: QuestionReport, model: str | None) -> dict[str, Any]:
     return {
         "models": [(MODEL_NAMES[row.model], row, gain_of(row)) for row in rows],
         "shown_model": shown.model,
-        "comparison": prediction.model_comparison(report),
-        "classifier_note": prediction.classifier_note(report),
+        "comparison": model_comparison(report),
+        "classifier_note": classifier_note(report),
         "approximations": approximation_notes(
             {name for row in rows for name in row.details.get("approximations", ())}
         ),
-        "confusion": prediction.confusion(report, shown),
-        "calibration": prediction.calibration_plot(live) if live and live in rows else None,
+        "confusion": confusion(report, shown),
+        "calibration": calibration_plot(live) if live and live in rows else None,
     }
 
 

@@ -16,8 +16,8 @@ from analysis.forms.text import ManyTextsForm, PasteForm
 from analysis.jobs import kinds
 from analysis.jobs.state import current_job
 from analysis.models.text import TextBatch, TextModel
+from analysis.prediction.served import Prediction
 from analysis.services import text_estimating
-from analysis.services.predicting import Prediction
 from analysis.services.text_answers import answers_from_text
 from analysis.views.text_models import ModelRequest, model_page, model_view
 from surveys.core.errors import InputError

@@ -5,9 +5,9 @@ from django.core.management import CommandError, call_command
 from django.urls import reverse
 
 from analysis.core.prediction.targets import Group
+from analysis.prediction.results import results_frame
+from analysis.prediction.verdicts import question_verdicts
 from analysis.queries import fusion as queries
-from analysis.queries.results import results_frame
-from analysis.queries.verdicts import question_verdicts
 from analysis.services.fusion import fuse
 from analysis.services.training import train_now
 from analysis.services.workbench import preview_fusion

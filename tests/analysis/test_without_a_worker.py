@@ -9,8 +9,8 @@ import pytest
 from django.core.management import call_command
 
 from analysis.models.quality import UnfilteredHeadline
-from analysis.queries.results import results_frame
-from analysis.queries.verdicts import question_verdicts
+from analysis.prediction.results import results_frame
+from analysis.prediction.verdicts import question_verdicts
 from analysis.services import exclusions
 from analysis.services.fusion import apply_presets
 from analysis.services.training import bring_up_to_date, retrain_question, train_now

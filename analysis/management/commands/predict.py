@@ -2,8 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from analysis.services.item_files import items_in_file
-from analysis.services.predicting import predictions_csv
+from analysis.prediction.predicting import items_in_file, predictions_csv
 from analysis.services.training import bring_up_to_date
 from surveys.core.tables import read_file
 from surveys.management.base import PersenseCommand

@@ -6,10 +6,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from analysis.models import Evaluation
-from analysis.queries.question import QuestionReport
-from analysis.queries.training import load_training_data
-from analysis.queries.verdicts import headline
-from analysis.services.predicting import predict_answers
+from analysis.prediction.data import load_training_data
+from analysis.prediction.predicting import predict_answers
+from analysis.prediction.question import QuestionReport
+from analysis.prediction.verdicts import headline
 from surveys.core.questionnaire import Option, Question, Questionnaire, Role
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import MemberRole

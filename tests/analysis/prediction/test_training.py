@@ -6,12 +6,12 @@ from analysis.core.prediction import live
 from analysis.jobs import kinds, runner
 from analysis.jobs.state import job_state
 from analysis.models import Fusion, Job
-from analysis.queries.guesses import unseen_guesses, unseen_predictions
-from analysis.queries.results import results_frame
-from analysis.queries.training import load_training_data
-from analysis.queries.verdicts import headline
-from analysis.services.live import queue_live, train_live
-from analysis.services.predicting import predict_answers
+from analysis.prediction.data import load_training_data
+from analysis.prediction.guesses import unseen_guesses, unseen_predictions
+from analysis.prediction.live import queue_live, train_live
+from analysis.prediction.predicting import predict_answers
+from analysis.prediction.results import results_frame
+from analysis.prediction.verdicts import headline
 from analysis.services.report import render_report
 from surveys.core.errors import InputError
 from surveys.fieldwork.simulation import add_simulated, remove_simulated

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from analysis.queries.served import Prediction, Predictor
-from analysis.queries.training import current_merges
+from analysis.prediction.data import current_merges
+from analysis.prediction.served import Prediction, Predictor
 from surveys.models import Response
 from surveys.studies.datasets import load_dataset
 

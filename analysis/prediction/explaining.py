@@ -6,10 +6,10 @@ from analysis.core.prediction.explanations import explain
 from analysis.jobs import runner
 from analysis.models import Job
 from analysis.models.served import StoredExplanation
-from analysis.queries.question import Explained
-from analysis.queries.training import load_training_data
-from analysis.services import runs
-from analysis.services.serving import scored_traits, scoring_keys
+from analysis.prediction import runs
+from analysis.prediction.data import load_training_data
+from analysis.prediction.question import Explained
+from analysis.prediction.serving import scored_traits, scoring_keys
 from surveys.core.questionnaire import Role
 
 

@@ -9,8 +9,8 @@ from analysis.core.prediction import live
 from analysis.core.prediction.serving import pack, pack_model
 from analysis.core.prediction.targets import Target
 from analysis.models.served import FoldModel, ServedModel
-from analysis.queries.served import Layout, ServedQuestion, ServedTrait
-from analysis.queries.training import TrainingData
+from analysis.prediction.data import TrainingData
+from analysis.prediction.served import Layout, ServedQuestion, ServedTrait
 from surveys.core.codes import MAX_CODE, UNANSWERED
 from surveys.core.questionnaire import Role, Trait
 from surveys.core.scoring import trait_scores

@@ -11,13 +11,13 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from analysis.forms.explorer import AudienceForm, ItemFileForm, RespondentForm
 from analysis.jobs import kinds
 from analysis.jobs.state import job_state
-from analysis.queries.board import BoardEntry, ranked_board
-from analysis.queries.guesses import unseen_predictions
-from analysis.queries.served import Predictor
-from analysis.services import predicting
+from analysis.prediction import predicting
+from analysis.prediction.board import BoardEntry, ranked_board
+from analysis.prediction.forms import AudienceForm, ItemFileForm, RespondentForm
+from analysis.prediction.guesses import unseen_predictions
+from analysis.prediction.served import Predictor
 from surveys.core.errors import InputError
 from surveys.models import MemberRole, Study
 from surveys.studies import responses
@@ -56,7 +56,7 @@ def upload(request: StudyRequest, study: Study) -> HttpResponseBase:
     context: dict[str, Any] = {"form": form}
     if form.is_valid():
         # The other explorer pages should not wait for pandas.
-        from analysis.services.item_files import items_in_file
+        from analysis.prediction.predicting import items_in_file
 
         file, missing = form.cleaned_data["file"], [form.cleaned_data["missing"]]
         try:

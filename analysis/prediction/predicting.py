@@ -1,23 +1,20 @@
 """Predicting answers with a study's served model."""
 
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
-from analysis.queries.served import Prediction, Predictor
+from analysis.core.prediction.item_files import item_points, read_items
+from analysis.prediction.served import Prediction, Predictor
 from surveys.core.errors import InputError
+from surveys.core.limits import MAX_COLUMNS
+from surveys.core.questionnaire import Role
 from surveys.core.spreadsheet import write_csv
 from surveys.models import Study
-
-__all__ = [
-    "Prediction",
-    "predict_answers",
-    "predict_audience",
-    "predict_from_traits",
-    "predictions_csv",
-]
+from surveys.studies.queries import pooled_questionnaire
 
 COLUMNS = ("row", "question", "option", "probability")
 PEOPLE_AT_ONCE = 1000
@@ -84,3 +81,27 @@ def _csv_line(*cells: str) -> str:
     line = io.StringIO()
     write_csv(line, cells, [])
     return line.getvalue().removesuffix("\r\n")
+
+
+def items_in_file(
+    *, study: Study, content: bytes, name: str, missing: Collection[str] = (), hint: bool = True
+) -> np.ndarray:
+    """The matrix that `predict_answers` takes. `hint` suggests `--missing` in errors."""
+    items = pooled_questionnaire(study).with_role(Role.ITEM)
+    return read_items(
+        content, name, items, missing=[*missing, *_missing_at_import(study)], hint=hint
+    )
+
+
+def items_in_records(*, study: Study, records: Sequence[Mapping[str, object]]) -> np.ndarray:
+    """The same from one mapping per person, with None for no answer."""
+    items = pooled_questionnaire(study).with_role(Role.ITEM)
+    if len({key for record in records for key in record}) > MAX_COLUMNS:
+        raise InputError(f"The people have more than {MAX_COLUMNS:,} different keys between them.")
+    cells = [{k: "" if v is None else str(v).strip() for k, v in one.items()} for one in records]
+    table = pd.DataFrame(cells, index=range(1, len(cells) + 1), dtype=str).fillna("")
+    return item_points(table, "The request", items, _missing_at_import(study))
+
+
+def _missing_at_import(study: Study) -> list[str]:
+    return [value for file in study.imported_files.all() for value in file.missing]

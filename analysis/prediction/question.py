@@ -10,8 +10,8 @@ from analysis.core.prediction.explanations import Explanation
 from analysis.core.prediction.targets import complete_groups
 from analysis.core.prediction.verdict_names import Verdict
 from analysis.models import Evaluation
-from analysis.queries.training import groups_of
-from analysis.queries.verdicts import QuestionVerdict
+from analysis.prediction.data import groups_of
+from analysis.prediction.verdicts import QuestionVerdict
 from surveys.core.questionnaire import Trait
 from surveys.models import Study
 

@@ -8,7 +8,7 @@ from typing import Any
 from analysis.core.metrics import Scores
 from analysis.core.prediction.targets import Target
 from analysis.models import Evaluation, Run
-from analysis.queries.training import TrainingData
+from analysis.prediction.data import TrainingData
 from surveys.models import Study
 
 SCORE_COLUMNS = ("n", "accuracy", "baseline_accuracy", "skill", "balanced_accuracy", "macro_f1")

@@ -15,8 +15,8 @@ from analysis.core.prediction.targets import Target
 from analysis.jobs import kinds, runner
 from analysis.models import Evaluation, Job, Run
 from analysis.models.served import ServedModel
-from analysis.queries.training import TrainingData, load_training_data
-from analysis.services import runs, serving
+from analysis.prediction import runs, serving
+from analysis.prediction.data import TrainingData, load_training_data
 from surveys.models import Study
 
 # More would not change the plot, and sorting them would slow a large study.

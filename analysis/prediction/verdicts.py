@@ -9,7 +9,7 @@ from analysis.core.prediction.verdict_names import Standing, Verdict
 from analysis.jobs import kinds
 from analysis.jobs.state import JobState, job_state
 from analysis.models import Evaluation, Fusion
-from analysis.queries.training import current_fusions, groups_of
+from analysis.prediction.data import current_fusions, groups_of
 from surveys.core.questionnaire import Question, Role
 from surveys.models import Study
 from surveys.studies.queries import pooled_questionnaire

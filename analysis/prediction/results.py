@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.core.model_names import LIVE, MODEL_NAMES
 from analysis.models import Evaluation
-from analysis.queries.verdicts import QuestionVerdict, gain_of, question_verdicts
+from analysis.prediction.verdicts import QuestionVerdict, gain_of, question_verdicts
 from surveys.models import Study
 
 MEASURES = [

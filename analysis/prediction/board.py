@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from analysis.core.prediction.verdict_names import Verdict
-from analysis.queries.served import Prediction
-from analysis.queries.training import groups_of
-from analysis.queries.verdicts import question_verdicts
+from analysis.prediction.data import groups_of
+from analysis.prediction.served import Prediction
+from analysis.prediction.verdicts import question_verdicts
 from surveys.core.questionnaire import Question
 from surveys.models import Study
 

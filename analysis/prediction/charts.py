@@ -4,9 +4,10 @@ from django.utils.translation import gettext as _
 
 from analysis.core.metrics import CalibrationBin, calibration_error
 from analysis.core.model_names import MODEL_NAMES
+from analysis.core.prediction.verdict_names import Verdict
 from analysis.models import Evaluation
-from analysis.queries.question import QuestionReport
-from analysis.queries.verdicts import gain_of
+from analysis.prediction.question import QuestionReport
+from analysis.prediction.verdicts import QuestionVerdict, gain_of, strongest_first
 from surveys.core import charts
 from surveys.web.template_tags import points
 
@@ -106,4 +107,30 @@ def calibration_plot(live: Evaluation) -> charts.Chart:
         x_form=charts.percent,
         y_form=charts.percent,
         height=280,
+    )
+
+
+MOST_QUESTIONS_SHOWN = 10
+
+
+def strongest_links_chart(verdicts: list[QuestionVerdict]) -> charts.Chart | None:
+    estimates = [
+        charts.Estimate(
+            each.question.key,
+            each.live.skill,
+            each.live.details["skill_low"],
+            each.live.details["skill_high"],
+        )
+        for each in strongest_first(verdicts)[:MOST_QUESTIONS_SHOWN]
+        if each.live and each.live.skill and each.verdict == Verdict.PREDICTABLE
+    ]
+    if not estimates:
+        return None
+    return charts.intervals(
+        _("The strongest links"),
+        _("Skill with its 95% interval. Picked for being highest, these run a little high."),
+        estimates,
+        form=charts.percent,
+        reference=0,
+        label_header=_("Question"),
     )

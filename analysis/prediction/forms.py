@@ -8,7 +8,7 @@ from django import forms
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from analysis.queries.served import ServedTrait
+from analysis.prediction.served import ServedTrait
 from surveys.core.charts import tone_of_trait
 from surveys.models import Response, Study
 from surveys.studies import responses

@@ -1,0 +1,54 @@
+"""The API route that exports a table."""
+
+from typing import Any, Literal
+
+from django.http import StreamingHttpResponse
+from ninja import Query, Router, Schema
+
+from analysis.exports.formats import FORMATS
+from analysis.exports.table import Choices
+from analysis.services.exporting import TABLES, export_table
+from surveys.models import MemberRole
+from surveys.web.access import study_for
+from surveys.web.api import ApiRequest, Slug, replies
+
+router = Router(tags=["studies"])
+
+
+# Built from the catalogues, so that the schema lists their names.
+TableName: Any = Literal[tuple(TABLES)]
+
+FormatName: Any = Literal[tuple(FORMATS)]
+
+
+class TableOptions(Schema):
+    format: FormatName = "json"
+    long: bool = False
+    labels: bool = False
+    fused: bool = False
+    included_only: bool = False
+    identified: bool = False
+
+
+@router.get(
+    "/studies/{slug}/tables/{table}",
+    response=replies(list[dict[str, Any]]),
+    openapi_extra={
+        "responses": {200: {"content": {one.content_type: {} for one in FORMATS.values()}}}
+    },
+)
+def get_table(
+    request: ApiRequest, slug: Slug, table: TableName, options: Query[TableOptions]
+) -> StreamingHttpResponse:
+    """Rows about individuals need the analyst role, and `identified` the owner's."""
+    study, role = study_for(request.auth, slug, MemberRole.VIEWER)
+    download = export_table(
+        study=study,
+        name=table,
+        file_format=options.format,
+        choices=Choices(**options.dict(exclude={"format"})),
+        user=request.auth,
+        role=role,
+        for_a_program=True,
+    )
+    return StreamingHttpResponse(download.content, content_type=download.content_type)

@@ -1,0 +1,46 @@
+"""The API route that predicts answers."""
+
+from typing import Annotated, Any
+
+from django.http import JsonResponse
+from ninja import Field, Router, Schema
+
+from analysis.prediction.predicting import items_in_records, predict_answers
+from surveys.models import MemberRole
+from surveys.web.access import study_for
+from surveys.web.api import ApiRequest, Slug, replies
+
+router = Router(tags=["models"])
+
+
+MOST_PEOPLE = 500
+
+
+class People(Schema):
+    people: Annotated[
+        list[dict[str, float | str | None]],
+        Field(min_length=1, max_length=MOST_PEOPLE, description="Answers by item key."),
+    ]
+
+
+class PredictedOption(Schema):
+    row: int
+    question: str
+    option: str
+    probability: float
+
+
+@router.post("/studies/{slug}/predictions", response=replies(list[PredictedOption]))
+def predict(request: ApiRequest, slug: Slug, asked: People) -> Any:
+    """Every item needs its key; null is no answer. `row` counts people from 1."""
+    study, _role = study_for(request.auth, slug, MemberRole.VIEWER)
+    items = items_in_records(study=study, records=asked.people)
+    predictions = predict_answers(study=study, items=items)
+    rows = [
+        {"row": row + 1, "question": each.question.key, "option": option.value, "probability": p}
+        for row in range(len(items))
+        for each in predictions
+        for option, p in zip(each.options, each.probabilities[row].tolist(), strict=True)
+    ]
+    # Not through the schema, which would take far longer than the prediction.
+    return JsonResponse(rows, safe=False)
