@@ -2,7 +2,7 @@ from django.urls import include, path, re_path
 
 from surveys.web.routes import LazyView, study_page
 
-FEATURES = ["jobs", "scales", "prediction"]
+FEATURES = ["jobs", "scales", "prediction", "quality"]
 
 urlpatterns = [
     study_page("", "analysis.views.overview.overview", "overview"),
@@ -28,15 +28,6 @@ urlpatterns = [
         "analysis.views.workbench.suggestions",
         "fusion_suggestions",
     ),
-    study_page("quality/", "analysis.views.quality.overview", "quality"),
-    study_page("quality/indices/", "analysis.views.quality.indices", "quality_indices"),
-    study_page("quality/review/", "analysis.views.review.queue", "quality_review"),
-    study_page(
-        "quality/review/<int:response_id>/", "analysis.views.review.person", "quality_person"
-    ),
-    study_page("quality/rules/", "analysis.views.quality.rules", "quality_rules"),
-    study_page("quality/rules/lock/", "analysis.views.quality.lock", "quality_lock"),
-    study_page("quality/payment/", "analysis.views.quality.payment", "quality_payment"),
     path("import/", LazyView("analysis.views.imports.import_new"), name="import_new"),
     study_page("exports/import/", "analysis.views.imports.import_more", "import_more"),
     path(

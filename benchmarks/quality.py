@@ -47,7 +47,7 @@ def time_study(people: int) -> dict[str, float]:
     from analysis.exports.table import Choices
     from analysis.jobs import kinds, runner
     from analysis.models import Job
-    from analysis.queries.screening import load_screened
+    from analysis.quality.screening import load_screened
     from analysis.scales.queries import describe_scales
     from analysis.services.exporting import export_table
     from surveys.accounts.services import ensure_user

@@ -10,7 +10,7 @@ from analysis.exports.people import TIME, chosen_people
 from analysis.exports.table import Choices, Table
 from analysis.prediction.data import current_fusions, groups_of
 from analysis.prediction.results import results_frame
-from analysis.queries.quality import quality_frame
+from analysis.quality.queries import quality_frame
 from analysis.scales.queries import reliability_frame
 from surveys.models import Study
 from surveys.studies.queries import pooled_questionnaire

@@ -62,7 +62,7 @@ def _finished_runs(kind: Run.Kind) -> Results:
 
 ASSESS = register(
     "assessments.assess",
-    "analysis.services.assessments.assess",
+    "analysis.quality.assessments.assess",
     after_change=0,
     results=lambda study: Screening.objects.filter(study=study, revision__gt=0),
 )
@@ -80,7 +80,7 @@ EXPLAIN = register(
 REFRESH_SUMMARIES = register("summaries.refresh", "analysis.jobs.summaries.refresh", after_change=0)
 TRAIN_UNFILTERED = register(
     "unfiltered.train_on_everyone",
-    "analysis.services.unfiltered.train_on_everyone",
+    "analysis.quality.unfiltered.train_on_everyone",
     after_change=10,
     results=lambda study: UnfilteredHeadline.objects.filter(study=study),
 )

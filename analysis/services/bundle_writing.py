@@ -20,8 +20,8 @@ from analysis.jobs import kinds
 from analysis.jobs.state import job_state
 from analysis.prediction import runs
 from analysis.prediction.runs import latest_run
-from analysis.queries.screening import rules_of
-from analysis.services.exclusions import apply_rules
+from analysis.quality.exclusions import apply_rules
+from analysis.quality.screening import rules_of
 from analysis.services.exporting import TABLES, Download, build_table
 from analysis.services.report import render_report
 from surveys.core.errors import InputError

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from analysis.exports.formats import FORMATS, write_plain_csv
 from analysis.exports.table import Choices, Table
-from analysis.services.exclusions import apply_rules
+from analysis.quality.exclusions import apply_rules
 from surveys.models import MemberRole, Study
 from surveys.studies import audit
 

@@ -9,8 +9,8 @@ from analysis.core.fusion.groups import checked_groups, spell_groups
 from analysis.core.prediction.targets import Group
 from analysis.models import Fusion
 from analysis.prediction.data import groups_of
+from analysis.quality.exclusions import collection_has_begun
 from analysis.queries.fusion import question_named, unused_presets
-from analysis.services.exclusions import collection_has_begun
 from surveys.core.errors import InputError
 from surveys.models import Study
 from surveys.studies import audit

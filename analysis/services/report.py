@@ -9,7 +9,6 @@ from django.utils import timezone
 
 from analysis.charts.grid import approximation_notes, shaded
 from analysis.charts.overview import sample_figures
-from analysis.charts.quality import flow_chart
 from analysis.core.evaluation import FOLDS
 from analysis.core.grid.settings import FOREST_TREES, TOP_ITEMS
 from analysis.core.model_names import LIVE, MODEL_NAMES
@@ -19,15 +18,16 @@ from analysis.jobs import summaries
 from analysis.prediction.charts import strongest_links_chart
 from analysis.prediction.runs import latest_run
 from analysis.prediction.verdicts import headline, question_verdicts, strongest_first
+from analysis.quality.charts import flow_chart
+from analysis.quality.comparison import compare_exclusions
+from analysis.quality.exclusions import apply_rules
+from analysis.quality.queries import participant_flow, summarise_quality
+from analysis.quality.screening import rules_of
 from analysis.queries import grid
-from analysis.queries.comparison import compare_exclusions
 from analysis.queries.fusion import fusion_records
 from analysis.queries.overview import summarise_demographics, summarise_sample
-from analysis.queries.quality import participant_flow, summarise_quality
-from analysis.queries.screening import rules_of
 from analysis.scales.charts import alpha_chart, correlation_chart
 from analysis.scales.queries import summarise_scales
-from analysis.services.exclusions import apply_rules
 from analysis.services.exporting import Download
 from surveys.core.careless.reasons import describe_rules
 from surveys.core.questionnaire import Role

@@ -15,8 +15,8 @@ from analysis.jobs.state import job_state
 from analysis.models import Job
 from analysis.prediction import live
 from analysis.prediction.data import current_fusions
+from analysis.quality.exclusions import apply_rules
 from analysis.services import forgetting, grid
-from analysis.services.exclusions import apply_rules
 from surveys.core.errors import InputError
 from surveys.models import Study
 from surveys.studies import audit

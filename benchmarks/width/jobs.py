@@ -12,7 +12,8 @@ from threadpoolctl import threadpool_limits
 from analysis import sweep
 from analysis.jobs import kinds, runner
 from analysis.models import Job
-from analysis.services import exclusions, praise
+from analysis.quality import exclusions
+from analysis.services import praise
 from benchmarks.width.inputs import write_inputs
 from benchmarks.width.measures import GRID_SAMPLE, JOBS, SLUG, Measure
 from benchmarks.width.pages import one_more_finishes, signed_in

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from analysis.charts.quality import flow_chart
 from analysis.models.quality import Assessment, UnfilteredHeadline
-from analysis.queries.comparison import compare_exclusions
-from analysis.queries.quality import participant_flow, preview_rules, quality_frame
+from analysis.quality import exclusions, unfiltered
+from analysis.quality.charts import flow_chart
+from analysis.quality.comparison import compare_exclusions
+from analysis.quality.queries import participant_flow, preview_rules, quality_frame
 from analysis.scales.queries import reliability_frame
-from analysis.services import exclusions, unfiltered
 from surveys.core.careless.rules import Rules
 from surveys.core.errors import InputError
 from surveys.core.instruments import load_template

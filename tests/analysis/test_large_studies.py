@@ -10,8 +10,8 @@ from django.utils import timezone
 from analysis import sweep
 from analysis.jobs import debounce, health, summaries
 from analysis.models import Job, Lane, Summary
+from analysis.quality import exclusions
 from analysis.queries.overview import summarise_sample
-from analysis.services import exclusions
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import Response
 from surveys.studies import audit

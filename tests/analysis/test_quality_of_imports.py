@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 from django.core.management import call_command
 
-from analysis.queries.quality import quality_frame
+from analysis.quality.queries import quality_frame
 from analysis.scales.queries import reliability_frame
 from surveys.core.careless.screening import Fieldwork, screen
 from surveys.models import Study

@@ -6,8 +6,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from analysis.queries.payment import payments
-from analysis.services import exclusions
+from analysis.quality import exclusions
+from analysis.quality.payment import payments
 from surveys.core.careless.rules import Rules
 from surveys.core.codes import pack_seconds
 from surveys.core.instruments import load_template

@@ -11,7 +11,7 @@ from django.core.management import call_command
 from analysis.models.quality import UnfilteredHeadline
 from analysis.prediction.results import results_frame
 from analysis.prediction.verdicts import question_verdicts
-from analysis.services import exclusions
+from analysis.quality import exclusions
 from analysis.services.fusion import apply_presets
 from analysis.services.training import bring_up_to_date, retrain_question, train_now
 from surveys.core.careless.rules import Rules

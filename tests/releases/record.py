@@ -38,7 +38,7 @@ role = "text"
 text = "Tell us about your day."
 """
 CHANGES = f"""
-from analysis.services.exclusions import review
+from analysis.quality.exclusions import review
 from surveys.core.instruments import numbered_options
 from surveys.core.questionnaire import Question
 from surveys.editor import services as editing

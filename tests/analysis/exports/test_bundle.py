@@ -50,7 +50,7 @@ def test_an_empty_install_reproduces_the_results_table(install, tmp_path):
     install.run("create_study", "original", "--file", tmp_path / "study.toml")
     install.python(
         "from surveys.fieldwork.simulation import add_simulated\n"
-        "from analysis.services.exclusions import review\n"
+        "from analysis.quality.exclusions import review\n"
         "Study.objects.update(seed=7); study = Study.objects.get()\n"
         "add_simulated(study=study, people=90, careless=0.2)\n"
         "review(study=study, response_ids=[3, 4, 5], decision='exclude', note='Odd', user=None)"

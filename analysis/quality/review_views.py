@@ -12,12 +12,12 @@ from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
-from analysis.charts.person import answer_pattern, page_times
-from analysis.forms.quality import DECISIONS, LARGEST_ID, ReviewForm
 from analysis.jobs import kinds
 from analysis.jobs.state import job_state
-from analysis.queries.review import Person, listed_ids, load_people
-from analysis.services import exclusions
+from analysis.quality import exclusions
+from analysis.quality.forms import DECISIONS, LARGEST_ID, ReviewForm
+from analysis.quality.review import Person, listed_ids, load_people
+from analysis.quality.review_charts import answer_pattern, page_times
 from surveys.core.careless.catalogue import INDICES
 from surveys.core.errors import InputError
 from surveys.models import MemberRole, Study

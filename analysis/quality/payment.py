@@ -2,12 +2,13 @@
 
 from typing import Any, NamedTuple
 
+from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
-from analysis.queries.screening import load_screened
+from analysis.quality.screening import load_screened
 from surveys.core.careless.payment import rejection_grounds
 from surveys.models import Response, Study
-from surveys.studies import responses
+from surveys.studies import audit, responses
 
 APPROVE, MAY_REJECT = "approve", "may reject"
 
@@ -53,4 +54,12 @@ def payments(study: Study) -> list[Payment]:
             if decision == Response.Status.COMPLETE:
                 decision = MAY_REJECT if against else APPROVE
             rows.append(Payment(panel_ids[pk], decision, against, bool(screened.included[row])))
+    return rows
+
+
+def export_payments(*, study: Study, user: User | None) -> list[Payment]:
+    """The payment list, which shows panel IDs and so is logged."""
+    rows = payments(study)
+    detail = f"payment list with {len(rows)} panel IDs"
+    audit.record(study=study, user=user, action="export", detail=detail)
     return rows

@@ -7,15 +7,14 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from analysis.charts.quality import flow_chart, score_chart
-from analysis.forms.quality import RulesForm
 from analysis.jobs import summaries
-from analysis.queries.comparison import compare_exclusions
-from analysis.queries.payment import APPROVE, Payment, summarise_payment
-from analysis.queries.quality import participant_flow, preview_rules, summarise_quality
-from analysis.queries.screening import rules_of
-from analysis.services import exclusions
-from analysis.services.payment import export_payments
+from analysis.quality import exclusions
+from analysis.quality.charts import flow_chart, score_chart
+from analysis.quality.comparison import compare_exclusions
+from analysis.quality.forms import RulesForm
+from analysis.quality.payment import APPROVE, Payment, export_payments, summarise_payment
+from analysis.quality.queries import participant_flow, preview_rules, summarise_quality
+from analysis.quality.screening import rules_of
 from surveys.core.careless.catalogue import INDICES
 from surveys.core.careless.reasons import REASONS, describe_rules
 from surveys.core.errors import InputError

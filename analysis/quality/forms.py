@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from analysis.services.exclusions import MAX_NOTE_LENGTH
+from analysis.quality.exclusions import MAX_NOTE_LENGTH
 from surveys.core.careless.reasons import FLAG_SCORE
 from surveys.core.careless.rules import Rules
 from surveys.core.checks import SLIPS_TO_FAIL

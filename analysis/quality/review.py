@@ -8,7 +8,7 @@ import numpy as np
 from django.db.models import QuerySet
 
 from analysis.models.quality import Assessment, Screening
-from analysis.queries.screening import rules_of
+from analysis.quality.screening import rules_of
 from surveys.core.careless.catalogue import COLUMNS
 from surveys.core.careless.reasons import REASONS, broken_rules, in_words, raised_flags
 from surveys.core.careless.rules import Rules

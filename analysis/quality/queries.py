@@ -8,7 +8,7 @@ import numpy as np
 from django.db.models import Count
 from django.utils.translation import gettext as _
 
-from analysis.queries.screening import Screened, load_screened, rules_of
+from analysis.quality.screening import Screened, load_screened, rules_of
 from analysis.scales.queries import describe_scales
 from surveys.core.careless.catalogue import COLUMNS, INDICES
 from surveys.core.careless.reasons import (

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from analysis.queries.quality import SCORE_BINS, Flow
+from analysis.quality.queries import SCORE_BINS, Flow
 from surveys.core import charts
 from surveys.core.careless.reasons import FLAG_SCORE
 from surveys.core.charts.drawing import line, rect, shorten, text

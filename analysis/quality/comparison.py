@@ -11,7 +11,7 @@ from analysis.core.prediction.verdict_names import Verdict
 from analysis.jobs import kinds
 from analysis.jobs.state import JobState, job_state
 from analysis.prediction.verdicts import question_verdicts
-from analysis.queries.quality import summarise_quality
+from analysis.quality.queries import summarise_quality
 from surveys.models import Study
 
 

@@ -8,10 +8,10 @@ from django.db import transaction
 from analysis.jobs import runner
 from analysis.models import Job
 from analysis.models.quality import Assessment, Screening
-from analysis.queries.review import INDEX_DTYPE
-from analysis.queries.screening import Screened, load_screened
+from analysis.quality.exclusions import apply_rules
+from analysis.quality.review import INDEX_DTYPE
+from analysis.quality.screening import Screened, load_screened
 from analysis.scales.queries import finite
-from analysis.services.exclusions import apply_rules
 from surveys.core.careless.catalogue import COLUMNS
 from surveys.core.careless.reasons import raised_flags
 from surveys.core.careless.speed import typical_seconds

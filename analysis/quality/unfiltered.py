@@ -8,7 +8,7 @@ from analysis.jobs import runner
 from analysis.models import Job
 from analysis.models.quality import UnfilteredHeadline
 from analysis.prediction.data import TrainingData, current_merges
-from analysis.queries.comparison import mean_skill
+from analysis.quality.comparison import mean_skill
 from surveys.studies import responses
 from surveys.studies.datasets import load_dataset
 

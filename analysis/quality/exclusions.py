@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from analysis.jobs import kinds
 from analysis.jobs.state import job_state
-from analysis.queries.screening import Screened, load_screened, rules_of
+from analysis.quality.screening import Screened, load_screened, rules_of
 from surveys.core.careless.reasons import describe_rules
 from surveys.core.careless.rules import Rules
 from surveys.core.errors import InputError

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from analysis.queries.review import Person
+from analysis.quality.review import Person
 from surveys.core.charts import Chart
 from surveys.core.charts.drawing import TONES, across, element, line, rect, text
 

@@ -1,0 +1,1 @@
+"""Careless responding: indices, exclusion rules, the review queue and the payment list."""
