@@ -2,7 +2,7 @@ from django.urls import include, path, re_path
 
 from surveys.web.routes import LazyView, study_page
 
-FEATURES = ["jobs", "scales", "prediction", "quality"]
+FEATURES = ["jobs", "scales", "prediction", "quality", "classifiers"]
 
 urlpatterns = [
     study_page("", "analysis.views.overview.overview", "overview"),
@@ -15,7 +15,6 @@ urlpatterns = [
     study_page("questions/", "analysis.views.questions.verdict_list", "questions"),
     study_page("questions/<key:key>", "analysis.views.questions.question", "question"),
     study_page("training/", "analysis.views.training.training", "training"),
-    study_page("classifiers/", "analysis.views.grid.classifiers", "classifiers"),
     study_page("fusions/", "analysis.views.fusion.fusions", "fusions"),
     study_page("fusions/question/<key:key>", "analysis.views.fusion.fusion", "fusion"),
     study_page("fusions/restore/<key:key>", "analysis.views.fusion.go_back", "fusion_restore"),

@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 from ninja import Router, Schema, Status
 
+from analysis.classifiers.queries import training_status
 from analysis.jobs.state import JobState
-from analysis.queries.status import training_status
 from analysis.services.training import cancel_training, request_training
 from surveys.models import MemberRole, Study
 from surveys.web.access import study_for

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
 
+from analysis.classifiers.queries import GRID_MODELS, Cell
 from analysis.core.model_names import MODEL_NAMES
 from analysis.core.prediction.targets import Group
 from analysis.queries.fusion import Stage
-from analysis.queries.grid import GRID_MODELS, Cell
 from surveys.core import charts
 from surveys.web.template_tags import points
 

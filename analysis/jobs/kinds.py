@@ -87,16 +87,21 @@ TRAIN_UNFILTERED = register(
 
 TRAIN_GRID = register(
     "grid.train_question",
-    "analysis.services.grid.train_question",
+    "analysis.classifiers.services.train_question",
     results=_finished_runs(Run.Kind.PAPER),
-    is_up_to_date="analysis.services.grid.is_up_to_date",
+    is_up_to_date="analysis.classifiers.services.is_up_to_date",
     on_erasure="analysis.services.forgetting.drop_results_with_erased",
 )
-PLAN_GRID = register("grid.plan", "analysis.services.grid.plan", plans=TRAIN_GRID)
+PLAN_GRID = register("grid.plan", "analysis.classifiers.services.plan", plans=TRAIN_GRID)
 PLAN_GRID_AFTER_CHANGE = register(
-    "grid.after_change", "analysis.services.grid.after_change", after_change=0, plans=TRAIN_GRID
+    "grid.after_change",
+    "analysis.classifiers.services.after_change",
+    after_change=0,
+    plans=TRAIN_GRID,
 )
-PLAN_GRID_LATER = register("grid.catch_up", "analysis.services.grid.catch_up", plans=TRAIN_GRID)
+PLAN_GRID_LATER = register(
+    "grid.catch_up", "analysis.classifiers.services.catch_up", plans=TRAIN_GRID
+)
 
 PREVIEW_UPLOAD = register(
     "imports.preview_upload", "analysis.services.imports.preview_upload", lane=Lane.QUICK

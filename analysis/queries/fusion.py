@@ -6,12 +6,19 @@ from difflib import get_close_matches
 
 from django.db.models import BigIntegerField, F, Value
 
+from analysis.classifiers.queries import (
+    GRID_MODELS,
+    Cell,
+    Stored,
+    cells_of,
+    mean_cell,
+    stored_evaluations,
+)
 from analysis.core.fusion.presets import preset_for
 from analysis.core.model_names import LIVE, PAPER_CLASSIFIER_NAMES
 from analysis.core.prediction.targets import Group, complete_groups, grouping_of
 from analysis.models import Fusion
 from analysis.prediction.data import current_fusions, groups_of
-from analysis.queries.grid import GRID_MODELS, Cell, Stored, cells_of, mean_cell, stored_evaluations
 from surveys.core.dataset import Dataset
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Question, Role

@@ -7,8 +7,14 @@ from django.contrib.auth.models import User
 from django.template.loader import render_to_string
 from django.utils import timezone
 
-from analysis.charts.grid import approximation_notes, shaded
 from analysis.charts.overview import sample_figures
+from analysis.classifiers.charts import approximation_notes, shaded
+from analysis.classifiers.queries import (
+    GRID_MODELS,
+    approximations_used,
+    classifier_grid,
+    model_means,
+)
 from analysis.core.evaluation import FOLDS
 from analysis.core.grid.settings import FOREST_TREES, TOP_ITEMS
 from analysis.core.model_names import LIVE, MODEL_NAMES
@@ -23,7 +29,6 @@ from analysis.quality.comparison import compare_exclusions
 from analysis.quality.exclusions import apply_rules
 from analysis.quality.queries import participant_flow, summarise_quality
 from analysis.quality.screening import rules_of
-from analysis.queries import grid
 from analysis.queries.fusion import fusion_records
 from analysis.queries.overview import summarise_demographics, summarise_sample
 from analysis.scales.charts import alpha_chart, correlation_chart
@@ -36,7 +41,7 @@ from surveys.models import Study
 from surveys.studies import audit
 from surveys.studies.queries import pooled_questionnaire
 
-STYLESHEETS = ("base", "research", "grid", "report")
+STYLESHEETS = ("base", "research", "classifiers", "report")
 
 
 def export_report(*, study: Study, user: User | None = None) -> Download:
@@ -86,14 +91,14 @@ def _findings(study: Study) -> dict[str, Any]:
 
 
 def _classifiers(study: Study) -> dict[str, Any]:
-    rows = [row for row in grid.classifier_grid(study) if row.cells.keys() - {LIVE}]
-    means = grid.model_means(rows)
+    rows = [row for row in classifier_grid(study) if row.cells.keys() - {LIVE}]
+    means = model_means(rows)
     return {
-        "model_names": [MODEL_NAMES[model] for model in grid.GRID_MODELS],
+        "model_names": [MODEL_NAMES[model] for model in GRID_MODELS],
         "grid_rows": [(row, shaded(row.cells)) for row in rows],
         "grid_means": shaded(means),
         "mean_baseline": next((mean.baseline for mean in means.values()), None),
-        "approximations": approximation_notes(grid.approximations_used(study)),
+        "approximations": approximation_notes(approximations_used(study)),
     }
 
 

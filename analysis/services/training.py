@@ -10,13 +10,14 @@ from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
+from analysis.classifiers.services import queue_question
 from analysis.jobs import kinds, runner
 from analysis.jobs.state import job_state
 from analysis.models import Job
 from analysis.prediction import live
 from analysis.prediction.data import current_fusions
 from analysis.quality.exclusions import apply_rules
-from analysis.services import forgetting, grid
+from analysis.services import forgetting
 from surveys.core.errors import InputError
 from surveys.models import Study
 from surveys.studies import audit
@@ -83,7 +84,7 @@ def retrain_question(*, study: Study, key: str) -> None:
     apply_rules(study=study)
     runner.run_now(live.queue_live(study=study))
     for fused in (False, True) if key in current_fusions(study) else (False,):
-        runner.run_now(grid.queue_question(study, key, fused=fused, first=True))
+        runner.run_now(queue_question(study, key, fused=fused, first=True))
 
 
 def _complete_on_all_cores(

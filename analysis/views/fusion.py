@@ -11,12 +11,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from analysis.charts.fusion import comparison_charts
-from analysis.charts.grid import approximation_notes
+from analysis.classifiers.charts import approximation_notes
+from analysis.classifiers.queries import approximations_used, results_stamp
 from analysis.core.fusion.presets import preset_for
 from analysis.forms.fusion import FusionForm, layout_of
 from analysis.prediction.data import groups_of
 from analysis.queries import fusion as queries
-from analysis.queries.grid import approximations_used, results_stamp
 from analysis.services.fusion import apply_presets, fuse, restore
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Question

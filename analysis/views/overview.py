@@ -2,10 +2,10 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from analysis.charts.overview import sample_figures
+from analysis.classifiers.queries import training_status
 from analysis.jobs import summaries
 from analysis.prediction.verdicts import headline
 from analysis.queries.overview import count_started, summarise_sample
-from analysis.queries.status import training_status
 from surveys.core.questionnaire import Role
 from surveys.models import MemberRole, Study
 from surveys.studies.queries import pooled_questionnaire

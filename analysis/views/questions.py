@@ -6,7 +6,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import render
 
 from analysis.charts import explanations
-from analysis.charts.grid import approximation_notes
+from analysis.classifiers.charts import approximation_notes
 from analysis.core.model_names import MODEL_NAMES
 from analysis.core.prediction.significance import shuffles_for
 from analysis.core.prediction.targets import MIN_PEOPLE

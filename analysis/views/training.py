@@ -2,7 +2,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from analysis.queries.status import training_status
+from analysis.classifiers.queries import training_status
 from analysis.services.training import cancel_training, request_training
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view

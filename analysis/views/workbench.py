@@ -9,10 +9,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from analysis.charts.fusion import distribution
+from analysis.classifiers.queries import Cell
 from analysis.core.prediction.targets import MIN_PEOPLE, grouping_of
 from analysis.forms.fusion import FusionForm, layout_of
 from analysis.prediction.charts import confusion_of
-from analysis.queries.grid import Cell
 from analysis.services.workbench import Preview, preview_fusion, suggest_fusions
 from analysis.views.fusion import question_or_404
 from surveys.core.errors import InputError

@@ -9,14 +9,13 @@ from django.core.management import CommandError, call_command
 from django.urls import reverse
 
 from analysis import sweep
+from analysis.classifiers import recent_data
+from analysis.classifiers.queries import classifier_grid, training_status
 from analysis.core.grid import classifiers, settings
 from analysis.core.model_names import PAPER_CLASSIFIER_NAMES
 from analysis.core.prediction.targets import Group
 from analysis.jobs import kinds, runner
 from analysis.models import Job, Lane
-from analysis.queries.grid import classifier_grid
-from analysis.queries.status import training_status
-from analysis.services import recent_data
 from analysis.services.fusion import fuse
 from analysis.services.training import cancel_training, request_training, train_now
 from surveys.core.errors import InputError

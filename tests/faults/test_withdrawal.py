@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from analysis import sweep
+from analysis.classifiers.services import queue_question
 from analysis.exports import people as people_tables
 from analysis.exports.table import Choices
 from analysis.jobs import runner, summaries
@@ -16,7 +17,7 @@ from analysis.models import Job
 from analysis.models.served import ServedModel
 from analysis.models.text import TextModel
 from analysis.queries.overview import summarise_sample
-from analysis.services import bundle_writing, grid, text_training
+from analysis.services import bundle_writing, text_training
 from analysis.services.exporting import export_table
 from analysis.services.training import cancel_training, request_training
 from surveys.core.errors import InputError
@@ -77,7 +78,7 @@ def test_a_fit_that_saw_someone_who_then_withdrew_is_never_stored(
     handler, study, leaver, monkeypatch
 ):
     text_training.create_model(name="m", source=study, user=None, method="tfidf")
-    grid.queue_question(study, "pet", fused=False, first=True)
+    queue_question(study, "pet", fused=False, first=True)
     sweep.queue_changed_studies()
     finishing, stored_before = runner.finishing, []
 

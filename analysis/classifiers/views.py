@@ -6,12 +6,19 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from analysis.charts.grid import approximation_notes, shaded
+from analysis.classifiers.charts import approximation_notes, shaded
+from analysis.classifiers.queries import (
+    GRID_MODELS,
+    approximations_used,
+    classifier_grid,
+    model_means,
+    results_stamp,
+    sorted_rows,
+    training_status,
+)
 from analysis.core.grid.settings import TOP_ITEMS
 from analysis.core.model_names import LIVE, MODEL_NAMES
 from analysis.core.prediction.targets import MIN_PEOPLE
-from analysis.queries import grid
-from analysis.queries.status import training_status
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view
 
@@ -21,39 +28,41 @@ QUESTIONS_PER_PAGE = 100
 @require_safe
 @study_view(MemberRole.VIEWER)
 def classifiers(request: StudyRequest, study: Study) -> HttpResponse:
-    stamp, polling = grid.results_stamp(study), "HX-Request" in request.headers
+    stamp, polling = results_stamp(study), "HX-Request" in request.headers
     if polling and request.GET.get("seen") == stamp:
         return HttpResponse(status=204)
-    rows = grid.classifier_grid(study)
-    means = grid.model_means(rows)
+    rows = classifier_grid(study)
+    means = model_means(rows)
     sort = request.GET.get("sort", "")
     measure = "accuracy" if request.GET.get("by") == "accuracy" else "gain"
     columns = _columns(sort)
     if any(column["order"] for column in columns):
-        rows = grid.sorted_rows(rows, sort.removeprefix("-"), measure, sort.startswith("-"))
+        rows = sorted_rows(rows, sort.removeprefix("-"), measure, sort.startswith("-"))
     page = Paginator(rows, QUESTIONS_PER_PAGE).get_page(request.GET.get("page"))
     context = {
         "stamp": stamp,
         "columns": columns,
         "measure": measure,
-        "model_sort": sort if sort.removeprefix("-") in grid.GRID_MODELS else f"-{LIVE}",
+        "model_sort": sort if sort.removeprefix("-") in GRID_MODELS else f"-{LIVE}",
         "page": page,
         "rows": [(row, shaded(row.cells)) for row in page],
         "mean_baseline": next((mean.baseline for mean in means.values()), None),
         "means": shaded(means),
-        "notes": approximation_notes(grid.approximations_used(study)),
+        "notes": approximation_notes(approximations_used(study)),
         "min_people": MIN_PEOPLE,
         "top_items": TOP_ITEMS,
     }
     if polling:
-        return render(request, "grid/results.html", context)
-    return render(request, "grid/classifiers.html", context | {"training": training_status(study)})
+        return render(request, "classifiers/results.html", context)
+    return render(
+        request, "classifiers/classifiers.html", context | {"training": training_status(study)}
+    )
 
 
 def _columns(sort: str) -> list[dict[str, Any]]:
     """A first click sorts words upwards and numbers downwards; a second turns that round."""
     names = {"question": _("Question"), "people": _("People"), "baseline": _("Baseline")}
-    names |= {model: MODEL_NAMES[model] for model in grid.GRID_MODELS}
+    names |= {model: MODEL_NAMES[model] for model in GRID_MODELS}
     columns = []
     for key, name in names.items():
         first, second = (key, f"-{key}") if key == "question" else (f"-{key}", key)

@@ -8,6 +8,7 @@ from functools import partial
 from django.db.models import Q
 from django.utils import timezone
 
+from analysis.classifiers.recent_data import recent_data
 from analysis.core.grid.settings import RECIPE, approximations
 from analysis.core.metrics import Scores
 from analysis.core.model_names import PAPER_CLASSIFIER_NAMES
@@ -16,7 +17,6 @@ from analysis.jobs import kinds, runner
 from analysis.models import Evaluation, Job, Run
 from analysis.prediction import runs
 from analysis.prediction.data import TrainingData
-from analysis.services.recent_data import recent_data
 from surveys.models import Study
 
 # While people keep arriving, changes gather for this long before another round starts.

@@ -7,6 +7,8 @@ from statistics import fmean
 from django.db.models import Max
 
 from analysis.core.model_names import LIVE, PAPER_CLASSIFIER_NAMES
+from analysis.jobs import kinds
+from analysis.jobs.state import JobState, job_state
 from analysis.models import Evaluation
 from analysis.prediction.verdicts import question_verdicts
 from surveys.core.questionnaire import Question
@@ -115,3 +117,17 @@ def results_stamp(study: Study) -> str:
     latest = study.runs.aggregate(latest=Max("finished_at"))["latest"]
     counts = f"{study.evaluations.count()}-{study.fusions.count()}"
     return f"{latest.timestamp() if latest else 0}-{counts}"
+
+
+@dataclass(frozen=True)
+class TrainingStatus:
+    live: JobState
+    grid: JobState
+
+    @property
+    def is_active(self) -> bool:
+        return self.live.is_active or self.grid.is_active
+
+
+def training_status(study: Study) -> TrainingStatus:
+    return TrainingStatus(job_state(kinds.TRAIN_LIVE, study), job_state(kinds.TRAIN_GRID, study))

@@ -2,8 +2,8 @@
 
 from django.utils.translation import gettext as _
 
+from analysis.classifiers.queries import GRID_MODELS, Cell
 from analysis.core.grid import settings
-from analysis.queries.grid import GRID_MODELS, Cell
 
 # Gains, as shares, at which a cell turns one shade darker.
 SHADE_STEPS = (0.01, 0.03, 0.06, 0.10, 0.15)
