@@ -2,7 +2,7 @@ from django.urls import include, path, re_path
 
 from surveys.web.routes import LazyView, study_page
 
-FEATURES = ["jobs", "scales", "prediction", "quality", "classifiers"]
+FEATURES = ["jobs", "scales", "prediction", "quality", "classifiers", "fusion"]
 
 urlpatterns = [
     study_page("", "analysis.views.overview.overview", "overview"),
@@ -15,18 +15,6 @@ urlpatterns = [
     study_page("questions/", "analysis.views.questions.verdict_list", "questions"),
     study_page("questions/<key:key>", "analysis.views.questions.question", "question"),
     study_page("training/", "analysis.views.training.training", "training"),
-    study_page("fusions/", "analysis.views.fusion.fusions", "fusions"),
-    study_page("fusions/question/<key:key>", "analysis.views.fusion.fusion", "fusion"),
-    study_page("fusions/restore/<key:key>", "analysis.views.fusion.go_back", "fusion_restore"),
-    study_page(
-        "fusions/comparison/<key:key>", "analysis.views.fusion.comparison", "fusion_comparison"
-    ),
-    study_page("fusions/preview/<key:key>", "analysis.views.workbench.preview", "fusion_preview"),
-    study_page(
-        "fusions/suggestions/<key:key>",
-        "analysis.views.workbench.suggestions",
-        "fusion_suggestions",
-    ),
     path("import/", LazyView("analysis.views.imports.import_new"), name="import_new"),
     study_page("exports/import/", "analysis.views.imports.import_more", "import_more"),
     path(

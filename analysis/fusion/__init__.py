@@ -1,0 +1,1 @@
+"""Label fusion: merging a question's options, and comparing before with after."""

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 from ninja import Field, Router, Schema, Status
 
 from analysis.core.fusion.groups import parse_groups, spell_groups
+from analysis.fusion.queries import question_named
+from analysis.fusion.services import fuse
 from analysis.prediction.data import groups_of
-from analysis.queries.fusion import question_named
-from analysis.services.fusion import fuse
 from surveys.models import MemberRole
 from surveys.web.access import study_for
 from surveys.web.api import ApiRequest, Name, Slug, replies

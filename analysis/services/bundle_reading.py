@@ -16,7 +16,7 @@ from pydantic import ValidationError
 from analysis.core import bundle
 from analysis.core.fusion.groups import checked_groups
 from analysis.core.prediction.targets import Group
-from analysis.queries.fusion import question_named
+from analysis.fusion.queries import question_named
 from surveys.core.errors import InputError
 from surveys.core.limits import MAX_ROW_BYTES, MAX_ROWS, MEGABYTE, check_shape
 from surveys.core.questionnaire import Questionnaire

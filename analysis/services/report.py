@@ -20,6 +20,7 @@ from analysis.core.grid.settings import FOREST_TREES, TOP_ITEMS
 from analysis.core.model_names import LIVE, MODEL_NAMES
 from analysis.core.prediction.targets import MIN_PEOPLE
 from analysis.core.prediction.verdicts import ALPHA
+from analysis.fusion.queries import fusion_records
 from analysis.jobs import summaries
 from analysis.prediction.charts import strongest_links_chart
 from analysis.prediction.runs import latest_run
@@ -29,7 +30,6 @@ from analysis.quality.comparison import compare_exclusions
 from analysis.quality.exclusions import apply_rules
 from analysis.quality.queries import participant_flow, summarise_quality
 from analysis.quality.screening import rules_of
-from analysis.queries.fusion import fusion_records
 from analysis.queries.overview import summarise_demographics, summarise_sample
 from analysis.scales.charts import alpha_chart, correlation_chart
 from analysis.scales.queries import summarise_scales

@@ -11,6 +11,7 @@ from analysis.core.model_names import MODEL_NAMES
 from analysis.core.prediction.significance import shuffles_for
 from analysis.core.prediction.targets import MIN_PEOPLE
 from analysis.core.prediction.verdict_names import Verdict
+from analysis.fusion.views import fusion_context
 from analysis.jobs import kinds
 from analysis.jobs.state import job_state
 from analysis.prediction.charts import (
@@ -22,7 +23,6 @@ from analysis.prediction.charts import (
 )
 from analysis.prediction.question import QuestionReport, lone_items, question_report
 from analysis.prediction.verdicts import gain_of, headline, question_verdicts, strongest_first
-from analysis.views.fusion import fusion_context
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view
 

@@ -5,12 +5,12 @@ from django.core.management import CommandError, call_command
 from django.urls import reverse
 
 from analysis.core.prediction.targets import Group
+from analysis.fusion import queries
+from analysis.fusion.services import fuse
+from analysis.fusion.workbench import preview_fusion
 from analysis.prediction.results import results_frame
 from analysis.prediction.verdicts import question_verdicts
-from analysis.queries import fusion as queries
-from analysis.services.fusion import fuse
 from analysis.services.training import train_now
-from analysis.services.workbench import preview_fusion
 from surveys.core.questionnaire import Option, Question, Questionnaire, Role
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import MemberRole

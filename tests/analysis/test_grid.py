@@ -14,9 +14,9 @@ from analysis.classifiers.queries import classifier_grid, training_status
 from analysis.core.grid import classifiers, settings
 from analysis.core.model_names import PAPER_CLASSIFIER_NAMES
 from analysis.core.prediction.targets import Group
+from analysis.fusion.services import fuse
 from analysis.jobs import kinds, runner
 from analysis.models import Job, Lane
-from analysis.services.fusion import fuse
 from analysis.services.training import cancel_training, request_training, train_now
 from surveys.core.errors import InputError
 from surveys.fieldwork.simulation import add_simulated

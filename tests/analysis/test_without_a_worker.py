@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 from django.core.management import call_command
 
+from analysis.fusion.services import apply_presets
 from analysis.models.quality import UnfilteredHeadline
 from analysis.prediction.results import results_frame
 from analysis.prediction.verdicts import question_verdicts
 from analysis.quality import exclusions
-from analysis.services.fusion import apply_presets
 from analysis.services.training import bring_up_to_date, retrain_question, train_now
 from surveys.core.careless.rules import Rules
 from surveys.models import Response, Study

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from analysis.classifiers.queries import GRID_MODELS, Cell
 from analysis.core.model_names import MODEL_NAMES
 from analysis.core.prediction.targets import Group
-from analysis.queries.fusion import Stage
+from analysis.fusion.queries import Stage
 from surveys.core import charts
 from surveys.web.template_tags import points
 

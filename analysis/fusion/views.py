@@ -10,14 +10,14 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from analysis.charts.fusion import comparison_charts
 from analysis.classifiers.charts import approximation_notes
 from analysis.classifiers.queries import approximations_used, results_stamp
 from analysis.core.fusion.presets import preset_for
-from analysis.forms.fusion import FusionForm, layout_of
+from analysis.fusion import queries
+from analysis.fusion.charts import comparison_charts
+from analysis.fusion.forms import FusionForm, layout_of
+from analysis.fusion.services import apply_presets, fuse, restore
 from analysis.prediction.data import groups_of
-from analysis.queries import fusion as queries
-from analysis.services.fusion import apply_presets, fuse, restore
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Question
 from surveys.models import MemberRole, Study

@@ -8,13 +8,13 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from analysis.charts.fusion import distribution
 from analysis.classifiers.queries import Cell
 from analysis.core.prediction.targets import MIN_PEOPLE, grouping_of
-from analysis.forms.fusion import FusionForm, layout_of
+from analysis.fusion.charts import distribution
+from analysis.fusion.forms import FusionForm, layout_of
+from analysis.fusion.views import question_or_404
+from analysis.fusion.workbench import Preview, preview_fusion, suggest_fusions
 from analysis.prediction.charts import confusion_of
-from analysis.services.workbench import Preview, preview_fusion, suggest_fusions
-from analysis.views.fusion import question_or_404
 from surveys.core.errors import InputError
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view

@@ -7,10 +7,10 @@ from django.db import transaction
 
 from analysis.core.fusion.groups import checked_groups, spell_groups
 from analysis.core.prediction.targets import Group
+from analysis.fusion.queries import question_named, unused_presets
 from analysis.models import Fusion
 from analysis.prediction.data import groups_of
 from analysis.quality.exclusions import collection_has_begun
-from analysis.queries.fusion import question_named, unused_presets
 from surveys.core.errors import InputError
 from surveys.models import Study
 from surveys.studies import audit

@@ -10,7 +10,7 @@ from analysis.core.fusion.suggestions import Suggestion, suggest
 from analysis.core.metrics import Scores
 from analysis.core.prediction import live
 from analysis.core.prediction.targets import Group, make_target
-from analysis.queries.fusion import preview_sample
+from analysis.fusion.queries import preview_sample
 from surveys.core.questionnaire import Question
 from surveys.models import Study
 
