@@ -2,7 +2,7 @@ from django.urls import include, path, re_path
 
 from surveys.web.routes import LazyView, study_page
 
-FEATURES = ["jobs", "scales", "prediction", "quality", "classifiers", "fusion"]
+FEATURES = ["jobs", "scales", "prediction", "quality", "classifiers", "fusion", "training"]
 
 urlpatterns = [
     study_page("", "analysis.views.overview.overview", "overview"),
@@ -14,7 +14,6 @@ urlpatterns = [
     ),
     study_page("questions/", "analysis.views.questions.verdict_list", "questions"),
     study_page("questions/<key:key>", "analysis.views.questions.question", "question"),
-    study_page("training/", "analysis.views.training.training", "training"),
     path("import/", LazyView("analysis.views.imports.import_new"), name="import_new"),
     study_page("exports/import/", "analysis.views.imports.import_more", "import_more"),
     path(

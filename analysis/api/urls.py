@@ -22,7 +22,7 @@ from surveys.core.limits import MEGABYTE
 FEATURE_ROUTES = (
     "surveys.studies.api",
     "analysis.exports.api",
-    "analysis.api.prediction",
+    "analysis.training.api",
     "analysis.fusion.api",
     "analysis.prediction.api",
     "analysis.api.text",

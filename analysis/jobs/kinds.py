@@ -72,7 +72,7 @@ TRAIN_LIVE = register(
     lane=Lane.QUICK,
     after_change=0,
     results=_finished_runs(Run.Kind.LIVE),
-    on_erasure="analysis.services.forgetting.drop_results_with_erased",
+    on_erasure="analysis.training.erasure.drop_results_with_erased",
 )
 EXPLAIN = register(
     "explaining.explain_study", "analysis.prediction.explaining.explain_study", after_change=3
@@ -90,7 +90,7 @@ TRAIN_GRID = register(
     "analysis.classifiers.services.train_question",
     results=_finished_runs(Run.Kind.PAPER),
     is_up_to_date="analysis.classifiers.services.is_up_to_date",
-    on_erasure="analysis.services.forgetting.drop_results_with_erased",
+    on_erasure="analysis.training.erasure.drop_results_with_erased",
 )
 PLAN_GRID = register("grid.plan", "analysis.classifiers.services.plan", plans=TRAIN_GRID)
 PLAN_GRID_AFTER_CHANGE = register(

@@ -10,7 +10,7 @@ from analysis.services.bundle_reading import import_bundle
 from analysis.services.bundle_writing import ResultsBehind, export_bundle, trained_models
 from analysis.services.exporting import TABLES, export_table
 from analysis.services.report import export_report
-from analysis.services.training import request_training
+from analysis.training.services import request_training
 from analysis.views.downloads import attachment
 from surveys.core.errors import InputError
 from surveys.models import MemberRole, Study

@@ -11,7 +11,7 @@ from django.utils import timezone
 from analysis.jobs import kinds
 from analysis.jobs.state import job_state
 from analysis.models import Job
-from analysis.services.training import request_training
+from analysis.training.services import request_training
 from benchmarks.harness import process_cpu_seconds
 from benchmarks.width.measures import SERVER, SLUG, TRICKLE_SECONDS, Measure
 from benchmarks.width.pages import ENTRY

@@ -10,7 +10,7 @@ from analysis.fusion.services import fuse
 from analysis.fusion.workbench import preview_fusion
 from analysis.prediction.results import results_frame
 from analysis.prediction.verdicts import question_verdicts
-from analysis.services.training import train_now
+from analysis.training.services import train_now
 from surveys.core.questionnaire import Option, Question, Questionnaire, Role
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import MemberRole

@@ -17,7 +17,7 @@ from analysis.core.prediction.targets import Group
 from analysis.fusion.services import fuse
 from analysis.jobs import kinds, runner
 from analysis.models import Job, Lane
-from analysis.services.training import cancel_training, request_training, train_now
+from analysis.training.services import cancel_training, request_training, train_now
 from surveys.core.errors import InputError
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import MemberRole

@@ -13,7 +13,7 @@ from analysis.models.quality import UnfilteredHeadline
 from analysis.prediction.results import results_frame
 from analysis.prediction.verdicts import question_verdicts
 from analysis.quality import exclusions
-from analysis.services.training import bring_up_to_date, retrain_question, train_now
+from analysis.training.services import bring_up_to_date, retrain_question, train_now
 from surveys.core.careless.rules import Rules
 from surveys.models import Response, Study
 from surveys.studies import responses

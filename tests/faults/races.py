@@ -10,7 +10,7 @@ from django.db import connection
 from analysis import sweep
 from analysis.jobs import runner
 from analysis.models import Job, Summary
-from analysis.services.training import cancel_training, request_training
+from analysis.training.services import cancel_training, request_training
 from surveys.studies.revisions import mark_changed
 from surveys.studies.services import create_study, delete_study
 from tests import trial_job

@@ -19,7 +19,7 @@ from analysis.models.text import TextModel
 from analysis.queries.overview import summarise_sample
 from analysis.services import bundle_writing, text_training
 from analysis.services.exporting import export_table
-from analysis.services.training import cancel_training, request_training
+from analysis.training.services import cancel_training, request_training
 from surveys.core.errors import InputError
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import Study

@@ -45,7 +45,7 @@ def test_every_row_moves_to_postgresql_and_back(install, tmp_path):
     install.python(
         "from surveys.fieldwork.simulation import add_simulated\n"
         "from surveys.accounts.services import ensure_user\n"
-        "from analysis.services.training import train_now\n"
+        "from analysis.training.services import train_now\n"
         "study = Study.objects.get(); add_simulated(study=study, people=40)\n"
         "study.memberships.create(user=ensure_user(email='a@example.org'), role=3)\n"
         "train_now(study=study, models='live')"

@@ -4,7 +4,7 @@ from typing import Any
 
 from analysis.management.output import write_output
 from analysis.services.bundle_writing import export_bundle, trained_models
-from analysis.services.training import train_now
+from analysis.training.services import train_now
 from surveys.management.base import PersenseCommand
 from surveys.studies.queries import study_named
 

@@ -4,7 +4,7 @@ from typing import Any
 from analysis.core.fusion.groups import parse_groups
 from analysis.fusion.queries import Stage, fusion_record, question_named
 from analysis.fusion.services import fuse
-from analysis.services.training import retrain_question
+from analysis.training.services import retrain_question
 from surveys.management.base import PersenseCommand
 from surveys.studies.queries import study_named
 

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from analysis.prediction.predicting import items_in_file, predictions_csv
-from analysis.services.training import bring_up_to_date
+from analysis.training.services import bring_up_to_date
 from surveys.core.tables import read_file
 from surveys.management.base import PersenseCommand
 from surveys.studies.queries import study_named

@@ -6,7 +6,7 @@ from django.template.defaultfilters import pluralize
 from analysis.classifiers.queries import classifier_grid, model_means
 from analysis.core.model_names import LIVE, MODEL_NAMES, PAPER_CLASSIFIER_NAMES
 from analysis.core.prediction.targets import MIN_PEOPLE
-from analysis.services.training import MODEL_CHOICES, train_now
+from analysis.training.services import MODEL_CHOICES, train_now
 from surveys.management.base import PersenseCommand
 from surveys.models import Study
 from surveys.studies.queries import study_named

@@ -14,7 +14,7 @@ from analysis.services import bundle_reading, bundle_writing
 from analysis.services.bundle_reading import import_bundle
 from analysis.services.bundle_writing import export_bundle
 from analysis.services.report import render_report
-from analysis.services.training import train_now
+from analysis.training.services import train_now
 from surveys.core.errors import InputError
 from surveys.core.instruments import load_template
 from surveys.core.study_file import write_questionnaire

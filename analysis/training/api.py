@@ -1,4 +1,4 @@
-"""Training a study's models, fusing options, and predicting."""
+"""The API routes that start, follow and stop training."""
 
 from datetime import datetime
 from typing import Any, Literal
@@ -7,7 +7,7 @@ from ninja import Router, Schema, Status
 
 from analysis.classifiers.queries import training_status
 from analysis.jobs.state import JobState
-from analysis.services.training import cancel_training, request_training
+from analysis.training.services import cancel_training, request_training
 from surveys.models import MemberRole, Study
 from surveys.web.access import study_for
 from surveys.web.api import ApiRequest, Slug, replies

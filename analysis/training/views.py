@@ -3,7 +3,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
 from analysis.classifiers.queries import training_status
-from analysis.services.training import cancel_training, request_training
+from analysis.training.services import cancel_training, request_training
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view
 

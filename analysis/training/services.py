@@ -17,7 +17,7 @@ from analysis.models import Job
 from analysis.prediction import live
 from analysis.prediction.data import current_fusions
 from analysis.quality.exclusions import apply_rules
-from analysis.services import forgetting
+from analysis.training import erasure
 from surveys.core.errors import InputError
 from surveys.models import Study
 from surveys.studies import audit
@@ -54,7 +54,7 @@ def cancel_training(*, study: Study, user: User | None = None) -> int:
     cancelled = runner.cancel(study.jobs.filter(handler__in=handlers))
     if cancelled:
         audit.record(study=study, user=user, action="cancel training")
-        forgetting.drop_results_with_erased(study)
+        erasure.drop_results_with_erased(study)
     return cancelled
 
 

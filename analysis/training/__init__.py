@@ -1,0 +1,1 @@
+"""Starting, following and stopping all of a study's training."""
