@@ -2,18 +2,24 @@ from django.urls import include, path, re_path
 
 from surveys.web.routes import LazyView, study_page
 
-FEATURES = ["jobs", "scales", "prediction", "quality", "classifiers", "fusion", "training"]
+FEATURES = [
+    "jobs",
+    "scales",
+    "prediction",
+    "quality",
+    "classifiers",
+    "fusion",
+    "training",
+    "dashboard",
+]
 
 urlpatterns = [
-    study_page("", "analysis.views.overview.overview", "overview"),
     re_path("^api/", LazyView("analysis.api.urls.dispatch", public=True), name="api"),
     path(
         "r/<uuid:token>/results/",
         LazyView("analysis.views.results.results", public=True),
         name="participant_results",
     ),
-    study_page("questions/", "analysis.views.questions.verdict_list", "questions"),
-    study_page("questions/<key:key>", "analysis.views.questions.question", "question"),
     path("import/", LazyView("analysis.views.imports.import_new"), name="import_new"),
     study_page("exports/import/", "analysis.views.imports.import_more", "import_more"),
     path(

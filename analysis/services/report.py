@@ -7,7 +7,6 @@ from django.contrib.auth.models import User
 from django.template.loader import render_to_string
 from django.utils import timezone
 
-from analysis.charts.overview import sample_figures
 from analysis.classifiers.charts import approximation_notes, shaded
 from analysis.classifiers.queries import (
     GRID_MODELS,
@@ -20,6 +19,8 @@ from analysis.core.grid.settings import FOREST_TREES, TOP_ITEMS
 from analysis.core.model_names import LIVE, MODEL_NAMES
 from analysis.core.prediction.targets import MIN_PEOPLE
 from analysis.core.prediction.verdicts import ALPHA
+from analysis.dashboard.charts import sample_figures
+from analysis.dashboard.queries import summarise_demographics, summarise_sample
 from analysis.fusion.queries import fusion_records
 from analysis.jobs import summaries
 from analysis.prediction.charts import strongest_links_chart
@@ -30,7 +31,6 @@ from analysis.quality.comparison import compare_exclusions
 from analysis.quality.exclusions import apply_rules
 from analysis.quality.queries import participant_flow, summarise_quality
 from analysis.quality.screening import rules_of
-from analysis.queries.overview import summarise_demographics, summarise_sample
 from analysis.scales.charts import alpha_chart, correlation_chart
 from analysis.scales.queries import summarise_scales
 from analysis.services.exporting import Download

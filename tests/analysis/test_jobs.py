@@ -5,9 +5,9 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from analysis import sweep
+from analysis.dashboard.queries import summarise_sample
 from analysis.jobs import kinds, runner, summaries
 from analysis.models import Job, Summary
-from analysis.queries.overview import summarise_sample
 from surveys.core.errors import InputError
 from surveys.fieldwork.simulation import add_simulated
 from tests import trial_job

@@ -8,10 +8,10 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from analysis import sweep
+from analysis.dashboard.queries import summarise_sample
 from analysis.jobs import debounce, health, summaries
 from analysis.models import Job, Lane, Summary
 from analysis.quality import exclusions
-from analysis.queries.overview import summarise_sample
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import Response
 from surveys.studies import audit

@@ -1,11 +1,11 @@
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from analysis.charts.overview import sample_figures
 from analysis.classifiers.queries import training_status
+from analysis.dashboard.charts import sample_figures
+from analysis.dashboard.queries import count_started, summarise_sample
 from analysis.jobs import summaries
 from analysis.prediction.verdicts import headline
-from analysis.queries.overview import count_started, summarise_sample
 from surveys.core.questionnaire import Role
 from surveys.models import MemberRole, Study
 from surveys.studies.queries import pooled_questionnaire
@@ -25,4 +25,4 @@ def overview(request: StudyRequest, study: Study) -> HttpResponse:
         "training": training_status(study),
         "headline": headline(study),
     }
-    return render(request, "overview/overview.html", context)
+    return render(request, "dashboard/overview.html", context)

@@ -5,12 +5,12 @@ from typing import Any
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 
-from analysis.charts import explanations
 from analysis.classifiers.charts import approximation_notes
 from analysis.core.model_names import MODEL_NAMES
 from analysis.core.prediction.significance import shuffles_for
 from analysis.core.prediction.targets import MIN_PEOPLE
 from analysis.core.prediction.verdict_names import Verdict
+from analysis.dashboard import explanation_charts
 from analysis.fusion.views import fusion_context
 from analysis.jobs import kinds
 from analysis.jobs.state import job_state
@@ -44,7 +44,7 @@ def verdict_list(request: StudyRequest, study: Study) -> HttpResponse:
         "in_order": in_order,
         "min_people": MIN_PEOPLE,
     }
-    return render(request, "prediction/verdicts.html", context)
+    return render(request, "dashboard/verdicts.html", context)
 
 
 @study_view(MemberRole.VIEWER)
@@ -71,7 +71,7 @@ def question(request: StudyRequest, study: Study, key: str) -> HttpResponse:
     }
     context |= _scores(report, request.GET.get("model")) | _explanations(report)
     context |= fusion_context(study, report.summary.question)
-    return render(request, "prediction/question.html", context)
+    return render(request, "dashboard/question.html", context)
 
 
 def _scores(report: QuestionReport, model: str | None) -> dict[str, Any]:
@@ -96,9 +96,11 @@ def _explanations(report: QuestionReport) -> dict[str, Any]:
     if not (explained := report.explained):
         return {}
     return {
-        "carriers": explanations.carrier_rows(explained, report.class_names),
-        "stability_note": explanations.stability_note(),
-        "trait_charts": explanations.trait_charts(explained, report.class_names),
-        "traits_against_items": explanations.traits_against_items(explained),
-        "learning_curve": explanations.learning_curve(explained, predictable=report.predictable),
+        "carriers": explanation_charts.carrier_rows(explained, report.class_names),
+        "stability_note": explanation_charts.stability_note(),
+        "trait_charts": explanation_charts.trait_charts(explained, report.class_names),
+        "traits_against_items": explanation_charts.traits_against_items(explained),
+        "learning_curve": explanation_charts.learning_curve(
+            explained, predictable=report.predictable
+        ),
     }

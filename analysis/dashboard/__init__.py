@@ -1,0 +1,1 @@
+"""A study's overview, its list of verdicts, and each question's page."""
