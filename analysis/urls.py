@@ -11,15 +11,11 @@ FEATURES = [
     "fusion",
     "training",
     "dashboard",
+    "feedback",
 ]
 
 urlpatterns = [
     re_path("^api/", LazyView("analysis.api.urls.dispatch", public=True), name="api"),
-    path(
-        "r/<uuid:token>/results/",
-        LazyView("analysis.views.results.results", public=True),
-        name="participant_results",
-    ),
     path("import/", LazyView("analysis.views.imports.import_new"), name="import_new"),
     study_page("exports/import/", "analysis.views.imports.import_more", "import_more"),
     path(

@@ -5,9 +5,9 @@ from typing import Any
 
 from django.utils import timezone
 
+from analysis.feedback.queries import NOBODY, compared_people, summarise_participants
 from analysis.jobs import summaries
 from analysis.models import Summary
-from analysis.queries.feedback import NOBODY, compared_people, summarise_participants
 from surveys.core.norms import SMALLEST_SAMPLE
 from surveys.models import Study
 

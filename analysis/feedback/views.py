@@ -4,9 +4,9 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 
-from analysis.queries.feedback import AnswerResult, TraitResult, answer_results, trait_results
-from analysis.services.feedback import comparison_sample
-from analysis.views.trait_words import words_for
+from analysis.feedback.queries import AnswerResult, TraitResult, answer_results, trait_results
+from analysis.feedback.sample import comparison_sample
+from analysis.feedback.trait_words import words_for
 from surveys.core.charts import tone_of_trait
 from surveys.core.questionnaire import Questionnaire
 from surveys.taking.closing_views import closing_context, ended_response, has_results
