@@ -12,27 +12,11 @@ FEATURES = [
     "training",
     "dashboard",
     "feedback",
+    "uploads",
 ]
 
 urlpatterns = [
     re_path("^api/", LazyView("analysis.api.urls.dispatch", public=True), name="api"),
-    path("import/", LazyView("analysis.views.imports.import_new"), name="import_new"),
-    study_page("exports/import/", "analysis.views.imports.import_more", "import_more"),
-    path(
-        "import/<uuid:upload_id>/",
-        LazyView("analysis.views.imports.upload_page"),
-        name="import_upload",
-    ),
-    path(
-        "import/<uuid:upload_id>/progress/",
-        LazyView("analysis.views.imports.progress"),
-        name="import_progress",
-    ),
-    path(
-        "import/<uuid:upload_id>/discard/",
-        LazyView("analysis.views.imports.discard"),
-        name="import_discard",
-    ),
     study_page("exports/", "analysis.views.exports.exports", "exports"),
     study_page("exports/table/", "analysis.views.exports.table", "export_table"),
     study_page("exports/report/", "analysis.views.exports.report", "export_report"),

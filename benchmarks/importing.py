@@ -60,19 +60,19 @@ def by_command(path: Path, with_ids: bool) -> None:
 def by_upload(path: Path) -> None:
     """What the server and worker do for the browser: keep the file, preview it, import it."""
     from analysis.jobs import runner
-    from analysis.services import imports
+    from analysis.uploads.services import confirm_upload, receive_upload
     from surveys.accounts.services import ensure_user
     from surveys.core.importing.plan import Plan
 
     user = ensure_user(email="researcher@example.org")
-    upload = imports.receive_upload(
+    upload = receive_upload(
         user=user, study=None, name=path.name, content=path.read_bytes(), reading={}
     )
     runner.run_now(upload.job)
     upload.refresh_from_db()
     uses = {column["name"]: column["use"] for column in upload.preview["columns"]}
     plan = Plan(uses=uses, inventory=upload.preview["inventory"])
-    imports.confirm_upload(upload=upload, plan=plan, slug=next(SLUGS))
+    confirm_upload(upload=upload, plan=plan, slug=next(SLUGS))
     runner.run_now(upload.job)
 
 

@@ -104,10 +104,10 @@ PLAN_GRID_LATER = register(
 )
 
 PREVIEW_UPLOAD = register(
-    "imports.preview_upload", "analysis.services.imports.preview_upload", lane=Lane.QUICK
+    "imports.preview_upload", "analysis.uploads.services.preview_upload", lane=Lane.QUICK
 )
 IMPORT_UPLOAD = register(
-    "imports.import_upload", "analysis.services.imports.import_upload", lane=Lane.QUICK
+    "imports.import_upload", "analysis.uploads.services.import_upload", lane=Lane.QUICK
 )
 
 TRAIN_TEXT = register("text_training.train", "analysis.services.text_training.train")

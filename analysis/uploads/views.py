@@ -8,10 +8,15 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
-from analysis.forms.imports import USES, PlanForm, UploadForm, in_page_terms
 from analysis.models.imports import Upload
-from analysis.queries.imports import own_uploads, unconfirmed_uploads
-from analysis.services import imports
+from analysis.uploads.forms import USES, PlanForm, UploadForm, in_page_terms
+from analysis.uploads.services import (
+    confirm_upload,
+    discard_upload,
+    own_uploads,
+    receive_upload,
+    unconfirmed_uploads,
+)
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_for, study_view
 
@@ -22,7 +27,7 @@ def import_new(request: StudyRequest, study: Study | None = None) -> HttpRespons
     form = UploadForm(request.POST, request.FILES) if posted else UploadForm()
     if form.is_valid():
         file = form.cleaned_data.pop("file")
-        upload = imports.receive_upload(
+        upload = receive_upload(
             user=request.user,
             study=study,
             name=file.name,
@@ -52,7 +57,7 @@ def upload_page(request: StudyRequest, upload_id: UUID) -> HttpResponse:
     form = PlanForm(upload, *((request.POST, request.FILES) if request.method == "POST" else ()))
     if form.is_valid():
         name = form.cleaned_data.get("name", "")
-        imports.confirm_upload(upload=upload, plan=form.plan(), name=name, slug=form.free_slug())
+        confirm_upload(upload=upload, plan=form.plan(), name=name, slug=form.free_slug())
         return redirect("import_upload", upload.pk)
     shown = {
         "form": form,
@@ -67,7 +72,7 @@ def progress(request: StudyRequest, upload_id: UUID) -> HttpResponse:
     upload = own_uploads(request.user).filter(pk=upload_id).defer("preview", "choices").first()
     if not (upload and upload.job and upload.job.is_active):
         return HttpResponseClientRefresh()
-    return render(request, "imports/progress.html", {"upload": upload})
+    return render(request, "uploads/progress.html", {"upload": upload})
 
 
 @require_POST
@@ -76,7 +81,7 @@ def discard(request: StudyRequest, upload_id: UUID) -> HttpResponse:
     if upload.outcome:
         # The import was quicker than the click.
         return redirect("import_upload", upload.pk)
-    imports.discard_upload(upload=upload)
+    discard_upload(upload=upload)
     return redirect("import_more", upload.study.slug) if upload.study else redirect("import_new")
 
 
@@ -90,4 +95,4 @@ def _own_upload(request: StudyRequest, upload_id: UUID) -> Upload:
 
 def _page(request: StudyRequest, name: str, **context: Any) -> HttpResponse:
     frame = "study.html" if hasattr(request, "study") else "base.html"
-    return render(request, f"imports/{name}.html", context | {"frame": frame})
+    return render(request, f"uploads/{name}.html", context | {"frame": frame})

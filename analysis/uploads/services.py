@@ -4,6 +4,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 
 from analysis.jobs import kinds, runner
 from analysis.models import Job, Lane
@@ -103,3 +104,13 @@ def _read(upload: Upload) -> Source:
     if not (stored := UploadContent.objects.filter(upload=upload).first()):
         raise runner.Superseded
     return read_source(bytes(stored.content), upload.name, **upload.reading)
+
+
+def own_uploads(user: User) -> QuerySet[Upload]:
+    """Without those past their day, which a worker may not yet have deleted."""
+    return Upload.objects.filter(user=user).exclude(pk__in=Upload.expired())
+
+
+def unconfirmed_uploads(user: User, study: Study | None) -> QuerySet[Upload]:
+    waiting = own_uploads(user).filter(study=study, preview__isnull=False)
+    return waiting.only("name", "created_at").order_by("-created_at")
