@@ -13,6 +13,7 @@ FEATURES = [
     "dashboard",
     "feedback",
     "uploads",
+    "text",
 ]
 
 urlpatterns = [
@@ -22,55 +23,6 @@ urlpatterns = [
     study_page("exports/report/", "analysis.views.exports.report", "export_report"),
     study_page("exports/bundle/", "analysis.views.exports.bundle", "export_bundle"),
     path("import-bundle/", LazyView("analysis.views.exports.upload_bundle"), name="upload_bundle"),
-    path("text/", LazyView("analysis.views.text_models.index"), name="text"),
-    path(
-        "text/new/file/",
-        LazyView("analysis.views.text_models.new_from_file"),
-        name="text_from_file",
-    ),
-    path(
-        "text/new/study/",
-        LazyView("analysis.views.text_models.new_from_study"),
-        name="text_from_study",
-    ),
-    path(
-        "text/descriptors/",
-        LazyView("analysis.views.text_estimates.describe"),
-        name="text_descriptors",
-    ),
-    path(
-        "text/<int:pk>/estimate/",
-        LazyView("analysis.views.text_estimates.estimate"),
-        name="text_estimate",
-    ),
-    path(
-        "text/<int:pk>/estimate/<int:number>/",
-        LazyView("analysis.views.text_estimates.batch"),
-        name="text_batch",
-    ),
-    path(
-        "text/<int:pk>/answers/",
-        LazyView("analysis.views.text_estimates.answers"),
-        name="text_answers",
-    ),
-    path(
-        "text/<int:pk>/accuracy/",
-        LazyView("analysis.views.text_models.accuracy"),
-        name="text_accuracy",
-    ),
-    path(
-        "text/<int:pk>/adjectives/",
-        LazyView("analysis.views.text_models.adjectives"),
-        name="text_adjectives",
-    ),
-    path(
-        "text/<int:pk>/retrain/",
-        LazyView("analysis.views.text_models.retrain"),
-        name="text_retrain",
-    ),
-    path(
-        "text/<int:pk>/delete/", LazyView("analysis.views.text_models.delete"), name="text_delete"
-    ),
     path("praise/", LazyView("analysis.views.praise.judge_one"), name="praise"),
     path("praise/lists/", LazyView("analysis.views.praise.lists"), name="praise_lists"),
     path("praise/lists/<int:pk>/", LazyView("analysis.views.praise.one_list"), name="praise_list"),

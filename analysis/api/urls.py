@@ -25,7 +25,7 @@ FEATURE_ROUTES = (
     "analysis.training.api",
     "analysis.fusion.api",
     "analysis.prediction.api",
-    "analysis.api.text",
+    "analysis.text.api",
     "analysis.api.praise",
 )
 

@@ -110,15 +110,15 @@ IMPORT_UPLOAD = register(
     "imports.import_upload", "analysis.uploads.services.import_upload", lane=Lane.QUICK
 )
 
-TRAIN_TEXT = register("text_training.train", "analysis.services.text_training.train")
+TRAIN_TEXT = register("text_training.train", "analysis.text.training.train")
 PLAN_TEXT = register(
-    "text_training.refresh_study", "analysis.services.text_training.refresh_study", after_change=10
+    "text_training.refresh_study", "analysis.text.training.refresh_study", after_change=10
 )
-COMPARE_TEXT = register("text_training.compare", "analysis.services.text_training.compare")
+COMPARE_TEXT = register("text_training.compare", "analysis.text.training.compare")
 ESTIMATE_TEXTS = register(
-    "text_estimating.estimate_batch", "analysis.services.text_estimating.estimate_batch"
+    "text_estimating.estimate_batch", "analysis.text.estimating.estimate_batch"
 )
-ADD_DEMO_TEXT = register("demo.add_text_model", "analysis.services.demo.add_text_model")
+ADD_DEMO_TEXT = register("demo.add_text_model", "analysis.text.answers.add_text_model")
 
 INDEX_CORPUS = register("praise_corpus.index_files", "analysis.services.praise_corpus.index_files")
 CLEAR_CORPUS = register(

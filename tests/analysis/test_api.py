@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import reverse
 
-from analysis.services.text_answers import add_simulated_writing
+from analysis.text.answers import add_simulated_writing
 from surveys.accounts.tokens import create_token
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import TextSample

@@ -17,8 +17,9 @@ from analysis.jobs import runner, summaries
 from analysis.models import Job
 from analysis.models.served import ServedModel
 from analysis.models.text import TextModel
-from analysis.services import bundle_writing, text_training
+from analysis.services import bundle_writing
 from analysis.services.exporting import export_table
+from analysis.text import training
 from analysis.training.services import cancel_training, request_training
 from surveys.core.errors import InputError
 from surveys.fieldwork.simulation import add_simulated
@@ -77,7 +78,7 @@ STORED_BY = {
 def test_a_fit_that_saw_someone_who_then_withdrew_is_never_stored(
     handler, study, leaver, monkeypatch
 ):
-    text_training.create_model(name="m", source=study, user=None, method="tfidf")
+    training.create_model(name="m", source=study, user=None, method="tfidf")
     queue_question(study, "pet", fused=False, first=True)
     sweep.queue_changed_studies()
     finishing, stored_before = runner.finishing, []

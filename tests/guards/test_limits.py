@@ -5,7 +5,7 @@ import pytest
 
 from analysis.models.praise import ActList
 from analysis.services.praise_lists import add_list, ask_participants
-from analysis.services.text_estimating import queue_batch
+from analysis.text.estimating import queue_batch
 from surveys.accounts.tokens import create_token
 from surveys.core.errors import InputError
 from tests.support import ROOT, require

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from analysis.queries.text import model_named
+from analysis.text.queries import model_named
 from surveys.core.spreadsheet import write_csv
 from surveys.management.base import PersenseCommand
 
@@ -20,7 +20,7 @@ class Command(PersenseCommand):
 
     def handle(self, *, name: str, file: str, text: str, **options: Any) -> None:
         from analysis.core.text.reading import read_texts
-        from analysis.services.text_estimating import ESTIMATE_COLUMNS, estimate_rows
+        from analysis.text.estimating import ESTIMATE_COLUMNS, estimate_rows
         from surveys.core.tables import read_file
 
         model = model_named(name)

@@ -7,7 +7,7 @@ from analysis.core.text.methods import DEFAULT_METHOD, Family, method_named, met
 from analysis.core.text.settings import LEAVE_ONE_OUT, LIMITS, Settings
 from analysis.jobs import kinds, runner
 from analysis.models.text import TextModel
-from analysis.queries.text import FIGURE_COLUMNS, compared, figure_rows
+from analysis.text.queries import FIGURE_COLUMNS, compared, figure_rows
 from surveys.core.errors import InputError
 from surveys.core.spreadsheet import write_csv
 from surveys.management.base import PersenseCommand, number, whole_number
@@ -56,10 +56,10 @@ class Command(PersenseCommand):
         add("--trim", type=number(*LIMITS["trim"]), help="share of the scale to drop at each end")
 
     def handle(self, **options: Any) -> None:
-        from analysis.services import text_training
+        from analysis.text import training
 
         method, others = method_named(options["method"]), methods_named(options["compare"])
-        model = text_training.create_model(
+        model = training.create_model(
             name=options["name"],
             source=self.source(options),
             user=None,
@@ -71,12 +71,12 @@ class Command(PersenseCommand):
         try:
             runner.run_now(kinds.TRAIN_TEXT.jobs(model.pk).earliest("id"))
         except (InputError, KeyboardInterrupt):
-            text_training.delete_model(model=model, user=None)
+            training.delete_model(model=model, user=None)
             raise
-        for older in text_training.namesakes(model):
-            text_training.delete_model(model=older, user=None)
+        for older in training.namesakes(model):
+            training.delete_model(model=older, user=None)
         if others:
-            runner.run_now(text_training.queue_comparison(model=model, methods=others))
+            runner.run_now(training.queue_comparison(model=model, methods=others))
         self.print_results(TextModel.objects.get(pk=model.pk))
 
     def source(self, options: dict[str, Any]) -> "Corpus | Study":

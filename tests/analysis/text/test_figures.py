@@ -6,7 +6,7 @@ from analysis.core.text.labels import Label, Raw, Truth
 from analysis.core.text.reading import read_label
 from analysis.core.text.scoring import score_method
 from analysis.models.text import TextModel
-from analysis.queries.text import FIGURE_COLUMNS, figure_rows
+from analysis.text.queries import FIGURE_COLUMNS, figure_rows
 
 
 def test_always_guessing_the_commonest_of_skewed_scores_gains_nothing():

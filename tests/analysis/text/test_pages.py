@@ -2,7 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from analysis.models.text import TextBatch, TextModel
-from analysis.services import text_training
+from analysis.text import training
 from surveys.accounts.services import ensure_user
 from surveys.models import MemberRole
 from tests.analysis.text import planted
@@ -72,7 +72,7 @@ def test_bad_uploads_say_why_and_store_nothing(owner_client, url):
 
 
 def test_models_belong_to_their_owner_or_study(client, url, study, member):
-    shared = text_training.create_model(name="Of the study", source=study, user=None)
+    shared = training.create_model(name="Of the study", source=study, user=None)
     client.force_login(ensure_user(email="stranger@example.org"))
     assert "No text models yet" in client.get("/text/").text
     for address in (url, f"/text/{shared.pk}"):

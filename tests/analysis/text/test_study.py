@@ -7,8 +7,8 @@ from analysis.core.text.settings import Settings
 from analysis.jobs import runner
 from analysis.models import Job
 from analysis.models.text import TextModel
-from analysis.services import text_training
-from analysis.services.text_answers import add_simulated_writing, answers_from_text
+from analysis.text import training
+from analysis.text.answers import add_simulated_writing, answers_from_text
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import TextSample
 from surveys.studies.revisions import mark_changed
@@ -18,7 +18,7 @@ from tests.analysis.text import planted
 def trained(study, run_jobs, *, people, signal=1.0):
     add_simulated(study=study, people=people, seed=1, careless=0)
     add_simulated_writing(study=study, signal=signal)
-    text_training.create_model(name="m", source=study, user=None, settings=Settings(folds=3))
+    training.create_model(name="m", source=study, user=None, settings=Settings(folds=3))
     run_jobs("text_")
     return TextModel.objects.get()
 
@@ -52,7 +52,7 @@ def test_a_writer_who_leaves_is_forgotten(study, run_jobs):
     first.text += " My secret is zanzibar."
     first.save()
     TextSample.objects.create(response=first.response, number=1, text=f"Again. {first.text}")
-    text_training.queue_comparison(model=model, methods=[METHODS["tfidf"]])
+    training.queue_comparison(model=model, methods=[METHODS["tfidf"]])
     mark_changed(study.pk)
     run_jobs("text_")
     model = TextModel.objects.get()

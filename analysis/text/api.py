@@ -11,9 +11,9 @@ from analysis.core.text.reading import read_corpus
 from analysis.jobs import kinds
 from analysis.jobs.state import current_job
 from analysis.models.text import TextBatch, TextModel
-from analysis.queries import text
-from analysis.services.text_estimating import ESTIMATE_COLUMNS, estimate_rows, queue_batch
-from analysis.services.text_training import create_model
+from analysis.text import queries as text
+from analysis.text.estimating import ESTIMATE_COLUMNS, estimate_rows, queue_batch
+from analysis.text.training import create_model
 from surveys.models import MemberRole
 from surveys.web.access import study_for
 from surveys.web.api import PLAIN_TEXT, SLUG_PATTERN, ApiRequest, Name, replies

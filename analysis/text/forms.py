@@ -11,7 +11,7 @@ from analysis.core.text.methods import DEFAULT_METHOD, FAMILY_NAMES, METHODS, Fa
 from analysis.core.text.reading import read_corpus
 from analysis.core.text.screening import MAX_CHARACTERS
 from analysis.core.text.settings import LEAVE_ONE_OUT, LIMITS, Settings
-from analysis.services.text_training import LONGEST_NAME
+from analysis.text.training import LONGEST_NAME
 from surveys.core.tables import decode_text
 from surveys.models import MemberRole, Study
 from surveys.web.access import visible_studies

@@ -8,10 +8,12 @@ from django.db import transaction
 from analysis.core.text import storage
 from analysis.core.text.answers import ItemModel
 from analysis.core.text.simulation import PHRASES, simulate_writing
+from analysis.models import Job
 from analysis.models.text import TextModel
 from analysis.prediction.predicting import predict_answers
 from analysis.prediction.served import Prediction
-from analysis.services.text_estimating import load_fitted
+from analysis.text.estimating import load_fitted
+from analysis.text.training import create_model
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Question, Role
 from surveys.core.scoring import trait_scores
@@ -63,3 +65,9 @@ def add_simulated_writing(*, study: Study, seed: int = 0, signal: float = 1.0) -
         TextSample.objects.bulk_create(samples, batch_size=2000)
         mark_changed(study.pk)
     return len(samples)
+
+
+@transaction.atomic
+def add_text_model(job: Job) -> None:
+    if job.study and add_simulated_writing(study=job.study):
+        create_model(name="Simulated diaries", source=job.study, user=None, allow_namesake=True)

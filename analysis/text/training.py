@@ -19,7 +19,7 @@ from analysis.jobs import kinds, runner
 from analysis.models import Job
 from analysis.models.text import TextModel
 from analysis.quality.exclusions import apply_rules
-from analysis.queries.text_corpora import Material, material_of, scored_traits, writing_samples
+from analysis.text.corpora import Material, material_of, scored_traits, writing_samples
 from surveys.core.errors import InputError
 from surveys.models import Study
 from surveys.studies import audit

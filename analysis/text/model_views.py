@@ -11,22 +11,20 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from analysis.charts import text as charts
 from analysis.core.text.corpus import describe_left_out
 from analysis.core.text.methods import DEFAULT_METHOD, FAMILY_NAMES, METHODS
-from analysis.forms.text import (
+from analysis.jobs import kinds
+from analysis.jobs.state import current_job
+from analysis.models.text import TextModel
+from analysis.text import charts, queries, training
+from analysis.text.estimating import load_fitted
+from analysis.text.forms import (
     CompareForm,
     FileSourceForm,
     OptionsForm,
     SourceForm,
     StudySourceForm,
 )
-from analysis.jobs import kinds
-from analysis.jobs.state import current_job
-from analysis.models.text import TextModel
-from analysis.queries import text as queries
-from analysis.services import text_training
-from analysis.services.text_estimating import load_fitted
 from surveys.core.errors import InputError
 from surveys.models import MemberRole
 from surveys.web.access import ResearcherRequest, visible_studies
@@ -82,7 +80,7 @@ def _new(request: ResearcherRequest, form: SourceForm, **context: Any) -> HttpRe
     options = OptionsForm(request.POST or None, request.FILES or None)
     if form.is_valid() and options.is_valid():
         try:
-            model = text_training.create_model(
+            model = training.create_model(
                 name=form.cleaned_data["name"],
                 source=form.source(),
                 user=request.user,
@@ -100,11 +98,11 @@ def _new(request: ResearcherRequest, form: SourceForm, **context: Any) -> HttpRe
 def accuracy(request: ModelRequest, model: TextModel) -> HttpResponse:
     form = CompareForm(request.POST or None)
     if "stop" in request.POST:
-        text_training.stop_comparison(model=model)
+        training.stop_comparison(model=model)
         return redirect("text_accuracy", model.pk)
     if form.is_valid():
         methods = [one for one in METHODS.values() if one.family in form.cleaned_data["families"]]
-        text_training.queue_comparison(model=model, methods=methods)
+        training.queue_comparison(model=model, methods=methods)
         return redirect("text_accuracy", model.pk)
     report = model.report
     figures = [charts.gain_chart(report), charts.calibration_chart(report)]
@@ -150,7 +148,7 @@ def adjectives(request: ModelRequest, model: TextModel) -> HttpResponse:
 @require_POST
 @model_view(MemberRole.ANALYST, needs_training=False)
 def retrain(request: ModelRequest, model: TextModel) -> HttpResponse:
-    text_training.queue_training(model=model)
+    training.queue_training(model=model)
     if model.trained_at:
         messages.info(request, _("It is being retrained, if its texts or the extras have changed."))
     return redirect("text_estimate", model.pk)
@@ -159,7 +157,7 @@ def retrain(request: ModelRequest, model: TextModel) -> HttpResponse:
 @require_POST
 @model_view(MemberRole.ANALYST, needs_training=False)
 def delete(request: ModelRequest, model: TextModel) -> HttpResponse:
-    text_training.delete_model(model=model, user=request.user)
+    training.delete_model(model=model, user=request.user)
     messages.success(request, _("“%s” was deleted.") % model.name)
     return redirect("text")
 

@@ -7,19 +7,18 @@ import numpy as np
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from analysis.charts import text as charts
 from analysis.core.text import descriptors
 from analysis.core.text.methods import METHODS
 from analysis.core.text.reading import read_texts
 from analysis.core.text.tokens import token_spans
-from analysis.forms.text import ManyTextsForm, PasteForm
 from analysis.jobs import kinds
 from analysis.jobs.state import current_job
 from analysis.models.text import TextBatch, TextModel
 from analysis.prediction.served import Prediction
-from analysis.services import text_estimating
-from analysis.services.text_answers import answers_from_text
-from analysis.views.text_models import ModelRequest, model_page, model_view
+from analysis.text import charts, estimating
+from analysis.text.answers import answers_from_text
+from analysis.text.forms import ManyTextsForm, PasteForm
+from analysis.text.model_views import ModelRequest, model_page, model_view
 from surveys.core.errors import InputError
 from surveys.core.spreadsheet import write_csv
 from surveys.models import MemberRole
@@ -45,7 +44,7 @@ def estimate(request: ModelRequest, model: TextModel) -> HttpResponse:
         if METHODS[model.method].refits_on_use:
             return _queue(request, model, [text], explains=True)
         try:
-            result = _shown(text_estimating.explain(model=model, text=text))
+            result = _shown(estimating.explain(model=model, text=text))
         except InputError as error:
             paste.add_error(None, str(error))
     return model_page(request, model, "estimate", paste=paste, upload=upload, **result)
@@ -63,7 +62,7 @@ def batch(request: ModelRequest, model: TextModel, number: int) -> HttpResponse:
     if "csv" in request.GET:
         file = HttpResponse("\ufeff", content_type="text/csv; charset=utf-8")
         file["Content-Disposition"] = 'attachment; filename="estimates.csv"'
-        write_csv(file, text_estimating.ESTIMATE_COLUMNS, found.result)
+        write_csv(file, estimating.ESTIMATE_COLUMNS, found.result)
         return file
     refused = len({row[0] for row in found.result if row[-1]})
     counts = {"texts": found.result[-1][0], "refused": refused, "lines": len(found.result)}
@@ -100,9 +99,7 @@ def describe(request: ResearcherRequest) -> HttpResponse:
 def _queue(
     request: ModelRequest, model: TextModel, texts: list[str], explains: bool = False
 ) -> HttpResponse:
-    made = text_estimating.queue_batch(
-        model=model, user=request.user, texts=texts, explains=explains
-    )
+    made = estimating.queue_batch(model=model, user=request.user, texts=texts, explains=explains)
     return redirect("text_batch", model.pk, made.pk)
 
 

@@ -1,0 +1,1 @@
+"""Estimating personality from text."""
