@@ -100,26 +100,24 @@ def main() -> None:
     start_django()
     from analysis.jobs import runner
     from analysis.models.praise import PraiseJudge
-    from analysis.services import praise, praise_corpus, praise_judges
+    from analysis.praise import corpora, judging, refitting
 
     train, (texts, ratings), file = japanese() if options.japanese else english()
-    corpus, job = praise_corpus.add_files(name="c", files=[file], user=None)
+    corpus, job = corpora.add_files(name="c", files=[file], user=None)
     runner.run_now(job)
 
     def refitted(name: str, **sources: Any) -> PraiseJudge:
         labelled = list(zip(train[0], np.sign(train[1]).tolist(), strict=True))
-        runner.run_now(
-            praise_judges.start_refit(name=name, labelled=labelled, user=None, **sources)
-        )
+        runner.run_now(refitting.start_refit(name=name, labelled=labelled, user=None, **sources))
         return PraiseJudge.objects.get(name=name)
 
     def judged(name: str, **sources: Any) -> list[str]:
-        verdicts = list(praise.judge_acts(acts=texts, **sources))
+        verdicts = list(judging.judge_acts(acts=texts, **sources))
         chances = np.array([one.probability for one in verdicts])
         return scored(name, ratings, chances, [one.verdict for one in verdicts])
 
     def evidence(settings: Settings, **sources: Any) -> list[Evidence | None]:
-        verdicts = praise.judge_acts(acts=texts, corpus=corpus, settings=settings, **sources)
+        verdicts = judging.judge_acts(acts=texts, corpus=corpus, settings=settings, **sources)
         return [one.evidence for one in verdicts]
 
     comparisons = [*product(LEXICONS, ["right"]), *product(["combined"], SIDES[1:])]

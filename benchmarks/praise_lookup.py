@@ -51,7 +51,8 @@ def main() -> None:
     from analysis.core.praise.reading import read_act, search_terms
     from analysis.jobs import runner
     from analysis.models.praise import CorpusSentence
-    from analysis.services import praise, praise_corpus, praise_index
+    from analysis.praise import corpora, judging
+    from analysis.praise import index as praise_index
 
     rng, indexing = np.random.default_rng(0), []
     for size in (words // 10, words - words // 10):
@@ -59,12 +60,12 @@ def main() -> None:
         write_corpus(path, size, rng)
         started = time.process_time()
         with path.open("rb") as file:
-            corpus, job = praise_corpus.add_files(name="c", files=[(path.name, file)], user=None)
+            corpus, job = corpora.add_files(name="c", files=[(path.name, file)], user=None)
         runner.run_now(job)
         indexing.append((f"{size:,}", f"{time.process_time() - started:.1f}", peak_megabytes()))
     print_table(["Words indexed (simulated)", "CPU s", "Peak memory so far, MB"], indexing)
 
-    searcher = praise.Searcher(corpus, praise.DEFAULTS)
+    searcher = judging.Searcher(corpus, judging.DEFAULTS)
     lexicon = lexicons.built_in("combined", "en")
     acts = [read_act(text) for text in rng.choice(listed_acts(), ACTS_TIMED, replace=False)]
 

@@ -26,7 +26,7 @@ FEATURE_ROUTES = (
     "analysis.fusion.api",
     "analysis.prediction.api",
     "analysis.text.api",
-    "analysis.api.praise",
+    "analysis.praise.api",
 )
 
 

@@ -120,9 +120,7 @@ ESTIMATE_TEXTS = register(
 )
 ADD_DEMO_TEXT = register("demo.add_text_model", "analysis.text.answers.add_text_model")
 
-INDEX_CORPUS = register("praise_corpus.index_files", "analysis.services.praise_corpus.index_files")
-CLEAR_CORPUS = register(
-    "praise_corpus.clear_discarded", "analysis.services.praise_corpus.clear_discarded"
-)
-JUDGE_LIST = register("praise_lists.judge_list", "analysis.services.praise_lists.judge_list")
-REFIT_JUDGE = register("praise_judges.refit_judge", "analysis.services.praise_judges.refit_judge")
+INDEX_CORPUS = register("praise_corpus.index_files", "analysis.praise.corpora.index_files")
+CLEAR_CORPUS = register("praise_corpus.clear_discarded", "analysis.praise.corpora.clear_discarded")
+JUDGE_LIST = register("praise_lists.judge_list", "analysis.praise.lists.judge_list")
+REFIT_JUDGE = register("praise_judges.refit_judge", "analysis.praise.refitting.refit_judge")

@@ -5,7 +5,7 @@ from typing import Any
 
 from analysis.core.praise.settings import LEXICONS, SIDES, Settings
 from analysis.models.praise import Corpus
-from analysis.queries.praise import named
+from analysis.praise.queries import named
 from surveys.management.base import number
 
 

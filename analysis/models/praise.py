@@ -68,7 +68,7 @@ class CorpusBlock(models.Model):
 
 
 class CorpusSentence(models.Model):
-    """The full-text index on `terms` is derived: see analysis.services.praise_index."""
+    """The full-text index on `terms` is derived: see analysis.praise.index."""
 
     file = models.ForeignKey(CorpusFile, models.CASCADE, related_name="sentences")
     text = models.TextField()

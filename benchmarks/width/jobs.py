@@ -12,8 +12,8 @@ from threadpoolctl import threadpool_limits
 from analysis import sweep
 from analysis.jobs import kinds, runner
 from analysis.models import Job
+from analysis.praise import judging
 from analysis.quality import exclusions
-from analysis.services import praise
 from benchmarks.width.inputs import write_inputs
 from benchmarks.width.measures import GRID_SAMPLE, JOBS, SLUG, Measure
 from benchmarks.width.pages import one_more_finishes, signed_in
@@ -63,7 +63,7 @@ def warm_up() -> None:
     list(after_a_change(study))
     study.delete()
     # The built-in judge is fitted on first use, and then kept in the data folder.
-    list(praise.judge_acts(acts=["help a neighbour"]))
+    list(judging.judge_acts(acts=["help a neighbour"]))
 
 
 def measure_jobs(people: int, seed: int) -> Iterator[Measure]:

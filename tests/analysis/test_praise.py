@@ -11,7 +11,9 @@ from analysis.core.text import embeddings
 from analysis.jobs import runner
 from analysis.models import Job
 from analysis.models.praise import Corpus, CorpusBlock, CorpusFile, CorpusSentence
-from analysis.services import praise, praise_corpus, praise_index
+from analysis.praise import corpora as praise_corpus
+from analysis.praise import index as praise_index
+from analysis.praise import judging
 from surveys.core.errors import InputError
 from tests.support import Install, Postgres, require
 
@@ -160,10 +162,10 @@ def test_an_interrupted_job_shows_nothing_and_is_redone_without_doubles(monkeypa
             runner.run_now(job)
     assert CorpusSentence.objects.count() == 2
     with pytest.raises(InputError, match="no indexed text yet"):
-        list(praise.judge_acts(acts=["kept a promise"], corpus=corpus))
+        list(judging.judge_acts(acts=["kept a promise"], corpus=corpus))
     Job.objects.update(state=Job.State.QUEUED)
     runner.run_now(job)
-    (verdict,) = praise.judge_acts(acts=["kept a promise"], corpus=corpus)
+    (verdict,) = judging.judge_acts(acts=["kept a promise"], corpus=corpus)
     assert len(verdict.evidence.mentions) == 2
 
 
@@ -204,7 +206,7 @@ def test_postgresql_finds_the_same_sentences_through_its_own_index(tmp_path, wri
         install.run("corpus_add", "c", write("a.txt", STORIES + "ルールを守ったら褒められた。"))
         output = install.run("praise", acts, "--act", "act", "--corpus", "c", "--method", "corpus")
         plan = install.python(
-            "from django.db import connection as c; from analysis.services.praise_index import *\n"
+            "from django.db import connection as c; from analysis.praise.index import *\n"
             "k = c.cursor(); k.execute('SET enable_seqscan = off')\n"
             "k.execute('EXPLAIN ' + SEARCH['postgresql'], ['keep', [1]]); print(k.fetchall())"
         )

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from analysis.models.praise import ActList
-from analysis.services.praise_lists import add_list, ask_participants
+from analysis.praise.lists import add_list, ask_participants
 from analysis.text.estimating import queue_batch
 from surveys.accounts.tokens import create_token
 from surveys.core.errors import InputError

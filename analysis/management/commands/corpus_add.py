@@ -6,7 +6,7 @@ from typing import Any
 from analysis.jobs import kinds, runner
 from analysis.models import Job
 from analysis.models.praise import CorpusFile
-from analysis.services import praise_corpus
+from analysis.praise import corpora
 from surveys.core.errors import InputError
 from surveys.management.base import PersenseCommand
 
@@ -26,7 +26,7 @@ class Command(PersenseCommand):
     def handle(self, *, name: str, files: list[Path], text: str, **options: Any) -> None:
         with ExitStack() as stack:
             opened = [(path.name, stack.enter_context(path.open("rb"))) for path in files]
-            corpus, job = praise_corpus.add_files(name=name, files=opened, column=text, user=None)
+            corpus, job = corpora.add_files(name=name, files=opened, column=text, user=None)
         if job is None:
             self.note(f"{corpus.name} already has this text. Nothing was added.")
             return
@@ -35,7 +35,7 @@ class Command(PersenseCommand):
             runner.run_now(job)
         except InputError:
             if not corpus.files.exists():
-                praise_corpus.delete_corpus(corpus=corpus)
+                corpora.delete_corpus(corpus=corpus)
             raise
         finally:
             runner.drain(Job.objects.filter(handler=kinds.CLEAR_CORPUS.name))

@@ -6,8 +6,8 @@ from analysis.core.praise.files import read_acts, read_lexicon
 from analysis.core.praise.settings import METHODS, Settings
 from analysis.management.praise_options import add_corpus_options, chosen_corpus, chosen_settings
 from analysis.models.praise import PraiseJudge
-from analysis.queries.praise import named
-from analysis.services import praise
+from analysis.praise import judging
+from analysis.praise.queries import named
 from surveys.core.spreadsheet import write_csv
 from surveys.core.tables import read_file
 from surveys.management.base import PersenseCommand
@@ -28,7 +28,7 @@ class Command(PersenseCommand):
 
     def handle(self, *, file: Path, act: str, judge: str | None, **options: Any) -> None:
         own = options["lexicon_file"]
-        verdicts = praise.judge_acts(
+        verdicts = judging.judge_acts(
             acts=read_acts(read_file(file), file.name, act),
             corpus=chosen_corpus(options),
             judge=None if judge is None else named(PraiseJudge, judge, None),
@@ -36,4 +36,4 @@ class Command(PersenseCommand):
             settings=chosen_settings(options),
         )
         # All are judged first, so that an error leaves no half-written table.
-        write_csv(self.stdout, praise.COLUMNS, list(map(praise.as_row, verdicts)))
+        write_csv(self.stdout, judging.COLUMNS, list(map(judging.as_row, verdicts)))

@@ -6,8 +6,8 @@ from analysis.core.praise.files import read_labelled_acts
 from analysis.jobs import runner
 from analysis.management.praise_options import add_corpus_options, chosen_corpus, chosen_settings
 from analysis.models.praise import PraiseJudge
-from analysis.queries.praise import named
-from analysis.services.praise_judges import start_refit
+from analysis.praise.queries import named
+from analysis.praise.refitting import start_refit
 from surveys.core.spreadsheet import write_csv
 from surveys.core.tables import read_file
 from surveys.management.base import PersenseCommand

@@ -12,8 +12,8 @@ from analysis.core.praise.settings import LONGEST_NAME, Settings
 from analysis.jobs import kinds, runner
 from analysis.models import Job
 from analysis.models.praise import ActList, Corpus, PraiseJudge, PraiseLexicon
-from analysis.queries.praise_agreement import ANSWERS
-from analysis.services import praise
+from analysis.praise import judging
+from analysis.praise.agreement import ANSWERS
 from surveys.core.errors import InputError
 from surveys.core.instruments import load_template, numbered_options
 from surveys.core.keys import new_key
@@ -36,7 +36,7 @@ def add_list(
     corpus: Corpus | None = None,
     judge: PraiseJudge | None = None,
     lexicon: PraiseLexicon | None = None,
-    settings: Settings = praise.DEFAULTS,
+    settings: Settings = judging.DEFAULTS,
     user: User | None,
 ) -> ActList:
     if not 0 < len(acts) <= MOST_ACTS:
@@ -59,7 +59,7 @@ def judge_list(job: Job) -> None:
     if not (stored := ActList.objects.filter(pk=int(job.subject)).first()):
         return
     lexicon = PraiseLexicon.objects.filter(pk=stored.choices["lexicon"]).first()
-    verdicts = praise.judge_acts(
+    verdicts = judging.judge_acts(
         acts=stored.acts,
         corpus=Corpus.objects.filter(pk=stored.choices["corpus"]).first(),
         judge=PraiseJudge.objects.filter(pk=stored.choices["judge"]).first(),
@@ -68,8 +68,8 @@ def judge_list(job: Job) -> None:
     )
     rows = []
     for verdict in verdicts:
-        rows.append(praise.as_row(verdict))
-        if len(rows) % praise.BATCH == 0:
+        rows.append(judging.as_row(verdict))
+        if len(rows) % judging.BATCH == 0:
             runner.report(job, len(rows) / len(stored.acts))
     with runner.finishing(job):
         ActList.objects.filter(pk=stored.pk).update(verdicts=rows)

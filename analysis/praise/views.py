@@ -11,18 +11,19 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_safe
 
-from analysis.charts.praise import agreement_chart, marked_sentences, opinion_chart
 from analysis.core.praise.acts import NOT_PRAISEWORTHY, PRAISEWORTHY, UNSURE
 from analysis.core.praise.files import read_acts
 from analysis.core.praise.reading import LANGUAGES
 from analysis.core.praise.verdicts import Verdict
-from analysis.forms.praise import ActForm, AskForm, ChoicesForm, ListForm
 from analysis.jobs import kinds, summaries
 from analysis.jobs.state import current_job
 from analysis.models.praise import ActList
-from analysis.queries.praise import visible
-from analysis.queries.praise_agreement import agreement, count_answers
-from analysis.services import praise, praise_lists
+from analysis.praise import judging
+from analysis.praise import lists as praise_lists
+from analysis.praise.agreement import agreement, count_answers
+from analysis.praise.charts import agreement_chart, marked_sentences, opinion_chart
+from analysis.praise.forms import ActForm, AskForm, ChoicesForm, ListForm
+from analysis.praise.queries import visible
 from surveys.core.spreadsheet import write_csv
 from surveys.models import MemberRole, Study
 from surveys.web.access import ResearcherRequest, StudyRequest, study_view
@@ -46,7 +47,7 @@ def judge_one(request: ResearcherRequest) -> HttpResponse:
         chosen = choices.choices()
         chosen["lexicon"] = chosen["lexicon"] and chosen["lexicon"].entries
         with errors_on(form):
-            (verdict,) = praise.judge_acts(acts=[form.cleaned_data["act"]], **chosen)
+            (verdict,) = judging.judge_acts(acts=[form.cleaned_data["act"]], **chosen)
             context |= _grounds(verdict)
     return render(request, "praise/act.html", context)
 
@@ -98,7 +99,7 @@ def download(request: ResearcherRequest, pk: int) -> HttpResponse:
     acts = get_object_or_404(visible(ActList, request.user), pk=pk, verdicts__isnull=False)
     reply = HttpResponse("\ufeff", content_type="text/csv; charset=utf-8")
     reply["Content-Disposition"] = 'attachment; filename="verdicts.csv"'
-    write_csv(reply, praise.COLUMNS, acts.verdicts or [])
+    write_csv(reply, judging.COLUMNS, acts.verdicts or [])
     return reply
 
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from analysis.core.praise.reading import LONGEST_ACT
 from analysis.core.praise.settings import LONGEST_NAME, Settings
 from analysis.models.praise import Corpus, PraiseJudge, PraiseLexicon
-from analysis.queries.praise import searchable_corpora, visible
+from analysis.praise.queries import searchable_corpora, visible
 from surveys.core.limits import MEGABYTE
 from surveys.models import MemberRole, Study
 from surveys.web.access import visible_studies

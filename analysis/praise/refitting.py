@@ -15,8 +15,8 @@ from analysis.core.praise.settings import Settings, checked_name
 from analysis.jobs import kinds, runner
 from analysis.models import Job
 from analysis.models.praise import Corpus, PraiseJudge
-from analysis.queries.praise import refit_subject
-from analysis.services.praise import DEFAULTS, Searcher, can_embed
+from analysis.praise.judging import DEFAULTS, Searcher, can_embed
+from analysis.praise.queries import refit_subject
 from surveys.core.errors import InputError
 
 MOST_ACTS = 15_000  # with embeddings, memory grows with the square: 1.1 GB here

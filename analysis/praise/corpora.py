@@ -18,8 +18,8 @@ from analysis.core.praise.settings import checked_name
 from analysis.jobs import kinds, runner
 from analysis.models import Job
 from analysis.models.praise import Corpus, CorpusFile
-from analysis.queries.praise import visible
-from analysis.services import praise_index
+from analysis.praise import index
+from analysis.praise.queries import visible
 from surveys.core.errors import InputError
 from surveys.core.limits import MAX_UNPACKED_BYTES, MEGABYTE, check_size
 
@@ -53,7 +53,7 @@ def add_files(
 
 def index_files(job: Job) -> None:
     """Index a corpus's waiting files. They become searchable together, or not at all."""
-    praise_index.ensure_index()
+    index.ensure_index()
     waiting = CorpusFile.objects.filter(corpus_id=int(job.subject), state=State.WAITING)
     files = list(waiting.order_by("id"))
     try:
@@ -63,7 +63,7 @@ def index_files(job: Job) -> None:
             for batch, share in _batches(file):
                 with transaction.atomic():
                     runner.report(job, (place + share) / len(files), file.name)
-                    praise_index.add_sentences(file.pk, batch)
+                    index.add_sentences(file.pk, batch)
                 file.sentence_count += len(batch)
             if not file.sentence_count:
                 raise InputError(f"{file.name} holds no sentences.")

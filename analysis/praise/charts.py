@@ -2,7 +2,7 @@ from django.utils.translation import gettext as _
 
 from analysis.core.praise.evidence import Evidence, Mention
 from analysis.core.praise.learned import Opinion
-from analysis.queries.praise_agreement import Agreement
+from analysis.praise.agreement import Agreement
 from surveys.core import charts
 
 

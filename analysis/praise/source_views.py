@@ -7,13 +7,13 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from analysis.core.praise.files import read_labelled_acts, read_lexicon
-from analysis.forms.praise import CorpusForm, LexiconForm, RefitForm
 from analysis.jobs import kinds
 from analysis.jobs.state import current_job
 from analysis.models.praise import ActList, Corpus, Owned, PraiseJudge, PraiseLexicon
-from analysis.queries import praise as queries
-from analysis.services import praise, praise_corpus, praise_judges
-from analysis.views.praise import form_page, posted
+from analysis.praise import corpora as praise_corpus
+from analysis.praise import judging, queries, refitting
+from analysis.praise.forms import CorpusForm, LexiconForm, RefitForm
+from analysis.praise.views import form_page, posted
 from surveys.web.access import ResearcherRequest
 from surveys.web.forms import errors_on
 
@@ -51,7 +51,7 @@ def lexicons(request: ResearcherRequest) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             entries = read_lexicon(*form.upload())
-            praise.save_lexicon(name=form.cleaned_data["name"], entries=entries, user=request.user)
+            judging.save_lexicon(name=form.cleaned_data["name"], entries=entries, user=request.user)
             return redirect("praise_lexicons")
     context = {"form": form, "lexicons": queries.visible(PraiseLexicon, request.user)}
     return render(request, "praise/lexicons.html", context)
@@ -66,7 +66,7 @@ def judges(request: ResearcherRequest) -> HttpResponse:
             labelled = read_labelled_acts(
                 *form.upload(), act=data["act"], label=data["label"], good=data["good"]
             )
-            praise_judges.start_refit(
+            refitting.start_refit(
                 name=data["name"], labelled=labelled, corpus=data["corpus"], user=request.user
             )
             return redirect("praise_judges")

@@ -17,7 +17,7 @@ from analysis.core.praise.settings import Settings, checked_name
 from analysis.core.praise.verdicts import Verdict, decide
 from analysis.core.text import embeddings
 from analysis.models.praise import Corpus, CorpusFile, PraiseJudge, PraiseLexicon
-from analysis.services import praise_index
+from analysis.praise import index
 from surveys.core.errors import InputError
 
 COLUMNS = ("act", "verdict", "probability", "basis")
@@ -35,12 +35,12 @@ class Searcher:
         self.file_ids = list(ready.values_list("id", flat=True))
         if not self.file_ids:
             raise InputError(f"The corpus {corpus.name!r} has no indexed text yet.")
-        praise_index.ensure_index()
+        index.ensure_index()
         self.settings = settings
         self.own_lexicon = lexicons.Lexicon(lexicon) if lexicon else None
 
     def mentions(self, act: Act) -> list[Mention]:
-        if not (candidates := praise_index.search(self.file_ids, search_terms(act))):
+        if not (candidates := index.search(self.file_ids, search_terms(act))):
             return []
         lexicon = self.own_lexicon or lexicons.built_in(self.settings.lexicon, act.language)
         return gather(act, candidates, lexicon, self.settings.side)

@@ -6,8 +6,8 @@ from ninja import Field, Router, Schema
 
 from analysis.core.praise.verdicts import Verdict
 from analysis.models.praise import Corpus, PraiseJudge
-from analysis.queries.praise import named
-from analysis.services import praise
+from analysis.praise import judging
+from analysis.praise.queries import named
 from surveys.web.api import PLAIN_TEXT, ApiRequest, Name, replies
 
 MOST_ACTS = 500
@@ -36,7 +36,7 @@ class Judgement(Schema):
 @router.post("/praise", response=replies(list[Judgement]))
 def judge(request: ApiRequest, asked: Acts) -> Any:
     """The probability is of good against bad, so a neutral act is near 0.5."""
-    verdicts = praise.judge_acts(
+    verdicts = judging.judge_acts(
         acts=asked.acts,
         corpus=named(Corpus, asked.corpus, request.auth) if asked.corpus else None,
         judge=named(PraiseJudge, asked.judge, request.auth) if asked.judge else None,
@@ -45,7 +45,7 @@ def judge(request: ApiRequest, asked: Acts) -> Any:
 
 
 def _described(verdict: Verdict) -> dict[str, Any]:
-    described: dict[str, Any] = dict(zip(praise.COLUMNS, praise.as_row(verdict), strict=True))
+    described: dict[str, Any] = dict(zip(judging.COLUMNS, judging.as_row(verdict), strict=True))
     if evidence := verdict.evidence:
         described["positive_matches"], described["negative_matches"] = evidence.counts
         described["sentences"] = [one.text for one in evidence.mentions[:SENTENCES_SHOWN]]

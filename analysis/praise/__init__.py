@@ -1,0 +1,1 @@
+"""Judging whether acts deserve praise."""
