@@ -22,9 +22,8 @@ def csv_action(table: str) -> Action:
         page: admin.ModelAdmin, request: ResearcherRequest, chosen: QuerySet[Any]
     ) -> HttpResponseBase | None:
         # Every process loads the admin, and most never need the numerical libraries.
+        from analysis.exports.services import attachment, export_table
         from analysis.exports.table import Choices
-        from analysis.services.exporting import export_table
-        from analysis.views.downloads import attachment
 
         by_person = chosen.model is Response
         studies = Study.objects.filter(pk__in=chosen.values("study")) if by_person else chosen

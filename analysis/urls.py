@@ -1,6 +1,6 @@
 from django.urls import include, path, re_path
 
-from surveys.web.routes import LazyView, study_page
+from surveys.web.routes import LazyView
 
 FEATURES = [
     "jobs",
@@ -15,14 +15,10 @@ FEATURES = [
     "uploads",
     "text",
     "praise",
+    "exports",
 ]
 
 urlpatterns = [
-    re_path("^api/", LazyView("analysis.api.urls.dispatch", public=True), name="api"),
-    study_page("exports/", "analysis.views.exports.exports", "exports"),
-    study_page("exports/table/", "analysis.views.exports.table", "export_table"),
-    study_page("exports/report/", "analysis.views.exports.report", "export_report"),
-    study_page("exports/bundle/", "analysis.views.exports.bundle", "export_bundle"),
-    path("import-bundle/", LazyView("analysis.views.exports.upload_bundle"), name="upload_bundle"),
+    re_path("^api/", LazyView("analysis.api.dispatch", public=True), name="api"),
 ]
 urlpatterns += [path("", include(f"analysis.{feature}.urls")) for feature in FEATURES]

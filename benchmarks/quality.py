@@ -44,12 +44,12 @@ def milliseconds(seconds: float) -> str:
 def time_study(people: int) -> dict[str, float]:
     from django.test import Client
 
+    from analysis.exports.services import export_table
     from analysis.exports.table import Choices
     from analysis.jobs import kinds, runner
     from analysis.models import Job
     from analysis.quality.screening import load_screened
     from analysis.scales.queries import describe_scales
-    from analysis.services.exporting import export_table
     from surveys.accounts.services import ensure_user
     from surveys.fieldwork.simulation import add_simulated
     from surveys.studies import responses

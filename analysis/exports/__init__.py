@@ -1,1 +1,1 @@
-"""A study's tables, and the file formats that they stream into."""
+"""Exports: a study's tables, its report and its replication bundle."""

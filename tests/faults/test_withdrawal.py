@@ -11,14 +11,14 @@ import pytest
 from analysis import sweep
 from analysis.classifiers.services import queue_question
 from analysis.dashboard.queries import summarise_sample
+from analysis.exports import bundle_writing
 from analysis.exports import people as people_tables
+from analysis.exports.services import export_table
 from analysis.exports.table import Choices
 from analysis.jobs import runner, summaries
 from analysis.models import Job
 from analysis.models.served import ServedModel
 from analysis.models.text import TextModel
-from analysis.services import bundle_writing
-from analysis.services.exporting import export_table
 from analysis.text import training
 from analysis.training.services import cancel_training, request_training
 from surveys.core.errors import InputError

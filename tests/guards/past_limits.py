@@ -18,8 +18,8 @@ from analysis.core.praise import files
 from analysis.core.praise.reading import Unreadable, read_act
 from analysis.core.text.categories import parse_dic
 from analysis.core.text.reading import read_corpus
+from analysis.exports.bundle_reading import import_bundle
 from analysis.praise.refitting import start_refit
-from analysis.services.bundle_reading import import_bundle
 from surveys.core.errors import InputError
 from surveys.core.limits import MEGABYTE
 from surveys.core.study_file import read_questionnaire

@@ -22,7 +22,7 @@ def existing_routes():
             else:
                 yield PLACEHOLDER.sub(r"<\1>", simplify_regex(route))
 
-    tables = (get_resolver(), get_resolver("analysis.api.urls"))
+    tables = (get_resolver(), get_resolver("analysis.api"))
     return {route for one in tables for route in below(one.url_patterns)}
 
 

@@ -20,7 +20,7 @@ from analysis.core.fusion.groups import checked_groups, parse_groups
 from analysis.core.praise.files import read_labelled_acts, read_lexicon
 from analysis.core.praise.reading import Unreadable, read_act, search_terms
 from analysis.core.text.categories import parse_dic
-from analysis.services.bundle_reading import import_bundle
+from analysis.exports.bundle_reading import import_bundle
 from surveys.core.errors import InputError
 from surveys.core.importing.keys import read_keys
 from surveys.core.importing.plan import parse_scale

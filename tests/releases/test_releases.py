@@ -9,7 +9,7 @@ from contextlib import closing
 import pandas as pd
 import pytest
 
-from analysis.services.bundle_reading import import_bundle
+from analysis.exports.bundle_reading import import_bundle
 from tests.releases.record import FOLDER, count_rows, probe
 from tests.support import PASSWORD
 from tests.taking import Participant

@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from analysis.exports.bundle_writing import export_bundle, trained_models
 from analysis.management.output import write_output
-from analysis.services.bundle_writing import export_bundle, trained_models
 from analysis.training.services import train_now
 from surveys.management.base import PersenseCommand
 from surveys.studies.queries import study_named

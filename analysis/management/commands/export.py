@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from analysis.exports.formats import FORMATS
+from analysis.exports.services import TABLES, export_table
 from analysis.exports.table import Choices
 from analysis.jobs import kinds
 from analysis.jobs.state import job_state
 from analysis.management.output import write_output
-from analysis.services.exporting import TABLES, export_table
 from surveys.core.errors import InputError
 from surveys.management.base import PersenseCommand
 from surveys.studies.queries import study_named

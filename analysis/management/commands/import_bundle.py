@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from analysis.services.bundle_reading import import_bundle
+from analysis.exports.bundle_reading import import_bundle
 from surveys.management.base import PersenseCommand
 
 

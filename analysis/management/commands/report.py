@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from analysis.exports.report import export_report
 from analysis.management.output import write_output
-from analysis.services.report import export_report
 from surveys.management.base import PersenseCommand
 from surveys.studies.queries import study_named
 

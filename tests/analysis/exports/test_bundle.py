@@ -10,10 +10,10 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from analysis.services import bundle_reading, bundle_writing
-from analysis.services.bundle_reading import import_bundle
-from analysis.services.bundle_writing import export_bundle
-from analysis.services.report import render_report
+from analysis.exports import bundle_reading, bundle_writing
+from analysis.exports.bundle_reading import import_bundle
+from analysis.exports.bundle_writing import export_bundle
+from analysis.exports.report import render_report
 from analysis.training.services import train_now
 from surveys.core.errors import InputError
 from surveys.core.instruments import load_template

@@ -20,8 +20,8 @@ from openpyxl.utils.escape import unescape
 
 from analysis.exports import excel, people
 from analysis.exports.formats import FORMATS, write_plain_csv
+from analysis.exports.services import TABLES, export_table
 from analysis.exports.table import Choices, Table, variable_names
-from analysis.services.exporting import TABLES, export_table
 from surveys.core.instruments import load_template
 from surveys.core.paging import option_order, shown_order
 from surveys.core.spreadsheet import as_text

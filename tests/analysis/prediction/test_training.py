@@ -3,6 +3,7 @@ import pytest
 
 from analysis import sweep
 from analysis.core.prediction import live
+from analysis.exports.report import render_report
 from analysis.jobs import kinds, runner
 from analysis.jobs.state import job_state
 from analysis.models import Fusion, Job
@@ -12,7 +13,6 @@ from analysis.prediction.live import queue_live, train_live
 from analysis.prediction.predicting import predict_answers
 from analysis.prediction.results import results_frame
 from analysis.prediction.verdicts import headline
-from analysis.services.report import render_report
 from surveys.core.errors import InputError
 from surveys.fieldwork.simulation import add_simulated, remove_simulated
 from surveys.models import Study

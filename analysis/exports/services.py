@@ -5,7 +5,9 @@ from dataclasses import asdict, dataclass
 
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
+from django.http import StreamingHttpResponse
 from django.utils.functional import Promise
+from django.utils.http import content_disposition_header
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext_lazy as _
 
@@ -128,3 +130,12 @@ def export_table(
     detail = ", ".join([f"{name} as {file_format}", *asked])
     audit.record(study=study, user=user, action="export", detail=detail)
     return Download(f"{study.slug}-{name}.{file_format}", chosen.content_type, write(table))
+
+
+def attachment(download: Download) -> StreamingHttpResponse:
+    disposition = content_disposition_header(as_attachment=True, filename=download.file_name)
+    return StreamingHttpResponse(
+        download.content,
+        content_type=download.content_type,
+        headers={"Content-Disposition": disposition},
+    )

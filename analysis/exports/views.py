@@ -5,13 +5,12 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from analysis.forms.exports import BundleForm, ExportForm
-from analysis.services.bundle_reading import import_bundle
-from analysis.services.bundle_writing import ResultsBehind, export_bundle, trained_models
-from analysis.services.exporting import TABLES, export_table
-from analysis.services.report import export_report
+from analysis.exports.bundle_reading import import_bundle
+from analysis.exports.bundle_writing import ResultsBehind, export_bundle, trained_models
+from analysis.exports.forms import BundleForm, ExportForm
+from analysis.exports.report import export_report
+from analysis.exports.services import TABLES, attachment, export_table
 from analysis.training.services import request_training
-from analysis.views.downloads import attachment
 from surveys.core.errors import InputError
 from surveys.models import MemberRole, Study
 from surveys.web.access import ResearcherRequest, StudyRequest, study_view

@@ -4,8 +4,8 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from analysis.exports.formats import FORMATS
+from analysis.exports.services import TABLES
 from analysis.exports.table import Choices
-from analysis.services.exporting import TABLES
 from surveys.web.uploads import UploadField
 
 

@@ -15,6 +15,8 @@ from django.utils.translation import gettext as _
 from analysis.core import bundle
 from analysis.core.model_names import LIVE
 from analysis.exports.formats import write_plain_csv
+from analysis.exports.report import render_report
+from analysis.exports.services import TABLES, Download, build_table
 from analysis.exports.table import Choices
 from analysis.jobs import kinds
 from analysis.jobs.state import job_state
@@ -22,8 +24,6 @@ from analysis.prediction import runs
 from analysis.prediction.runs import latest_run
 from analysis.quality.exclusions import apply_rules
 from analysis.quality.screening import rules_of
-from analysis.services.exporting import TABLES, Download, build_table
-from analysis.services.report import render_report
 from surveys.core.errors import InputError
 from surveys.models import Study
 from surveys.studies import audit, responses
@@ -68,12 +68,16 @@ def _contents(
     manifest = _manifest(study, models)
     yield (
         "README.txt",
-        [render_to_string("bundle/README.txt", {"manifest": manifest, "study": study}).encode()],
+        [
+            render_to_string(
+                "exports/bundle/README.txt", {"manifest": manifest, "study": study}
+            ).encode()
+        ],
     )
     yield "report.html", [render_report(study).encode()]
     # Copied, not filled in, so that no one's text can become code.
     for name in LOADERS:
-        yield name, [(settings.ASSETS_DIR / "templates" / "bundle" / name).read_bytes()]
+        yield name, [(settings.ASSETS_DIR / "templates" / "exports" / "bundle" / name).read_bytes()]
     for name, kind in TABLES.items():
         if kind.in_bundle:
             yield f"data/{name}.csv", write_plain_csv(build_table(study, name, Choices()))

@@ -21,6 +21,7 @@ from analysis.core.prediction.targets import MIN_PEOPLE
 from analysis.core.prediction.verdicts import ALPHA
 from analysis.dashboard.charts import sample_figures
 from analysis.dashboard.queries import summarise_demographics, summarise_sample
+from analysis.exports.services import Download
 from analysis.fusion.queries import fusion_records
 from analysis.jobs import summaries
 from analysis.prediction.charts import strongest_links_chart
@@ -33,7 +34,6 @@ from analysis.quality.queries import participant_flow, summarise_quality
 from analysis.quality.screening import rules_of
 from analysis.scales.charts import alpha_chart, correlation_chart
 from analysis.scales.queries import summarise_scales
-from analysis.services.exporting import Download
 from surveys.core.careless.reasons import describe_rules
 from surveys.core.questionnaire import Role
 from surveys.core.scoring import MIN_ANSWERED_SHARE
@@ -56,7 +56,7 @@ def render_report(study: Study) -> str:
     styles = "".join((folder / f"{name}.css").read_text(encoding="utf-8") for name in STYLESHEETS)
     context = {"study": study, "styles": styles, "now": timezone.now()}
     context |= _people(study) | _findings(study) | _classifiers(study) | _design(study)
-    return render_to_string("report/report.html", context)
+    return render_to_string("exports/report/report.html", context)
 
 
 def _people(study: Study) -> dict[str, Any]:

@@ -1,1 +1,0 @@
-"""The JSON API. Each route calls the same service as its page and its command."""
