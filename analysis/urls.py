@@ -2,23 +2,12 @@ from django.urls import include, path, re_path
 
 from surveys.web.routes import LazyView
 
-FEATURES = [
-    "jobs",
-    "scales",
-    "prediction",
-    "quality",
-    "classifiers",
-    "fusion",
-    "training",
-    "dashboard",
-    "feedback",
-    "uploads",
-    "text",
-    "praise",
-    "exports",
-]
+FEATURES = (
+    *("feedback", "dashboard", "scales", "prediction", "quality", "classifiers", "fusion"),
+    *("training", "uploads", "text", "praise", "exports", "jobs"),
+)
 
 urlpatterns = [
-    re_path("^api/", LazyView("analysis.api.dispatch", public=True), name="api"),
+    re_path(r"^api/", LazyView("analysis.api.dispatch", public=True), name="api"),
+    *(path("", include(f"analysis.{feature}.urls")) for feature in FEATURES),
 ]
-urlpatterns += [path("", include(f"analysis.{feature}.urls")) for feature in FEATURES]

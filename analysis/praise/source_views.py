@@ -10,8 +10,8 @@ from analysis.core.praise.files import read_labelled_acts, read_lexicon
 from analysis.jobs import kinds
 from analysis.jobs.state import current_job
 from analysis.models.praise import ActList, Corpus, Owned, PraiseJudge, PraiseLexicon
-from analysis.praise import corpora as praise_corpus
 from analysis.praise import judging, queries, refitting
+from analysis.praise.corpora import add_files, delete_corpus
 from analysis.praise.forms import CorpusForm, LexiconForm, RefitForm
 from analysis.praise.views import form_page, posted
 from surveys.web.access import ResearcherRequest
@@ -31,7 +31,7 @@ def corpora(request: ResearcherRequest) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             name, file, column = (form.cleaned_data[key] for key in ("name", "file", "column"))
-            corpus, job = praise_corpus.add_files(
+            corpus, job = add_files(
                 name=name, files=[(file.name, file)], column=column, user=request.user
             )
             if job is None:
@@ -86,7 +86,7 @@ def delete(request: ResearcherRequest, kind: str, pk: int) -> HttpResponse:
         raise Http404
     thing = get_object_or_404(queries.visible(KINDS[kind], request.user), pk=pk)
     if isinstance(thing, Corpus):
-        praise_corpus.delete_corpus(corpus=thing)
+        delete_corpus(corpus=thing)
     else:
         thing.delete()
     messages.success(request, _("Deleted %s.") % thing.name)

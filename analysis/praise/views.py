@@ -19,10 +19,10 @@ from analysis.jobs import kinds, summaries
 from analysis.jobs.state import current_job
 from analysis.models.praise import ActList
 from analysis.praise import judging
-from analysis.praise import lists as praise_lists
 from analysis.praise.agreement import agreement, count_answers
 from analysis.praise.charts import agreement_chart, marked_sentences, opinion_chart
 from analysis.praise.forms import ActForm, AskForm, ChoicesForm, ListForm
+from analysis.praise.lists import add_list, ask_participants
 from analysis.praise.queries import visible
 from surveys.core.spreadsheet import write_csv
 from surveys.models import MemberRole, Study
@@ -59,9 +59,7 @@ def lists(request: ResearcherRequest) -> HttpResponse:
         with errors_on(form):
             content, name = form.upload()
             acts = read_acts(content, name, form.cleaned_data["column"])
-            made = praise_lists.add_list(
-                name=name, acts=acts, user=request.user, **choices.choices()
-            )
+            made = add_list(name=name, acts=acts, user=request.user, **choices.choices())
             return redirect("praise_list", made.pk)
     context = {
         "form": form,
@@ -78,7 +76,7 @@ def one_list(request: ResearcherRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             chosen = form.cleaned_data["study"]
-            study = praise_lists.ask_participants(acts=acts, study=chosen, user=request.user)
+            study = ask_participants(acts=acts, study=chosen, user=request.user)
             messages.success(request, _("The acts are in this study's questionnaire."))
             return redirect("praise_agreement", study.slug)
     rows = acts.verdicts or []

@@ -11,7 +11,7 @@ from analysis.core.text.reading import read_corpus
 from analysis.jobs import kinds
 from analysis.jobs.state import current_job
 from analysis.models.text import TextBatch, TextModel
-from analysis.text import queries as text
+from analysis.text import queries
 from analysis.text.estimating import ESTIMATE_COLUMNS, estimate_rows, queue_batch
 from analysis.text.training import create_model
 from surveys.models import MemberRole
@@ -50,7 +50,10 @@ class ModelDetail(ModelOut):
 
     @staticmethod
     def resolve_figures(model: TextModel) -> list[dict[str, Any]]:
-        return [dict(zip(text.FIGURE_COLUMNS, row, strict=True)) for row in text.figure_rows(model)]
+        return [
+            dict(zip(queries.FIGURE_COLUMNS, row, strict=True))
+            for row in queries.figure_rows(model)
+        ]
 
 
 class NewModel(Schema):
@@ -92,7 +95,7 @@ class Batch(Schema):
 
 @router.get("/text-models", response=replies(list[ModelOut]))
 def list_models(request: ApiRequest) -> Any:
-    return text.visible_models(request.auth)
+    return queries.visible_models(request.auth)
 
 
 @router.post("/text-models", response=replies(ModelDetail, 202))
@@ -115,7 +118,7 @@ def train_on_a_file(request: ApiRequest, new: Form[FromFile], file: File[Uploade
 @router.get("/text-models/{pk}", response=replies(ModelDetail))
 def get_model(request: ApiRequest, pk: ModelId) -> Any:
     """With its cross-validated figures, each beside its baseline."""
-    return text.model_for(request.auth, pk)[0]
+    return queries.model_for(request.auth, pk)[0]
 
 
 @router.post("/text-models/{pk}/estimates", response=replies(list[Estimate]) | {202: Batch})
@@ -124,7 +127,7 @@ def estimate(request: ApiRequest, pk: ModelId, asked: Texts) -> Any:
 
     A method that must be fitted again first is left to a worker: poll the batch by its `number`.
     """
-    model, _role = text.model_for(request.auth, pk)
+    model, _role = queries.model_for(request.auth, pk)
     if model.trained_at and METHODS[model.method].refits_on_use:
         return Status(202, _batch(queue_batch(model=model, user=request.auth, texts=asked.texts)))
     return _estimates(estimate_rows(model=model, texts=asked.texts))
@@ -133,7 +136,7 @@ def estimate(request: ApiRequest, pk: ModelId, asked: Texts) -> Any:
 @router.get("/text-models/{pk}/estimates/{number}", response=replies(Batch))
 def get_batch(request: ApiRequest, pk: ModelId, number: ModelId) -> Any:
     """`estimates` is null until its `state` is done."""
-    model, _role = text.model_for(request.auth, pk)
+    model, _role = queries.model_for(request.auth, pk)
     own = model.batches.filter(user=request.auth, explains=False).defer("texts")
     return _batch(get_object_or_404(own, pk=number))
 

@@ -1,3 +1,5 @@
+"""Fixtures that the tests of researchers' pages share."""
+
 import pytest
 
 from surveys.accounts.forms import (
