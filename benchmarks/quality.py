@@ -21,8 +21,8 @@ from benchmarks.harness import (
     start_django,
 )
 from surveys.core.careless.screening import screen
+from surveys.core.covariances import pairwise_moments
 from surveys.core.instruments import load_template
-from surveys.core.moments import pairwise_moments
 from surveys.core.scoring import keyed_points, scale_items
 
 SIZES = (300, 10_000, 100_000)

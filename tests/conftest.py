@@ -89,3 +89,8 @@ def browser():
 def page(browser):
     with browser.new_context() as context:
         yield context.new_page()
+
+
+@pytest.fixture
+def mail_server(settings):
+    settings.SENDS_MAIL, settings.PUBLIC_URL = True, "https://persense.example.org"

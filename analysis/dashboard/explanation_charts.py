@@ -8,7 +8,7 @@ from analysis.core.evaluation import FOLDS
 from analysis.core.prediction.carriers import STABLE_AMONG
 from analysis.core.prediction.explanations import TraitSplit
 from analysis.core.prediction.features import STYLES
-from analysis.core.prediction.learning_curve import MORE_PEOPLE, Estimate
+from analysis.core.prediction.learning_curve import MORE_PEOPLE, SkillEstimate
 from analysis.prediction.question import Explained
 from surveys.core import charts
 from surveys.core.questionnaire import Trait
@@ -74,7 +74,7 @@ def traits_against_items(explained: Explained) -> charts.Chart | None:
     return charts.intervals(
         _("Traits against items"),
         finding + " " + _("Held-out skill, with 95% intervals."),
-        [charts.Estimate(name, one.value, one.low, one.high) for name, one in skills.items()],
+        [charts.IntervalRow(name, one.value, one.low, one.high) for name, one in skills.items()],
         form=_skill,
         reference=0,
     )
@@ -104,7 +104,7 @@ def learning_curve(explained: Explained, *, predictable: bool) -> charts.Chart:
     )
 
 
-def _outlook(added: Estimate, *, predictable: bool) -> str:
+def _outlook(added: SkillEstimate, *, predictable: bool) -> str:
     if not predictable:
         if added.value >= WORTHWHILE_SKILL:
             return _("Perhaps. Skill rises with more people, but no link has been shown so far.")

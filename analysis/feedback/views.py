@@ -12,7 +12,7 @@ from surveys.core.questionnaire import Questionnaire
 from surveys.taking.closing_views import closing_context, ended_response, has_results
 from surveys.taking.page_views import go_to
 from surveys.taking.rendering import private_view, show
-from surveys.taking.snapshots import Sitting
+from surveys.taking.snapshots import ResponseSnapshot
 
 # Within this many percentiles, or percent of the scale, of the middle, a score reads as middling.
 MIDDLE_REACH = 15
@@ -20,16 +20,16 @@ EXAMPLES = 3
 
 
 @private_view()
-def results(request: HttpRequest, sitting: Sitting) -> HttpResponse:
-    response, questionnaire = ended_response(sitting), sitting.layout.questionnaire
-    if not has_results(sitting, response):
-        return go_to(sitting, None)
+def results(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
+    response, questionnaire = ended_response(snapshot), snapshot.layout.questionnaire
+    if not has_results(snapshot, response):
+        return go_to(snapshot, None)
     sample = comparison_sample(study=response.study)
     traits = trait_results(response, questionnaire, sample)
     answers = answer_results(response, questionnaire, sample)
     return show(
         "feedback/results.html",
-        sitting,
+        snapshot,
         simulated=sample["simulated"],
         traits=[
             _trait_card(questionnaire, one, place, sample["simulated"])
@@ -40,7 +40,7 @@ def results(request: HttpRequest, sitting: Sitting) -> HttpResponse:
         banded=any(one.band for one in traits),
         typical=_typicality(answers),
         guessing=_guessing(answers),
-        **closing_context(request, sitting, response),
+        **closing_context(request, snapshot, response),
     )
 
 

@@ -163,7 +163,7 @@ def requeue(running: QuerySet[Job], *, failure: str = "", pause: float = 0) -> N
         return
     now = timezone.now()
     if failure:
-        exhausted = running.filter(setbacks__gte=MAX_FAILURES - 1)
+        exhausted = running.filter(failures__gte=MAX_FAILURES - 1)
         exhausted.update(state=Job.State.FAILED, finished_at=now, message=failure)
     changes = {"due_at": now + timedelta(seconds=pause)} if pause else {}
     failures = F("failures") + int(bool(failure))

@@ -8,7 +8,7 @@ class ServedModel(models.Model):
 
     study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="served")
     fingerprint = models.CharField(max_length=32)
-    # What the arrays stand for, laid out in analysis.prediction.served.Layout.
+    # What the arrays stand for, laid out in analysis.prediction.served.ServedLayout.
     layout = models.JSONField()
     # These three are NumPy archives without pickles.
     from_items = models.BinaryField()

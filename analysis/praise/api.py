@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from ninja import Field, Router, Schema
 
-from analysis.core.praise.verdicts import Verdict
+from analysis.core.praise.verdicts import ActVerdict
 from analysis.models.praise import Corpus, PraiseJudge
 from analysis.praise import judging
 from analysis.praise.queries import named
@@ -44,7 +44,7 @@ def judge(request: ApiRequest, asked: Acts) -> Any:
     return list(map(_described, verdicts))
 
 
-def _described(verdict: Verdict) -> dict[str, Any]:
+def _described(verdict: ActVerdict) -> dict[str, Any]:
     described: dict[str, Any] = dict(zip(judging.COLUMNS, judging.as_row(verdict), strict=True))
     if evidence := verdict.evidence:
         described["positive_matches"], described["negative_matches"] = evidence.counts

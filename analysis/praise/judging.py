@@ -14,7 +14,7 @@ from analysis.core.praise.evidence import Evidence, Mention, gather
 from analysis.core.praise.learned import Judge, Opinion
 from analysis.core.praise.reading import Unreadable, read_act, search_terms
 from analysis.core.praise.settings import Settings, checked_name
-from analysis.core.praise.verdicts import Verdict, decide
+from analysis.core.praise.verdicts import ActVerdict, decide
 from analysis.core.text import embeddings
 from analysis.models.praise import Corpus, CorpusFile, PraiseJudge, PraiseLexicon
 from analysis.praise import index
@@ -53,7 +53,7 @@ def judge_acts(
     judge: PraiseJudge | None = None,
     lexicon: Mapping[str, float] | None = None,
     settings: Settings = DEFAULTS,
-) -> Iterator[Verdict]:
+) -> Iterator[ActVerdict]:
     """One verdict per act, in order. `lexicon` takes the place of the built-in one."""
     if corpus is None and settings.method == "corpus":
         raise InputError("The corpus method needs a corpus.")
@@ -69,7 +69,7 @@ def judge_acts(
             try:
                 read[text] = read_act(text)
             except Unreadable as reason:
-                verdicts[text] = Verdict(text, UNSURE, 0.5, f"not judged: {reason}")
+                verdicts[text] = ActVerdict(text, UNSURE, 0.5, f"not judged: {reason}")
         opinions = {} if settings.method == "corpus" else _opinions(list(read.values()), refitted)
         for text, act in read.items():
             evidence = Evidence(searcher.mentions(act), weights) if searcher else None
@@ -77,7 +77,7 @@ def judge_acts(
         yield from (verdicts[text] for text in texts)
 
 
-def as_row(verdict: Verdict) -> tuple[str, str, float, str]:
+def as_row(verdict: ActVerdict) -> tuple[str, str, float, str]:
     """In the order of COLUMNS."""
     return verdict.act, verdict.verdict, round(verdict.probability, 6), verdict.basis
 

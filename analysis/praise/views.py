@@ -14,7 +14,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from analysis.core.praise.acts import NOT_PRAISEWORTHY, PRAISEWORTHY, UNSURE
 from analysis.core.praise.files import read_acts
 from analysis.core.praise.reading import LANGUAGES
-from analysis.core.praise.verdicts import Verdict
+from analysis.core.praise.verdicts import ActVerdict
 from analysis.jobs import kinds, summaries
 from analysis.jobs.state import current_job
 from analysis.models.praise import ActList
@@ -113,7 +113,7 @@ def study_agreement(request: StudyRequest, study: Study) -> HttpResponse:
     return render(request, "praise/agreement.html", context)
 
 
-def _grounds(verdict: Verdict) -> dict[str, Any]:
+def _grounds(verdict: ActVerdict) -> dict[str, Any]:
     grounds: dict[str, Any] = {"verdict": verdict}
     if verdict.opinion:
         grounds["figure"] = opinion_chart(verdict.opinion)

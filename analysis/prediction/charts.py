@@ -29,7 +29,7 @@ def answer_distribution(report: QuestionReport) -> charts.Chart:
 
 def model_comparison(report: QuestionReport) -> charts.Chart:
     estimates = [
-        charts.Estimate(
+        charts.IntervalRow(
             MODEL_NAMES[row.model],
             gain_of(row) or 0,
             row.details["gain_low"],
@@ -115,7 +115,7 @@ MOST_QUESTIONS_SHOWN = 10
 
 def strongest_links_chart(verdicts: list[QuestionVerdict]) -> charts.Chart | None:
     estimates = [
-        charts.Estimate(
+        charts.IntervalRow(
             each.question.key,
             each.live.skill,
             each.live.details["skill_low"],

@@ -33,7 +33,7 @@ class ServedTrait(BaseModel):
     sd: float
 
 
-class Layout(BaseModel):
+class ServedLayout(BaseModel):
     """The columns and targets of the stored arrays, as they were at training."""
 
     people: int
@@ -73,8 +73,8 @@ class Predictor:
         return cls(served, pooled_questionnaire(study)) if served else None
 
     @cached_property
-    def layout(self) -> Layout:
-        return Layout.model_validate(self.served.layout)
+    def layout(self) -> ServedLayout:
+        return ServedLayout.model_validate(self.served.layout)
 
     @cached_property
     def _from_items(self) -> LiveModel:

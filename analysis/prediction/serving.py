@@ -10,7 +10,7 @@ from analysis.core.prediction.serving import pack, pack_model
 from analysis.core.prediction.targets import Target
 from analysis.models.served import FoldModel, ServedModel
 from analysis.prediction.data import TrainingData
-from analysis.prediction.served import Layout, ServedQuestion, ServedTrait
+from analysis.prediction.served import ServedLayout, ServedQuestion, ServedTrait
 from surveys.core.codes import MAX_CODE, UNANSWERED
 from surveys.core.questionnaire import Role, Trait
 from surveys.core.scoring import trait_scores
@@ -48,7 +48,7 @@ def build_served(
 ) -> tuple[ServedModel, list[FoldModel]]:
     """Unsaved rows. `targets` are the questions with their original options."""
     traits, scores = scored_traits(data)
-    layout = Layout(
+    layout = ServedLayout(
         people=len(data.dataset),
         items=[item.key for item in data.dataset.questionnaire.with_role(Role.ITEM)],
         traits=[

@@ -17,7 +17,7 @@ ITEM_LABEL_CHARACTERS = 18
 
 def alpha_chart(scales: list[dict[str, Any]]) -> charts.Chart | None:
     estimates = [
-        charts.Estimate(
+        charts.IntervalRow(
             scale["name"],
             scale["alpha"],
             scale["alpha_low"],

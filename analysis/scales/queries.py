@@ -8,8 +8,8 @@ import numpy as np
 
 from analysis.core.psychometrics import Reliability, factors, reliability
 from surveys.core.codes import MAX_CODE
+from surveys.core.covariances import pairwise_moments
 from surveys.core.dataset import Dataset
-from surveys.core.moments import pairwise_moments
 from surveys.core.questionnaire import Question, Role, Trait
 from surveys.core.scoring import keyed_points, scale_items, scale_score
 from surveys.models import Study

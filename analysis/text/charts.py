@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from analysis.core.text.densities import Densities
 from analysis.core.text.descriptors import TRAIT_NAMES, trait_of
 from surveys.core import charts
-from surveys.core.charts import Chart, Estimate, Line, Series
+from surveys.core.charts import Chart, IntervalRow, Line, Series
 
 Json = dict[str, Any]
 
@@ -24,14 +24,14 @@ def tone_of(scale: Json, position: int) -> str:
 
 def estimate_charts(labels: Sequence[Json]) -> list[Chart]:
     """One chart for the labels that share a scale."""
-    by_scale: dict[tuple[bool, float, float], list[Estimate]] = {}
+    by_scale: dict[tuple[bool, float, float], list[IntervalRow]] = {}
     ends = [(one["scale"]["low"], one["scale"]["high"]) for one in labels]
     for position, one in enumerate(labels):
         scale, (low, high) = one["scale"], ends[position]
         # Uploaded scores on one scale differ a little in the extremes that were seen.
         alike = [end for end in ends if abs(end[0] - low) + abs(end[1] - high) < (high - low) / 2]
         name = title_of(scale) + (f", {scale['classes'][1]}" if scale["classes"] else "")
-        estimate = Estimate(
+        estimate = IntervalRow(
             name, one["estimate"], one["low"], one["high"], tone_of(scale, position)
         )
         by_scale.setdefault((bool(scale["classes"]), *alike[0]), []).append(estimate)
@@ -57,7 +57,7 @@ def estimate_charts(labels: Sequence[Json]) -> list[Chart]:
 
 def gain_chart(report: Json) -> Chart:
     estimates = [
-        Estimate(
+        IntervalRow(
             title_of(scale),
             100 * (one["accuracy"] - one["baseline_accuracy"]),
             100 * one["gain_low"],

@@ -14,7 +14,7 @@ from surveys.core.importing.plan import Plan
 from surveys.core.importing.preview import describe
 from surveys.core.limits import MEGABYTE
 from surveys.core.tables import Source, read_source
-from surveys.importing.queries import import_target
+from surveys.importing.queries import import_destination
 from surveys.importing.services import prepare_import, store_import
 from surveys.models import Study
 
@@ -56,7 +56,7 @@ def preview_upload(job: Job) -> None:
         runner.report(job, 0.1, "Reading the file")
         source = _read(upload)
         runner.report(job, 0.6, "Looking at the columns")
-        preview = describe(source, import_target(upload.study).questionnaire)
+        preview = describe(source, import_destination(upload.study).questionnaire)
     except InputError:
         # No choice can mend this file, so there is no reason to keep it.
         UploadContent.objects.filter(upload=upload).delete()

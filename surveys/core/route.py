@@ -16,7 +16,7 @@ PAGES_TO_JUDGE_PACE = 2
 FASTEST_PACE, SLOWEST_PACE = 0.5, 2.0
 
 
-class Layout:
+class VersionLayout:
     """What is the same for everyone who takes a version, worked out once."""
 
     def __init__(self, questionnaire: Questionnaire) -> None:
@@ -49,7 +49,7 @@ def expected_seconds(question: Question) -> float:
 class Route:
     """Pages count from 0 and keep their numbers; one with nothing to show is stepped over."""
 
-    def __init__(self, layout: Layout, seed: int, answers: bytes) -> None:
+    def __init__(self, layout: VersionLayout, seed: int, answers: bytes) -> None:
         self.layout, self.answers = layout, answers
         self.hidden: set[int] = set()
         for position, depends_on, codes in layout.conditions:

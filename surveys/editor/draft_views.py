@@ -14,7 +14,7 @@ from surveys.core.editing import WORDING, fingerprint
 from surveys.core.errors import InputError
 from surveys.core.study_file import read_questionnaire
 from surveys.editor.forms import FileForm, WordingForm
-from surveys.editor.queries import workbench
+from surveys.editor.queries import draft_state
 from surveys.editor.services import change_wording, discard_draft, publish, replace_questionnaire
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view
@@ -49,9 +49,9 @@ FIELD_NAMES = {
 
 @study_view(MemberRole.OWNER)
 def wording(request: StudyRequest, study: Study) -> HttpResponse:
-    bench = workbench(study)
-    saved = {name: getattr(bench.questionnaire, name) for name in WORDING}
-    now = fingerprint(bench.questionnaire, WORDING)
+    state = draft_state(study)
+    saved = {name: getattr(state.questionnaire, name) for name in WORDING}
+    now = fingerprint(state.questionnaire, WORDING)
     form = WordingForm(request.POST or None, initial=saved | {"seen": now})
     if form.is_valid():
         with errors_on(form):
@@ -59,7 +59,7 @@ def wording(request: StudyRequest, study: Study) -> HttpResponse:
             change_wording(study=study, wording=form.cleaned_data, seen=seen, user=request.user)
             messages.success(request, _("Saved to the draft."))
             return redirect("editor_wording", study.slug)
-    context: dict[str, Any] = {"bench": bench, "form": form}
+    context: dict[str, Any] = {"state": state, "form": form}
     if form.is_bound and form["seen"].value() != now:
         context["theirs"] = [
             (FIELD_NAMES[name], saved[name]) for name in WORDING if name in form.changed_data
@@ -70,15 +70,15 @@ def wording(request: StudyRequest, study: Study) -> HttpResponse:
 
 @study_view(MemberRole.OWNER)
 def as_file(request: StudyRequest, study: Study) -> HttpResponse:
-    bench = workbench(study)
-    now = fingerprint(bench.questionnaire)
-    initial = {"seen": now, "text": bench.as_toml()}
+    state = draft_state(study)
+    now = fingerprint(state.questionnaire)
+    initial = {"seen": now, "text": state.as_toml()}
     form = FileForm(request.POST or None, request.FILES or None, initial=initial)
     if form.is_valid():
         with errors_on(form):
             replace_questionnaire(
                 study=study,
-                questionnaire=read_questionnaire(form.cleaned_data["text"], bench.history),
+                questionnaire=read_questionnaire(form.cleaned_data["text"], state.history),
                 seen=form.cleaned_data["seen"],
                 user=request.user,
             )
@@ -87,13 +87,13 @@ def as_file(request: StudyRequest, study: Study) -> HttpResponse:
     conflict = form.is_bound and form["seen"].value() != now
     if conflict:
         form.resend(seen=now)
-    return render(request, "editor/file.html", {"bench": bench, "form": form, "conflict": conflict})
+    return render(request, "editor/file.html", {"state": state, "form": form, "conflict": conflict})
 
 
 @study_view(MemberRole.VIEWER)
 def download(request: StudyRequest, study: Study, number: int | None = None) -> HttpResponse:
     try:
-        text = workbench(study).as_toml(number)
+        text = draft_state(study).as_toml(number)
     except InputError:
         raise Http404 from None
     name = f"{study.slug}-v{number}.toml" if number else f"{study.slug}.toml"
@@ -107,10 +107,10 @@ def review(request: StudyRequest, study: Study) -> HttpResponse:
         with errors_as_messages(request):
             messages.success(request, _settle_draft(request, study))
             return redirect("field" if study.state == Study.State.DRAFT else "editor", study.slug)
-    bench = workbench(study)
-    context: dict[str, Any] = {"bench": bench, "seen": fingerprint(bench.questionnaire)}
-    if bench.draft and bench.current:
-        changes = compare(bench.current.questionnaire, bench.questionnaire)
+    state = draft_state(study)
+    context: dict[str, Any] = {"state": state, "seen": fingerprint(state.questionnaire)}
+    if state.draft and state.current:
+        changes = compare(state.current.questionnaire, state.questionnaire)
         edited = [(None, changes.settings)] * bool(changes.settings)
         context |= {
             "changes": changes,
@@ -119,9 +119,9 @@ def review(request: StudyRequest, study: Study) -> HttpResponse:
                 for question, differences in (*edited, *changes.edited)
             ],
             "unscored": unscored_traits(
-                [one.questionnaire for one in (*bench.published, bench.draft)]
+                [one.questionnaire for one in (*state.published, state.draft)]
             ),
-            "rewordings": bench.history.rewordings(bench.questionnaire),
+            "rewordings": state.history.rewordings(state.questionnaire),
         }
     return render(request, "editor/review.html", context)
 

@@ -11,7 +11,7 @@ from surveys.models import Study, Version
 
 
 @dataclass
-class Workbench:
+class DraftState:
     published: list[Version]
     draft: Version | None
 
@@ -35,9 +35,9 @@ class Workbench:
         return write_questionnaire(versions[number or max(versions)].questionnaire, self.history)
 
 
-def workbench(study: Study) -> Workbench:
+def draft_state(study: Study) -> DraftState:
     versions = list(study.versions.all())
-    return Workbench(
+    return DraftState(
         published=[version for version in versions if version.published_at],
         draft=next((version for version in versions if not version.published_at), None),
     )

@@ -16,7 +16,7 @@ from surveys.core.errors import InputError
 from surveys.core.keys import key_problem, new_key
 from surveys.core.questionnaire import Condition, Option, Question, Role, first_repeated
 from surveys.editor.forms import MAX_TEXT, SeenForm
-from surveys.editor.queries import Workbench
+from surveys.editor.queries import DraftState
 from surveys.web.forms import LongText
 
 ROLE_NAMES = {
@@ -79,12 +79,12 @@ class QuestionForm(SeenForm):
     topic = forms.CharField(label=_("Topic"), required=False, max_length=200)
 
     def __init__(
-        self, bench: Workbench, old: Question | None, data: Any = None, **initial: Any
+        self, state: DraftState, old: Question | None, data: Any = None, **initial: Any
     ) -> None:
         super().__init__(data, initial=_initial(old) | initial)
-        self.bench, self.old = bench, old
-        self.is_published = bool(old and old.key in bench.history.questions)
-        questionnaire = bench.questionnaire
+        self.state, self.old = state, old
+        self.is_published = bool(old and old.key in state.history.questions)
+        questionnaire = state.questionnaire
         self.choose("trait", _("No trait"), {one.key: one.name for one in questionnaire.traits})
         before = questionnaire.questions[: questionnaire.positions[old.key] if old else None]
         earlier = {question.key: question for question in before if question.options}
@@ -124,7 +124,7 @@ class QuestionForm(SeenForm):
         key = self.cleaned_data["key"]
         if self.old and key == self.old.key:
             return key
-        taken = set(taken_keys(self.bench.questionnaire, self.bench.history))
+        taken = set(taken_keys(self.state.questionnaire, self.state.history))
         taken -= {self.old.key} if self.old else set()
         if key.strip() and (problem := key_problem(key.strip(), taken)):
             raise forms.ValidationError(problem)
@@ -135,10 +135,10 @@ class QuestionForm(SeenForm):
             self.add_error("show_if_answers", _("Tick at least one answer."))
 
     def question(self, *, as_new: bool = False) -> Question:
-        data, history = self.cleaned_data, self.bench.history
+        data, history = self.cleaned_data, self.state.history
         key = data["key"]
         if as_new:
-            key = new_key(key, taken_keys(self.bench.questionnaire, history))
+            key = new_key(key, taken_keys(self.state.questionnaire, history))
         rows: list[OptionRow] = data["options"]
         kept = {str(option.code): option for option in self.old.options} if self.old else {}
         wanted = [(kept[row.code].code if row.code in kept else None, row.label) for row in rows]

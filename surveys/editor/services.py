@@ -17,7 +17,7 @@ from surveys.core.errors import InputError
 from surveys.core.keys import key_problem
 from surveys.core.questionnaire import Question, Questionnaire
 from surveys.core.ready_made import ready_made
-from surveys.editor.queries import Workbench, workbench
+from surveys.editor.queries import DraftState, draft_state
 from surveys.models import Response, Study, Version
 from surveys.studies import audit
 from surveys.studies.revisions import lock_study, mark_changed
@@ -32,13 +32,13 @@ def add_questions(
     *, study: Study, questions: Sequence[Question], user: User | None, position: int | None = None
 ) -> list[Question]:
     """Add to the draft, last by default. Returns them with their keys, renamed where not free."""
-    bench = _open(study)
-    edited = editing.add(bench.questionnaire, questions, bench.history)
-    added = list(edited.questions[len(bench.questionnaire.questions) :])
+    state = _open(study)
+    edited = editing.add(state.questionnaire, questions, state.history)
+    added = list(edited.questions[len(state.questionnaire.questions) :])
     keys = [question.key for question in added]
     if position is not None:
         edited = editing.move(edited, keys, position)
-    _save(study, bench, edited, user, f"added {', '.join(keys)}")
+    _save(study, state, edited, user, f"added {', '.join(keys)}")
     return added
 
 
@@ -61,25 +61,25 @@ def repeat_question(*, study: Study, key: str, user: User | None) -> None:
 def revise_question(
     *, study: Study, key: str, question: Question, seen: str, user: User | None
 ) -> None:
-    bench = _open(study)
-    _require_unchanged(seen, editing.fingerprint(editing.find(bench.questionnaire, key)))
+    state = _open(study)
+    _require_unchanged(seen, editing.fingerprint(editing.find(state.questionnaire, key)))
     detail = f"changed {key}"
     if question.key != key:
-        taken = set(editing.taken_keys(bench.questionnaire, bench.history))
-        if problem := key_problem(question.key, taken - ({key} - bench.history.questions.keys())):
+        taken = set(editing.taken_keys(state.questionnaire, state.history))
+        if problem := key_problem(question.key, taken - ({key} - state.history.questions.keys())):
             raise InputError(problem)
         detail = f"replaced {key} with {question.key}"
-    edited = editing.revise(bench.questionnaire, key, question, bench.history)
-    _save(study, bench, edited, user, detail)
+    edited = editing.revise(state.questionnaire, key, question, state.history)
+    _save(study, state, edited, user, detail)
 
 
 @transaction.atomic
 def drop_questions(*, study: Study, keys: Collection[str], seen: str, user: User | None) -> int:
     """Returns how many went, repeats included."""
-    bench = _open(study, seen)
-    edited = editing.drop(bench.questionnaire, keys)
-    gone = [key for key in bench.questionnaire.positions if key not in edited.positions]
-    _save(study, bench, edited, user, f"dropped {', '.join(gone)}")
+    state = _open(study, seen)
+    edited = editing.drop(state.questionnaire, keys)
+    gone = [key for key in state.questionnaire.positions if key not in edited.positions]
+    _save(study, state, edited, user, f"dropped {', '.join(gone)}")
     return len(gone)
 
 
@@ -87,9 +87,9 @@ def drop_questions(*, study: Study, keys: Collection[str], seen: str, user: User
 def move_questions(
     *, study: Study, keys: Collection[str], position: int, user: User | None
 ) -> None:
-    bench = _open(study)
-    edited = editing.move(bench.questionnaire, keys, position)
-    _save(study, bench, edited, user, f"moved {', '.join(keys)} to place {position + 1}")
+    state = _open(study)
+    edited = editing.move(state.questionnaire, keys, position)
+    _save(study, state, edited, user, f"moved {', '.join(keys)} to place {position + 1}")
 
 
 @transaction.atomic
@@ -103,11 +103,11 @@ def nudge_question(*, study: Study, key: str, step: int, user: User | None) -> N
 def change_wording(
     *, study: Study, wording: Mapping[str, Any], seen: str, user: User | None
 ) -> None:
-    bench = _open(study)
-    _require_unchanged(seen, editing.fingerprint(bench.questionnaire, editing.WORDING))
+    state = _open(study)
+    _require_unchanged(seen, editing.fingerprint(state.questionnaire, editing.WORDING))
     fields = {name: wording[name] for name in editing.WORDING if name in wording}
-    edited = editing.changed(bench.questionnaire, **fields)
-    _save(study, bench, edited, user, "changed the consent, debrief or layout")
+    edited = editing.changed(state.questionnaire, **fields)
+    _save(study, state, edited, user, "changed the consent, debrief or layout")
 
 
 @transaction.atomic
@@ -119,10 +119,10 @@ def replace_questionnaire(
 
 @transaction.atomic
 def discard_draft(*, study: Study, seen: str, user: User | None) -> None:
-    bench = _open(study, seen)
-    if bench.current is None:
+    state = _open(study, seen)
+    if state.current is None:
         raise InputError(_("Nothing has been published yet, so there is nothing to go back to."))
-    _save(study, bench, bench.current.questionnaire, user, "discarded the draft")
+    _save(study, state, state.current.questionnaire, user, "discarded the draft")
 
 
 @transaction.atomic
@@ -130,33 +130,33 @@ def publish(
     *, study: Study, user: User | None, seen: str | None = None, same_meaning: bool = False
 ) -> Version:
     """Freeze the draft. `same_meaning` vouches that reworded questions may be pooled as before."""
-    bench = _open(study, seen)
-    if bench.draft is None:
+    state = _open(study, seen)
+    if state.draft is None:
         raise InputError(_("There are no changes to publish."))
     # Checked on every save, but an import may have published a version since.
-    bench.history.check(bench.questionnaire)
-    reworded = dict.fromkeys(one.key for one in bench.history.rewordings(bench.questionnaire))
+    state.history.check(state.questionnaire)
+    reworded = dict.fromkeys(one.key for one in state.history.rewordings(state.questionnaire))
     if reworded and not same_meaning:
         raise InputError(
             _("Confirm that the new wording of %s means the same, or save each as a new question.")
             % ", ".join(reworded)
         )
-    bench.draft.published_at = timezone.now()
-    bench.draft.save(update_fields=["published_at"])
+    state.draft.published_at = timezone.now()
+    state.draft.save(update_fields=["published_at"])
     mark_changed(study.pk)
-    detail = f"version {bench.draft.number}"
+    detail = f"version {state.draft.number}"
     if reworded:
         detail += f"; confirmed the same meaning for {', '.join(reworded)}"
     audit.record(study=study, user=user, action="publish", detail=detail)
-    return bench.draft
+    return state.draft
 
 
-def _open(study: Study, seen: str | None = None) -> Workbench:
+def _open(study: Study, seen: str | None = None) -> DraftState:
     lock_study(study)
-    bench = workbench(study)
+    state = draft_state(study)
     if seen is not None:
-        _require_unchanged(seen, editing.fingerprint(bench.questionnaire))
-    return bench
+        _require_unchanged(seen, editing.fingerprint(state.questionnaire))
+    return state
 
 
 def _require_unchanged(seen: str, now: str) -> None:
@@ -167,21 +167,21 @@ def _require_unchanged(seen: str, now: str) -> None:
 
 
 def _save(
-    study: Study, bench: Workbench, edited: Questionnaire, user: User | None, detail: str
+    study: Study, state: DraftState, edited: Questionnaire, user: User | None, detail: str
 ) -> None:
-    is_current = bench.current is not None and edited == bench.current.questionnaire
+    is_current = state.current is not None and edited == state.current.questionnaire
     if not is_current:
-        edited = editing.settle_inventory(edited, bench.questionnaire)
-    if edited == bench.questionnaire:
+        edited = editing.settle_inventory(edited, state.questionnaire)
+    if edited == state.questionnaire:
         return
-    bench.history.check(edited)
-    if bench.draft:
+    state.history.check(edited)
+    if state.draft:
         # A new row, so that nothing cached or half-answered can outlive the layout it was for.
-        bench.draft.responses.filter(source=Response.Source.TEST).delete()
-        bench.draft.delete()
-    if bench.current is None or edited != bench.current.questionnaire:
+        state.draft.responses.filter(source=Response.Source.TEST).delete()
+        state.draft.delete()
+    if state.current is None or edited != state.current.questionnaire:
         study.versions.create(
-            number=bench.current.number + 1 if bench.current else 1,
+            number=state.current.number + 1 if state.current else 1,
             definition=edited.as_stored(),
         )
     audit.record(study=study, user=user, action="edit", detail=detail)

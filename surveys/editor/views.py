@@ -17,7 +17,7 @@ from surveys.core.paging import is_statement, page_slots
 from surveys.core.questionnaire import Questionnaire, Role
 from surveys.core.ready_made import ready_made
 from surveys.editor import services
-from surveys.editor.queries import workbench
+from surveys.editor.queries import draft_state
 from surveys.editor.question_form import EFFECTS, ROLE_NAMES, OptionRow, QuestionForm
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view
@@ -30,10 +30,10 @@ def outline(request: StudyRequest, study: Study) -> HttpResponse:
         with errors_as_messages(request):
             _rearrange(request, study, request.POST)
         return redirect("editor", study.slug)
-    bench = workbench(study)
-    questionnaire = bench.questionnaire
+    state = draft_state(study)
+    questionnaire = state.questionnaire
     context = {
-        "bench": bench,
+        "state": state,
         "seen": editing.fingerprint(questionnaire),
         "pages": _pages(questionnaire),
         "sensitive": _sensitive_keys(questionnaire),
@@ -63,7 +63,7 @@ def _sensitive_keys(questionnaire: Questionnaire) -> list[str]:
 
 
 def _rearrange(request: StudyRequest, study: Study, posted: QueryDict) -> None:
-    user, questionnaire = request.user, workbench(study).questionnaire
+    user, questionnaire = request.user, draft_state(study).questionnaire
     for direction, step in (("up", -1), ("down", 1)):
         if direction in posted:
             services.nudge_question(study=study, key=str(posted[direction]), step=step, user=user)
@@ -91,10 +91,10 @@ def _rearrange(request: StudyRequest, study: Study, posted: QueryDict) -> None:
 @study_view(MemberRole.OWNER)
 def question(request: StudyRequest, study: Study) -> HttpResponse:
     """Edits the question that `?key=` names, or else adds one."""
-    bench, key = workbench(study), request.GET.get("key")
-    old = bench.questionnaire[key] if key and key in bench.questionnaire.positions else None
+    state, key = draft_state(study), request.GET.get("key")
+    old = state.questionnaire[key] if key and key in state.questionnaire.positions else None
     if old and old.role is Role.REPEAT:
-        old = bench.questionnaire[old.repeats or ""]
+        old = state.questionnaire[old.repeats or ""]
         messages.info(request, _("A repeat follows its original, which is shown here."))
     # Choosing another question for the condition fetches that question's answers.
     asked = (
@@ -102,7 +102,7 @@ def question(request: StudyRequest, study: Study) -> HttpResponse:
         if "show_if" in request.GET
         else {}
     )
-    form = QuestionForm(bench, old, request.POST or None, **asked)
+    form = QuestionForm(state, old, request.POST or None, **asked)
     if key and not old and request.POST.get("seen") != "new":
         messages.error(request, _("That question has been dropped. Saving adds it as a new one."))
         if form.is_bound:
@@ -111,7 +111,7 @@ def question(request: StudyRequest, study: Study) -> HttpResponse:
         with errors_on(form):
             saved = _save_question(request, study, form)
             messages.success(request, _("Saved “%s” to the draft.") % saved)
-            place = workbench(study).questionnaire.positions.get(saved, 0) + 1
+            place = draft_state(study).questionnaire.positions.get(saved, 0) + 1
             return redirect(f"{reverse('editor', args=[study.slug])}#question-{place}")
     context = {"form": form, "effects": EFFECTS, "blank_row": OptionRow()}
     return render(request, "editor/question.html", context | _conflict(form))
@@ -145,6 +145,6 @@ def add_ready_made(request: StudyRequest, study: Study) -> HttpResponse:
             services.add_ready_made(study=study, keys=keys, user=request.user)
             messages.success(request, _("Added to the draft. You can reword them like any other."))
             return redirect("editor", study.slug)
-    present = {question.text for question in workbench(study).questionnaire.questions}
+    present = {question.text for question in draft_state(study).questionnaire.questions}
     context = {"questions": ready_made().questions, "present": present}
     return render(request, "editor/ready_made.html", context)

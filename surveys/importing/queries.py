@@ -8,7 +8,7 @@ from surveys.core.dataset import stack_answers
 from surveys.core.errors import InputError
 from surveys.core.importing import overlap
 from surveys.core.importing.conversion import Batch
-from surveys.core.importing.design import Target
+from surveys.core.importing.design import Destination
 from surveys.core.importing.overlap import NEW, SAME_PERSON_AGREEMENT, Fingerprint
 from surveys.core.importing.people import loosely
 from surveys.core.tables.columns import list_names
@@ -28,9 +28,9 @@ class Returning:
     finished: dict[int, int]
 
 
-def import_target(study: Study | None, title: str = "") -> Target:
+def import_destination(study: Study | None, title: str = "") -> Destination:
     if study is None:
-        return Target(title)
+        return Destination(title)
     if study.has_simulated:
         raise InputError(
             f"{study.slug!r} has simulated respondents, so real ones cannot join it. "
@@ -39,7 +39,7 @@ def import_target(study: Study | None, title: str = "") -> Target:
     version = current_version(study) or study.versions.get()
     imported = study.imported_files.filter(created_study=True).exists()
     fielded = not imported or study.state != Study.State.CLOSED
-    return Target(study.name, version.questionnaire, fielded)
+    return Destination(study.name, version.questionnaire, fielded)
 
 
 def returning_people(study: Study | None, batch: Batch, *, all_new: bool) -> Returning:

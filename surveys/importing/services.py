@@ -18,7 +18,7 @@ from surveys.core.questionnaire import Questionnaire
 from surveys.core.tables import Source
 from surveys.core.tables.columns import list_names
 from surveys.importing.people import Newcomers, finish_partials
-from surveys.importing.queries import Returning, import_target, returning_people
+from surveys.importing.queries import Returning, import_destination, returning_people
 from surveys.models import ImportedFile, Study, Version
 from surveys.studies import audit, responses
 from surveys.studies.queries import current_version
@@ -80,7 +80,7 @@ def prepare_import(
 ) -> PreparedImport:
     """Read and check everything, and change nothing. Without `study`, `slug` is a new one."""
     seen = _state(slug)
-    target = import_target(study, (name.strip() or slug or "?")[:200])
+    target = import_destination(study, (name.strip() or slug or "?")[:200])
     batch = convert(source, plan, target, time_zone=settings.TIME_ZONE)
     if study and batch.simulated.any() and responses.real(study).exists():
         raise InputError(
@@ -163,7 +163,7 @@ def _notes_on_returning(prepared: PreparedImport) -> list[str]:
             f"Some people's stored answers differ from this file, and were kept: row {rows}."
         )
     if prepared.study and returning.known.any():
-        before = import_target(prepared.study).questionnaire
+        before = import_destination(prepared.study).questionnaire
         if before and (new := [key for key in batch.keys if key not in before.positions]):
             notes.append(
                 f"People already in the study get no answers to {list_names(new)}. "

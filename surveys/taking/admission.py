@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from surveys.models import Response, Study
 from surveys.studies import responses
-from surveys.taking.snapshots import Sitting
+from surveys.taking.snapshots import ResponseSnapshot
 
 
 class Refusal(StrEnum):
@@ -37,13 +37,13 @@ def valid_completes(study: Study) -> QuerySet[Response]:
     return responses.included(study).exclude(source=Response.Source.SIMULATED)
 
 
-def may_answer(sitting: Sitting) -> bool:
+def may_answer(snapshot: ResponseSnapshot) -> bool:
     """People part-way may finish a study that was paused or filled up, but not one that ended."""
-    if sitting.is_test:
+    if snapshot.is_test:
         return True
-    if sitting.closes_at and sitting.closes_at <= timezone.now():
+    if snapshot.closes_at and snapshot.closes_at <= timezone.now():
         return False
-    if sitting.state != Study.State.CLOSED:
+    if snapshot.state != Study.State.CLOSED:
         return True
-    study = Study.objects.get(pk=sitting.study_id)
+    study = Study.objects.get(pk=snapshot.study_id)
     return study.closed_at_target or is_full(study)

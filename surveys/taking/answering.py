@@ -16,9 +16,9 @@ from surveys.core.route import Route
 from surveys.models import Response, TextSample
 from surveys.studies.inclusion import mark_complete
 from surveys.studies.revisions import mark_changed
-from surveys.taking.snapshots import Sitting, survey_texts
+from surveys.taking.snapshots import ResponseSnapshot, survey_texts
 
-# Written out for speed, like the query that finds a sitting.
+# Written out for speed, like the query that finds a snapshot.
 UPDATE_IF_UNCHANGED = """
     UPDATE surveys_response
     SET answers = %s, page_seconds = %s, pages_done = %s, turn = %s, page_shown_at = %s
@@ -26,65 +26,69 @@ UPDATE_IF_UNCHANGED = """
 """
 
 
-class Overtaken(Exception):
+class WriteConflict(Exception):
     """Another request changed the response first. Nothing was stored: read it and try again."""
 
 
 @dataclass(frozen=True)
-class Given:
+class PageAnswers:
     """Valid answers, by position. A blank text removes the stored one."""
 
     codes: Mapping[int, int] = field(default_factory=dict)
     texts: Mapping[int, str] = field(default_factory=dict)
 
 
-def save_draft(*, sitting: Sitting, given: Given, new_turn: bool = False) -> Sitting:
+def save_draft(
+    *, snapshot: ResponseSnapshot, given: PageAnswers, new_turn: bool = False
+) -> ResponseSnapshot:
     """Keep the answers to a page that is not done yet."""
-    answers = with_answers(sitting.answers, given.codes)
-    saved = replace(sitting, answers=answers, turn=sitting.turn + new_turn)
-    _store(sitting, saved, given.texts)
+    answers = with_answers(snapshot.answers, given.codes)
+    saved = replace(snapshot, answers=answers, turn=snapshot.turn + new_turn)
+    _store(snapshot, saved, given.texts)
     return saved
 
 
-def submit_page(*, sitting: Sitting, page: int, given: Given) -> int | None:
+def submit_page(*, snapshot: ResponseSnapshot, page: int, given: PageAnswers) -> int | None:
     """Store a complete page and return the next one, or None if the response has ended."""
-    route = sitting.route(with_answers(sitting.answers, given.codes))
-    texts = {**given.texts, **dict.fromkeys(route.hidden & sitting.layout.text_positions, "")}
+    route = snapshot.route(with_answers(snapshot.answers, given.codes))
+    texts = {**given.texts, **dict.fromkeys(route.hidden & snapshot.layout.text_positions, "")}
     saved = replace(
-        sitting,
+        snapshot,
         answers=route.shown_answers(),
-        page_seconds=_with_time_of(page, sitting),
-        turn=sitting.turn + 1,
+        page_seconds=_with_time_of(page, snapshot),
+        turn=snapshot.turn + 1,
     )
     if route.screens_out(page):
-        _end(sitting, replace(saved, pages_done=page + 1), texts, screened_out=True)
+        _end(snapshot, replace(saved, pages_done=page + 1), texts, screened_out=True)
         return None
     following = route.after(page)
     if following is None:
-        following = _first_page_with_a_gap(sitting, route, texts)
+        following = _first_page_with_a_gap(snapshot, route, texts)
     if following is None:
-        _end(sitting, replace(saved, pages_done=len(route.pages)), texts)
+        _end(snapshot, replace(saved, pages_done=len(route.pages)), texts)
         return None
-    if following > sitting.pages_done:
+    if following > snapshot.pages_done:
         # The redirect shows the page at once, so its clock starts here and a GET writes nothing.
         saved = replace(saved, pages_done=following, page_shown_at=timezone.now())
-    _store(sitting, saved, texts)
+    _store(snapshot, saved, texts)
     return following
 
 
-def _with_time_of(page: int, sitting: Sitting) -> bytes:
+def _with_time_of(page: int, snapshot: ResponseSnapshot) -> bytes:
     """A page is timed from first shown to first submitted; corrections leave that alone."""
-    seconds = list(unpack_seconds(sitting.page_seconds))
-    if page < max(sitting.pages_done, len(seconds)) or not sitting.page_shown_at:
-        return sitting.page_seconds
-    taken = max((timezone.now() - sitting.page_shown_at).total_seconds(), 0)
+    seconds = list(unpack_seconds(snapshot.page_seconds))
+    if page < max(snapshot.pages_done, len(seconds)) or not snapshot.page_shown_at:
+        return snapshot.page_seconds
+    taken = max((timezone.now() - snapshot.page_shown_at).total_seconds(), 0)
     return pack_seconds([*seconds, *[math.nan] * (page - len(seconds)), taken])
 
 
-def _first_page_with_a_gap(sitting: Sitting, route: Route, texts: Mapping[int, str]) -> int | None:
+def _first_page_with_a_gap(
+    snapshot: ResponseSnapshot, route: Route, texts: Mapping[int, str]
+) -> int | None:
     """Changing an earlier answer can bring up a question on a page that was already passed."""
-    if sitting.layout.text_positions - texts.keys():
-        texts = {**survey_texts(sitting), **texts}
+    if snapshot.layout.text_positions - texts.keys():
+        texts = {**survey_texts(snapshot), **texts}
     written = {position for position, text in texts.items() if text}
     unsettled = (
         page
@@ -95,7 +99,7 @@ def _first_page_with_a_gap(sitting: Sitting, route: Route, texts: Mapping[int, s
     return next(unsettled, None)
 
 
-def _store(read: Sitting, saved: Sitting, texts: Mapping[int, str]) -> None:
+def _store(read: ResponseSnapshot, saved: ResponseSnapshot, texts: Mapping[int, str]) -> None:
     if not texts:
         _update(read, saved)
         return
@@ -104,22 +108,22 @@ def _store(read: Sitting, saved: Sitting, texts: Mapping[int, str]) -> None:
         _store_texts(read, texts)
 
 
-def _update(read: Sitting, saved: Sitting) -> None:
+def _update(read: ResponseSnapshot, saved: ResponseSnapshot) -> None:
     shown_at = connection.ops.adapt_datetimefield_value(saved.page_shown_at)
     values = (saved.answers, saved.page_seconds, saved.pages_done, saved.turn, shown_at)
     with connection.cursor() as cursor:
         cursor.execute(UPDATE_IF_UNCHANGED, (*values, read.id, read.turn, read.answers))
         if not cursor.rowcount:
-            raise Overtaken
+            raise WriteConflict
 
 
-def _store_texts(sitting: Sitting, texts: Mapping[int, str]) -> None:
-    by_key = {sitting.layout.questions[position].key: text for position, text in texts.items()}
+def _store_texts(snapshot: ResponseSnapshot, texts: Mapping[int, str]) -> None:
+    by_key = {snapshot.layout.questions[position].key: text for position, text in texts.items()}
     if blank := [key for key, text in by_key.items() if not text]:
-        TextSample.objects.filter(response_id=sitting.id, question_key__in=blank).delete()
+        TextSample.objects.filter(response_id=snapshot.id, question_key__in=blank).delete()
     TextSample.objects.bulk_create(
         [
-            TextSample(response_id=sitting.id, question_key=key, text=text)
+            TextSample(response_id=snapshot.id, question_key=key, text=text)
             for key, text in by_key.items()
             if text
         ],
@@ -131,7 +135,11 @@ def _store_texts(sitting: Sitting, texts: Mapping[int, str]) -> None:
 
 @transaction.atomic
 def _end(
-    read: Sitting, saved: Sitting, texts: Mapping[int, str], *, screened_out: bool = False
+    read: ResponseSnapshot,
+    saved: ResponseSnapshot,
+    texts: Mapping[int, str],
+    *,
+    screened_out: bool = False,
 ) -> None:
     # First, so that the study's row is locked and its rules cannot change before the commit.
     if not read.is_test:
@@ -141,7 +149,7 @@ def _end(
     )
     response = unchanged.select_related("study").select_for_update(of=["self"]).first()
     if response is None:
-        raise Overtaken
+        raise WriteConflict
     response.answers, response.page_seconds = saved.answers, saved.page_seconds
     response.pages_done, response.turn = saved.pages_done, saved.turn
     response.page_shown_at, response.finished_at = None, timezone.now()

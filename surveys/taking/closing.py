@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from surveys.core.panels import Exit, Outcome, Panel, outcome_of_checks
 from surveys.core.questionnaire import Question
 from surveys.models import Identity, Response, TextSample
-from surveys.taking.snapshots import Sitting
+from surveys.taking.snapshots import ResponseSnapshot
 
 OWN_ANSWERS_HEADER = ("key", "question", "answer", "code", "written_at")
 
@@ -23,19 +23,19 @@ def exit_for(response: Response) -> Exit | None:
     return panel.exit(outcome, identity.external_id if identity else "")
 
 
-def writing_prompts(sitting: Sitting) -> list[Question]:
+def writing_prompts(snapshot: ResponseSnapshot) -> list[Question]:
     """The prompts that a finished participant may add texts to."""
-    if sitting.status != Response.Status.COMPLETE or not sitting.layout.text_positions:
+    if snapshot.status != Response.Status.COMPLETE or not snapshot.layout.text_positions:
         return []
-    positions = sorted(sitting.layout.text_positions - sitting.route().hidden)
-    return [sitting.layout.questions[position] for position in positions]
+    positions = sorted(snapshot.layout.text_positions - snapshot.route().hidden)
+    return [snapshot.layout.questions[position] for position in positions]
 
 
-def own_answers(sitting: Sitting) -> Iterator[tuple[str, str, str, str, str]]:
-    for question, code in zip(sitting.layout.questions, sitting.answers, strict=True):
+def own_answers(snapshot: ResponseSnapshot) -> Iterator[tuple[str, str, str, str, str]]:
+    for question, code in zip(snapshot.layout.questions, snapshot.answers, strict=True):
         for option in question.options:
             if option.code == code:
                 yield question.key, question.text, option.label, option.value, ""
-    for sample in TextSample.objects.filter(response_id=sitting.id).order_by("id"):
-        prompt = sitting.layout.questionnaire[sample.question_key]
+    for sample in TextSample.objects.filter(response_id=snapshot.id).order_by("id"):
+        prompt = snapshot.layout.questionnaire[sample.question_key]
         yield prompt.key, prompt.text, sample.text, "", sample.written_at.isoformat("T", "seconds")

@@ -10,78 +10,80 @@ from surveys.core.spreadsheet import write_csv
 from surveys.models import Response, TextSample
 from surveys.taking import closing, withdrawal, writing
 from surveys.taking.admission import may_answer
-from surveys.taking.answering import Overtaken
+from surveys.taking.answering import WriteConflict
 from surveys.taking.forms import WritingForm
 from surveys.taking.page_views import go_to
 from surveys.taking.rendering import READ_AND_WRITE, absolute, private_view, show
-from surveys.taking.snapshots import Sitting
+from surveys.taking.snapshots import ResponseSnapshot
 
 
 @private_view()
-def resume(request: HttpRequest, sitting: Sitting) -> HttpResponse:
-    if sitting.status == Response.Status.PARTIAL:
-        return go_to(sitting, sitting.route().furthest(sitting.pages_done))
-    response = ended_response(sitting)
-    context = closing_context(request, sitting, response)
-    if has_results(sitting, response):
-        context["results_link"] = f"{sitting.link}results/"
+def resume(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
+    if snapshot.status == Response.Status.PARTIAL:
+        return go_to(snapshot, snapshot.route().furthest(snapshot.pages_done))
+    response = ended_response(snapshot)
+    context = closing_context(request, snapshot, response)
+    if has_results(snapshot, response):
+        context["results_link"] = f"{snapshot.link}results/"
         # Someone from a panel needs the way back first.
         if not context["exit"]:
             return HttpResponseRedirect(context["results_link"])
-    return show("taking/closing.html", sitting, **context)
+    return show("taking/closing.html", snapshot, **context)
 
 
-def has_results(sitting: Sitting, response: Response) -> bool:
-    questionnaire = sitting.layout.questionnaire
+def has_results(snapshot: ResponseSnapshot, response: Response) -> bool:
+    questionnaire = snapshot.layout.questionnaire
     has_content = bool(questionnaire.traits or questionnaire.with_role(Role.QUESTION))
     finished = response.status == Response.Status.COMPLETE
     return finished and has_content and response.study.shows_results
 
 
-def ended_response(sitting: Sitting) -> Response:
-    if response := Response.objects.select_related("study").filter(pk=sitting.id).first():
+def ended_response(snapshot: ResponseSnapshot) -> Response:
+    if response := Response.objects.select_related("study").filter(pk=snapshot.id).first():
         return response
-    raise Overtaken
+    raise WriteConflict
 
 
-def closing_context(request: HttpRequest, sitting: Sitting, response: Response) -> dict[str, Any]:
+def closing_context(
+    request: HttpRequest, snapshot: ResponseSnapshot, response: Response
+) -> dict[str, Any]:
     return {
         "exit": closing.exit_for(response),
-        "private_link": absolute(request, sitting.link),
-        "may_write": bool(closing.writing_prompts(sitting)) and may_answer(sitting),
+        "private_link": absolute(request, snapshot.link),
+        "may_write": bool(closing.writing_prompts(snapshot)) and may_answer(snapshot),
     }
 
 
 @private_view()
-def later(request: HttpRequest, sitting: Sitting) -> HttpResponse:
-    if sitting.status != Response.Status.PARTIAL:
-        return go_to(sitting, None)
-    return show("taking/later.html", sitting, private_link=absolute(request, sitting.link))
+def later(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
+    if snapshot.status != Response.Status.PARTIAL:
+        return go_to(snapshot, None)
+    return show("taking/later.html", snapshot, private_link=absolute(request, snapshot.link))
 
 
 @private_view(READ_AND_WRITE)
-def withdraw(request: HttpRequest, sitting: Sitting) -> HttpResponse:
-    if sitting.status != Response.Status.WITHDRAWN:
+def withdraw(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
+    if snapshot.status != Response.Status.WITHDRAWN:
         if request.method != "POST":
-            return show("taking/withdraw.html", sitting)
-        withdrawal.withdraw(sitting=sitting)
-    return go_to(sitting, None)
+            return show("taking/withdraw.html", snapshot)
+        withdrawal.withdraw(snapshot=snapshot)
+    return go_to(snapshot, None)
 
 
 @private_view()
-def download(request: HttpRequest, sitting: Sitting) -> HttpResponse:
-    if sitting.status == Response.Status.WITHDRAWN:
-        return go_to(sitting, None)
+def download(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
+    if snapshot.status == Response.Status.WITHDRAWN:
+        return go_to(snapshot, None)
     file = HttpResponse("\ufeff", content_type="text/csv; charset=utf-8")  # Excel needs the mark
     file["Content-Disposition"] = 'attachment; filename="my-answers.csv"'
-    write_csv(file, closing.OWN_ANSWERS_HEADER, closing.own_answers(sitting))
+    write_csv(file, closing.OWN_ANSWERS_HEADER, closing.own_answers(snapshot))
     return file
 
 
 @private_view(READ_AND_WRITE)
-def write_more(request: HttpRequest, sitting: Sitting) -> HttpResponse:
-    if not (prompts := closing.writing_prompts(sitting)) or not may_answer(sitting):
-        return go_to(sitting, None)
+def write_more(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
+    if not (prompts := closing.writing_prompts(snapshot)) or not may_answer(snapshot):
+        return go_to(snapshot, None)
     forms = []
     for number, prompt in enumerate(prompts):
         sent = request.POST if f"{number}-text" in request.POST else None
@@ -89,10 +91,10 @@ def write_more(request: HttpRequest, sitting: Sitting) -> HttpResponse:
         if form.is_valid():
             try:
                 text = form.cleaned_data["text"]
-                writing.add_sample(sitting=sitting, question_key=prompt.key, text=text)
+                writing.add_sample(snapshot=snapshot, question_key=prompt.key, text=text)
                 return HttpResponseRedirect(f"{request.path}?saved")
             except InputError as error:
                 form.add_error("text", str(error))
-    samples = TextSample.objects.filter(response_id=sitting.id).order_by("-id")
+    samples = TextSample.objects.filter(response_id=snapshot.id).order_by("-id")
     saved = "saved" in request.GET and request.method != "POST"
-    return show("taking/writing.html", sitting, forms=forms, samples=samples, saved=saved)
+    return show("taking/writing.html", snapshot, forms=forms, samples=samples, saved=saved)

@@ -10,7 +10,7 @@ from uuid import UUID
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
-from surveys.taking.snapshots import Sitting
+from surveys.taking.snapshots import ResponseSnapshot
 
 NOBODY = "nobody"
 KEPT_FOR = timedelta(days=90)
@@ -32,11 +32,11 @@ def remembered(request: HttpRequest, study_id: int) -> UUID | None:
     return parse_uuid(request.COOKIES.get(_name(study_id), ""))
 
 
-def has_left_seat(request: HttpRequest, sitting: Sitting) -> bool:
+def has_left_seat(request: HttpRequest, snapshot: ResponseSnapshot) -> bool:
     """Whether this is a shared computer that has been handed on since this person used it."""
-    if not sitting.shared_computers or sitting.is_test:
+    if not snapshot.shared_computers or snapshot.is_test:
         return False
-    return request.COOKIES.get(_name(sitting.study_id), sitting.token.hex) != sitting.token.hex
+    return request.COOKIES.get(_name(snapshot.study_id), snapshot.token.hex) != snapshot.token.hex
 
 
 def parse_uuid(text: str) -> UUID | None:

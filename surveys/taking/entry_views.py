@@ -15,7 +15,7 @@ from surveys.taking.closing import exit_for
 from surveys.taking.cookies import parse_uuid, remember, remembered
 from surveys.taking.entry import start_response
 from surveys.taking.rendering import READ_AND_WRITE, notice, public_view, render_html
-from surveys.taking.snapshots import find_sitting, layout_of
+from surveys.taking.snapshots import find_response, layout_of
 from surveys.web.throttle import Throttle, client_address
 
 # A lecture hall shares one address.
@@ -29,9 +29,9 @@ def enter(request: HttpRequest, slug: str) -> HttpResponse:
     if not (version := published.select_related("study").defer("definition").last()):
         get_object_or_404(Study, slug=slug)
         return notice(Refusal.NOT_OPEN, status=403)
-    door = Door(request, version)
-    with translation.override(door.questionnaire.language.lower()):
-        page = door.admit()
+    entry = EntryRequest(request, version)
+    with translation.override(entry.questionnaire.language.lower()):
+        page = entry.admit()
     # Whatever the entry link shows on a shared computer, the last person has left it.
     if version.study.shared_computers and not page.cookies:
         remember(page, version.study_id, None)
@@ -44,12 +44,12 @@ def test_entry(request: HttpRequest, slug: str, key: str) -> HttpResponse:
     version = Version.objects.filter(study__slug=slug).select_related("study").last()
     if not version or not constant_time_compare(key, version.study.test_key):
         raise Http404
-    door = Door(request, version, is_test=True)
-    with translation.override(door.questionnaire.language.lower()):
-        return door.ask_consent()
+    entry = EntryRequest(request, version, is_test=True)
+    with translation.override(entry.questionnaire.language.lower()):
+        return entry.ask_consent()
 
 
-class Door:
+class EntryRequest:
     """One request at a study's entrance."""
 
     def __init__(self, request: HttpRequest, version: Version, *, is_test: bool = False) -> None:
@@ -131,8 +131,8 @@ class Door:
         if self.is_test or self.arrival or self.study.shared_computers:
             return None
         token = remembered(self.request, self.study.pk)
-        sitting = find_sitting(token) if token else None
-        return sitting.link if sitting and sitting.status == Response.Status.PARTIAL else None
+        snapshot = find_response(token) if token else None
+        return snapshot.link if snapshot and snapshot.status == Response.Status.PARTIAL else None
 
     def go_to(self, token: UUID, page: str = "") -> HttpResponse:
         onward = HttpResponseRedirect(f"/r/{token}/{page}")

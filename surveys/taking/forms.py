@@ -11,8 +11,8 @@ from django.utils.translation import gettext_lazy
 from surveys.core.codes import UNANSWERED
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Question, Role
-from surveys.taking.answering import Given
-from surveys.taking.snapshots import Sitting
+from surveys.taking.answering import PageAnswers
+from surveys.taking.snapshots import ResponseSnapshot
 
 FIELD_PREFIX = "q-"
 MAX_TEXT_CHARACTERS = 20_000
@@ -22,9 +22,9 @@ def field_name(question: Question) -> str:
     return FIELD_PREFIX + question.key
 
 
-def page_stamp(sitting: Sitting, page: int) -> str:
+def page_stamp(snapshot: ResponseSnapshot, page: int) -> str:
     """Ties a form to one page of one response."""
-    return f"{sitting.version_id}.{sitting.order_seed}.{page}"
+    return f"{snapshot.version_id}.{snapshot.order_seed}.{page}"
 
 
 class PageForm:
@@ -34,15 +34,15 @@ class PageForm:
     """
 
     def __init__(
-        self, sitting: Sitting, page: int, positions: Sequence[int], data: QueryDict
+        self, snapshot: ResponseSnapshot, page: int, positions: Sequence[int], data: QueryDict
     ) -> None:
-        if data.get("stamp", page_stamp(sitting, page)) != page_stamp(sitting, page):
+        if data.get("stamp", page_stamp(snapshot, page)) != page_stamp(snapshot, page):
             raise InputError(_("That page belongs to another link or another version."))
-        self.is_current = data.get("turn", str(sitting.turn)) == str(sitting.turn)
+        self.is_current = data.get("turn", str(snapshot.turn)) == str(snapshot.turn)
         self.goes_back = "back" in data
         self.errors: dict[int, str] = {}
         self.typed: dict[int, str] = {}
-        questions = sitting.layout.questions
+        questions = snapshot.layout.questions
         offered = {field_name(questions[position]): position for position in positions}
         codes, texts = {}, {}
         for name, values in data.lists():
@@ -60,7 +60,7 @@ class PageForm:
             # An empty box in a tab left open must not wipe out what was written in another.
             elif text or self.is_current:
                 texts[position] = text
-        self.given = Given(codes, texts)
+        self.given = PageAnswers(codes, texts)
 
 
 def _code(question: Question, value: str) -> int:

@@ -10,10 +10,10 @@ from django.utils.safestring import mark_safe
 
 from surveys.core.codes import unpack_seconds
 from surveys.core.paging import is_statement, option_order
-from surveys.core.route import Layout, Route
+from surveys.core.route import Route, VersionLayout
 from surveys.taking.forms import field_name, page_stamp
 from surveys.taking.rendering import render_html
-from surveys.taking.snapshots import Sitting
+from surveys.taking.snapshots import ResponseSnapshot
 
 # Marks where a piece takes what differs by person. Escaped text cannot contain it.
 GAP = mark_safe("<gap>")
@@ -21,41 +21,45 @@ LONGEST_SCALE_IN_A_ROW = 7
 
 
 def page_html(
-    sitting: Sitting, route: Route, page: int, texts: Mapping[int, str], errors: Mapping[int, str]
+    snapshot: ResponseSnapshot,
+    route: Route,
+    page: int,
+    texts: Mapping[int, str],
+    errors: Mapping[int, str],
 ) -> str:
-    layout, positions = sitting.layout, route.pages[page]
+    layout, positions = snapshot.layout, route.pages[page]
     render_frame: Callable[..., list[str]] = _frame.__wrapped__ if errors else _frame
     top, before_stamp, before_questions, bottom = render_frame(
         layout,
         step=route.shown.index(page) + 1,
         steps=len(route.shown),
         may_end=page == route.shown[-1],
-        minutes=route.minutes_left(page, unpack_seconds(sitting.page_seconds)),
+        minutes=route.minutes_left(page, unpack_seconds(snapshot.page_seconds)),
         statements=is_statement(layout.questions[positions[0]]),
-        is_test=sitting.is_test,
-        shared_computer=sitting.shared_computers,
+        is_test=snapshot.is_test,
+        shared_computer=snapshot.shared_computers,
         errors=tuple((p, layout.questions[p].text, errors[p]) for p in positions if p in errors),
     )
-    parts = [top, str(sitting.turn), before_stamp, page_stamp(sitting, page), before_questions]
+    parts = [top, str(snapshot.turn), before_stamp, page_stamp(snapshot, page), before_questions]
     for position in positions:
         opening, closing = _question(layout, position, errors.get(position, ""))
         parts.append(opening)
         if position in layout.text_positions:
             parts.append(escape(texts.get(position, "")))
-        for option in option_order(layout.questionnaire, position, sitting.order_seed):
-            chosen = option.code == sitting.answers[position]
+        for option in option_order(layout.questionnaire, position, snapshot.order_seed):
+            chosen = option.code == snapshot.answers[position]
             parts.append(_option(layout, position, option.code, chosen))
         parts.append(closing)
     return "".join([*parts, bottom])
 
 
 @lru_cache(maxsize=1024)
-def _frame(layout: Layout, **context: Any) -> list[str]:
+def _frame(layout: VersionLayout, **context: Any) -> list[str]:
     return render_html("taking/page.html", layout.questionnaire, gap=GAP, **context).split(GAP)
 
 
 @lru_cache(maxsize=8192)
-def _question(layout: Layout, position: int, error: str) -> list[str]:
+def _question(layout: VersionLayout, position: int, error: str) -> list[str]:
     question = layout.questions[position]
     context = {
         "question": question,
@@ -69,7 +73,7 @@ def _question(layout: Layout, position: int, error: str) -> list[str]:
 
 
 @lru_cache(maxsize=65536)
-def _option(layout: Layout, position: int, code: int, chosen: bool) -> str:
+def _option(layout: VersionLayout, position: int, code: int, chosen: bool) -> str:
     question = layout.questions[position]
     name, label = escape(field_name(question)), escape(question.labels[code])
     box = f'<input type="radio" name="{name}" value="{code}"{" checked" * chosen}>'

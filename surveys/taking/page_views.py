@@ -12,72 +12,80 @@ from surveys.taking.admission import may_answer
 from surveys.taking.forms import PageForm
 from surveys.taking.markup import page_html
 from surveys.taking.rendering import READ_AND_WRITE, notice, private_view
-from surveys.taking.snapshots import Sitting, survey_texts
+from surveys.taking.snapshots import ResponseSnapshot, survey_texts
 
 
 @private_view(READ_AND_WRITE)
-def questions(request: HttpRequest, sitting: Sitting, number: int) -> HttpResponse:
-    if sitting.status != Response.Status.PARTIAL:
-        return go_to(sitting, None)
-    if not may_answer(sitting):
-        return _refuse("closed_part_way", sitting, 403)
-    route, page = sitting.route(), number - 1
+def questions(request: HttpRequest, snapshot: ResponseSnapshot, number: int) -> HttpResponse:
+    if snapshot.status != Response.Status.PARTIAL:
+        return go_to(snapshot, None)
+    if not may_answer(snapshot):
+        return _refuse("closed_part_way", snapshot, 403)
+    route, page = snapshot.route(), number - 1
     if request.method != "POST":
-        if not _is_open(page, route, sitting):
-            return go_to(sitting, route.furthest(sitting.pages_done))
-        has_prompt = route.pages[page][0] in sitting.layout.text_positions
-        texts = survey_texts(sitting) if has_prompt else {}
-        return HttpResponse(page_html(sitting, route, page, texts, errors={}))
+        if not _is_open(page, route, snapshot):
+            return go_to(snapshot, route.furthest(snapshot.pages_done))
+        has_prompt = route.pages[page][0] in snapshot.layout.text_positions
+        texts = survey_texts(snapshot) if has_prompt else {}
+        return HttpResponse(page_html(snapshot, route, page, texts, errors={}))
     try:
-        form = _read_form(request, sitting, route, page)
+        form = _read_form(request, snapshot, route, page)
     except InputError as problem:
-        return _refuse("not_saved", sitting, 400, problem=problem)
-    return _submit(sitting, route, page, form)
+        return _refuse("not_saved", snapshot, 400, problem=problem)
+    return _submit(snapshot, route, page, form)
 
 
 @private_view(("POST",))
-def autosave(request: HttpRequest, sitting: Sitting, number: int) -> HttpResponse:
-    if sitting.status != Response.Status.PARTIAL or not may_answer(sitting):
+def autosave(request: HttpRequest, snapshot: ResponseSnapshot, number: int) -> HttpResponse:
+    if snapshot.status != Response.Status.PARTIAL or not may_answer(snapshot):
         return HttpResponse(status=409)
     try:
-        form = _read_form(request, sitting, sitting.route(), number - 1)
+        form = _read_form(request, snapshot, snapshot.route(), number - 1)
     except InputError as problem:
-        return _refuse("not_saved", sitting, 400, problem=problem)
+        return _refuse("not_saved", snapshot, 400, problem=problem)
     if not form.is_current:
         return HttpResponse(status=409)
-    answering.save_draft(sitting=sitting, given=form.given)
+    answering.save_draft(snapshot=snapshot, given=form.given)
     return HttpResponse(status=422 if form.errors else 204)
 
 
-def go_to(sitting: Sitting, page: int | None) -> HttpResponse:
-    return HttpResponseRedirect(sitting.link if page is None else f"{sitting.link}{page + 1}/")
+def go_to(snapshot: ResponseSnapshot, page: int | None) -> HttpResponse:
+    return HttpResponseRedirect(snapshot.link if page is None else f"{snapshot.link}{page + 1}/")
 
 
-def _is_open(page: int, route: Route, sitting: Sitting) -> bool:
-    return page in route.shown and page <= route.furthest(sitting.pages_done)
+def _is_open(page: int, route: Route, snapshot: ResponseSnapshot) -> bool:
+    return page in route.shown and page <= route.furthest(snapshot.pages_done)
 
 
-def _read_form(request: HttpRequest, sitting: Sitting, route: Route, page: int) -> PageForm:
-    if not _is_open(page, route, sitting):
+def _read_form(
+    request: HttpRequest, snapshot: ResponseSnapshot, route: Route, page: int
+) -> PageForm:
+    if not _is_open(page, route, snapshot):
         raise InputError(_("That page is not one of yours just now."))
-    return PageForm(sitting, page, route.pages[page], request.POST)
+    return PageForm(snapshot, page, route.pages[page], request.POST)
 
 
-def _submit(sitting: Sitting, route: Route, page: int, form: PageForm) -> HttpResponse:
+def _submit(snapshot: ResponseSnapshot, route: Route, page: int, form: PageForm) -> HttpResponse:
     errors = form.errors
     if not form.goes_back:
-        route.answers = with_answers(sitting.answers, form.given.codes)
+        route.answers = with_answers(snapshot.answers, form.given.codes)
         written = [position for position, text in form.typed.items() if text]
         for position in route.missing(page, written):
-            is_prompt = position in sitting.layout.text_positions
+            is_prompt = position in snapshot.layout.text_positions
             errors[position] = _("Write an answer.") if is_prompt else _("Choose an answer.")
     if not errors and not form.goes_back:
-        return go_to(sitting, answering.submit_page(sitting=sitting, page=page, given=form.given))
-    saved = answering.save_draft(sitting=sitting, given=form.given, new_turn=True)
+        return go_to(
+            snapshot, answering.submit_page(snapshot=snapshot, page=page, given=form.given)
+        )
+    saved = answering.save_draft(snapshot=snapshot, given=form.given, new_turn=True)
     if errors:
         return HttpResponse(page_html(saved, route, page, form.typed, errors))
-    return go_to(sitting, route.before(page) or 0)
+    return go_to(snapshot, route.before(page) or 0)
 
 
-def _refuse(reason: str, sitting: Sitting, status: int, **context: object) -> HttpResponse:
-    return notice(reason, sitting.layout.questionnaire, status=status, sitting=sitting, **context)
+def _refuse(
+    reason: str, snapshot: ResponseSnapshot, status: int, **context: object
+) -> HttpResponse:
+    return notice(
+        reason, snapshot.layout.questionnaire, status=status, snapshot=snapshot, **context
+    )

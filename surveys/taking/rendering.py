@@ -14,8 +14,8 @@ from django.views.decorators.csrf import csrf_exempt
 
 from surveys.core.questionnaire import Questionnaire
 from surveys.taking import cookies
-from surveys.taking.answering import Overtaken
-from surveys.taking.snapshots import Sitting, find_sitting
+from surveys.taking.answering import WriteConflict
+from surveys.taking.snapshots import ResponseSnapshot, find_response
 
 View = Callable[..., HttpResponse]
 READ = ("GET", "HEAD")
@@ -40,20 +40,20 @@ def public_view(methods: tuple[str, ...]) -> Callable[[View], View]:
 
 
 def private_view(methods: tuple[str, ...] = READ) -> Callable[[View], View]:
-    """Turn `token` into a `Sitting`, and run the view in the questionnaire's language."""
+    """Turn `token` into a `ResponseSnapshot`, and run the view in the questionnaire's language."""
 
     def decorate(view: View) -> View:
         @public_view(methods)
         @wraps(view)
         def found(request: HttpRequest, token: UUID, **kwargs: Any) -> HttpResponse:
-            while sitting := find_sitting(token):
-                questionnaire = sitting.layout.questionnaire
+            while snapshot := find_response(token):
+                questionnaire = snapshot.layout.questionnaire
                 with translation.override(questionnaire.language.lower()):
-                    if cookies.has_left_seat(request, sitting):
-                        return notice("seat_left", questionnaire, status=403, slug=sitting.slug)
+                    if cookies.has_left_seat(request, snapshot):
+                        return notice("seat_left", questionnaire, status=403, slug=snapshot.slug)
                     try:
-                        return view(request, sitting, **kwargs)
-                    except Overtaken:
+                        return view(request, snapshot, **kwargs)
+                    except WriteConflict:
                         continue
             raise Http404
 
@@ -69,9 +69,9 @@ def render_html(template: str, questionnaire: Questionnaire | None, **context: A
     return render_to_string(template, context)
 
 
-def show(template: str, sitting: Sitting, **context: Any) -> HttpResponse:
-    context |= {"sitting": sitting, "is_test": sitting.is_test}
-    return HttpResponse(render_html(template, sitting.layout.questionnaire, **context))
+def show(template: str, snapshot: ResponseSnapshot, **context: Any) -> HttpResponse:
+    context |= {"snapshot": snapshot, "is_test": snapshot.is_test}
+    return HttpResponse(render_html(template, snapshot.layout.questionnaire, **context))
 
 
 def notice(

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.db import connection
 
-from surveys.core.route import Layout, Route
+from surveys.core.route import Route, VersionLayout
 from surveys.models import Response, TextSample, Version
 
 # Written out because building this query through the ORM costs more than the rest of a page.
@@ -23,7 +23,7 @@ FIND_BY_TOKEN = """
 
 
 @dataclass(frozen=True)
-class Sitting:
+class ResponseSnapshot:
     """A response as it stood when it was read, with what its pages need to know of the study."""
 
     id: int
@@ -42,7 +42,7 @@ class Sitting:
     page_shown_at: datetime | None
     closes_at: datetime | None
     token: UUID
-    layout: Layout
+    layout: VersionLayout
 
     @property
     def is_test(self) -> bool:
@@ -56,7 +56,7 @@ class Sitting:
         return Route(self.layout, self.order_seed, answers or self.answers)
 
 
-def find_sitting(token: UUID) -> Sitting | None:
+def find_response(token: UUID) -> ResponseSnapshot | None:
     with connection.cursor() as cursor:
         cursor.execute(FIND_BY_TOKEN, [token.hex])
         if not (row := cursor.fetchone()):
@@ -67,7 +67,7 @@ def find_sitting(token: UUID) -> Sitting | None:
     layout = layout_of(fields["version_id"], fields.pop("published_at"))
     if len(fields["answers"]) != len(layout.questions):
         return None  # a test run of a draft that has just been edited
-    return Sitting(**fields, token=token, layout=layout)
+    return ResponseSnapshot(**fields, token=token, layout=layout)
 
 
 def _aware(moment: datetime | None) -> datetime | None:
@@ -75,20 +75,20 @@ def _aware(moment: datetime | None) -> datetime | None:
     return moment if moment is None or moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-def layout_of(version_id: int, published_at: datetime | None) -> Layout:
+def layout_of(version_id: int, published_at: datetime | None) -> VersionLayout:
     """A published version never changes, so it is read once; a draft is read afresh."""
     load = _published_layout if published_at else _published_layout.__wrapped__
     return load(version_id, published_at)
 
 
 @lru_cache(maxsize=64)
-def _published_layout(version_id: int, published_at: datetime | None) -> Layout:
+def _published_layout(version_id: int, published_at: datetime | None) -> VersionLayout:
     # The time is part of the key because a restored or emptied database uses its ids again.
-    return Layout(Version.objects.get(pk=version_id).questionnaire)
+    return VersionLayout(Version.objects.get(pk=version_id).questionnaire)
 
 
-def survey_texts(sitting: Sitting) -> dict[int, str]:
+def survey_texts(snapshot: ResponseSnapshot) -> dict[int, str]:
     """What was written in the survey itself, by the prompt's position."""
-    positions = sitting.layout.questionnaire.positions
-    samples = TextSample.objects.filter(response_id=sitting.id, number=0)
+    positions = snapshot.layout.questionnaire.positions
+    samples = TextSample.objects.filter(response_id=snapshot.id, number=0)
     return {positions[key]: text for key, text in samples.values_list("question_key", "text")}

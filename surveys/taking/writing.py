@@ -6,17 +6,17 @@ from django.utils.translation import gettext as _
 from surveys.core.errors import InputError
 from surveys.models import Response, TextSample
 from surveys.studies.revisions import mark_changed
-from surveys.taking.snapshots import Sitting
+from surveys.taking.snapshots import ResponseSnapshot
 
 MOST_LATER_SAMPLES = 100
 
 
 @transaction.atomic
-def add_sample(*, sitting: Sitting, question_key: str, text: str) -> None:
+def add_sample(*, snapshot: ResponseSnapshot, question_key: str, text: str) -> None:
     """Sending the same text again adds nothing."""
-    if not sitting.is_test:
-        mark_changed(sitting.study_id)
-    finished = Response.objects.filter(pk=sitting.id, status=Response.Status.COMPLETE)
+    if not snapshot.is_test:
+        mark_changed(snapshot.study_id)
+    finished = Response.objects.filter(pk=snapshot.id, status=Response.Status.COMPLETE)
     if not (response := finished.select_for_update().first()):
         return
     samples = response.texts.filter(question_key=question_key)

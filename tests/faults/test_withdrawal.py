@@ -25,7 +25,7 @@ from surveys.core.errors import InputError
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import Study
 from surveys.studies.services import create_study
-from surveys.taking.snapshots import find_sitting
+from surveys.taking.snapshots import find_response
 from surveys.taking.withdrawal import withdraw
 from tests.faults.sites import SHORT, Person
 from tests.people import add_person
@@ -55,7 +55,7 @@ def leaver(study):
 
 
 def leave(person):
-    withdraw(sitting=find_sitting(person.token))
+    withdraw(snapshot=find_response(person.token))
 
 
 def people_in_the_served_model():

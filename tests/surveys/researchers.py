@@ -34,8 +34,3 @@ def fresh_throttles():
     tries_at_account_from_address.reset()
     tries_at_account.reset()
     resets_for_account.reset()
-
-
-@pytest.fixture
-def mail_server(settings):
-    settings.SENDS_MAIL, settings.PUBLIC_URL = True, "https://persense.example.org"

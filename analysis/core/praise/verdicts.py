@@ -16,7 +16,7 @@ NO_OPINION = Opinion(bad=0.5, neutral=0, good=0.5)
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ActVerdict:
     act: str
     verdict: str
     probability: float  # of good against bad, so a neutral act is near 0.5
@@ -28,7 +28,7 @@ class Verdict:
 
 def decide(
     text: str, act: Act, opinion: Opinion | None, evidence: Evidence | None, settings: Settings
-) -> Verdict:
+) -> ActVerdict:
     """`evidence` is None without a corpus, and `opinion` where the judge has none."""
     reasons = [] if settings.method == "corpus" else [_opinion_in_words(act, opinion)]
     weighed, majority = opinion or NO_OPINION, 0
@@ -38,7 +38,9 @@ def decide(
     confident = (weighed.good >= SURE) - (weighed.good <= 1 - SURE)
     side = confident if opinion else majority
     verdict = {1: PRAISEWORTHY, 0: UNSURE, -1: NOT_PRAISEWORTHY}[side]
-    return Verdict(text, verdict, probability(weighed), "; ".join(reasons), act, opinion, evidence)
+    return ActVerdict(
+        text, verdict, probability(weighed), "; ".join(reasons), act, opinion, evidence
+    )
 
 
 def probability(opinion: Opinion) -> float:

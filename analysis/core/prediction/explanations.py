@@ -9,7 +9,7 @@ from analysis.core.evaluation import splits
 from analysis.core.metrics import confusion_matrix, mean_interval
 from analysis.core.prediction import live
 from analysis.core.prediction.carriers import Carrier, carriers, shares_of_prediction
-from analysis.core.prediction.learning_curve import Estimate, LearningCurve, added_skill
+from analysis.core.prediction.learning_curve import LearningCurve, SkillEstimate, added_skill
 from analysis.core.prediction.targets import Target
 
 CURVE_SHARES = (0.2, 0.4, 0.7)
@@ -41,12 +41,12 @@ class TraitSplit:
 class Explanation:
     by_trait: list[TraitSplit]
     carriers: list[Carrier]
-    skill: Estimate
+    skill: SkillEstimate
     # These two are None without traits.
-    traits_skill: Estimate | None
-    items_advantage: Estimate | None
+    traits_skill: SkillEstimate | None
+    items_advantage: SkillEstimate | None
     # Of each fold's strongest item by itself; None unless one item leads.
-    one_item_skill: Estimate | None
+    one_item_skill: SkillEstimate | None
     curve: LearningCurve
 
     @property
@@ -102,8 +102,8 @@ def _saved(held: live.HeldOut | None) -> np.ndarray:
     return held.skill_by_person
 
 
-def _estimate(values: np.ndarray) -> Estimate:
-    return Estimate(float(values.mean()), *mean_interval(values))
+def _estimate(values: np.ndarray) -> SkillEstimate:
+    return SkillEstimate(float(values.mean()), *mean_interval(values))
 
 
 def _covariance(model: live.LiveModel, items: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ DRAWS = 400
 
 
 @dataclass(frozen=True)
-class Estimate:
+class SkillEstimate:
     value: float
     low: float
     high: float
@@ -20,14 +20,14 @@ class Estimate:
 @dataclass(frozen=True)
 class LearningCurve:
     people: list[int]
-    skills: list[Estimate]
+    skills: list[SkillEstimate]
     # The skill that MORE_PEOPLE would add to that of a model trained on everyone there is.
-    added: Estimate
+    added: SkillEstimate
 
 
 def added_skill(
     people: np.ndarray, skills: np.ndarray, covariance: np.ndarray, *, now: int, seed: int
-) -> Estimate:
+) -> SkillEstimate:
     """Fit `ceiling * n / (n + halfway)` to skills measured with that covariance, and extend it.
 
     >>> people = np.array([50, 100, 200, 300])
@@ -48,4 +48,4 @@ def added_skill(
     growth = later / (later + halfway) - now / (now + halfway)
     added = ceilings[np.arange(len(curves)), best] * growth[best]
     low, high = np.percentile(added, [2.5, 97.5])
-    return Estimate(float(added[0]), float(min(low, added[0])), float(max(high, added[0])))
+    return SkillEstimate(float(added[0]), float(min(low, added[0])), float(max(high, added[0])))

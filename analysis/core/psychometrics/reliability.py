@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.core.psychometrics.factors import extract_factors
-from surveys.core.moments import NO_VARIANCE, Moments, pairwise_moments
+from surveys.core.covariances import NO_VARIANCE, Moments, pairwise_moments
 
 MIN_PEOPLE = 3
 # An item is called wrongly keyed only if, turned round, it would clearly belong to its scale.

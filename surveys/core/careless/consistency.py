@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from surveys.core.moments import NO_VARIANCE, Moments
+from surveys.core.covariances import NO_VARIANCE, Moments
 
 # Two pairs of numbers always correlate perfectly.
 MIN_PAIRS = 3

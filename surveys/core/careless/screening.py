@@ -10,8 +10,8 @@ from surveys.core.careless import consistency, patterns, score
 from surveys.core.careless.catalogue import COLUMNS
 from surveys.core.careless.designed import count_checks
 from surveys.core.careless.speed import pace
+from surveys.core.covariances import in_blocks, pairwise_moments
 from surveys.core.dataset import Dataset
-from surveys.core.moments import in_blocks, pairwise_moments
 from surveys.core.questionnaire import Questionnaire, Role
 from surveys.core.scoring import turn_reversed
 

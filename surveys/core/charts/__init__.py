@@ -5,12 +5,12 @@ Horizontal positions are percentages, so a chart fills any width while its text 
 
 from surveys.core.charts.drawing import Chart, Format, decimal, percent, tone_of_trait, whole
 from surveys.core.charts.plots import Line, columns, heatmap, lines
-from surveys.core.charts.rows import Estimate, Series, bars, intervals
+from surveys.core.charts.rows import IntervalRow, Series, bars, intervals
 
 __all__ = [
     "Chart",
-    "Estimate",
     "Format",
+    "IntervalRow",
     "Line",
     "Series",
     "bars",

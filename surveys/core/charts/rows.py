@@ -31,7 +31,7 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class IntervalRow:
     label: str
     value: float
     low: float
@@ -80,7 +80,7 @@ def bars(
 def intervals(
     title: str,
     summary: str,
-    estimates: Sequence[Estimate],
+    estimates: Sequence[IntervalRow],
     *,
     form: Format = decimal,
     reference: float | None = None,

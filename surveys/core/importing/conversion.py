@@ -9,9 +9,9 @@ import pandas as pd
 from surveys.core.codes import PAGE_SECONDS_DTYPE
 from surveys.core.errors import InputError
 from surveys.core.importing import layouts
-from surveys.core.importing.design import Design, Target, design_questionnaire
+from surveys.core.importing.dates import date_order, moments_in, zone_named
+from surveys.core.importing.design import Design, Destination, design_questionnaire
 from surveys.core.importing.durations import page_seconds
-from surveys.core.importing.moments import date_order, moments_in, zone_named
 from surveys.core.importing.people import ids_in, refuse_totals
 from surveys.core.importing.plan import Plan, Use
 from surveys.core.questionnaire import Questionnaire, Role
@@ -54,7 +54,7 @@ class Batch:
         return self.codes[:, [self.questionnaire.positions[key] for key in keys]]
 
 
-def convert(source: Source, plan: Plan, target: Target, *, time_zone: str = "UTC") -> Batch:
+def convert(source: Source, plan: Plan, target: Destination, *, time_zone: str = "UTC") -> Batch:
     """`time_zone` is for dates whose zone neither the file nor the plan states."""
     _check_plan(plan)
     layout = layouts.recognise(source)

@@ -15,7 +15,7 @@ from surveys.core.tables.columns import list_names
 
 
 @dataclass(frozen=True)
-class Target:
+class Destination:
     """The study that a table goes into."""
 
     title: str
@@ -45,7 +45,7 @@ def known_questions(
 
 
 def design_questionnaire(
-    source: Source, plan: Plan, target: Target, missing: Collection[str]
+    source: Source, plan: Plan, target: Destination, missing: Collection[str]
 ) -> Design:
     columns = [column for column in source.cells.columns if plan.uses.get(column) in ROLES]
     known = known_questions(source, columns, target.questionnaire)
@@ -77,7 +77,7 @@ def design_questionnaire(
     return Design(_assemble(questions, scoring, plan, target), questions, notes)
 
 
-def _may_grow(question: Question, target: Target) -> bool:
+def _may_grow(question: Question, target: Destination) -> bool:
     return not target.fielded and question.origin == ORIGIN and question.role is not Role.TEXT
 
 
@@ -97,7 +97,7 @@ def _same_items(
 
 
 def _assemble(
-    questions: Mapping[str, Question], scoring: Scoring, plan: Plan, target: Target
+    questions: Mapping[str, Question], scoring: Scoring, plan: Plan, target: Destination
 ) -> Questionnaire:
     if key := first_repeated(question.key for question in questions.values()):
         raise InputError(f"Two columns would have the key {list_names([key])}. Rename one.")

@@ -57,14 +57,14 @@ QUALTRICS_NOT_REAL = 1 | 2 | 8
 
 
 @dataclass(frozen=True)
-class Layout:
+class FileLayout:
     tool: str = ""
     # The tool's own columns.
     uses: dict[str, Use] = field(default_factory=dict)
     missing: tuple[str, ...] = ()
 
 
-def recognise(source: Source) -> Layout:
+def recognise(source: Source) -> FileLayout:
     cells = source.cells
     names = {column: _bare(column) for column in cells.columns}
     signed = (tool for tool, needed in SIGNATURES if needed <= set(names.values()))
@@ -82,10 +82,10 @@ def recognise(source: Source) -> Layout:
     if not tool and uses.get(cells.columns[0]) is Use.FINISHED:
         tool = "Google Forms"
     # Qualtrics can write -99 for a question that was seen and skipped.
-    return Layout(tool, uses, ("-99",) if tool == "Qualtrics" else ())
+    return FileLayout(tool, uses, ("-99",) if tool == "Qualtrics" else ())
 
 
-def not_real(cells: pd.DataFrame, layout: Layout) -> np.ndarray:
+def not_real(cells: pd.DataFrame, layout: FileLayout) -> np.ndarray:
     """The rows that are previews, tests or spam."""
     if layout.tool == "PerSense":
         return _holds(cells, "source2?", "test") | _holds(cells, "status", "withdrawn")
@@ -101,7 +101,7 @@ def not_real(cells: pd.DataFrame, layout: Layout) -> np.ndarray:
     return channel | _where(cells, "status", flagged)
 
 
-def unfinished(cells: pd.DataFrame, layout: Layout, imported: Collection[str]) -> np.ndarray:
+def unfinished(cells: pd.DataFrame, layout: FileLayout, imported: Collection[str]) -> np.ndarray:
     """The rows that the file marks as not finished. `imported` are the answer columns."""
     if layout.tool == "Qualtrics":
         # Progress decides where "Finished" is in a language that is not known here.
@@ -117,15 +117,15 @@ def unfinished(cells: pd.DataFrame, layout: Layout, imported: Collection[str]) -
     return status | _holds(own, "finished", "0", "false")
 
 
-def screened_out(cells: pd.DataFrame, layout: Layout) -> np.ndarray:
+def screened_out(cells: pd.DataFrame, layout: FileLayout) -> np.ndarray:
     return _holds(cells, "status", "screened_out") & (layout.tool == "PerSense")
 
 
-def excluded(cells: pd.DataFrame, layout: Layout) -> np.ndarray:
+def excluded(cells: pd.DataFrame, layout: FileLayout) -> np.ndarray:
     return _holds(cells, "included2?", "false", "0") & (layout.tool == "PerSense")
 
 
-def simulated(cells: pd.DataFrame, layout: Layout) -> np.ndarray:
+def simulated(cells: pd.DataFrame, layout: FileLayout) -> np.ndarray:
     return _holds(cells, "source2?", "simulated") & (layout.tool == "PerSense")
 
 

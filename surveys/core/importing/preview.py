@@ -7,7 +7,7 @@ import pandas as pd
 
 from surveys.core.errors import InputError
 from surveys.core.importing import layouts
-from surveys.core.importing.moments import AmbiguousDates, date_order, moments_in
+from surveys.core.importing.dates import AmbiguousDates, date_order, moments_in
 from surveys.core.importing.options import word_levels, word_steps
 from surveys.core.importing.plan import ANSWERS, Use
 from surveys.core.importing.proposal import MOST_OPTIONS, Proposal, propose

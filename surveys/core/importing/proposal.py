@@ -12,7 +12,7 @@ from surveys.core.errors import InputError
 from surveys.core.importing.answers import Answers, count_answers
 from surveys.core.importing.design import known_questions
 from surveys.core.importing.identifying import identifies, name_words
-from surveys.core.importing.layouts import Layout, not_real, recognise
+from surveys.core.importing.layouts import FileLayout, not_real, recognise
 from surveys.core.importing.matching import named_items
 from surveys.core.importing.options import word_levels
 from surveys.core.importing.plan import ROLES, Plan, Use
@@ -39,7 +39,7 @@ USES = {role: use for use, role in ROLES.items()}
 @dataclass(frozen=True)
 class Proposal:
     plan: Plan
-    layout: Layout
+    layout: FileLayout
     # Left out, because they could identify someone.
     identifying: list[str]
     # By column: the inventory's item, or the study's question.
@@ -82,7 +82,7 @@ def propose(source: Source, questionnaire: Questionnaire | None = None) -> Propo
     return Proposal(plan, layout, identifying, recognised, answers)
 
 
-def _answers(column: pd.Series, layout: Layout) -> Answers | None:
+def _answers(column: pd.Series, layout: FileLayout) -> Answers | None:
     try:
         return count_answers(column, layout.missing)
     except InputError:

@@ -68,10 +68,10 @@ class Command(PersenseCommand):
         from surveys.core.importing.selection import implied_uses, parse_orders, selected_uses
         from surveys.core.tables import read_file, read_source
         from surveys.core.tables.columns import names_in
-        from surveys.importing.queries import import_target
+        from surveys.importing.queries import import_destination
         from surveys.importing.services import import_table
 
-        target = import_target(Study.objects.filter(slug=study).first())
+        target = import_destination(Study.objects.filter(slug=study).first())
         selections = {use: options[flag[2:]] for use, (flag, _) in COLUMN_OPTIONS.items()}
         if not (target.questionnaire or selections[Use.ITEM]):
             raise InputError("A new study needs --items: the columns to predict from.")

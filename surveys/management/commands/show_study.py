@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from surveys.editor.queries import workbench
+from surveys.editor.queries import draft_state
 from surveys.management.base import PersenseCommand, whole_number
 from surveys.studies.queries import study_named
 
@@ -19,4 +19,4 @@ class Command(PersenseCommand):
         )
 
     def handle(self, *, slug: str, number: int | None, **options: Any) -> None:
-        self.stdout.write(workbench(study_named(slug)).as_toml(number), ending="")
+        self.stdout.write(draft_state(study_named(slug)).as_toml(number), ending="")

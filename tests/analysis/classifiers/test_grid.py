@@ -230,7 +230,7 @@ def test_only_analysts_retrain_and_cancel(study, client, member):
     assert training_status(study).live.activity == "cancelled"
     client.post(address, {"retrain": ""})
     status = training_status(study)
-    assert (status.live.state, status.grid.state) == ("waiting", "waiting")
+    assert (status.live.activity, status.grid.activity) == ("waiting", "waiting")
 
 
 def test_a_status_left_open_after_signing_out_reloads_its_page(study, client):

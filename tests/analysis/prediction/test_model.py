@@ -153,7 +153,8 @@ def test_it_beats_the_answer_shares_on_real_people():
 def test_workers_need_neither_pandas_nor_scikit_learn_for_it():
     code = (
         "import sys, django; django.setup();"
-        "import analysis.prediction.live, analysis.prediction.explaining, analysis.prediction.guesses;"
+        "import analysis.prediction.live, analysis.prediction.explaining;"
+        "import analysis.prediction.guesses;"
         "print(*{'pandas', 'sklearn', 'scipy'} & sys.modules.keys())"
     )
     done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, check=True)

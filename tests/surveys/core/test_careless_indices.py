@@ -10,9 +10,9 @@ from surveys.core.careless import consistency, patterns
 from surveys.core.careless.catalogue import COLUMNS, INDICES
 from surveys.core.careless.screening import Fieldwork, screen
 from surveys.core.checks import run_checks
+from surveys.core.covariances import pairwise_moments
 from surveys.core.dataset import Dataset
 from surveys.core.instruments import load_template
-from surveys.core.moments import pairwise_moments
 from surveys.core.paging import shown_order
 from surveys.core.questionnaire import Role
 from surveys.core.scoring import keyed_points, scale_items

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from surveys.core.instruments import load_template, numbered_options
 from surveys.core.paging import option_order
 from surveys.core.questionnaire import Question, Questionnaire
-from surveys.core.route import Layout, Route
+from surveys.core.route import Route, VersionLayout
 
 SEEDS = st.integers(0, 2**31 - 1)
 
@@ -32,7 +32,7 @@ def questionnaires(draw):
 
 @given(questionnaires(), SEEDS, st.randoms())
 def test_walking_the_pages_asks_exactly_the_questions_that_apply(questionnaire, seed, random):
-    layout, answers, page = Layout(questionnaire), bytearray(len(questionnaire.questions)), 0
+    layout, answers, page = VersionLayout(questionnaire), bytearray(len(questionnaire.questions)), 0
     while page is not None:
         for position in Route(layout, seed, bytes(answers)).pages[page]:
             assert not answers[position]
@@ -55,7 +55,7 @@ def test_shuffling_options_keeps_scales_in_order_and_declining_last(seed):
 
 
 def test_time_left_falls_with_each_page_and_follows_the_persons_pace():
-    layout = Layout(load_template("persense"))
+    layout = VersionLayout(load_template("persense"))
     route = Route(layout, 0, bytes(len(layout.questions)))
     left = [route.minutes_left(page, []) for page in route.shown]
     assert left == sorted(left, reverse=True)

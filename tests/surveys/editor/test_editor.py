@@ -8,7 +8,7 @@ from django.urls import reverse
 from surveys.core.editing import fingerprint
 from surveys.core.instruments import load_template
 from surveys.core.questionnaire import Role
-from surveys.editor.queries import workbench
+from surveys.editor.queries import draft_state
 from surveys.editor.services import add_questions
 from surveys.models import MemberRole
 from surveys.studies import responses
@@ -20,7 +20,7 @@ BASE = "/studies/s/questionnaire/"
 
 
 def drafted(study):
-    return workbench(study).questionnaire
+    return draft_state(study).questionnaire
 
 
 def seen(study):
@@ -48,18 +48,18 @@ def publish(client, study, **extra):
 @pytest.mark.parametrize("key", ["talk", "pet", "walks"])
 def test_saving_a_question_untouched_starts_no_draft(owner_client, study, key):
     assert "Saved" in edit(owner_client, key).text
-    assert workbench(study).draft is None
+    assert draft_state(study).draft is None
 
 
 def test_editing_a_live_study_makes_a_version_that_pools_with_the_old(owner_client, study, respond):
     first = respond(answers=bytes([1, 3, 0, 1]))
     rows = {"option_code": ["2", "", "1"], "option_label": ["Dog", "Bird", "Cat"]}
     edit(owner_client, "pet", **rows)
-    assert workbench(study).current.questionnaire == pets()
+    assert draft_state(study).current.questionnaire == pets()
     assert "4. Bird" in owner_client.get(BASE + "versions/").text
 
     assert "Version 2 is published" in publish(owner_client, study).text
-    respond(version=workbench(study).current, answers=bytes([1, 4, 0, 1]))
+    respond(version=draft_state(study).current, answers=bytes([1, 4, 0, 1]))
     dataset = load_dataset(study, responses.included(study))
     assert [dataset.questionnaire["pet"].labels[c] for c in dataset.column("pet")] == [
         "Fish",
@@ -74,15 +74,15 @@ def test_editing_a_live_study_makes_a_version_that_pools_with_the_old(owner_clie
 def test_new_wording_is_published_only_once_it_is_said_to_mean_the_same(owner_client, study):
     edit(owner_client, "pet", text="Which animal?")
     assert "Confirm that the new wording of pet" in publish(owner_client, study).text
-    assert workbench(study).current.number == 1
+    assert draft_state(study).current.number == 1
     publish(owner_client, study, same_meaning="on")
-    assert workbench(study).current.number == 2
+    assert draft_state(study).current.number == 2
 
 
 def test_swapping_labels_is_refused_but_works_as_a_new_question(owner_client, study):
     swapped = ["Dog", "Cat", "Fish"]
     assert "do not retype" in edit(owner_client, "pet", option_label=swapped).text
-    assert workbench(study).draft is None
+    assert draft_state(study).draft is None
     edit(owner_client, "pet", option_label=swapped, as_new="")
     assert list(drafted(study).positions) == ["talk", "pet_2", "walks", "talk_again"]
     assert drafted(study)["walks"].show_if.key == "pet_2"
@@ -129,7 +129,7 @@ def test_a_refused_question_stays_in_the_form(owner_client, study, change, messa
     page = owner_client.post(BASE + "question/", sent | change).text
     assert message in page
     assert "Typed with care" in page
-    assert workbench(study).draft is None
+    assert draft_state(study).draft is None
 
 
 def test_two_editors_of_one_question_are_told_and_lose_nothing(owner_client, study):
@@ -168,7 +168,7 @@ def test_nobody_publishes_or_overwrites_changes_they_have_not_seen(owner_client,
     stale = seen(study)
     edit(owner_client, "walks", topic="second")
     assert "Someone else" in owner_client.post(BASE + page, sent | stale, follow=True).text
-    assert workbench(study).draft.questionnaire["walks"].topic == "second"
+    assert draft_state(study).draft.questionnaire["walks"].topic == "second"
 
 
 @pytest.mark.django_db(transaction=True)
@@ -187,7 +187,7 @@ def test_edits_made_at_the_same_moment_all_land(study):
 def test_changing_a_draft_deletes_only_its_own_test_runs(owner_client, study, respond):
     kept = {respond(), respond(source="test")}
     edit(owner_client, "pet", topic="one")
-    respond(source="test", version=workbench(study).draft)
+    respond(source="test", version=draft_state(study).draft)
     edit(owner_client, "pet", topic="two")
     assert set(study.responses.all()) == kept
     owner_client.post(BASE + "versions/", seen(study) | {"discard": ""})
@@ -230,7 +230,7 @@ def test_an_uploaded_file_becomes_the_draft_or_stays_on_the_page(owner_client, s
     assert "Line 17, question 3 (walks)" in page
     assert "[&quot;Hound&quot;]" in page
     upload(owner_client.get(BASE + "newest.toml").text)
-    assert workbench(study).draft is None
+    assert draft_state(study).draft is None
     upload(PETS.replace('"Cat"', '"Bird"').replace("traits", 'inventory = "ipip-neo-50"\ntraits'))
     assert drafted(study)["pet"].labels == {4: "Bird", 2: "Dog", 3: "Fish"}
     assert drafted(study).inventory is None

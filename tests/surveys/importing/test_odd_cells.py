@@ -2,7 +2,7 @@ import random
 
 from surveys.core.errors import InputError
 from surveys.core.importing.conversion import convert
-from surveys.core.importing.design import Target
+from surveys.core.importing.design import Destination
 from surveys.core.importing.plan import Plan, ScoringKey, Use
 from surveys.core.importing.preview import describe
 from surveys.core.tables import read_source
@@ -17,7 +17,7 @@ KEYS = (
 
 def check_import(rng, rounds):
     """Import random tables into one growing study. Return how many were accepted."""
-    target, accepted = Target("Study"), 0
+    target, accepted = Destination("Study"), 0
     for _ in range(rounds):
         pools = [rng.choice([list("12345")] * 2 + [["Agree", "Disagree"], []]) for _ in range(4)]
         pools = [
@@ -39,7 +39,7 @@ def check_import(rng, rounds):
                 assert canonical(cell) in meanings or cell.isdigit()
         for before in target.questionnaire.questions if target.questionnaire else ():
             assert set(before.options) <= set(batch.questionnaire[before.key].options)
-        target = Target("Study", batch.questionnaire)
+        target = Destination("Study", batch.questionnaire)
     return accepted
 
 
