@@ -9,7 +9,7 @@ import numpy as np
 import scipy.linalg  # noqa: F401 (Numba calls its BLAS; loaded now, a thread limit reaches it)
 from numpy import float32
 
-from analysis.core.grid.compiling import kernel
+from analysis.core.compiling import kernel
 from analysis.core.grid.folds import Fold
 
 HIDDEN_UNITS = 15

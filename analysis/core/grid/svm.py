@@ -10,8 +10,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy import float32, uint64
 
+from analysis.core.compiling import kernel
 from analysis.core.evaluation import assign_folds
-from analysis.core.grid.compiling import kernel
 from analysis.core.grid.folds import Fold
 
 TOLERANCE = 1e-3

@@ -10,7 +10,7 @@ import math
 import numpy as np
 from numpy import uint64
 
-from analysis.core.grid.compiling import advance, below, kernel, random_states
+from analysis.core.compiling import advance, below, kernel, random_states
 from analysis.core.grid.folds import Fold
 
 TREES_PER_BATCH = 50

@@ -136,7 +136,7 @@ def test_a_very_large_study_is_scored_on_a_sample(monkeypatch):
 
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     code = (
-        "from numpy import uint64; from analysis.core.grid.compiling import advance\n"
+        "from numpy import uint64; from analysis.core.compiling import advance\n"
         "print(advance(uint64(0)))"
     )
     # Numba may use only this folder, which cannot be made even by root.

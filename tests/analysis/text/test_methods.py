@@ -5,9 +5,18 @@ import pandas as pd
 import pytest
 from scipy.sparse import csr_array
 from sklearn.linear_model import Ridge
+from sklearn.metrics import roc_auc_score
 
 from analysis.core import learners
-from analysis.core.text import densities, ensemble, group_learners, ridge, storage, training
+from analysis.core.text import (
+    densities,
+    ensemble,
+    fitting,
+    group_learners,
+    ridge,
+    storage,
+    training,
+)
 from analysis.core.text.bags import Bag
 from analysis.core.text.classifying import class_scores, fit_quietly
 from analysis.core.text.documents import Documents
@@ -31,13 +40,37 @@ def evaluate(key, corpus, documents=None, settings=QUICK):
     return training.evaluate(METHODS[key], features, corpus.truth, settings)
 
 
-@pytest.mark.parametrize("key", sorted(METHODS.keys() - {"embeddings"}))
+@pytest.mark.parametrize("key", sorted(METHODS.keys() - {"embeddings", "descriptors_paper"}))
 def test_every_method_finds_a_planted_signal(key, strong, monkeypatch):
     monkeypatch.setattr(learners, "FOREST_TREES", 20)
     score, classes = evaluate(key, *strong).figures["labels"]
     assert score["correlation"] > 0.25
-    # The paper's index takes silence for a low level, so it puts nearly everyone in one class.
-    assert classes["accuracy"] > 0.6 or key == "descriptors_paper"
+    assert classes["accuracy"] > 0.6
+
+
+def test_the_papers_index_ranks_writers_by_a_planted_signal(strong):
+    """It takes silence for a low level, so its order tells more than its cut at 0.5."""
+    evaluation = evaluate("descriptors_paper", *strong)
+    assert evaluation.figures["labels"][0]["correlation"] > 0.25
+    # Chance gives 0.5.
+    assert roc_auc_score(strong[0].truth.values[:, 1], evaluation.raws[1].values) > 0.75
+
+
+def test_the_papers_index_has_the_values_of_its_formula():
+    """(h + L - l) / (H + L), where H and L are 15 and 6 for E, and 14 and 4 for N."""
+    texts = [
+        "I bought some bread.",
+        "I am talkative and sociable. I am not calm.",
+        "I am shy, quiet and shy. I am stable.",
+        "I am tense, anxious, nervous, moody, touchy and fearful.",
+    ]
+    labels = [Label("E", 1, 5), Label("N", 0, 1, ("n", "y"))]
+    truth = Truth(labels, np.zeros((4, 2)), np.arange(4))
+    features = Documents(texts).features(["descriptors"])
+    model = fitting.fit(METHODS["descriptors_paper"], features, truth, QUICK)
+    score, classes = model.predict(features)
+    np.testing.assert_allclose(score.values, 1 + 4 * np.array([6, 8, 4, 6]) / 21)
+    np.testing.assert_allclose(classes.values, np.array([4, 5, 3, 10]) / 18)
 
 
 @pytest.mark.parametrize("key", ["ensemble", "densities", "categories_gain_logistic", "groups_pa1"])
