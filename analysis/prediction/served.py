@@ -8,8 +8,9 @@ from typing import Self
 import numpy as np
 from pydantic import BaseModel
 
+from analysis.core.arrays import unpack
 from analysis.core.prediction.live import LiveModel
-from analysis.core.prediction.serving import unpack, unpack_model
+from analysis.core.prediction.serving import unpack_model
 from analysis.core.prediction.targets import Group
 from analysis.models.served import ServedModel
 from surveys.core.errors import InputError

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from analysis.core.arrays import pack
 from analysis.core.prediction import live
-from analysis.core.prediction.serving import pack, pack_model
+from analysis.core.prediction.serving import pack_model
 from analysis.core.prediction.targets import Target
 from analysis.models.served import FoldModel, ServedModel
 from analysis.prediction.data import TrainingData

@@ -4,7 +4,8 @@ import re
 from functools import cache, lru_cache
 
 from analysis.core.praise.acts import DENIAL, GAP, LISTS, Act, Chunk
-from analysis.core.text.tokens import TOKEN, is_known, normal, package_file, tag, token_spans, words
+from analysis.core.text.sentiment import valences
+from analysis.core.text.tokens import TOKEN, is_known, normal, tag, token_spans, words
 
 
 def _set(text: str) -> frozenset[str]:
@@ -248,8 +249,8 @@ def _is_english(word: str) -> bool:
 @cache
 def _further_words() -> frozenset[str]:
     """The tagging lexicon comes from American print, and lacks many everyday words."""
-    files = [package_file("vaderSentiment", "vader_lexicon.txt"), *(LISTS / "en").iterdir()]
-    text = " ".join(file.read_text("utf-8") for file in files)
+    lists = [file.read_text("utf-8") for file in (LISTS / "en").iterdir()]
+    text = " ".join([*valences(), *lists])
     return frozenset(re.findall("[a-z]{4,}", text.lower()))
 
 

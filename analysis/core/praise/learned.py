@@ -3,13 +3,13 @@
 It gives two scores, how good and how neutral, which two logistic curves turn into probabilities.
 """
 
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
 
+from analysis.core.arrays import pack, unpack
 from analysis.core.praise.acts import Act
 from analysis.core.praise.features import describe, is_informative
 from analysis.core.text.embeddings import embed
@@ -63,14 +63,11 @@ class Judge:
         ]
 
     def to_bytes(self) -> bytes:
-        buffer = io.BytesIO()
-        np.savez_compressed(buffer, **{one.name: getattr(self, one.name) for one in fields(self)})
-        return buffer.getvalue()
+        return pack({one.name: getattr(self, one.name) for one in fields(self)}, compress=True)
 
     @classmethod
     def from_bytes(cls, content: bytes) -> "Judge":
-        with np.load(io.BytesIO(content)) as arrays:
-            return cls(**arrays)
+        return cls(**unpack(content))
 
 
 def similarity(vectors: np.ndarray, others: np.ndarray) -> np.ndarray:

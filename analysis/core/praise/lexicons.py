@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from analysis.core.praise.acts import LISTS, Chunk
 from analysis.core.praise.reading import LANGUAGES, language_of
-from analysis.core.text.tokens import package_file
+from analysis.core.text.sentiment import valences
 
 # As in the paper, only the strongest words of a statistical lexicon: the weak ones are noisy.
 STRONGEST = 1500
@@ -53,10 +53,8 @@ def built_in(name: str, language: str) -> Lexicon:
 
 @cache
 def vader() -> dict[str, float]:
-    """VADER's mean human ratings of English words, from -4 to 4 (Hutto and Gilbert, 2014)."""
-    lines = package_file("vaderSentiment", "vader_lexicon.txt").read_text("utf-8").splitlines()
-    entries = (line.split("\t") for line in lines)
-    return {entry[0]: float(entry[1]) for entry in entries if entry[0].isalpha()}
+    """VADER's ratings of single English words, without its emoticons and phrases."""
+    return {word: valence for word, valence in valences().items() if word.isalpha()}
 
 
 @cache

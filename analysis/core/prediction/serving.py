@@ -1,24 +1,12 @@
 """A live model as plain arrays, for storing."""
 
-import io
-from collections.abc import Mapping
 from dataclasses import asdict, fields
 
 import numpy as np
 
+from analysis.core.arrays import pack, unpack
 from analysis.core.prediction.features import Features
 from analysis.core.prediction.live import LiveModel
-
-
-def pack(arrays: Mapping[str, np.ndarray]) -> bytes:
-    packed = io.BytesIO()
-    np.savez(packed, allow_pickle=False, **arrays)
-    return packed.getvalue()
-
-
-def unpack(packed: bytes | memoryview) -> dict[str, np.ndarray]:
-    with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
-        return dict(arrays)
 
 
 def pack_model(model: LiveModel) -> bytes:

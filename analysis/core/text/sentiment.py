@@ -5,8 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from analysis.core.text.tokens import package_file
-
 POLARITIES = ("very negative", "negative", "neutral", "positive", "very positive")
 NEUTRAL = 2
 SENTENCE_CUTS = (-0.6, -0.05, 0.05, 0.6)
@@ -20,7 +18,7 @@ def word_polarity(word: str) -> int:
     >>> [word_polarity(word) for word in ("horrible", "table", "nice")]
     [0, 2, 3]
     """
-    valence = _valences().get(word, 0)
+    valence = valences().get(word, 0)
     return NEUTRAL + (valence > 0) + (valence >= 2) - (valence < 0) - (valence <= -2)
 
 
@@ -29,10 +27,9 @@ def sentence_polarity(sentence: str) -> int:
     return int(np.searchsorted(SENTENCE_CUTS, compound))
 
 
-@cache
-def _valences() -> dict[str, float]:
-    lines = package_file("vaderSentiment", "vader_lexicon.txt").read_text("utf-8").splitlines()
-    return {cells[0]: float(cells[1]) for cells in (line.split("\t") for line in lines if line)}
+def valences() -> dict[str, float]:
+    """VADER's mean human rating of each word and emoticon, from -4 to 4."""
+    return _analyser().lexicon
 
 
 @cache

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from analysis.core.prediction.serving import pack, unpack
+from analysis.core.arrays import pack, unpack
 
 Class = TypeVar("Class", bound=type)
 _STORABLE: dict[str, type] = {}

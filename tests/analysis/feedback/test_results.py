@@ -8,8 +8,8 @@ from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
+from analysis.core.arrays import unpack
 from analysis.core.feedback import agreement, norm_of
-from analysis.core.prediction.serving import unpack
 from analysis.models.served import ServedModel
 from benchmarks.norms import norms_toml
 from surveys.core.instruments import load_template, read_instrument
