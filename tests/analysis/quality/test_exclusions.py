@@ -1,18 +1,21 @@
 import numpy as np
 import pytest
 
-from analysis.models.quality import Assessment, UnfilteredHeadline
+from analysis.models.quality import Assessment, Screening, UnfilteredHeadline
 from analysis.quality import exclusions, unfiltered
 from analysis.quality.charts import flow_chart
 from analysis.quality.comparison import compare_exclusions
 from analysis.quality.queries import participant_flow, preview_rules, quality_frame
+from analysis.quality.review import load_people
 from analysis.scales.queries import reliability_frame
+from surveys.core.careless.catalogue import COLUMNS
 from surveys.core.careless.rules import Rules
 from surveys.core.errors import InputError
 from surveys.core.instruments import load_template
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import Response
 from surveys.studies import responses
+from surveys.studies.revisions import mark_changed
 from surveys.studies.services import create_study
 from tests.inventories import inventory
 from tests.people import add_person, diligent_answers
@@ -252,3 +255,19 @@ def test_results_without_exclusions_are_those_of_including_everyone(db, run_jobs
     run_jobs("live")
     with_everyone = [result.analysed for result in compare_exclusions(study).results]
     assert with_everyone == pytest.approx([result.everyone for result in comparison.results])
+
+
+def test_assessments_from_before_an_index_was_added_still_read_right(sample, run_jobs):
+    def indices():
+        return load_people(sample, [sample.responses.earliest("id").pk], None)[0].indices
+
+    run_jobs("assessments.")
+    full, (added, *older) = indices(), COLUMNS
+    Screening.objects.update(index_names=older)
+    for row in sample.assessments.all():
+        sample.assessments.filter(pk=row.pk).update(indices=bytes(row.indices)[4:])
+    assert indices() == pytest.approx(full | {added: float("nan")}, nan_ok=True)
+
+    mark_changed(sample.pk)
+    run_jobs("assessments.")
+    assert indices() == pytest.approx(full, nan_ok=True)

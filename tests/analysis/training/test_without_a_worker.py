@@ -9,6 +9,7 @@ import pytest
 from django.core.management import call_command
 
 from analysis.fusion.services import apply_presets
+from analysis.jobs import kinds, runner
 from analysis.models.quality import UnfilteredHeadline
 from analysis.prediction.results import results_frame
 from analysis.prediction.verdicts import question_verdicts
@@ -43,8 +44,8 @@ def test_train_also_explains_and_scores_without_exclusions(owner):
     assert UnfilteredHeadline.objects.get(study=study).mean_skill is not None
 
 
-@pytest.mark.parametrize("command", ["predict", "fuse", "export"])
-def test_the_rules_reach_newcomers_first(owner, command, tmp_path):
+@pytest.mark.parametrize("command", ["predict", "fuse", "export", "export page", "retrain button"])
+def test_the_rules_reach_newcomers_first(owner, owner_client, command, tmp_path):
     study = small_study(owner)
     exclusions.set_rules(study=study, rules=Rules(duplicates=True), user=None)
     analysed = responses.included(study).count()
@@ -56,7 +57,14 @@ def test_the_rules_reach_newcomers_first(owner, command, tmp_path):
         run("export", study.slug, "--table", "quality", "--output", tmp_path / "quality.csv")
         assert pd.read_csv(tmp_path / "quality.csv").included.sum() == analysed - 1
         return
-    if command == "fuse":
+    if command == "export page":
+        reply = owner_client.get("/studies/small/exports/table/?table=quality&format=csv")
+        assert pd.read_csv(io.BytesIO(reply.getvalue())).included.sum() == analysed - 1
+        return
+    if command == "retrain button":
+        owner_client.post("/studies/small/training/")
+        runner.complete(study.jobs.filter(handler=kinds.TRAIN_LIVE.name))
+    elif command == "fuse":
         retrain_question(study=study, key=KEYS[0])
     else:
         bring_up_to_date(study=study)
