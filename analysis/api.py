@@ -59,8 +59,9 @@ def problem(request: HttpRequest, status: int, detail: str) -> HttpResponse:
 
 
 @api.exception_handler(InputError)
-def bad_input(request: HttpRequest, error: Exception) -> HttpResponse:
-    return problem(request, 400, str(error))
+def bad_input(request: HttpRequest, error: Any) -> HttpResponse:
+    # The text alone: the API has none of the options that an error may advise.
+    return problem(request, 400, error.message.text)
 
 
 @api.exception_handler(RequestDataTooBig)

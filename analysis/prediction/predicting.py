@@ -84,13 +84,11 @@ def _csv_line(*cells: str) -> str:
 
 
 def items_in_file(
-    *, study: Study, content: bytes, name: str, missing: Collection[str] = (), hint: bool = True
+    *, study: Study, content: bytes, name: str, missing: Collection[str] = ()
 ) -> np.ndarray:
-    """The matrix that `predict_answers` takes. `hint` suggests `--missing` in errors."""
+    """The matrix that `predict_answers` takes."""
     items = pooled_questionnaire(study).with_role(Role.ITEM)
-    return read_items(
-        content, name, items, missing=[*missing, *_missing_at_import(study)], hint=hint
-    )
+    return read_items(content, name, items, missing=[*missing, *_missing_at_import(study)])
 
 
 def items_in_records(*, study: Study, records: Sequence[Mapping[str, object]]) -> np.ndarray:

@@ -60,14 +60,12 @@ def upload(request: StudyRequest, study: Study) -> HttpResponseBase:
 
         file, missing = form.cleaned_data["file"], [form.cleaned_data["missing"]]
         try:
-            items = items_in_file(
-                study=study, content=file.read(), name=file.name, missing=missing, hint=False
-            )
+            items = items_in_file(study=study, content=file.read(), name=file.name, missing=missing)
             if "download" in request.POST:
                 return _download(study, predicting.predictions_csv(study=study, items=items))
             board = ranked_board(study, predicting.predict_audience(study=study, items=items))
         except InputError as error:
-            form.add_error("file", str(error))
+            form.add_error("file", error.message.text)
         else:
             title = ngettext("The person in %(file)s", "The %(n)d people in %(file)s", len(items))
             context |= _showing(title % {"n": len(items), "file": file.name}, board)

@@ -1,6 +1,5 @@
 """Uploading a table, and confirming what its columns are."""
 
-import re
 from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any
@@ -30,20 +29,16 @@ USES = {
     Use.DETAIL: _("Keep beside the ID"),
     Use.IGNORE: _("Leave out"),
 }
-# Messages advise the command's options; on the page, each has a field.
-FIELD_FOR_OPTION = {
+# How each option that an error or a note may advise is set on these pages.
+OPTION_INSTRUCTIONS = {
     "missing": _("enter it under “Values that mean no answer”"),
     "scale": _("enter its ends under “Scale of the scored items”"),
     "order": _("use “Set the order” beside the column"),
     "time-unit": _("choose the “Unit of page times”"),
     "date-order": _("choose the “Order of dates”"),
     "all-new": _("tick “Every row is a new person”"),
+    "encoding": _("upload it again with its “Encoding” filled in"),
 }
-
-
-def in_page_terms(message: str) -> str:
-    options = "|".join(FIELD_FOR_OPTION)
-    return re.sub(rf"pass `--({options})[^`]*`", lambda m: str(FIELD_FOR_OPTION[m[1]]), message)
 
 
 class UploadForm(forms.Form):

@@ -1,5 +1,7 @@
 """Importing from the browser: one job previews an upload, and another imports it."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -9,7 +11,8 @@ from django.db.models import QuerySet
 from analysis.jobs import kinds, runner
 from analysis.models import Job, Lane
 from analysis.models.imports import Upload, UploadContent
-from surveys.core.errors import InputError
+from analysis.uploads.forms import OPTION_INSTRUCTIONS
+from surveys.core.errors import InputError, Note
 from surveys.core.importing.plan import Plan
 from surveys.core.importing.preview import describe
 from surveys.core.limits import MEGABYTE
@@ -18,7 +21,7 @@ from surveys.importing.queries import import_destination
 from surveys.importing.services import prepare_import, store_import
 from surveys.models import Study
 
-# Someone is waiting, so all but the largest files pass the training jobs.
+# Someone is waiting, so files up to this size use the quick lane, ahead of training jobs.
 QUICK_UP_TO = 25 * MEGABYTE
 
 
@@ -50,6 +53,20 @@ def discard_upload(*, upload: Upload) -> None:
     upload.delete()
 
 
+@contextmanager
+def _errors_worded_for_page() -> Iterator[None]:
+    """A failed job stores only its error's text, which the upload's page then shows."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(error.message.for_page(OPTION_INSTRUCTIONS)) from error
+
+
+def _worded_for_page(notes: Iterable[Note]) -> list[str]:
+    return [note if isinstance(note, str) else note.for_page(OPTION_INSTRUCTIONS) for note in notes]
+
+
+@_errors_worded_for_page()
 def preview_upload(job: Job) -> None:
     upload = _upload_of(job)
     try:
@@ -58,13 +75,15 @@ def preview_upload(job: Job) -> None:
         runner.report(job, 0.6, "Looking at the columns")
         preview = describe(source, import_destination(upload.study).questionnaire)
     except InputError:
-        # No choice can mend this file, so there is no reason to keep it.
+        # No choice on the next page can make this file readable, so there is no reason to keep it.
         UploadContent.objects.filter(upload=upload).delete()
         raise
+    preview["notes"] = _worded_for_page(source.notes)
     with runner.finishing(job):
         Upload.objects.filter(pk=upload.pk).update(preview=preview)
 
 
+@_errors_worded_for_page()
 def import_upload(job: Job) -> None:
     """After a failure the file stays, so that the user can correct a choice and try again."""
     upload = _upload_of(job)
@@ -83,6 +102,7 @@ def import_upload(job: Job) -> None:
     with runner.finishing(job):
         outcome: dict[str, Any] = dict(vars(store_import(prepared=prepared, user=upload.user)))
         study = outcome.pop("study")
+        outcome["notes"] = _worded_for_page(outcome["notes"])
         done = Upload.objects.filter(pk=upload.pk)
         done.update(study=study, outcome=outcome, preview=None, choices={})
         UploadContent.objects.filter(upload=upload).delete()
@@ -107,7 +127,7 @@ def _read(upload: Upload) -> Source:
 
 
 def own_uploads(user: User) -> QuerySet[Upload]:
-    """Without those past their day, which a worker may not yet have deleted."""
+    """Leaves out expired uploads, which a worker may not yet have deleted."""
     return Upload.objects.filter(user=user).exclude(pk__in=Upload.expired())
 
 

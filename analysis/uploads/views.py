@@ -9,7 +9,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from django_htmx.http import HttpResponseClientRefresh
 
 from analysis.models.imports import Upload
-from analysis.uploads.forms import USES, PlanForm, UploadForm, in_page_terms
+from analysis.uploads.forms import USES, PlanForm, UploadForm
 from analysis.uploads.services import (
     confirm_upload,
     discard_upload,
@@ -47,11 +47,10 @@ import_more = study_view(MemberRole.ANALYST)(import_new)
 def upload_page(request: StudyRequest, upload_id: UUID) -> HttpResponse:
     upload = _own_upload(request, upload_id)
     if upload.outcome:
-        notes = [in_page_terms(note) for note in upload.outcome["notes"]]
-        return _page(request, "done", step=3, upload=upload, notes=notes)
+        return _page(request, "done", step=3, upload=upload, notes=upload.outcome["notes"])
     if upload.job and upload.job.is_active:
         return _page(request, "working", step=3 if upload.preview else 1, upload=upload)
-    failure = in_page_terms(upload.job.message if upload.job else "")
+    failure = upload.job.message if upload.job else ""
     if not upload.preview:
         return _page(request, "unreadable", step=1, upload=upload, failure=failure)
     form = PlanForm(upload, *((request.POST, request.FILES) if request.method == "POST" else ()))

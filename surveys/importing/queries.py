@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from surveys.core.dataset import stack_answers
-from surveys.core.errors import InputError
+from surveys.core.errors import Advice, InputError
 from surveys.core.importing import overlap
 from surveys.core.importing.conversion import Batch
 from surveys.core.importing.design import Destination
@@ -112,6 +112,10 @@ def _refuse_reused_ids(batch: Batch, by_id: np.ndarray, unlike: np.ndarray) -> N
     if len(others) >= 3 and len(others) > by_id.sum() / 2:
         raise InputError(
             f"The IDs {list_names(batch.ids[row] for row in others)} are already in the study, "
-            "with other answers. If these are different people, give them IDs of their own, "
-            "or leave the ID column out and pass `--all-new`."
+            "with other answers.",
+            Advice(
+                "If these are different people, give them IDs of their own, "
+                "or leave the ID column out and",
+                "all-new",
+            ),
         )

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import F, Max
 from django.utils import timezone
 
-from surveys.core.errors import InputError
+from surveys.core.errors import Advice, InputError, Message, Note
 from surveys.core.importing.conversion import Batch, convert
 from surveys.core.importing.overlap import fingerprint
 from surveys.core.importing.plan import Plan
@@ -33,7 +33,7 @@ class Outcome:
     # How many of those added are unfinished.
     partial: int
     already_there: int
-    notes: Sequence[str]
+    notes: Sequence[Note]
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ def _state(slug: str) -> tuple[object, ...]:
     )
 
 
-def _version_for(study: Study, questionnaire: Questionnaire, notes: list[str]) -> Version:
+def _version_for(study: Study, questionnaire: Questionnaire, notes: list[Note]) -> Version:
     """The published version that has this questionnaire, which may be a new one."""
     now = timezone.now()
     current = current_version(study)
@@ -153,8 +153,9 @@ def _version_for(study: Study, questionnaire: Questionnaire, notes: list[str]) -
     return study.versions.create(number=number, definition=definition, published_at=now)
 
 
-def _notes_on_returning(prepared: PreparedImport) -> list[str]:
-    batch, returning, notes = prepared.batch, prepared.returning, []
+def _notes_on_returning(prepared: PreparedImport) -> list[Note]:
+    batch, returning = prepared.batch, prepared.returning
+    notes: list[Note] = []
     if count := len(returning.finished):
         notes.append(f"Unfinished in an earlier file and now complete: {count:,}.")
     if returning.changed.any():
@@ -170,8 +171,6 @@ def _notes_on_returning(prepared: PreparedImport) -> list[str]:
                 "To have those for everyone, import the file as a new study."
             )
         if not batch.ids:
-            notes.append(
-                "People were recognised by their rows of answers. If they are all different "
-                "people, pass `--all-new`."
-            )
+            advice = Advice("If they are all different people,", "all-new")
+            notes.append(Message("People were recognised by their rows of answers.", advice))
     return notes

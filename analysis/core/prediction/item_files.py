@@ -25,16 +25,15 @@ def read_items(
     items: Sequence[Question],
     *,
     missing: Collection[str] = (),
-    hint: bool = True,
 ) -> np.ndarray:
     """(people, items) in scale points, NaN where unanswered. Other columns are ignored.
 
-    A column is headed by its item's key or wording. `hint` suggests `--missing` in errors.
+    A column is headed by its item's key or wording.
     """
     names = [each for item in items for each in (item.key, item.text)]
     source = read_source(content, name, expected=names)
     missing = [*missing, *layouts.recognise(source).missing]
-    return item_points(source.cells, name, items, missing, hint=hint)
+    return item_points(source.cells, name, items, missing)
 
 
 def item_points(
@@ -42,8 +41,6 @@ def item_points(
     name: str,
     items: Sequence[Question],
     missing: Collection[str],
-    *,
-    hint: bool = False,
 ) -> np.ndarray:
     columns = [_column_of(item, table) for item in items]
     if absent := [item.key for item, found in zip(items, columns, strict=True) if found is None]:
@@ -55,7 +52,7 @@ def item_points(
     scale = min(every_point, default=0), max(every_point, default=0)
     points = np.empty((len(table), len(items)), dtype=np.float32)
     for at, (item, column) in enumerate(zip(items, columns, strict=True)):
-        points[:, at] = _points(item, table[column], scale, missing, hint)
+        points[:, at] = _points(item, table[column], scale, missing)
     return points
 
 
@@ -73,7 +70,6 @@ def _points(
     column: pd.Series,
     scale: tuple[float, float],
     missing: Collection[str],
-    hint: bool,
 ) -> np.ndarray:
     places, values = distinct(column)
     known = option_codes(item).keys() | missing_values(missing)
@@ -85,7 +81,7 @@ def _points(
     }
     point_of_code = np.full(MAX_CODE + 1, np.nan)
     point_of_code[list(item.points)] = list(item.points.values())
-    points = point_of_code[codes_for(item, column, [*missing, *new], hint=hint)]
+    points = point_of_code[codes_for(item, column, [*missing, *new])]
     return np.fmax(points, np.array([new.get(value, np.nan) for value in values])[places])
 
 

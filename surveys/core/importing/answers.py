@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from surveys.core.codes import MAX_CODE
-from surveys.core.errors import InputError
+from surveys.core.errors import Advice, InputError
 from surveys.core.importing.vocabularies import DECLINES, OFF_SCALE
 from surveys.core.questionnaire import Question
-from surveys.core.tables.cells import cell_error, distinct, missing_hint, option_codes
+from surveys.core.tables.cells import cell_error, distinct, missing_advice, option_codes
 from surveys.core.tables.spelling import NO_VALUE, as_number, canonical, fold, shorten
 
 SPREADSHEET_ERROR = re.compile(r"#(div/0!|value!|ref!|name\?|num!|spill!|#+)")
@@ -60,13 +60,12 @@ class Answers:
         others = {*self.numbers, *self.off_scale}
         return [value for value, _ in self.counts.most_common() if value not in others]
 
-    def error(self, value: str, cause: str, advice: str = "") -> InputError:
+    def error(self, value: str, cause: str, *advice: Advice) -> InputError:
         """Refuse a value, naming the first cell that holds it."""
         cell = next((cell for cell in distinct(self.column)[1] if canonical(cell) == value), None)
         if cell is None:
             return InputError(f"Column {shorten(self.name)} has the option {value}, but {cause}.")
-        advice = f"{cause}. {missing_hint(cell)} {advice}".strip()
-        return cell_error(self.column, cell, advice)
+        return cell_error(self.column, cell, f"{cause}.", missing_advice(cell), *advice)
 
 
 def count_answers(

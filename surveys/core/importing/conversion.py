@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from surveys.core.codes import PAGE_SECONDS_DTYPE
-from surveys.core.errors import InputError
+from surveys.core.errors import InputError, Message, Note
 from surveys.core.importing import layouts
 from surveys.core.importing.dates import date_order, moments_in, zone_named
 from surveys.core.importing.design import Design, Destination, design_questionnaire
@@ -45,7 +45,7 @@ class Batch:
     ids: list[str]
     details: dict[str, list[str]]
     texts: dict[str, list[str]]
-    notes: list[str]
+    notes: list[Note]
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -128,7 +128,9 @@ def _answers(
     return np.ascontiguousarray(codes.T), texts
 
 
-def _dates(cells: pd.DataFrame, plan: Plan, zone_name: str, notes: list[str]) -> dict[Use, Moments]:
+def _dates(
+    cells: pd.DataFrame, plan: Plan, zone_name: str, notes: list[Note]
+) -> dict[Use, Moments]:
     dates: dict[Use, Moments] = {use: [None] * len(cells) for use in (Use.STARTED, Use.FINISHED)}
     columns = plan.columns(Use.STARTED, Use.FINISHED)
     zone = zone_named(zone_name)
@@ -139,7 +141,8 @@ def _dates(cells: pd.DataFrame, plan: Plan, zone_name: str, notes: list[str]) ->
         except InputError as error:
             if column not in plan.optional_dates:
                 raise
-            notes.append(f"The dates in {column} were left out. {error}")
+            text = f"The dates in {column} were left out. {error.message.text}"
+            notes.append(Message(text, *error.message.advice))
     return dates
 
 

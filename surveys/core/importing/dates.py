@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from dateutil import parser
 
-from surveys.core.errors import InputError
+from surveys.core.errors import Advice, InputError
 from surveys.core.importing.layouts import NOT_COMPLETED
 from surveys.core.importing.plan import DateOrder
 from surveys.core.tables.cells import cell_error, distinct
@@ -50,8 +50,8 @@ def date_order(columns: list[pd.Series]) -> DateOrder | None:
             if first != second:
                 doubtful = doubtful or (column, match[0])
     if doubtful:
-        cause = "day and month could be either way round. To tell, pass `--date-order dmy|mdy`."
-        raise AmbiguousDates(str(cell_error(*doubtful, cause)))
+        error = cell_error(*doubtful, "day and month could be either way round.")
+        raise AmbiguousDates(str(error), Advice("To tell,", "date-order", "dmy|mdy"))
     return None
 
 

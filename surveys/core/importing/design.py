@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from surveys.core.errors import InputError
+from surveys.core.errors import InputError, Note
 from surveys.core.importing.matching import match_columns
 from surveys.core.importing.plan import ANSWERS, ROLES, Plan, Use
 from surveys.core.importing.questions import ORIGIN, QuestionBuilder, new_question
@@ -29,7 +29,7 @@ class Design:
     questionnaire: Questionnaire
     # By column.
     questions: dict[str, Question]
-    notes: list[str]
+    notes: list[Note]
 
 
 def known_questions(

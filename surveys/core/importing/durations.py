@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from surveys.core.codes import PAGE_SECONDS_DTYPE
+from surveys.core.errors import Advice, Message, Note
 from surveys.core.importing.identifying import name_words
 from surveys.core.importing.plan import TimeUnit
 from surveys.core.tables.cells import numbers_in
@@ -26,7 +27,7 @@ A_YEAR = 365 * 86_400
 
 def page_seconds(
     columns: Sequence[pd.Series], missing: Collection[str], unit: TimeUnit | None
-) -> tuple[np.ndarray, str]:
+) -> tuple[np.ndarray, Note]:
     """(people, pages) with NaN for no time, and a sentence on the unit.
 
     The unit is the one given, else the one in a column's name, else told by the median.
@@ -42,10 +43,11 @@ def page_seconds(
     seconds = times * [SECONDS_IN[each] for each in units]
     seconds[seconds > A_YEAR] = np.nan
     note = f"Times were read as {' and '.join(UNIT_NAMES[each] for each in dict.fromkeys(units))}"
-    reason = (
-        ", going by their size. For another unit, pass `--time-unit`." if None in named else "."
-    )
-    return seconds.astype(PAGE_SECONDS_DTYPE), note + reason
+    stored = seconds.astype(PAGE_SECONDS_DTYPE)
+    if None not in named:
+        return stored, f"{note}."
+    advice = Advice("For another unit,", "time-unit")
+    return stored, Message(f"{note}, going by their size.", advice)
 
 
 def _named_unit(name: str) -> TimeUnit | None:

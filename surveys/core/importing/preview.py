@@ -31,7 +31,6 @@ def describe(source: Source, questionnaire: Questionnaire | None) -> dict[str, A
         "unfinished": int((unfinished & ~left_out).sum()),
         "not_real": int(left_out.sum()),
         "tool": layout.tool,
-        "notes": source.notes,
         "inventory": plan.inventory,
         "recognised": len(proposal.recognised),
         "missing": plan.missing,

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from surveys.core.errors import Advice, Message, Note
 from surveys.core.importing import options, scales
 from surveys.core.importing.answers import Answers, count_answers
 from surveys.core.importing.options import Step
@@ -18,13 +19,14 @@ from surveys.core.importing.vocabularies import (
 from surveys.core.instruments import load_inventory
 from surveys.core.questionnaire import Question, Role
 from surveys.core.tables import Source
-from surveys.core.tables.cells import missing_hint
+from surveys.core.tables.cells import missing_advice
 from surveys.core.tables.columns import list_names
 from surveys.core.tables.spelling import canonical
 
 ORIGIN = "Imported"
 MAX_KEY_LENGTH = 500
-ORDER_ADVICE = 'If it is a step of the scale, pass `--order "COLUMN=low|middle|high"`.'
+ORDER_EXAMPLE = '"COLUMN=low|middle|high"'
+ORDER_ADVICE = Advice("If it is a step of the scale,", "order", ORDER_EXAMPLE)
 
 
 def new_question(source: Source, column: str, role: Role, **fields: object) -> Question:
@@ -46,7 +48,7 @@ class QuestionBuilder:
     # Both by column: how new items are scored, and the questions that the study has.
     keys: Mapping[str, ScoringKey]
     known: Mapping[str, Question]
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
 
     def build(self) -> dict[str, Question]:
         questions, empty, unordered, mixed = {}, [], [], []
@@ -65,14 +67,15 @@ class QuestionBuilder:
         for columns, note in (
             (empty, "Left out, because nobody answered them: {}."),
             (mixed, "These hold words among their numbers, so their options have no order: {}."),
-            (
-                unordered,
-                "The order of the words in {} is not known, so they are numbered by the alphabet. "
-                'To set it, pass `--order "COLUMN=low|middle|high"`.',
-            ),
         ):
             if columns:
                 self.notes.append(note.format(list_names(columns)))
+        if unordered:
+            text = (
+                f"The order of the words in {list_names(unordered)} is not known, "
+                "so they are numbered by the alphabet."
+            )
+            self.notes.append(Message(text, Advice("To set it,", "order", ORDER_EXAMPLE)))
         self._note_scales(questions)
         self._note_missing_codes()
         return questions
@@ -227,7 +230,8 @@ class QuestionBuilder:
         found = {each.name: code for each in unscored if (code := scales.likely_missing_code(each))}
         for code in dict.fromkeys(found.values()):
             columns = list_names(name for name in found if found[name] == code)
-            self.notes.append(f"{code} was kept as an answer in {columns}. {missing_hint(code)}")
+            text = f"{code} was kept as an answer in {columns}."
+            self.notes.append(Message(text, missing_advice(code)))
         erased = [name for name, each in self.answers.items() if each.often_called_missing]
         if erased:
             self.notes.append(

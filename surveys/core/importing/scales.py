@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from surveys.core.codes import MAX_CODE
+from surveys.core.errors import Advice
 from surveys.core.importing.answers import Answers
 
 INVENTORY_SCALE = range(1, 6)
@@ -14,7 +15,7 @@ RARE = 0.03
 PLENTY = 100
 LONGEST_RATING_SCALE = 11
 CODES = (9, 77, 88, 98, 99, 999)
-SCALE_ADVICE = "If the scale is wider, pass `--scale LOW:HIGH`."
+SCALE_ADVICE = Advice("If the scale is wider,", "scale", "LOW:HIGH")
 
 
 def inventory_scale(items: Sequence[Answers]) -> range:
@@ -75,7 +76,8 @@ def check_within(item: Answers, scale: range, *, whole: bool) -> None:
     for value, number in item.numbers.items():
         if not scale[0] <= number <= scale[-1]:
             cause = f"this inventory runs from {scale[0]} to {scale[-1]}"
-            raise item.error(value, cause, "" if whole else SCALE_ADVICE)
+            advice = () if whole else (SCALE_ADVICE,)
+            raise item.error(value, cause, *advice)
         if whole and not number.is_integer():
             raise item.error(
                 value, f"this inventory has whole steps from {scale[0]} to {scale[-1]}"

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from surveys.core.codes import UNANSWERED
-from surveys.core.errors import InputError
+from surveys.core.errors import Advice, InputError
 from surveys.core.questionnaire import Question
 from surveys.core.tables.columns import list_names
 from surveys.core.tables.spelling import (
@@ -41,17 +41,17 @@ def distinct(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     return places, values.tolist()
 
 
-def cell_error(column: pd.Series, value: str, cause: str) -> InputError:
+def cell_error(column: pd.Series, value: str, cause: str, *advice: Advice) -> InputError:
     """An error about the first cell that holds `value`. `cause` follows "but"."""
     row = column.index[(column == value).to_numpy().argmax()]
     shown = value if as_number(value) is not None else f"“{shorten(value)}”"
-    return InputError(f"Row {row}, column {shorten(str(column.name))} holds {shown}, but {cause}")
+    place = f"Row {row}, column {shorten(str(column.name))}"
+    return InputError(f"{place} holds {shown}, but {cause}", *advice)
 
 
-def missing_hint(value: str) -> str:
+def missing_advice(value: str) -> Advice:
     value = shorten(value)
-    joiner = "=" if value.startswith("-") and not value[1:].isdigit() else " "
-    return f'If {value} means "no answer", pass `--missing{joiner}{shlex.quote(value)}`.'
+    return Advice(f'If {value} means "no answer",', "missing", shlex.quote(value))
 
 
 def missing_values(missing: Missing) -> set[str]:
@@ -59,21 +59,17 @@ def missing_values(missing: Missing) -> set[str]:
     return set(map(canonical, [missing] if isinstance(missing, str) else missing or ()))
 
 
-def codes_for(
-    question: Question, column: pd.Series, missing: Missing = (), *, hint: bool = True
-) -> np.ndarray:
-    """Option codes as uint8, 0 where unanswered. A cell may hold an option's value or label.
-
-    `hint` suggests `--missing` in errors; turn it off where there is no such option.
-    """
+def codes_for(question: Question, column: pd.Series, missing: Missing = ()) -> np.ndarray:
+    """Option codes as uint8, 0 where unanswered. A cell may hold an option's value or label."""
     lookup = dict.fromkeys(NO_VALUE, UNANSWERED) | option_codes(question)
     lookup |= dict.fromkeys(missing_values(missing), UNANSWERED)
     places, values = distinct(column)
     codes = []
     for value in values:
         if (code := lookup.get(canonical(value))) is None:
-            advice = f" {missing_hint(value)}" if hint else ""
-            raise cell_error(column, value, f"{_describe_options(question)}.{advice}")
+            raise cell_error(
+                column, value, f"{_describe_options(question)}.", missing_advice(value)
+            )
         codes.append(code)
     return np.array(codes, dtype=np.uint8)[places]
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from surveys.core.errors import InputError
+from surveys.core.errors import Advice, InputError, Message
 from surveys.core.limits import check_size
 from surveys.core.tables.delimited import read_delimited
 from surveys.core.tables.files import decode_text, guess_encoding
@@ -56,16 +56,16 @@ def read_source(
     source = read_delimited(text.encode(errors="replace"), expected)
     if encoding or text.isascii() or read_as.lower().startswith("utf"):
         return source
-    return replace(source, notes=(_doubt_about_letters(text, name, read_as),))
+    return replace(source, notes=(_guessed_encoding_note(text, name, read_as),))
 
 
-def _doubt_about_letters(text: str, name: str, encoding: str) -> str:
+def _guessed_encoding_note(text: str, name: str, encoding: str) -> Message:
     """Only a reader of the language can tell whether the code page was the right one."""
     first = next(re.finditer(r"[^\0-\x7f]", text)).start()
     before = re.split(r"\W", text[max(first - 20, 0) : first])[-1]
     sample = before + re.split(r'[,;|"\t\n]', text[first : first + 30])[0]
-    return (
+    return Message(
         f"{name} is not Unicode and does not state its encoding. It was read as {encoding}, which "
-        f"gives “{sample}”. If those letters are wrong, save it as UTF-8 or name its encoding, "
-        "like `--encoding cp1250` for Central European or cp1251 for Cyrillic."
+        f"gives “{sample}”. Central European text is often cp1250, and Cyrillic cp1251.",
+        Advice("If those letters are wrong, save it as UTF-8 or", "encoding", "cp1250"),
     )

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from surveys.core.errors import InputError
+from surveys.core.errors import InputError, Note
 from surveys.core.limits import check_shape
 from surveys.core.tables.headers import Header, unique_names
 from surveys.core.tables.spelling import clean, shorten
@@ -31,7 +31,7 @@ class Source:
     # The tool that wrote the file, where its header rows tell.
     tool: str = ""
     time_zone: str = ""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
 
 def columns_from_rows(rows: Iterable[Sequence[str]], width: int) -> list[pa.ChunkedArray]:

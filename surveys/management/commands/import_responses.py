@@ -99,7 +99,7 @@ class Command(PersenseCommand):
         self.note(f"Read {len(source.cells):,} rows of {len(source.cells.columns):,} columns.")
         outcome = import_table(source=source, plan=plan, file_name=file.name, slug=study, name=name)
         for note in outcome.notes:
-            self.note(note)
+            self.note(str(note))
         people = "person" if outcome.added == 1 else "people"
         partial = f", {outcome.partial:,} of them unfinished" if outcome.partial else ""
         there = f" Already there: {outcome.already_there:,}." if outcome.already_there else ""

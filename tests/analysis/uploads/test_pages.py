@@ -64,11 +64,19 @@ def test_a_failed_import_keeps_the_choices_and_speaks_of_the_page(owner_client):
     keys = SimpleUploadedFile("keys.csv", b"id,trait,key\na,T,+\nb,T,-")
     failed = confirm(owner_client, page, use_1="item", scoring="keys", keys=keys).text
     assert "Row 3, column b holds 99" in failed
+    assert "enter it under “Values that mean no answer”" in failed
     assert "--missing" not in failed
     assert "<b>" not in failed
     assert not Study.objects.exists()
     confirm(owner_client, page, missing="99")
     assert scores("T", "wave-1")[::2] == [1.5, 2.5]
+
+
+def test_notes_speak_of_the_page_before_and_after_the_import(owner_client):
+    page = upload(owner_client, "a,b\n1,très\n2,bien".encode("cp1252"))
+    for shown in (owner_client.get(page), confirm(owner_client, page, use_0="item")):
+        assert "upload it again with its “Encoding” filled in" in shown.text
+        assert "--encoding" not in shown.text
 
 
 def test_the_order_of_doubtful_dates_is_asked_for(owner_client):

@@ -98,7 +98,7 @@ def test_another_code_page_can_be_named():
 )
 def test_a_guessed_code_page_is_named_with_the_letters_that_it_gives(word, encoding):
     source = read_source(f"a,b\n1,{word}\n".encode(encoding), "file")
-    (note,) = source.notes
+    (note,) = map(str, source.notes)
     assert f"“{source.cells['b'].iloc[0]}”" in note
     assert "--encoding" in note
     assert not read_source(f"a,b\n1,{word}\n".encode(), "file").notes
