@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import IO, cast
 
-import chardet
 import numpy as np
 import pandas as pd
 
@@ -15,7 +14,7 @@ from surveys.core.errors import InputError
 from surveys.core.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, MEGABYTE, check_size
 from surveys.core.tables import decode_text, find_column, read_table
 from surveys.core.tables.cells import numbers_in
-from surveys.core.tables.files import ENCODINGS
+from surveys.core.tables.files import guess_encoding
 from surveys.core.tables.spelling import fold, shorten
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".sav", ".zsav")
@@ -91,14 +90,11 @@ def read_lexicon(content: bytes, name: str) -> dict[str, int]:
 def _lines(content: IO[bytes], name: str) -> Iterator[str]:
     head = content.read(MEGABYTE)
     content.seek(0)
-    # The start of a long file can be plain ASCII when the rest is not.
-    is_plain = head.isascii() and b"\0" not in head
-    found = chardet.detect(
-        head, max_bytes=MEGABYTE, include_encodings=ENCODINGS, prefer_superset=True
-    )
-    if not (encoding := "utf-8" if is_plain else found["encoding"]) or head.startswith(b"%PDF-"):
+    if head.startswith(b"%PDF-"):
         raise InputError(f"{name} is not a text file. Save it as text or CSV, in UTF-8.")
-    text = io.TextIOWrapper(content, encoding)
+    # A start that is plain ASCII says nothing about the rest of a long file.
+    is_plain = head.isascii() and b"\0" not in head
+    text = io.TextIOWrapper(content, "utf-8" if is_plain else guess_encoding(head, name))
     while line := text.readline(LONGEST_LINE):
         check_size(name, content.tell(), MAX_UNPACKED_BYTES)
         yield line

@@ -23,7 +23,7 @@ def read_file(path: str | Path) -> bytes:
 
 
 def guess_encoding(content: bytes, name: str) -> str:
-    # An accent may come in the last line, but bytes that are all ASCII need only a glance.
+    # An accent may come in the last line, so every byte is examined unless all are ASCII.
     evidence = 10_000 if content.isascii() else len(content) + 1
     found = chardet.detect(
         content, max_bytes=evidence, include_encodings=ENCODINGS, prefer_superset=True
