@@ -75,6 +75,10 @@ def _question(layout: VersionLayout, position: int, error: str) -> list[str]:
 @lru_cache(maxsize=65536)
 def _option(layout: VersionLayout, position: int, code: int, chosen: bool) -> str:
     question = layout.questions[position]
-    name, label = escape(field_name(question)), escape(question.labels[code])
-    box = f'<input type="radio" name="{name}" value="{code}"{" checked" * chosen}>'
-    return f'<label class="option">{box}<span>{label}</span></label>\n'
+    context = {
+        "name": field_name(question),
+        "code": code,
+        "label": question.labels[code],
+        "chosen": chosen,
+    }
+    return render_to_string("taking/option.html", context)
