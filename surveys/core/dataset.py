@@ -1,4 +1,4 @@
-"""Many people's answers as one matrix."""
+"""Matrices with a row per person: answers, page times, and the order that each one saw."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from surveys.core.codes import MAX_CODE, PAGE_SECONDS_DTYPE
+from surveys.core.paging import options_are_shuffled, shuffle_key, shuffled_positions
 from surveys.core.questionnaire import Question, Questionnaire, Role
 
 
@@ -59,3 +60,23 @@ def stack_page_seconds(packed: Sequence[bytes]) -> np.ndarray:
     has_time = np.arange(seconds.shape[1]) < lengths[:, None]
     seconds[has_time] = np.frombuffer(b"".join(packed), dtype=PAGE_SECONDS_DTYPE)
     return seconds
+
+
+def shown_places(questionnaire: Questionnaire, seeds: np.ndarray) -> np.ndarray:
+    """`paging.shown_order` for many seeds: where each question was shown, counted from 0."""
+    places = np.tile(np.arange(len(questionnaire.questions)), (len(seeds), 1))
+    slots = np.array(shuffled_positions(questionnaire), dtype=np.int64)
+    keys = shuffle_key(seeds[:, None].astype(np.uint32), slots.astype(np.uint32))
+    np.put_along_axis(places, slots[keys.argsort(axis=1, kind="stable")], slots, axis=1)
+    return places
+
+
+def option_orders(questionnaire: Questionnaire, position: int, seeds: np.ndarray) -> np.ndarray:
+    """`paging.option_order` for many seeds: indices into the options, from top to bottom."""
+    question = questionnaire.questions[position]
+    if not options_are_shuffled(questionnaire, question):
+        return np.tile(np.arange(len(question.options)), (len(seeds), 1))
+    codes = np.array([option.code for option in question.options], dtype=np.uint64)
+    last = np.array([option.declines << 32 for option in question.options], dtype=np.uint64)
+    own_seeds = shuffle_key(seeds[:, None].astype(np.uint64), position)
+    return (last + shuffle_key(own_seeds, codes)).argsort(axis=1, kind="stable")

@@ -1,12 +1,13 @@
-"""The questionnaire as its editors see it."""
+"""What the editor reads: a study's draft and published versions, and the ready-made questions."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from surveys.core.errors import InputError
 from surveys.core.history import History
+from surveys.core.instruments import FOLDER
 from surveys.core.questionnaire import Questionnaire
-from surveys.core.study_file import write_questionnaire
+from surveys.core.study_file import read_questionnaire, write_questionnaire
 from surveys.models import Study, Version
 
 
@@ -41,3 +42,9 @@ def draft_state(study: Study) -> DraftState:
         published=[version for version in versions if version.published_at],
         draft=next((version for version in versions if not version.published_at), None),
     )
+
+
+@cache
+def ready_made() -> Questionnaire:
+    """Demographics, a screener and a free-text prompt that any study can add."""
+    return read_questionnaire((FOLDER / "ready-made.toml").read_text(encoding="utf-8"))

@@ -16,8 +16,7 @@ from surveys.core import editing
 from surveys.core.errors import InputError
 from surveys.core.keys import key_problem
 from surveys.core.questionnaire import Question, Questionnaire
-from surveys.core.ready_made import ready_made
-from surveys.editor.queries import DraftState, draft_state
+from surveys.editor.queries import DraftState, draft_state, ready_made
 from surveys.models import Response, Study, Version
 from surveys.studies import audit
 from surveys.studies.revisions import lock_study, mark_changed

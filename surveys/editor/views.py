@@ -15,9 +15,8 @@ from surveys.core.charts.drawing import shorten
 from surveys.core.errors import InputError
 from surveys.core.paging import is_statement, page_slots
 from surveys.core.questionnaire import Questionnaire, Role
-from surveys.core.ready_made import ready_made
 from surveys.editor import services
-from surveys.editor.queries import draft_state
+from surveys.editor.queries import draft_state, ready_made
 from surveys.editor.question_form import EFFECTS, ROLE_NAMES, OptionRow, QuestionForm
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view

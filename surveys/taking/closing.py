@@ -1,12 +1,18 @@
-"""What a participant is shown, and may take away, once they have stopped answering."""
+"""After the survey: the link back to the panel, a copy of one's answers, and further writing."""
 
 from collections.abc import Iterator
 
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from surveys.core.errors import InputError
 from surveys.core.panels import Exit, Outcome, Panel, outcome_of_checks
 from surveys.core.questionnaire import Question
 from surveys.models import Identity, Response, TextSample
+from surveys.studies.revisions import mark_changed
 from surveys.taking.snapshots import ResponseSnapshot
 
+MOST_LATER_SAMPLES = 100
 OWN_ANSWERS_HEADER = ("key", "question", "answer", "code", "written_at")
 
 
@@ -39,3 +45,23 @@ def own_answers(snapshot: ResponseSnapshot) -> Iterator[tuple[str, str, str, str
     for sample in TextSample.objects.filter(response_id=snapshot.id).order_by("id"):
         prompt = snapshot.layout.questionnaire[sample.question_key]
         yield prompt.key, prompt.text, sample.text, "", sample.written_at.isoformat("T", "seconds")
+
+
+@transaction.atomic
+def add_sample(*, snapshot: ResponseSnapshot, question_key: str, text: str) -> None:
+    """Store a text written after finishing. Sending the same text again adds nothing."""
+    if not snapshot.is_test:
+        mark_changed(snapshot.study_id)
+    finished = Response.objects.filter(pk=snapshot.id, status=Response.Status.COMPLETE)
+    if not (response := finished.select_for_update().first()):
+        return
+    samples = response.texts.filter(question_key=question_key)
+    earlier = dict(samples.values_list("number", "text"))
+    if text in earlier.values():
+        return
+    number = max(earlier, default=0) + 1
+    if number > MOST_LATER_SAMPLES:
+        raise InputError(_("You have added %d texts, the most we can take.") % MOST_LATER_SAMPLES)
+    TextSample.objects.create(
+        response=response, question_key=question_key, number=number, text=text
+    )

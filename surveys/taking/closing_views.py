@@ -8,7 +8,7 @@ from surveys.core.errors import InputError
 from surveys.core.questionnaire import Role
 from surveys.core.spreadsheet import write_csv
 from surveys.models import Response, TextSample
-from surveys.taking import closing, withdrawal, writing
+from surveys.taking import closing, withdrawal
 from surveys.taking.admission import may_answer
 from surveys.taking.answering import WriteConflict
 from surveys.taking.forms import WritingForm
@@ -91,7 +91,7 @@ def write_more(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse
         if form.is_valid():
             try:
                 text = form.cleaned_data["text"]
-                writing.add_sample(snapshot=snapshot, question_key=prompt.key, text=text)
+                closing.add_sample(snapshot=snapshot, question_key=prompt.key, text=text)
                 return HttpResponseRedirect(f"{request.path}?saved")
             except InputError as error:
                 form.add_error("text", str(error))

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surveys.core.careless.designed import count_checks
-from surveys.core.careless.screening import Fieldwork
+from surveys.core.careless.screening import Fieldwork, count_checks
 from surveys.core.panels import is_fair
 from surveys.core.questionnaire import Role
 

@@ -1,6 +1,6 @@
-"""Every index for every person."""
+"""Computing every careless-response index, and counting failed checks, for a whole sample."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,11 +8,12 @@ import numpy as np
 
 from surveys.core.careless import consistency, patterns, score
 from surveys.core.careless.catalogue import COLUMNS
-from surveys.core.careless.designed import count_checks
 from surveys.core.careless.speed import pace
+from surveys.core.checks import judge
+from surveys.core.codes import MAX_CODE, UNANSWERED
 from surveys.core.covariances import in_blocks, pairwise_moments
 from surveys.core.dataset import Dataset
-from surveys.core.questionnaire import Questionnaire, Role
+from surveys.core.questionnaire import Question, Questionnaire, Role
 from surveys.core.scoring import turn_reversed
 
 PAIR_CUTOFF = 0.3
@@ -176,3 +177,20 @@ def _across_items(dataset: Dataset, finished: np.ndarray) -> Indices:
     scored = np.where(enough & (answered >= MIN_ANSWERS_TO_SCORE), answered, np.nan)
     found["misfit"] = score.misfit(shrunk / scored, spread, foreseen, finished)
     return found
+
+
+def count_checks(dataset: Dataset, checks: Sequence[Question]) -> tuple[np.ndarray, np.ndarray]:
+    """How many of these attention or repeated items each person answered, and failed."""
+    answered, failed = np.zeros((2, len(dataset)))
+    for question in checks:
+        # Each possible answer is judged once, by the function that judges a finished survey.
+        outcomes = np.zeros((MAX_CODE + 1, MAX_CODE + 1), dtype=np.int8)
+        for first in question.labels if question.repeats else [UNANSWERED]:
+            for code in question.labels:
+                if check := judge(question, code, first):
+                    outcomes[first, code] = 1 if check.passed else -1
+        firsts = dataset.column(question.repeats) if question.repeats else UNANSWERED
+        outcome = outcomes[firsts, dataset.column(question.key)]
+        answered += outcome != 0
+        failed += outcome < 0
+    return answered, failed

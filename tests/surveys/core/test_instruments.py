@@ -7,7 +7,7 @@ from surveys.core.errors import InputError
 from surveys.core.instruments import TEMPLATES, load_inventory, load_template
 from surveys.core.keys import key_problem
 from surveys.core.questionnaire import Role
-from surveys.core.ready_made import ready_made
+from surveys.editor.queries import ready_made
 from tests.support import shared
 
 

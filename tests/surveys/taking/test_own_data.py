@@ -82,7 +82,7 @@ def test_a_finisher_can_add_writing_over_time(person, small, monkeypatch):
     for text in ("Second", "Second", "Third"):
         assert "Your text is saved" in person.open(writing, {"0-text": text}).html
     assert "Write something first" in person.open(writing, {"0-text": " "}).html
-    monkeypatch.setattr("surveys.taking.writing.MOST_LATER_SAMPLES", 2)
+    monkeypatch.setattr("surveys.taking.closing.MOST_LATER_SAMPLES", 2)
     assert "the most we can take" in person.open(writing, {"0-text": "Fourth"}).html
     change(small, state="closed")
     person.open(writing, {"0-text": "Too late"})
