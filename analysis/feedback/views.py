@@ -10,7 +10,7 @@ from analysis.feedback.trait_words import words_for
 from surveys.core.charts import tone_of_trait
 from surveys.core.questionnaire import Questionnaire
 from surveys.taking.closing_views import closing_context, ended_response, has_results
-from surveys.taking.page_views import go_to
+from surveys.taking.page_views import redirect_to_page
 from surveys.taking.rendering import private_view, show
 from surveys.taking.snapshots import ResponseSnapshot
 
@@ -23,7 +23,7 @@ EXAMPLES = 3
 def results(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
     response, questionnaire = ended_response(snapshot), snapshot.layout.questionnaire
     if not has_results(snapshot, response):
-        return go_to(snapshot, None)
+        return redirect_to_page(snapshot, None)
     sample = comparison_sample(study=response.study)
     traits = trait_results(response, questionnaire, sample)
     answers = answer_results(response, questionnaire, sample)

@@ -98,7 +98,7 @@ def import_upload(job: Job) -> None:
         slug=upload.study.slug if upload.study else upload.choices["slug"],
         name=upload.choices["name"],
     )
-    runner.report(job, 0.75, f"Storing {len(prepared.newcomers):,} people")
+    runner.report(job, 0.75, f"Storing {len(prepared.new_responses):,} people")
     with runner.finishing(job):
         outcome: dict[str, Any] = dict(vars(store_import(prepared=prepared, user=upload.user)))
         study = outcome.pop("study")

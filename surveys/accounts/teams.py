@@ -1,8 +1,8 @@
 """Who is on a study's team.
 
-Without a mail server the inviter sees the link, so a link alone must be worth no more than the
-place it offers: it never sets the password of an account that exists, nor signs in to one.
-And an address alone is worth nothing: nobody joins a team without its link.
+Without a mail server the inviter sees the invitation link. The link therefore grants membership
+only: it never sets the password of an existing account, and never signs in to one. Having the
+invited e-mail address is not enough either: nobody joins a team without the link.
 """
 
 import secrets

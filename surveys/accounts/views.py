@@ -65,7 +65,7 @@ def account(request: ResearcherRequest) -> HttpResponse:
 def tokens(request: ResearcherRequest) -> HttpResponse:
     form, secret = TokenForm(request.POST or None), None
     if form.is_valid():
-        # Shown in this reply alone: a redirect would have to keep it somewhere.
+        # Shown in this response only, because a redirect would have to store the token.
         form, secret = TokenForm(), create_token(user=request.user, **form.cleaned_data)
     context = {"form": form, "secret": secret, "tokens": request.user.api_tokens.order_by("id")}
     return render(request, "accounts/tokens.html", context)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from surveys.core.questionnaire import Question, Questionnaire, Role
 
-# One slip never excludes a person.
+# A slip is one failed check. One alone never excludes a person.
 SLIPS_TO_FAIL = 2
-# Honest people move a point or two on a five-point scale; three is the other side of it.
+# Honest people move a point or two on a five-point scale; three crosses to its other side.
 REPEAT_GAP_SHARE = 0.75
 
 
@@ -36,7 +36,7 @@ def checked_positions(questionnaire: Questionnaire) -> list[int]:
 
 
 def judge(question: Question, code: int, first: int) -> Check | None:
-    """`first` is the answer to the item that it repeats. Skipping or declining is no slip."""
+    """`first` is the answer to the item that it repeats. Skipping or declining never fails."""
     if question.role is Role.ATTENTION:
         answered = code in question.points or code == question.expected
         return _attention(question, code) if answered else None
@@ -56,8 +56,8 @@ def passes(checks: list[Check]) -> bool:
 def _attention(question: Question, code: int) -> Check:
     if code == question.expected:
         return Check(question.key, "attention", passed=True)
-    asked, given = question.labels[question.expected or 0], question.labels[code]
-    reason = f"Chose “{given}” when asked to choose “{asked}”."
+    asked, chosen = question.labels[question.expected or 0], question.labels[code]
+    reason = f"Chose “{chosen}” when asked to choose “{asked}”."
     return Check(question.key, "attention", passed=False, reason=reason)
 
 

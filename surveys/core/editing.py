@@ -26,7 +26,7 @@ COPIED_TO_REPEATS = ("text", "ordered", "required", "sensitive", "show_if")
 
 
 def fingerprint(part: BaseModel, fields: Iterable[str] | None = None) -> str:
-    """Stands for what an editor saw, so that saving can tell if someone else has changed it."""
+    """A hash of what an editor saw, so that saving can tell if someone else has changed it."""
     content = part.model_dump_json(include=set(fields) if fields else None)
     return hashlib.sha256(content.encode()).hexdigest()[:24]
 
@@ -151,7 +151,7 @@ def revise(
 def settle_inventory(
     questionnaire: Questionnaire, before: Questionnaire | None = None
 ) -> Questionnaire:
-    """Claim a bundled form, and so its norms, only while its scales are exactly that form's."""
+    """Name a bundled inventory, and so use its norms, only while the scales match it exactly."""
     forms: dict[str | None, Sequence[Question]] = {
         name: load_inventory(name).items for name in INVENTORIES
     }

@@ -48,9 +48,11 @@ class History:
             if not (code in known or code in used or code in avoid or str(code) in values)
         )
         codes = []
-        for given, label in wanted:
+        for stated_code, label in wanted:
             earlier = self._codes.get((key, label))
-            code = given or (earlier if earlier and earlier not in used else next(fresh, None))
+            code = stated_code or (
+                earlier if earlier and earlier not in used else next(fresh, None)
+            )
             if code is None:
                 raise InputError(f"A question can have {MAX_CODE} options over all its versions.")
             used.add(code)

@@ -38,7 +38,7 @@ def key_problem(key: str, taken: Iterable[str]) -> str | None:
 
 
 def new_key(text: str, taken: Iterable[str]) -> str:
-    """Make a free key from a question's first telling words.
+    """Make a free key from a question's first content words.
 
     >>> new_key("What is your favourite café?", ["favourite_cafe"])
     'favourite_cafe_2'

@@ -11,7 +11,7 @@ from surveys.core.questionnaire import Frozen, Question
 # No figure shown to a participant describes fewer other people than this.
 SMALLEST_GROUP = 10
 SMALLEST_SAMPLE = 30
-# Coarse steps also keep one more person from showing as a change.
+# Coarse steps also keep one new person's score from being inferred from a change.
 PERCENT_STEP = 5
 Z_90 = 1.645
 

@@ -21,7 +21,7 @@ def shuffle_key(seed: Any, position: Any) -> Any:
 
 
 def shuffled_positions(questionnaire: Questionnaire) -> list[int]:
-    """The positions that trade places: items, unless a condition ties them down."""
+    """The positions that are shuffled: all items, except those involved in a condition."""
     if not questionnaire.shuffle_items:
         return []
     depended_on = {q.show_if.key for q in questionnaire.questions if q.show_if}

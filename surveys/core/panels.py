@@ -11,7 +11,7 @@ from surveys.core.questionnaire import Frozen, Question, Questionnaire
 
 PANEL_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
 PROLIFIC_EXIT = "https://app.prolific.com/submissions/complete?cc="
-# What Prolific accepts as a ground for rejection. Repeats and statistical indices are none.
+# What Prolific accepts as a ground for rejection. Repeats and statistical indices do not count.
 ATTENTION_SLIPS_TO_FAIL = 2
 
 
@@ -73,12 +73,12 @@ class Panel(Frozen):
         return PLATFORMS.get(self.kind)
 
     def arrival(self, query: Mapping[str, Any]) -> Arrival | None:
-        """Who a link says has come. Before a panel is chosen, any panel's ID is kept."""
+        """The panel ID in an entry link. Before a panel is chosen, any panel's ID is kept."""
         named = (one for one in PLATFORMS.values() if one.parameters[0] in query)
         if not (platform := self.platform or next(named, None)):
             return None
-        given = {name: query.get(name, "").strip() for name in platform.parameters}
-        valid = {name: value for name, value in given.items() if PANEL_ID.fullmatch(value)}
+        values = {name: query.get(name, "").strip() for name in platform.parameters}
+        valid = {name: value for name, value in values.items() if PANEL_ID.fullmatch(value)}
         if not (external_id := valid.pop(platform.parameters[0], "")):
             raise MissingId(platform.name)
         return Arrival(external_id, valid)

@@ -1,4 +1,4 @@
-"""One person's way through a questionnaire: the pages they see, and how long is left."""
+"""One person's route through a questionnaire: the pages they see, and how long is left."""
 
 import math
 from collections.abc import Container, Sequence
@@ -17,7 +17,7 @@ FASTEST_PACE, SLOWEST_PACE = 0.5, 2.0
 
 
 class VersionLayout:
-    """What is the same for everyone who takes a version, worked out once."""
+    """A version's questions and pages, which are the same for everyone and computed once."""
 
     def __init__(self, questionnaire: Questionnaire) -> None:
         self.questionnaire = questionnaire

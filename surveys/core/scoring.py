@@ -16,12 +16,12 @@ def scale_items(questionnaire: Questionnaire, trait: str) -> list[Question]:
 
 
 def keyed_points(dataset: Dataset, items: list[Question]) -> np.ndarray:
-    """(people, items), with reverse-keyed items turned round on their own scale."""
-    return turn_reversed(dataset.points(items), items)
+    """(people, items), with reverse-keyed items reflected on their own scale."""
+    return reverse_key(dataset.points(items), items)
 
 
-def turn_reversed(points: np.ndarray, items: Sequence[Question]) -> np.ndarray:
-    """Key `points` in place."""
+def reverse_key(points: np.ndarray, items: Sequence[Question]) -> np.ndarray:
+    """Reverse the reverse-keyed items of `points`, in place."""
     for column, item in enumerate(items):
         if item.reverse:
             ends = min(item.points.values()) + max(item.points.values())

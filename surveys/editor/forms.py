@@ -13,7 +13,7 @@ MAX_TEXT = 50_000
 
 
 class SeenForm(forms.Form):
-    """Carries the fingerprint of what its author was shown."""
+    """Carries a hash of the content that its author saw, to detect conflicting edits."""
 
     seen = forms.CharField(widget=forms.HiddenInput)
 
@@ -76,5 +76,5 @@ class FileForm(SeenForm):
         if upload := self.cleaned_data.get("file"):
             with errors_on(self, "file"):
                 self.cleaned_data["text"] = decode(upload.read(MAX_BYTES + 1))
-                # Shown again if it is refused, so that it can be mended on the page.
+                # Shown again if it is refused, so that it can be corrected on the page.
                 self.resend(text=self.cleaned_data["text"])

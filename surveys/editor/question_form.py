@@ -142,7 +142,7 @@ class QuestionForm(SeenForm):
         rows: list[OptionRow] = data["options"]
         kept = {str(option.code): option for option in self.old.options} if self.old else {}
         wanted = [(kept[row.code].code if row.code in kept else None, row.label) for row in rows]
-        # The draft's own codes count as used, or a new option could inherit a removed one's part.
+        # The draft's codes count as used, so a new option never takes a removed one's code.
         drafted = {option.code: option for option in kept.values()} | history.options(key)
         codes = history.assign_codes(key, wanted, avoid=drafted)
         options = [

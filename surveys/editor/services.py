@@ -74,7 +74,7 @@ def revise_question(
 
 @transaction.atomic
 def drop_questions(*, study: Study, keys: Collection[str], seen: str, user: User | None) -> int:
-    """Returns how many went, repeats included."""
+    """Returns how many were removed, repeats included."""
     state = _open(study, seen)
     edited = editing.drop(state.questionnaire, keys)
     gone = [key for key in state.questionnaire.positions if key not in edited.positions]
@@ -175,7 +175,7 @@ def _save(
         return
     state.history.check(edited)
     if state.draft:
-        # A new row, so that nothing cached or half-answered can outlive the layout it was for.
+        # A new row, so that no cached page or test response refers to the old questions.
         state.draft.responses.filter(source=Response.Source.TEST).delete()
         state.draft.delete()
     if state.current is None or edited != state.current.questionnaire:

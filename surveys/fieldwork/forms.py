@@ -71,7 +71,7 @@ class RecruitingForm(forms.Form):
 
     def clean(self) -> None:
         kind, url = self.cleaned_data.get("kind", ""), self.cleaned_data.get("return_url")
-        # The other panels' fields are hidden, so they must not hold the form back.
+        # The other panels' fields are hidden, so their errors must not block the form.
         for name in {*Outcome, "return_url"} - FIELDS_OF_PANEL.get(kind, set()):
             self.errors.pop(name, None)
             self.cleaned_data[name] = ""
@@ -84,6 +84,6 @@ class RecruitingForm(forms.Form):
 
     @property
     def panel(self) -> Panel:
-        given = self.cleaned_data
-        codes = {outcome: given[outcome] for outcome in Outcome if given[outcome]}
-        return Panel(kind=given["kind"], codes=codes, return_url=given["return_url"])
+        cleaned = self.cleaned_data
+        codes = {outcome: cleaned[outcome] for outcome in Outcome if cleaned[outcome]}
+        return Panel(kind=cleaned["kind"], codes=codes, return_url=cleaned["return_url"])

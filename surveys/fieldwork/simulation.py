@@ -53,7 +53,7 @@ def add_simulated(
         ),
     }
     with transaction.atomic():
-        # Answers freeze the version that they belong to.
+        # A version with answers must not change, so it is published.
         study.versions.filter(pk=version.pk, published_at=None).update(published_at=now)
         insert_rows(
             Response,

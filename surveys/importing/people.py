@@ -15,8 +15,8 @@ from surveys.studies.inclusion import judged_columns, mark_complete
 EXCLUDED_NOTE = "Not included in the study that this was exported from."
 
 
-class Newcomers:
-    """Some rows of a batch, laid out for the database before any lock is taken."""
+class NewResponses:
+    """A batch's rows that are new to the study, prepared for insertion before any lock is taken."""
 
     def __init__(self, batch: Batch, rows: np.ndarray, study: Study | None) -> None:
         self.batch, self.rows = batch, rows
@@ -77,7 +77,7 @@ class Newcomers:
 
 
 def finish_partials(batch: Batch, response_ids: Mapping[int, int], version: Version) -> None:
-    """Complete the responses that an earlier export caught halfway. The mapping is by row."""
+    """Complete the responses that were partial in an earlier file. The mapping is by row."""
     questionnaires = {each.pk: each.questionnaire for each in version.study.versions.all()}
     stored = Response.objects.filter(status=Response.Status.PARTIAL).in_bulk(response_ids.values())
     for row, response_id in response_ids.items():

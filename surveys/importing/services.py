@@ -17,7 +17,7 @@ from surveys.core.importing.plan import Plan
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.tables import Source
 from surveys.core.tables.columns import list_names
-from surveys.importing.people import Newcomers, finish_partials
+from surveys.importing.people import NewResponses, finish_partials
 from surveys.importing.queries import Returning, import_destination, returning_people
 from surveys.models import ImportedFile, Study, Version
 from surveys.studies import audit, responses
@@ -43,15 +43,15 @@ class PreparedImport:
     file_name: str
     batch: Batch
     returning: Returning
-    newcomers: Newcomers
+    new_responses: NewResponses
     fingerprint: dict[str, object]
     missing: tuple[str, ...]
-    # What the study was like when all this was worked out.
+    # The study's state during preparation, to detect a change before storing.
     seen: tuple[object, ...]
 
 
 class StudyChanged(InputError):
-    """Another import or an edit got in between preparing and storing."""
+    """Another import or an edit changed the study between preparing and storing."""
 
 
 def import_table(
@@ -88,17 +88,17 @@ def prepare_import(
             "Import it as a new study."
         )
     returning = returning_people(study, batch, all_new=plan.all_new)
-    newcomers = Newcomers(batch, np.flatnonzero(~returning.known), study)
+    new_responses = NewResponses(batch, np.flatnonzero(~returning.known), study)
     digests = asdict(fingerprint(batch, sorted(batch.keys)))
     return PreparedImport(
-        slug, study, file_name, batch, returning, newcomers, digests, plan.missing, seen
+        slug, study, file_name, batch, returning, new_responses, digests, plan.missing, seen
     )
 
 
 @transaction.atomic
 def store_import(*, prepared: PreparedImport, user: User | None = None) -> Outcome:
-    batch, returning, newcomers = prepared.batch, prepared.returning, prepared.newcomers
-    # Imports into one study take turns.
+    batch, returning, new_responses = prepared.batch, prepared.returning, prepared.new_responses
+    # The lock makes imports into one study run one at a time.
     if prepared.study:
         lock_study(prepared.study)
     if _state(prepared.slug) != prepared.seen:
@@ -107,9 +107,9 @@ def store_import(*, prepared: PreparedImport, user: User | None = None) -> Outco
         slug=prepared.slug, questionnaire=batch.questionnaire, owner=user, state=Study.State.CLOSED
     )
     notes = [*batch.notes, *_notes_on_returning(prepared)]
-    if len(newcomers) or returning.finished:
+    if len(new_responses) or returning.finished:
         version = _version_for(study, batch.questionnaire, notes)
-        newcomers.insert(version)
+        new_responses.insert(version)
         finish_partials(batch, returning.finished, version)
         if batch.simulated.any():
             Study.objects.filter(pk=study.pk).update(has_simulated=True)
@@ -118,13 +118,15 @@ def store_import(*, prepared: PreparedImport, user: User | None = None) -> Outco
             name=prepared.file_name.encode(errors="replace").decode()[-255:],
             fingerprint=prepared.fingerprint,
             missing=prepared.missing,
-            added=len(newcomers),
+            added=len(new_responses),
             created_study=prepared.study is None,
         )
         mark_changed(study.pk)
-        audit.record(study=study, user=user, action="import", detail=f"{len(newcomers):,} people")
-    partial = int((batch.statuses[newcomers.rows] != "complete").sum())
-    return Outcome(study, len(newcomers), partial, int(returning.known.sum()), notes)
+        audit.record(
+            study=study, user=user, action="import", detail=f"{len(new_responses):,} people"
+        )
+    partial = int((batch.statuses[new_responses.rows] != "complete").sum())
+    return Outcome(study, len(new_responses), partial, int(returning.known.sum()), notes)
 
 
 def _state(slug: str) -> tuple[object, ...]:
@@ -141,7 +143,7 @@ def _version_for(study: Study, questionnaire: Questionnaire, notes: list[Note]) 
     now = timezone.now()
     current = current_version(study)
     if current is None:
-        # Answers freeze the version that they belong to.
+        # A version with answers must not change, so it is published.
         study.versions.update(published_at=now)
         return study.versions.get()
     definition = questionnaire.as_stored()

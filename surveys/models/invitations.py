@@ -5,7 +5,7 @@ from surveys.models.studies import MemberRole, Study
 
 
 class Invitation(models.Model):
-    """A place on a team, waiting for whoever has both the link and the account of that address."""
+    """Accepting an invitation takes both the link and the invited address's account."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="invitations")
     email = models.CharField(max_length=150)

@@ -17,7 +17,7 @@ class Response(models.Model):
         PARTIAL = "partial", _("Partial")
         COMPLETE = "complete", _("Complete")
         SCREENED_OUT = "screened_out", _("Screened out")
-        # Only the fact remains, for the participant flow.
+        # Its answers are erased. The row remains so that the withdrawal is counted.
         WITHDRAWN = "withdrawn", _("Withdrawn")
 
     class Source(models.TextChoices):
@@ -44,7 +44,7 @@ class Response(models.Model):
     order_seed = models.PositiveIntegerField(default=new_order_seed)
 
     pages_done = models.PositiveSmallIntegerField(default=0)
-    # Rises with each form sent, so that an autosave that was overtaken can be told apart.
+    # A sequence number. It rises with each submitted form, so a late autosave can be refused.
     turn = models.PositiveIntegerField(default=0)
     page_shown_at = models.DateTimeField(null=True, blank=True)
     started_at = models.DateTimeField(null=True, blank=True, default=timezone.now)

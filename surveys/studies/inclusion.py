@@ -31,7 +31,7 @@ def judged_columns(
 ) -> dict[str, list[Any]]:
     """`mark_complete` for `insert_rows`, from each person's answers and whether they finished."""
     positions, scratch = checked_positions(questionnaire), Response()
-    # Most people answer the checks as someone before them did.
+    # Few distinct patterns of check answers occur, so each is judged only once.
     known: dict[bytes | None, tuple[str, bool, bool]] = {None: ("[]", True, False)}
     verdicts = []
     for answers, finished in people:

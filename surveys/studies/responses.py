@@ -1,4 +1,4 @@
-"""The sets of responses that the rest of PerSense talks about."""
+"""Querysets for the standard groups of responses, such as those that are analysed."""
 
 from django.db.models import QuerySet
 

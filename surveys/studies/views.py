@@ -26,8 +26,8 @@ def new_study(request: ResearcherRequest) -> HttpResponse:
     form = NewStudyForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         with errors_on(form, "slug"):
-            given = {name: form.cleaned_data[name] for name in ("slug", "name", "questionnaire")}
-            study = create_study(**given, owner=request.user)
+            fields = {name: form.cleaned_data[name] for name in ("slug", "name", "questionnaire")}
+            study = create_study(**fields, owner=request.user)
             messages.success(request, _("Your study is ready to edit. Nobody can enter it yet."))
             return redirect("editor", study.slug)
     return render(request, "studies/new.html", {"form": form})

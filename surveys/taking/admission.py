@@ -1,4 +1,4 @@
-"""Whether a study takes people just now. The worker's sweep may lag, so dates are checked here."""
+"""Whether a study accepts participants. Dates are checked here too, as the worker may lag."""
 
 from enum import StrEnum
 

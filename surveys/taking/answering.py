@@ -18,7 +18,7 @@ from surveys.studies.inclusion import mark_complete
 from surveys.studies.revisions import mark_changed
 from surveys.taking.snapshots import ResponseSnapshot, survey_texts
 
-# Written out for speed, like the query that finds a snapshot.
+# Raw SQL for speed, like `snapshots.FIND_BY_TOKEN`.
 UPDATE_IF_UNCHANGED = """
     UPDATE surveys_response
     SET answers = %s, page_seconds = %s, pages_done = %s, turn = %s, page_shown_at = %s
@@ -39,31 +39,36 @@ class PageAnswers:
 
 
 def save_draft(
-    *, snapshot: ResponseSnapshot, given: PageAnswers, new_turn: bool = False
+    *, snapshot: ResponseSnapshot, page_answers: PageAnswers, advance_sequence: bool = False
 ) -> ResponseSnapshot:
-    """Keep the answers to a page that is not done yet."""
-    answers = with_answers(snapshot.answers, given.codes)
-    saved = replace(snapshot, answers=answers, turn=snapshot.turn + new_turn)
-    _store(snapshot, saved, given.texts)
+    """Store the answers to an unfinished page. `advance_sequence` outdates earlier autosaves."""
+    answers = with_answers(snapshot.answers, page_answers.codes)
+    saved = replace(
+        snapshot, answers=answers, sequence_number=snapshot.sequence_number + advance_sequence
+    )
+    _store(snapshot, saved, page_answers.texts)
     return saved
 
 
-def submit_page(*, snapshot: ResponseSnapshot, page: int, given: PageAnswers) -> int | None:
+def submit_page(*, snapshot: ResponseSnapshot, page: int, page_answers: PageAnswers) -> int | None:
     """Store a complete page and return the next one, or None if the response has ended."""
-    route = snapshot.route(with_answers(snapshot.answers, given.codes))
-    texts = {**given.texts, **dict.fromkeys(route.hidden & snapshot.layout.text_positions, "")}
+    route = snapshot.route(with_answers(snapshot.answers, page_answers.codes))
+    texts = {
+        **page_answers.texts,
+        **dict.fromkeys(route.hidden & snapshot.layout.text_positions, ""),
+    }
     saved = replace(
         snapshot,
         answers=route.shown_answers(),
-        page_seconds=_with_time_of(page, snapshot),
-        turn=snapshot.turn + 1,
+        page_seconds=_with_page_time(page, snapshot),
+        sequence_number=snapshot.sequence_number + 1,
     )
     if route.screens_out(page):
         _end(snapshot, replace(saved, pages_done=page + 1), texts, screened_out=True)
         return None
     following = route.after(page)
     if following is None:
-        following = _first_page_with_a_gap(snapshot, route, texts)
+        following = _first_incomplete_page(snapshot, route, texts)
     if following is None:
         _end(snapshot, replace(saved, pages_done=len(route.pages)), texts)
         return None
@@ -74,7 +79,7 @@ def submit_page(*, snapshot: ResponseSnapshot, page: int, given: PageAnswers) ->
     return following
 
 
-def _with_time_of(page: int, snapshot: ResponseSnapshot) -> bytes:
+def _with_page_time(page: int, snapshot: ResponseSnapshot) -> bytes:
     """A page is timed from first shown to first submitted; corrections leave that alone."""
     seconds = list(unpack_seconds(snapshot.page_seconds))
     if page < max(snapshot.pages_done, len(seconds)) or not snapshot.page_shown_at:
@@ -83,20 +88,20 @@ def _with_time_of(page: int, snapshot: ResponseSnapshot) -> bytes:
     return pack_seconds([*seconds, *[math.nan] * (page - len(seconds)), taken])
 
 
-def _first_page_with_a_gap(
+def _first_incomplete_page(
     snapshot: ResponseSnapshot, route: Route, texts: Mapping[int, str]
 ) -> int | None:
     """Changing an earlier answer can bring up a question on a page that was already passed."""
     if snapshot.layout.text_positions - texts.keys():
         texts = {**survey_texts(snapshot), **texts}
     written = {position for position, text in texts.items() if text}
-    unsettled = (
+    incomplete = (
         page
         for page in route.shown
-        # An exit that was only autosaved takes effect when its page is submitted.
+        # A screening-out answer that was only autosaved takes effect on submitting its page.
         if route.missing(page, written) or route.screens_out(page)
     )
-    return next(unsettled, None)
+    return next(incomplete, None)
 
 
 def _store(read: ResponseSnapshot, saved: ResponseSnapshot, texts: Mapping[int, str]) -> None:
@@ -110,9 +115,9 @@ def _store(read: ResponseSnapshot, saved: ResponseSnapshot, texts: Mapping[int, 
 
 def _update(read: ResponseSnapshot, saved: ResponseSnapshot) -> None:
     shown_at = connection.ops.adapt_datetimefield_value(saved.page_shown_at)
-    values = (saved.answers, saved.page_seconds, saved.pages_done, saved.turn, shown_at)
+    values = (saved.answers, saved.page_seconds, saved.pages_done, saved.sequence_number, shown_at)
     with connection.cursor() as cursor:
-        cursor.execute(UPDATE_IF_UNCHANGED, (*values, read.id, read.turn, read.answers))
+        cursor.execute(UPDATE_IF_UNCHANGED, (*values, read.id, read.sequence_number, read.answers))
         if not cursor.rowcount:
             raise WriteConflict
 
@@ -145,13 +150,13 @@ def _end(
     if not read.is_test:
         mark_changed(read.study_id)
     unchanged = Response.objects.filter(
-        pk=read.id, status=Response.Status.PARTIAL, turn=read.turn, answers=read.answers
+        pk=read.id, status=Response.Status.PARTIAL, turn=read.sequence_number, answers=read.answers
     )
     response = unchanged.select_related("study").select_for_update(of=["self"]).first()
     if response is None:
         raise WriteConflict
     response.answers, response.page_seconds = saved.answers, saved.page_seconds
-    response.pages_done, response.turn = saved.pages_done, saved.turn
+    response.pages_done, response.turn = saved.pages_done, saved.sequence_number
     response.page_shown_at, response.finished_at = None, timezone.now()
     if screened_out:
         response.status = Response.Status.SCREENED_OUT

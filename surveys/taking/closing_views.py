@@ -12,7 +12,7 @@ from surveys.taking import closing, withdrawal
 from surveys.taking.admission import may_answer
 from surveys.taking.answering import WriteConflict
 from surveys.taking.forms import WritingForm
-from surveys.taking.page_views import go_to
+from surveys.taking.page_views import redirect_to_page
 from surveys.taking.rendering import READ_AND_WRITE, absolute, private_view, show
 from surveys.taking.snapshots import ResponseSnapshot
 
@@ -20,12 +20,12 @@ from surveys.taking.snapshots import ResponseSnapshot
 @private_view()
 def resume(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
     if snapshot.status == Response.Status.PARTIAL:
-        return go_to(snapshot, snapshot.route().furthest(snapshot.pages_done))
+        return redirect_to_page(snapshot, snapshot.route().furthest(snapshot.pages_done))
     response = ended_response(snapshot)
     context = closing_context(request, snapshot, response)
     if has_results(snapshot, response):
         context["results_link"] = f"{snapshot.link}results/"
-        # Someone from a panel needs the way back first.
+        # Someone from a panel must see the link back to it before their results.
         if not context["exit"]:
             return HttpResponseRedirect(context["results_link"])
     return show("taking/closing.html", snapshot, **context)
@@ -57,7 +57,7 @@ def closing_context(
 @private_view()
 def later(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
     if snapshot.status != Response.Status.PARTIAL:
-        return go_to(snapshot, None)
+        return redirect_to_page(snapshot, None)
     return show("taking/later.html", snapshot, private_link=absolute(request, snapshot.link))
 
 
@@ -67,14 +67,14 @@ def withdraw(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
         if request.method != "POST":
             return show("taking/withdraw.html", snapshot)
         withdrawal.withdraw(snapshot=snapshot)
-    return go_to(snapshot, None)
+    return redirect_to_page(snapshot, None)
 
 
 @private_view()
 def download(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
     if snapshot.status == Response.Status.WITHDRAWN:
-        return go_to(snapshot, None)
-    file = HttpResponse("\ufeff", content_type="text/csv; charset=utf-8")  # Excel needs the mark
+        return redirect_to_page(snapshot, None)
+    file = HttpResponse("\ufeff", content_type="text/csv; charset=utf-8")  # BOM, for Excel
     file["Content-Disposition"] = 'attachment; filename="my-answers.csv"'
     write_csv(file, closing.OWN_ANSWERS_HEADER, closing.own_answers(snapshot))
     return file
@@ -83,7 +83,7 @@ def download(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
 @private_view(READ_AND_WRITE)
 def write_more(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
     if not (prompts := closing.writing_prompts(snapshot)) or not may_answer(snapshot):
-        return go_to(snapshot, None)
+        return redirect_to_page(snapshot, None)
     forms = []
     for number, prompt in enumerate(prompts):
         sent = request.POST if f"{number}-text" in request.POST else None

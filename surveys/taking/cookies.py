@@ -1,7 +1,7 @@
-"""The one cookie, which nothing depends on: whose response this browser last began.
+"""A participant's only cookie: the token of the response that this browser last began.
 
-On a personal device it lets the entry link resume. On a shared computer it shuts the pages of
-earlier people, which the browser's history would otherwise open.
+The survey works without it. On a personal device it lets the entry link offer to resume. On a
+shared computer it blocks earlier people's pages, which the browser's history would otherwise open.
 """
 
 from datetime import timedelta
@@ -16,7 +16,7 @@ NOBODY = "nobody"
 KEPT_FOR = timedelta(days=90)
 
 
-def remember(page: HttpResponse, study_id: int, token: UUID | None) -> HttpResponse:
+def set_token_cookie(page: HttpResponse, study_id: int, token: UUID | None) -> HttpResponse:
     page.set_cookie(
         _name(study_id),
         token.hex if token else NOBODY,
@@ -28,12 +28,12 @@ def remember(page: HttpResponse, study_id: int, token: UUID | None) -> HttpRespo
     return page
 
 
-def remembered(request: HttpRequest, study_id: int) -> UUID | None:
+def token_from_cookie(request: HttpRequest, study_id: int) -> UUID | None:
     return parse_uuid(request.COOKIES.get(_name(study_id), ""))
 
 
-def has_left_seat(request: HttpRequest, snapshot: ResponseSnapshot) -> bool:
-    """Whether this is a shared computer that has been handed on since this person used it."""
+def computer_was_cleared(request: HttpRequest, snapshot: ResponseSnapshot) -> bool:
+    """Whether this is a shared computer that was cleared for someone else after this person."""
     if not snapshot.shared_computers or snapshot.is_test:
         return False
     return request.COOKIES.get(_name(snapshot.study_id), snapshot.token.hex) != snapshot.token.hex

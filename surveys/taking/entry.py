@@ -21,7 +21,7 @@ def start_response(
 ) -> UUID | None:
     """Return the token of a new response, or None if another one already has the panel ID.
 
-    `ticket` names one showing of the consent form: sent twice, it leads to the same response.
+    `ticket` is an idempotency key from the consent form, so sending it twice makes one response.
     """
     person = f"{study.pk} {ticket or uuid4()} {arrival and arrival.external_id} {test}"
     digest = salted_hmac("private link", person, algorithm="sha256").digest()

@@ -12,15 +12,15 @@ from surveys.core.panels import Arrival, MissingId, Outcome, Panel
 from surveys.models import Response, Study, Version
 from surveys.taking.admission import Refusal, entry_refusal
 from surveys.taking.closing import exit_for
-from surveys.taking.cookies import parse_uuid, remember, remembered
+from surveys.taking.cookies import parse_uuid, set_token_cookie, token_from_cookie
 from surveys.taking.entry import start_response
 from surveys.taking.rendering import READ_AND_WRITE, notice, public_view, render_html
 from surveys.taking.snapshots import find_response, layout_of
 from surveys.web.throttle import Throttle, client_address
 
-# A lecture hall shares one address.
-entries = Throttle(limit=600, seconds=60)
-id_lookups = Throttle(limit=2 * entries.limit, seconds=60)
+# The limits are high because a whole lecture hall may share one IP address.
+entry_throttle = Throttle(limit=600, seconds=60)
+id_lookup_throttle = Throttle(limit=2 * entry_throttle.limit, seconds=60)
 
 
 @public_view(READ_AND_WRITE)
@@ -29,12 +29,12 @@ def enter(request: HttpRequest, slug: str) -> HttpResponse:
     if not (version := published.select_related("study").defer("definition").last()):
         get_object_or_404(Study, slug=slug)
         return notice(Refusal.NOT_OPEN, status=403)
-    entry = EntryRequest(request, version)
-    with translation.override(entry.questionnaire.language.lower()):
-        page = entry.admit()
-    # Whatever the entry link shows on a shared computer, the last person has left it.
+    entry_request = EntryRequest(request, version)
+    with translation.override(entry_request.questionnaire.language.lower()):
+        page = entry_request.admit()
+    # On a shared computer, opening the entry link ends the previous person's session.
     if version.study.shared_computers and not page.cookies:
-        remember(page, version.study_id, None)
+        set_token_cookie(page, version.study_id, None)
     return page
 
 
@@ -44,13 +44,13 @@ def test_entry(request: HttpRequest, slug: str, key: str) -> HttpResponse:
     version = Version.objects.filter(study__slug=slug).select_related("study").last()
     if not version or not constant_time_compare(key, version.study.test_key):
         raise Http404
-    entry = EntryRequest(request, version, is_test=True)
-    with translation.override(entry.questionnaire.language.lower()):
-        return entry.ask_consent()
+    entry_request = EntryRequest(request, version, is_test=True)
+    with translation.override(entry_request.questionnaire.language.lower()):
+        return entry_request.ask_consent()
 
 
 class EntryRequest:
-    """One request at a study's entrance."""
+    """A request to a study's entry or test link, which ends in consent, resuming or a refusal."""
 
     def __init__(self, request: HttpRequest, version: Version, *, is_test: bool = False) -> None:
         self.request, self.version, self.is_test = request, version, is_test
@@ -65,27 +65,27 @@ class EntryRequest:
             self.arrival = self.panel.arrival(self.request.GET)
         except MissingId as platform:
             if self.study.shared_computers and not self.request.GET:
-                return self.notice("seat_free", 200, platform=platform)
+                return self.notice("ready_for_next_person", 200, platform=platform)
             return self.notice("no_panel_id", 400, platform=platform)
-        if self.arrival and not id_lookups.admit(client_address(self.request)):
-            return self.too_many()
-        if welcome := self.welcome_back():
-            return welcome
+        if self.arrival and not id_lookup_throttle.admit(client_address(self.request)):
+            return self.too_many_requests()
+        if resumed := self.resume_panel_id():
+            return resumed
         if refusal := entry_refusal(self.study):
             return self.notice(refusal, 403, earlier=self.earlier_visit())
         return self.ask_consent()
 
-    def welcome_back(self) -> HttpResponse | None:
-        """Resume a known panel ID. Once it has finished, the ID alone opens only the exit."""
+    def resume_panel_id(self) -> HttpResponse | None:
+        """Resume a known panel ID. After finishing, the ID alone gives only the panel link."""
         if not self.arrival:
             return None
         known = self.study.identities.filter(external_id=self.arrival.external_id)
         if not (identity := known.select_related("response__study").first()):
             return None
         response = identity.response
-        own_browser = response.token == remembered(self.request, self.study.pk)
+        own_browser = response.token == token_from_cookie(self.request, self.study.pk)
         if response.token and (response.status == Response.Status.PARTIAL or own_browser):
-            return self.go_to(response.token)
+            return self.redirect_to_response(response.token)
         return self.notice("taken_part", 200, exit=exit_for(response))
 
     def ask_consent(self) -> HttpResponse:
@@ -98,8 +98,8 @@ class EntryRequest:
             return self.consent_page(unanswered=True)
         if sent.get("version", str(self.version.pk)) != str(self.version.pk):
             return self.consent_page(updated=True)
-        if not entries.admit(client_address(self.request)):
-            return self.too_many()
+        if not entry_throttle.admit(client_address(self.request)):
+            return self.too_many_requests()
         token = start_response(
             study=self.study,
             version=self.version,
@@ -108,8 +108,8 @@ class EntryRequest:
             test=self.is_test,
         )
         if token:
-            return self.go_to(token, "1/")
-        return self.welcome_back() or self.consent_page(updated=True)
+            return self.redirect_to_response(token, "1/")
+        return self.resume_panel_id() or self.consent_page(updated=True)
 
     def consent_page(self, **problem: bool) -> HttpResponse:
         html = render_html(
@@ -130,17 +130,17 @@ class EntryRequest:
         """The link to an unfinished response begun in this browser."""
         if self.is_test or self.arrival or self.study.shared_computers:
             return None
-        token = remembered(self.request, self.study.pk)
+        token = token_from_cookie(self.request, self.study.pk)
         snapshot = find_response(token) if token else None
         return snapshot.link if snapshot and snapshot.status == Response.Status.PARTIAL else None
 
-    def go_to(self, token: UUID, page: str = "") -> HttpResponse:
+    def redirect_to_response(self, token: UUID, page: str = "") -> HttpResponse:
         onward = HttpResponseRedirect(f"/r/{token}/{page}")
-        return onward if self.is_test else remember(onward, self.study.pk, token)
+        return onward if self.is_test else set_token_cookie(onward, self.study.pk, token)
 
-    def too_many(self) -> HttpResponse:
+    def too_many_requests(self) -> HttpResponse:
         page = self.notice("too_many", 429)
-        page["Retry-After"] = str(entries.seconds)
+        page["Retry-After"] = str(entry_throttle.seconds)
         return page
 
     def notice(self, reason: str, status: int, **context: Any) -> HttpResponse:

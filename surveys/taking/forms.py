@@ -23,22 +23,27 @@ def field_name(question: Question) -> str:
 
 
 def page_stamp(snapshot: ResponseSnapshot, page: int) -> str:
-    """Ties a form to one page of one response."""
+    """A hidden field's value that ties a form to one page of one response."""
     return f"{snapshot.version_id}.{snapshot.order_seed}.{page}"
 
 
 class PageForm:
     """A page of questions as sent. Django's fields would cost more than the rest of the request.
 
-    An absent question keeps its stored answer. What no page of ours could send raises InputError.
+    An absent question keeps its stored answer. Data that this page could not have sent raises
+    InputError.
     """
 
     def __init__(
         self, snapshot: ResponseSnapshot, page: int, positions: Sequence[int], data: QueryDict
     ) -> None:
         if data.get("stamp", page_stamp(snapshot, page)) != page_stamp(snapshot, page):
-            raise InputError(_("That page belongs to another link or another version."))
-        self.is_current = data.get("turn", str(snapshot.turn)) == str(snapshot.turn)
+            raise InputError(
+                _("This page was opened from another link, or the survey has changed.")
+            )
+        self.is_current = data.get("turn", str(snapshot.sequence_number)) == str(
+            snapshot.sequence_number
+        )
         self.goes_back = "back" in data
         self.errors: dict[int, str] = {}
         self.typed: dict[int, str] = {}
@@ -49,7 +54,7 @@ class PageForm:
             if not name.startswith(FIELD_PREFIX):
                 continue
             if name not in offered or len(values) != 1:
-                raise InputError(_("Those answers do not belong to this page as it now stands."))
+                raise InputError(_("The questions on this page have changed since it was opened."))
             position = offered[name]
             if questions[position].role is not Role.TEXT:
                 codes[position] = _code(questions[position], values[0])
@@ -60,7 +65,7 @@ class PageForm:
             # An empty box in a tab left open must not wipe out what was written in another.
             elif text or self.is_current:
                 texts[position] = text
-        self.given = PageAnswers(codes, texts)
+        self.answers = PageAnswers(codes, texts)
 
 
 def _code(question: Question, value: str) -> int:

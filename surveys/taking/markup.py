@@ -15,7 +15,7 @@ from surveys.taking.forms import field_name, page_stamp
 from surveys.taking.rendering import render_html
 from surveys.taking.snapshots import ResponseSnapshot
 
-# Marks where a piece takes what differs by person. Escaped text cannot contain it.
+# Marks where per-person content goes in a cached piece. Escaped text cannot contain it.
 GAP = mark_safe("<gap>")
 LONGEST_SCALE_IN_A_ROW = 7
 
@@ -40,7 +40,13 @@ def page_html(
         shared_computer=snapshot.shared_computers,
         errors=tuple((p, layout.questions[p].text, errors[p]) for p in positions if p in errors),
     )
-    parts = [top, str(snapshot.turn), before_stamp, page_stamp(snapshot, page), before_questions]
+    parts = [
+        top,
+        str(snapshot.sequence_number),
+        before_stamp,
+        page_stamp(snapshot, page),
+        before_questions,
+    ]
     for position in positions:
         opening, closing = _question(layout, position, errors.get(position, ""))
         parts.append(opening)

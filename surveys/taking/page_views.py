@@ -18,13 +18,13 @@ from surveys.taking.snapshots import ResponseSnapshot, survey_texts
 @private_view(READ_AND_WRITE)
 def questions(request: HttpRequest, snapshot: ResponseSnapshot, number: int) -> HttpResponse:
     if snapshot.status != Response.Status.PARTIAL:
-        return go_to(snapshot, None)
+        return redirect_to_page(snapshot, None)
     if not may_answer(snapshot):
         return _refuse("closed_part_way", snapshot, 403)
     route, page = snapshot.route(), number - 1
     if request.method != "POST":
         if not _is_open(page, route, snapshot):
-            return go_to(snapshot, route.furthest(snapshot.pages_done))
+            return redirect_to_page(snapshot, route.furthest(snapshot.pages_done))
         has_prompt = route.pages[page][0] in snapshot.layout.text_positions
         texts = survey_texts(snapshot) if has_prompt else {}
         return HttpResponse(page_html(snapshot, route, page, texts, errors={}))
@@ -45,11 +45,11 @@ def autosave(request: HttpRequest, snapshot: ResponseSnapshot, number: int) -> H
         return _refuse("not_saved", snapshot, 400, problem=problem)
     if not form.is_current:
         return HttpResponse(status=409)
-    answering.save_draft(snapshot=snapshot, given=form.given)
+    answering.save_draft(snapshot=snapshot, page_answers=form.answers)
     return HttpResponse(status=422 if form.errors else 204)
 
 
-def go_to(snapshot: ResponseSnapshot, page: int | None) -> HttpResponse:
+def redirect_to_page(snapshot: ResponseSnapshot, page: int | None) -> HttpResponse:
     return HttpResponseRedirect(snapshot.link if page is None else f"{snapshot.link}{page + 1}/")
 
 
@@ -61,26 +61,28 @@ def _read_form(
     request: HttpRequest, snapshot: ResponseSnapshot, route: Route, page: int
 ) -> PageForm:
     if not _is_open(page, route, snapshot):
-        raise InputError(_("That page is not one of yours just now."))
+        raise InputError(_("This page is out of date."))
     return PageForm(snapshot, page, route.pages[page], request.POST)
 
 
 def _submit(snapshot: ResponseSnapshot, route: Route, page: int, form: PageForm) -> HttpResponse:
     errors = form.errors
     if not form.goes_back:
-        route.answers = with_answers(snapshot.answers, form.given.codes)
+        route.answers = with_answers(snapshot.answers, form.answers.codes)
         written = [position for position, text in form.typed.items() if text]
         for position in route.missing(page, written):
             is_prompt = position in snapshot.layout.text_positions
             errors[position] = _("Write an answer.") if is_prompt else _("Choose an answer.")
     if not errors and not form.goes_back:
-        return go_to(
-            snapshot, answering.submit_page(snapshot=snapshot, page=page, given=form.given)
+        return redirect_to_page(
+            snapshot, answering.submit_page(snapshot=snapshot, page=page, page_answers=form.answers)
         )
-    saved = answering.save_draft(snapshot=snapshot, given=form.given, new_turn=True)
+    saved = answering.save_draft(
+        snapshot=snapshot, page_answers=form.answers, advance_sequence=True
+    )
     if errors:
         return HttpResponse(page_html(saved, route, page, form.typed, errors))
-    return go_to(snapshot, route.before(page) or 0)
+    return redirect_to_page(snapshot, route.before(page) or 0)
 
 
 def _refuse(

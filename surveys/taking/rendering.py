@@ -49,8 +49,10 @@ def private_view(methods: tuple[str, ...] = READ) -> Callable[[View], View]:
             while snapshot := find_response(token):
                 questionnaire = snapshot.layout.questionnaire
                 with translation.override(questionnaire.language.lower()):
-                    if cookies.has_left_seat(request, snapshot):
-                        return notice("seat_left", questionnaire, status=403, slug=snapshot.slug)
+                    if cookies.computer_was_cleared(request, snapshot):
+                        return notice(
+                            "computer_cleared", questionnaire, status=403, slug=snapshot.slug
+                        )
                     try:
                         return view(request, snapshot, **kwargs)
                     except WriteConflict:
@@ -77,7 +79,7 @@ def show(template: str, snapshot: ResponseSnapshot, **context: Any) -> HttpRespo
 def notice(
     reason: str, questionnaire: Questionnaire | None = None, *, status: int, **context: Any
 ) -> HttpResponse:
-    """A page that says why things stop here. The wording is in taking/notice.html."""
+    """A page that says why the participant cannot go on. The wording is in taking/notice.html."""
     html = render_html("taking/notice.html", questionnaire, reason=reason, **context)
     return HttpResponse(html, status=status)
 

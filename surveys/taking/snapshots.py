@@ -10,10 +10,10 @@ from django.db import connection
 from surveys.core.route import Route, VersionLayout
 from surveys.models import Response, TextSample, Version
 
-# Written out because building this query through the ORM costs more than the rest of a page.
+# Raw SQL, because building this query through the ORM costs more than the rest of a page.
 FIND_BY_TOKEN = """
-    SELECT r.id, r.study_id, r.version_id, r.source, r.status, r.order_seed, r.pages_done, r.turn,
-           s.slug, s.state, s.shared_computers,
+    SELECT r.id, r.study_id, r.version_id, r.source, r.status, r.order_seed, r.pages_done,
+           r.turn AS sequence_number, s.slug, s.state, s.shared_computers,
            r.answers, r.page_seconds, r.page_shown_at, s.closes_at, v.published_at
     FROM surveys_response r
     JOIN surveys_study s ON s.id = r.study_id
@@ -33,7 +33,7 @@ class ResponseSnapshot:
     status: str
     order_seed: int
     pages_done: int
-    turn: int
+    sequence_number: int  # stored as `Response.turn`
     slug: str
     state: str
     shared_computers: bool

@@ -1,4 +1,4 @@
-"""A participant's own erasure."""
+"""Erasing a response when its participant withdraws."""
 
 from django.db import transaction
 
@@ -11,7 +11,7 @@ from surveys.taking.snapshots import ResponseSnapshot
 
 @transaction.atomic
 def withdraw(*, snapshot: ResponseSnapshot) -> None:
-    """Replace the response by an empty one, so that every row that hangs off it goes too.
+    """Replace the response by an empty one, so that the deletion cascades to related rows.
 
     The new row keeps the token, so that the private link can confirm the erasure.
     """

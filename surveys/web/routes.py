@@ -27,7 +27,7 @@ class LazyView:
         return import_string(self.dotted_path)(request, **kwargs)
 
 
-# What browsers and proxies would tidy away, or a route would not match, even once it is quoted.
+# Text that browsers or proxies would normalise, or no route would match, even when quoted.
 FRAGILE = re.compile(r"[%/\n]|^\.(?=\.?\Z)")
 
 

@@ -26,18 +26,18 @@ def standardise(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
 
 
 def misfit(
-    distance: np.ndarray, spread: np.ndarray, foreseen: np.ndarray, reference: np.ndarray
+    distance: np.ndarray, spread: np.ndarray, predictability: np.ndarray, reference: np.ndarray
 ) -> np.ndarray:
     """How poorly a person's answers fit together, seen in two ways.
 
     One is `distance`, the squared Mahalanobis distance per answer, over `spread`, the standard
     deviation of the answers on a scale from 0 to 1. That ratio is high for random answers and for
-    straight lines alike. The other is `foreseen`, the correlation of the answers with what the
+    straight lines alike. The other is `predictability`, the correlation of the answers with what the
     person's other answers predict, which holds nobody's unusual opinions against them.
     """
     ratio = (distance + 1e-9) / np.sqrt(spread**2 + VARIANCE_FLOOR)
     # Someone who gave one answer throughout has no correlation, and followed nothing.
-    followed = np.where(np.isnan(ratio), np.nan, np.nan_to_num(foreseen))
+    followed = np.where(np.isnan(ratio), np.nan, np.nan_to_num(predictability))
     both = standardise(np.log(ratio), reference) - standardise(followed, reference)
     return standardise(both, reference)
 

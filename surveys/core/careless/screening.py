@@ -14,7 +14,7 @@ from surveys.core.codes import MAX_CODE, UNANSWERED
 from surveys.core.covariances import in_blocks, pairwise_moments
 from surveys.core.dataset import Dataset
 from surveys.core.questionnaire import Question, Questionnaire, Role
-from surveys.core.scoring import turn_reversed
+from surveys.core.scoring import reverse_key
 
 PAIR_CUTOFF = 0.3
 MOST_PAIRS = 30
@@ -155,19 +155,19 @@ def _across_items(dataset: Dataset, finished: np.ndarray) -> Indices:
         if mixed_scales:
             answers, predicted = (block - lows) / lengths, (predicted - lows) / lengths
             found["spread"] = consistency.irv(answers)
-        found["foreseen"] = consistency.row_correlation(answers, predicted)
+        found["predictability"] = consistency.row_correlation(answers, predicted)
         found["person_total"] = consistency.person_total(block, moments)
         found["synonyms"] = consistency.pair_consistency(block, synonyms)
         found["antonyms"] = consistency.pair_consistency(block, antonyms)
         if scales:
-            keyed = turn_reversed(block.copy(order="F"), items)
+            keyed = reverse_key(block.copy(order="F"), items)
             found["even_odd"] = consistency.even_odd([keyed[:, scale] for scale in scales])
         return found
 
     blocks = [measure(block) for block in in_blocks(points)]
     found = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
-    answered, spread, shrunk, foreseen = map(
-        found.pop, ("answered", "spread", "shrunk", "foreseen")
+    answered, spread, shrunk, predictability = map(
+        found.pop, ("answered", "spread", "shrunk", "predictability")
     )
     if people < score.MIN_PEOPLE:
         return {name: found[name] for name in ("irv", "even_odd") if name in found}
@@ -175,7 +175,7 @@ def _across_items(dataset: Dataset, finished: np.ndarray) -> Indices:
     enough = answered >= max(np.median(answered[finished]) / 2, 1)
     found["mahalanobis"][~enough] = np.nan
     scored = np.where(enough & (answered >= MIN_ANSWERS_TO_SCORE), answered, np.nan)
-    found["misfit"] = score.misfit(shrunk / scored, spread, foreseen, finished)
+    found["misfit"] = score.misfit(shrunk / scored, spread, predictability, finished)
     return found
 
 

@@ -60,7 +60,7 @@ def read_source(
 
 
 def _guessed_encoding_note(text: str, name: str, encoding: str) -> Message:
-    """Only a reader of the language can tell whether the code page was the right one."""
+    """Show a sample: only a reader of the language can tell whether the guess was right."""
     first = next(re.finditer(r"[^\0-\x7f]", text)).start()
     before = re.split(r"\W", text[max(first - 20, 0) : first])[-1]
     sample = before + re.split(r'[,;|"\t\n]', text[first : first + 30])[0]

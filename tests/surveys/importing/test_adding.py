@@ -7,7 +7,7 @@ from surveys.core.importing.plan import Plan, Use
 from surveys.core.instruments import load_inventory
 from surveys.core.tables import read_source
 from surveys.fieldwork.simulation import add_simulated
-from surveys.importing.people import Newcomers
+from surveys.importing.people import NewResponses
 from surveys.importing.services import StudyChanged, prepare_import, store_import
 from surveys.models import Identity, Study
 from tests.surveys.importing import samples
@@ -141,13 +141,13 @@ def test_real_people_do_not_join_simulated_ones(bring, study):
 
 
 def test_a_failure_while_storing_leaves_nothing(bring, monkeypatch):
-    insert = Newcomers.insert
+    insert = NewResponses.insert
 
     def insert_then_fail(self, version):
         insert(self, version)
         raise OSError("disk full")
 
-    monkeypatch.setattr(Newcomers, "insert", insert_then_fail)
+    monkeypatch.setattr(NewResponses, "insert", insert_then_fail)
     with pytest.raises(OSError, match="disk full"):
         bring("a\n1", "--items", "a")
     assert not Study.objects.exists()

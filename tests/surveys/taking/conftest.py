@@ -8,8 +8,8 @@ from tests.taking import Participant
 @pytest.fixture(autouse=True)
 def fresh_throttles():
     yield
-    entry_views.entries.reset()
-    entry_views.id_lookups.reset()
+    entry_views.entry_throttle.reset()
+    entry_views.id_lookup_throttle.reset()
 
 
 @pytest.fixture
