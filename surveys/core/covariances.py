@@ -32,13 +32,19 @@ def in_blocks(points: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def pairwise_moments(points: np.ndarray) -> Moments:
-    """`points` is (people, items), with NaN for a missing answer.
+    """Sample moments under pairwise deletion, as R's `cov(use = "pairwise.complete.obs")`.
+
+    `points` is (people, items), with NaN for a missing answer. With sums over the n people who
+    answered both x and y, and var(x) = cov(x, x) over those same people:
+
+        cov(x, y) = (sum(x y) - sum(x) sum(y) / n) / (n - 1)
+        r(x, y) = cov(x, y) / sqrt(var(x) var(y))
 
     >>> pairwise_moments(np.array([[1, 2], [2, 4], [3, 6], [9, np.nan]])).correlation[0, 1].round(9)
     np.float64(1.0)
     """
     items = points.shape[1]
-    # Moving each item near zero keeps the sums of squares from swallowing the variance.
+    # Shifting each item near zero avoids catastrophic cancellation in the sums of squares.
     origin = np.nan_to_num(np.fmax.reduce(points[:100], axis=0, initial=np.nan))
     if np.abs(origin).max(initial=0) <= NEAR_ZERO:
         origin = np.zeros(items)

@@ -1,4 +1,4 @@
-"""How a person's answers hang together, and how they compare with everyone else's.
+"""Consistency and outlier indices: a person's answers against each other and the sample's.
 
 `points` is (people, items), before reverse keying unless said otherwise. NaN is a missing answer
 on the way in and "not computable" on the way out.
@@ -15,7 +15,9 @@ MIN_PAIRS = 3
 
 
 def irv(points: np.ndarray) -> np.ndarray:
-    """The standard deviation of each person's answers.
+    """Intra-individual response variability (Dunn et al. 2018).
+
+    IRV = sqrt(sum((x - mean(x))^2) / (k - 1)), over a person's k answers x.
 
     >>> irv(np.array([[1, 3, 5], [2, 2, 2], [4, np.nan, np.nan]])).tolist()
     [2.0, 0.0, nan]
@@ -40,14 +42,15 @@ def row_correlation(left: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 
 def person_total(points: np.ndarray, moments: Moments) -> np.ndarray:
-    """The correlation of a person's answers with the items' means."""
+    """The person-total correlation, r(a person's answers, the items' means) (Curran 2016)."""
     return row_correlation(points, moments.means[None, :])
 
 
 def even_odd(scales: Sequence[np.ndarray]) -> np.ndarray:
     """Correlate the means of the odd and even items across scales, given as keyed points.
 
-    Spearman-Brown corrected and floored at -1. Higher is more consistent.
+    This is even-odd consistency (Johnson 2005). The correlation r gets the Spearman-Brown
+    correction, 2r / (1 + r), and is floored at -1. Higher is more consistent.
     """
     odd, even = (np.array([_mean(scale[:, half::2]) for scale in scales]).T for half in (0, 1))
     correlation = np.maximum(row_correlation(odd, even), -1 / 3)
@@ -64,14 +67,24 @@ def strongest_pairs(moments: Moments, cutoff: float, most: int) -> np.ndarray:
 
 
 def pair_consistency(points: np.ndarray, pairs: np.ndarray) -> np.ndarray:
-    """The correlation, within a person, between the first and second items of the pairs."""
+    """Psychometric synonyms (Meade & Craig 2012) or antonyms (Johnson 2005).
+
+    The correlation, within a person, between the first and second items of the pairs.
+    """
     return row_correlation(points[:, pairs[:, 0]], points[:, pairs[:, 1]])
 
 
-class Norms:
-    """What a sample's means and covariances lead one to expect of a person.
+class ItemDistribution:
+    """A multivariate normal model of the items, for outlier distances (Meade & Craig 2012).
 
-    A missing answer counts as the item's mean.
+    With z a person's standardised answers and R the correlations of p items among n people:
+
+        squared Mahalanobis distance   D^2 = z' R^-1 z
+        shrunken precision matrix      P = ((1 - a) R + a I)^-1, where a = 2p / (n + 2p)
+        shrunken distance              z' P z
+        item j given the others        E[z_j] = -sum(P_jk z_k for k != j) / P_jj
+
+    The shrinkage weight a is PerSense's own. A missing answer counts as the item's mean.
     """
 
     def __init__(self, moments: Moments, people: int) -> None:

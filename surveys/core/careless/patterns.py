@@ -1,4 +1,4 @@
-"""Runs, cycles and copies.
+"""Response-pattern indices: runs of one answer, repeating cycles and duplicate people.
 
 `answers` is (people, items) of small integers, in the order shown and before reverse keying.
 0 means unanswered.
@@ -11,7 +11,7 @@ from surveys.core.dataset import Dataset
 from surveys.core.paging import shuffle_key, shuffled_positions
 from surveys.core.questionnaire import Questionnaire, Role
 
-# Up and down a five-point scale comes round every eight answers.
+# A zigzag up and down a five-point scale repeats every eight answers.
 LONGEST_CYCLE = 8
 # Fewer answers than this are the same for two people by chance.
 MIN_ANSWERS_TO_MATCH = 20
@@ -41,7 +41,9 @@ def answers_as_shown(
 
 
 def run_lengths(answers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each person's longest and mean streak of one answer. A skipped item ends a streak.
+    """Each person's longest run of one answer (longstring; Johnson 2005), and their mean run.
+
+    A skipped item ends a run.
 
     >>> longest, mean = run_lengths(np.array([[3, 3, 3, 1], [2, 0, 0, 2], [0, 0, 0, 0]]))
     >>> longest.tolist(), mean.tolist()
@@ -59,7 +61,7 @@ def run_lengths(answers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def repeat_shares(answers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The share of answers that equal the one before, and the highest such share at any distance.
+    """s(1) and the maximum of s(lag), where s(lag) is the share of answers with x[t] = x[t - lag].
 
     >>> [share.tolist() for share in repeat_shares(np.array([[1, 2] * 6]))]
     [[0.0], [1.0]]

@@ -1,21 +1,25 @@
 """The careless score: three signals, added without labels or fitted weights.
 
-Its form was chosen on simulated carelessness (benchmarks/careless_people.py).
+It is PerSense's own index. Its form was chosen on simulated carelessness
+(benchmarks/careless_people.py).
 """
 
 import numpy as np
 
-# Fewer people than this set no standard for anyone.
+# The smallest reference sample that anyone is compared with.
 MIN_PEOPLE = 10
 QUARTILE_RANGE_IN_SD = 1.349
 # Keeps one absurd value from outweighing every other signal.
 MOST_DEVIATIONS = 10
-# A little variance for those who have none, as a share of the squared length of the scale.
+# Added to each person's variance, on a scale from 0 to 1, so that it is never zero.
 VARIANCE_FLOOR = 0.003
 
 
 def standardise(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
-    """Standard deviations from the median, by a spread that outliers do not widen."""
+    """The robust z-score, z(x) = (x - median) / (IQR / 1.349), among the `reference` people.
+
+    Where the interquartile range is zero, the standard deviation is the divisor.
+    """
     known = values[reference & ~np.isnan(values)]
     if len(known) < MIN_PEOPLE:
         return np.full(len(values), np.nan)
@@ -28,22 +32,24 @@ def standardise(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
 def misfit(
     distance: np.ndarray, spread: np.ndarray, predictability: np.ndarray, reference: np.ndarray
 ) -> np.ndarray:
-    """How poorly a person's answers fit together, seen in two ways.
+    """How poorly a person's answers fit together, with z as in `standardise`:
 
-    One is `distance`, the squared Mahalanobis distance per answer, over `spread`, the standard
-    deviation of the answers on a scale from 0 to 1. That ratio is high for random answers and for
-    straight lines alike. The other is `predictability`, the correlation of the answers with what the
-    person's other answers predict, which holds nobody's unusual opinions against them.
+        misfit = z(z(log(distance / sqrt(spread^2 + VARIANCE_FLOOR))) - z(predictability))
+
+    `distance` is the squared Mahalanobis distance per answer, and `spread` is the standard
+    deviation of the answers on a scale from 0 to 1. Their ratio is high for random answers and for
+    straight lines alike. `predictability` is the correlation of the answers with what the person's
+    other answers predict, so opinions that are unusual but consistent do not lower it.
     """
     ratio = (distance + 1e-9) / np.sqrt(spread**2 + VARIANCE_FLOOR)
-    # Someone who gave one answer throughout has no correlation, and followed nothing.
-    followed = np.where(np.isnan(ratio), np.nan, np.nan_to_num(predictability))
-    both = standardise(np.log(ratio), reference) - standardise(followed, reference)
+    # One answer throughout has no correlation, which counts as 0.
+    correlation = np.where(np.isnan(ratio), np.nan, np.nan_to_num(predictability))
+    both = standardise(np.log(ratio), reference) - standardise(correlation, reference)
     return standardise(both, reference)
 
 
 def repetition(next_same: np.ndarray, cycle_same: np.ndarray, reference: np.ndarray) -> np.ndarray:
-    """The stronger of two habits: giving the last answer again, and going round a cycle.
+    """max(z(next_same), z(cycle_same) - 1): repeating the last answer, or repeating a cycle.
 
     The cycle is the best of several lengths, so it has to stand out further.
     """
@@ -51,7 +57,7 @@ def repetition(next_same: np.ndarray, cycle_same: np.ndarray, reference: np.ndar
 
 
 def careless_score(misfit: np.ndarray, haste: np.ndarray, repetition: np.ndarray) -> np.ndarray:
-    """Higher is more suspect. A typical person has about 0.
+    """misfit + haste + log(1 + exp(repetition - 1)). Higher is more suspect; 0 is about typical.
 
     Repetition counts only once it stands out: random answers repeat little, and that must not
     excuse them. Without times, a person's speed counts as typical.

@@ -69,10 +69,10 @@ class Fieldwork:
 def screen(fieldwork: Fieldwork) -> Indices:
     """The catalogue's columns, with NaN for "not computable".
 
-    Everyone who finished sets the standard, whether analysed or not. Were it only the analysed,
-    each exclusion would move the standard and exclude someone else.
+    Everyone who finished is in the reference sample, whether analysed or not. Otherwise each
+    exclusion would shift the reference and exclude someone else.
     """
-    # Column by column is how everything below reads the answers.
+    # Column-major order, because everything below reads the answers column by column.
     pooled = fieldwork.dataset
     dataset = Dataset(pooled.questionnaire, pooled.response_ids, np.asfortranarray(pooled.codes))
     found = {name: np.full(len(dataset), np.nan) for name in COLUMNS}
@@ -137,7 +137,7 @@ def _across_items(dataset: Dataset, finished: np.ndarray) -> Indices:
     points = dataset.points(items)
     people = int(finished.sum())
     moments = pairwise_moments(points if finished.all() else points[finished])
-    norms = consistency.Norms(moments, people)
+    distribution = consistency.ItemDistribution(moments, people)
     synonyms = consistency.strongest_pairs(moments, PAIR_CUTOFF, MOST_PAIRS)
     antonyms = consistency.strongest_pairs(moments, -PAIR_CUTOFF, MOST_PAIRS)
     traits = np.array([item.trait for item in items])
@@ -149,7 +149,7 @@ def _across_items(dataset: Dataset, finished: np.ndarray) -> Indices:
 
     def measure(block: np.ndarray) -> Indices:
         found = {"irv": consistency.irv(block), "answered": (~np.isnan(block)).sum(axis=1)}
-        found["mahalanobis"], found["shrunk"], predicted = norms.compare(block)
+        found["mahalanobis"], found["shrunk"], predicted = distribution.compare(block)
         found["spread"] = found["irv"] / lengths[0]
         answers = block
         if mixed_scales:

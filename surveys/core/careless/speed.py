@@ -1,4 +1,4 @@
-"""How fast people answered, beside others who saw the same pages."""
+"""How fast people answered, compared with others who saw the same pages."""
 
 from dataclasses import dataclass
 
@@ -24,7 +24,10 @@ def typical_seconds(seconds: np.ndarray) -> np.ndarray:
 
 
 def pace(seconds: np.ndarray, reference: np.ndarray) -> Pace:
-    """`seconds` is (people, pages), and `reference` marks the people who set the standard.
+    """`seconds` is (people, pages), and `reference` marks the people to compare with.
+
+    A page's speed factor is the reference's median time divided by the person's (Leiner 2019).
+    `haste` is the robust z-score of the mean log speed factor on the faster half of the pages.
 
     Pages are compared one by one, so a break on one page does not hide a rush through the rest.
     """
