@@ -50,7 +50,7 @@ def held_out(
 
 
 def answer_shares(labels: np.ndarray, classes: int) -> np.ndarray:
-    """Class shares, with half a person added to each so that an unseen class is not impossible."""
+    """(n_k + 1/2) / (n + classes / 2): the Jeffreys prior keeps an unseen class possible."""
     counts = np.bincount(labels, minlength=classes) + 0.5
     return counts / counts.sum()
 

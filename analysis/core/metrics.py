@@ -28,11 +28,15 @@ class CalibrationBin:
 
 
 def log_losses(labels: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    """-log p for each row, where p is the probability that was given to its true label."""
     return -np.log(np.maximum(probabilities[np.arange(len(labels)), labels], 1e-12))
 
 
 def skill(labels: np.ndarray, probabilities: np.ndarray, baseline: np.ndarray) -> float:
-    """1 - log loss / the baseline's log loss: 0 is no better than the answer shares."""
+    """1 - log loss / the baseline's log loss: 0 is no better than the answer shares.
+
+    This is McFadden's (1974) pseudo-R^2, computed on held-out rows.
+    """
     baseline_loss = log_losses(labels, baseline).mean()
     if baseline_loss == 0:
         return 0.0
@@ -40,7 +44,7 @@ def skill(labels: np.ndarray, probabilities: np.ndarray, baseline: np.ndarray) -
 
 
 def mean_interval(values: np.ndarray) -> tuple[float, float]:
-    """A normal 95% interval for the mean."""
+    """A normal 95% interval for the mean: mean +- 1.96 SD / sqrt(n)."""
     margin = Z_95 * values.std(ddof=1) / np.sqrt(len(values)) if len(values) > 1 else 0.0
     return float(values.mean() - margin), float(values.mean() + margin)
 
@@ -52,6 +56,10 @@ def confusion_matrix(labels: np.ndarray, predicted: np.ndarray, classes: int) ->
 
 def score(labels: np.ndarray, predictions: np.ndarray, baseline: np.ndarray) -> Scores:
     """Score held-out labels or probabilities beside the baseline's probabilities.
+
+    Balanced accuracy is the mean of TP / (TP + FN), and macro F1 the mean of
+    2 TP / (2 TP + FP + FN), over the classes that occur. The gain is accuracy less the baseline's,
+    and its interval comes from the paired differences, row by row.
 
     >>> shares = np.tile([0.7, 0.3], (4, 1))
     >>> scores = score(np.array([0, 0, 0, 1]), np.array([0, 0, 0, 1]), shares)
@@ -91,6 +99,6 @@ def calibration(claimed: np.ndarray, happened: np.ndarray, bins: int = 10) -> li
 
 
 def calibration_error(bins: list[CalibrationBin]) -> float:
-    """Expected calibration error: the mean gap between claimed and observed."""
+    """Expected calibration error: sum over bins of (count / n) |claimed - observed|."""
     gaps = [abs(part.claimed - part.observed) for part in bins]
     return float(np.average(gaps, weights=[part.count for part in bins]))

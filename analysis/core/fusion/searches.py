@@ -22,7 +22,7 @@ def pool_rare(items: np.ndarray, labels: np.ndarray, classes: int, ordered: bool
     shares = (np.bincount(labels, minlength=classes) / len(labels)).tolist()
     # In a long list every option is small, so rare also means under half an even share.
     rare = min(RARE_SHARE, 0.5 / classes)
-    groups = _apart(classes)
+    groups = _singletons(classes)
     while len(groups) > 2 and min(shares) < rare:
         rarest = shares.index(min(shares))
         near = (rarest - 1, rarest + 1) if ordered else range(len(groups))
@@ -34,7 +34,10 @@ def pool_rare(items: np.ndarray, labels: np.ndarray, classes: int, ordered: bool
 
 
 def balance(items: np.ndarray, labels: np.ndarray, classes: int, ordered: bool) -> Partition:
-    """Two groups of nearly equal size, which is what the paper aimed for."""
+    """Two groups of nearly equal size, which is what the paper aimed for.
+
+    Without an order this is a subset-sum problem, solved by dynamic programming.
+    """
     counts = np.bincount(labels, minlength=classes)
     if ordered:
         cut = int(np.abs(2 * counts.cumsum()[:-1] - len(labels)).argmin()) + 1
@@ -44,12 +47,17 @@ def balance(items: np.ndarray, labels: np.ndarray, classes: int, ordered: bool) 
         ways = {size + count: [*way, label] for size, way in ways.items()} | ways
     half = ways[min(ways, key=lambda size: abs(2 * size - len(labels)))]
     rest = [label for label in range(classes) if label not in half]
-    return sorted([half, rest]) if half and rest else _apart(classes)
+    return sorted([half, rest]) if half and rest else _singletons(classes)
 
 
 def join_alike(items: np.ndarray, labels: np.ndarray, classes: int, ordered: bool) -> Partition:
-    """Ward's method on the people who chose each option, while groups cannot be told apart."""
-    groups, scores = _apart(classes), _personality(items)
+    """Ward's (1963) clustering of the options, by the personality of those who chose them.
+
+    Joining groups a and b costs n_a n_b / (n_a + n_b) |mean_a - mean_b|^2. If both come from one
+    population, that is about chi-squared with a degree of freedom per component. Joining stops
+    when the lowest cost is significant.
+    """
+    groups, scores = _singletons(classes), _component_scores(items)
     if not scores.shape[1]:
         return groups
     sizes = np.bincount(labels, minlength=classes).astype(float)
@@ -57,7 +65,6 @@ def join_alike(items: np.ndarray, labels: np.ndarray, classes: int, ordered: boo
     while len(groups) > 2:
         means = sums / np.maximum(sizes, 1)[:, None]
         weights = np.outer(sizes, sizes) / np.maximum(sizes + sizes[:, None], 1)
-        # Chi-squared if both groups come from one population.
         costs = weights * np.square(means - means[:, None]).sum(axis=2)
         places = np.arange(len(groups))
         gaps = places - places[:, None]
@@ -75,11 +82,11 @@ def join_alike(items: np.ndarray, labels: np.ndarray, classes: int, ordered: boo
 SEARCHES: dict[str, Search] = {"rare": pool_rare, "balance": balance, "alike": join_alike}
 
 
-def _apart(classes: int) -> Partition:
+def _singletons(classes: int) -> Partition:
     return [[label] for label in range(classes)]
 
 
-def _personality(items: np.ndarray) -> np.ndarray:
+def _component_scores(items: np.ndarray) -> np.ndarray:
     """Each person on the items' leading principal components, scaled to unit variance."""
     means = np.nansum(items, axis=0, dtype=float) / np.maximum((~np.isnan(items)).sum(axis=0), 1)
     centred = np.nan_to_num(items - means)

@@ -30,7 +30,7 @@ def prepare(train: np.ndarray, labels: np.ndarray, test: np.ndarray) -> Fold:
     if gaps.any() or test_gaps.any():
         medians = _medians(train, gaps)
         train, test = np.where(gaps, medians, train), np.where(test_gaps, medians, test)
-    kept = np.sort(np.argsort(_between_share(train, labels), kind="stable")[-TOP_ITEMS:])
+    kept = np.sort(np.argsort(_eta_squared(train, labels), kind="stable")[-TOP_ITEMS:])
     train, test = train[:, kept], test[:, kept]
     low = train.min(axis=0)
     span = train.max(axis=0) - low
@@ -46,8 +46,8 @@ def _medians(rows: np.ndarray, gaps: np.ndarray) -> np.ndarray:
     return np.nan_to_num(middle / 2)
 
 
-def _between_share(rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The share of each item's variance that lies between classes, which ranks as ANOVA F does."""
+def _eta_squared(rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Each item's SS_between / SS_total, which ranks the items as ANOVA F does."""
     centred = rows - rows.mean(axis=0, dtype=np.float64)
     members = (labels == np.unique(labels)[:, None]).astype(np.float64)
     between = ((members @ centred) ** 2 / members.sum(axis=1, keepdims=True)).sum(axis=0)

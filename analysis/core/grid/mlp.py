@@ -44,6 +44,7 @@ def mlp(fold: Fold, seed: int) -> np.ndarray:
 
 
 def _glorot(inputs: int, outputs: int, rng: np.random.Generator) -> np.ndarray:
+    """Weights uniform within +-sqrt(6 / (inputs + outputs)) (Glorot and Bengio, 2010)."""
     bound = math.sqrt(6 / (inputs + outputs))
     return rng.uniform(-bound, bound, (outputs, inputs + 1)).astype(float32)
 
@@ -61,70 +62,85 @@ def _with_ones(columns: np.ndarray) -> np.ndarray:
 
 @kernel
 def _minimise(weights: np.ndarray, gradient: np.ndarray, problem: tuple[np.ndarray, ...]) -> None:
-    """`problem` holds views of `weights` and `gradient`, which `_loss` reads and fills."""
+    """Minimise `_loss` in place by L-BFGS (Nocedal and Wright, 2006, algorithms 7.4 and 7.5).
+
+    The latest pairs s_k = w_(k+1) - w_k and y_k = g_(k+1) - g_k of changes in the weights and the
+    gradient are kept in a ring buffer, with sy = s'y. They define the inverse Hessian estimate H,
+    starting from gamma I with gamma = s'y / y'y. The search direction is p = -H g, and the step t
+    meets the Wolfe conditions
+
+        f(w + t p) <= f(w) + c1 t g'p    and    g(w + t p)'p >= c2 g'p,
+
+    where c1 is SUFFICIENT_DECREASE and c2 is SUFFICIENT_CURVATURE. `problem` holds views of
+    `weights` and `gradient`, which `_loss` reads and fills.
+    """
     size = len(weights)
-    moves = np.empty((REMEMBERED_STEPS, size), float32)
-    turns = np.empty((REMEMBERED_STEPS, size), float32)
-    curvatures, shares = np.empty(REMEMBERED_STEPS, float32), np.empty(REMEMBERED_STEPS, float32)
+    s = np.empty((REMEMBERED_STEPS, size), float32)
+    y = np.empty((REMEMBERED_STEPS, size), float32)
+    sy, alpha = np.empty(REMEMBERED_STEPS, float32), np.empty(REMEMBERED_STEPS, float32)
     direction, old_gradient = np.empty(size, float32), np.empty(size, float32)
     loss = _loss(problem)
-    for iteration in range(MOST_ITERATIONS):
-        steepest = 0.0
+    for k in range(MOST_ITERATIONS):
+        largest_gradient = 0.0
         for at in range(size):
             direction[at], old_gradient[at] = -gradient[at], gradient[at]
-            steepest = max(steepest, abs(gradient[at]))
-        if steepest <= GRADIENT_TOLERANCE:
+            largest_gradient = max(largest_gradient, abs(gradient[at]))
+        if largest_gradient <= GRADIENT_TOLERANCE:
             return
 
-        oldest = max(iteration - REMEMBERED_STEPS, 0)
-        for past in range(iteration - 1, oldest - 1, -1):
-            slot = past % REMEMBERED_STEPS
-            shares[slot] = _dot(moves[slot], direction) / curvatures[slot]
-            _add(direction, -shares[slot], turns[slot])
-        if iteration:
-            slot = (iteration - 1) % REMEMBERED_STEPS
-            scale = curvatures[slot] / _dot(turns[slot], turns[slot])
+        # The two-loop recursion turns -g into -H g.
+        oldest = max(k - REMEMBERED_STEPS, 0)
+        for i in range(k - 1, oldest - 1, -1):
+            slot = i % REMEMBERED_STEPS
+            alpha[slot] = _dot(s[slot], direction) / sy[slot]
+            _add(direction, -alpha[slot], y[slot])
+        if k:
+            slot = (k - 1) % REMEMBERED_STEPS
+            gamma = sy[slot] / _dot(y[slot], y[slot])
         else:
-            scale = float32(1 / math.sqrt(_dot(gradient, gradient)))
+            gamma = float32(1 / math.sqrt(_dot(gradient, gradient)))
         for at in range(size):
-            direction[at] *= scale
-        for past in range(oldest, iteration):
-            slot = past % REMEMBERED_STEPS
-            share = shares[slot] - _dot(turns[slot], direction) / curvatures[slot]
-            _add(direction, share, moves[slot])
+            direction[at] *= gamma
+        for i in range(oldest, k):
+            slot = i % REMEMBERED_STEPS
+            alpha_less_beta = alpha[slot] - _dot(y[slot], direction) / sy[slot]
+            _add(direction, alpha_less_beta, s[slot])
 
         # Bracket a step that meets the Wolfe conditions.
-        slope, start = _dot(gradient, direction), loss
-        step, taken, too_short, too_long = 1.0, 0.0, 0.0, 0.0
+        slope, old_loss = _dot(gradient, direction), loss
+        step, applied_step, too_short, too_long = 1.0, 0.0, 0.0, 0.0
         for _ in range(MOST_TRIALS):
-            _add(weights, float32(step - taken), direction)
-            taken, loss = step, _loss(problem)
-            if loss > start + SUFFICIENT_DECREASE * step * slope:
+            _add(weights, float32(step - applied_step), direction)
+            applied_step, loss = step, _loss(problem)
+            if loss > old_loss + SUFFICIENT_DECREASE * step * slope:
                 too_long = step
-                lowest = -slope * step * step / (2 * (loss - start - slope * step))
-                step = max(lowest, too_short + 0.1 * (too_long - too_short))
+                interpolated = -slope * step * step / (2 * (loss - old_loss - slope * step))
+                step = max(interpolated, too_short + 0.1 * (too_long - too_short))
             elif _dot(gradient, direction) < SUFFICIENT_CURVATURE * slope:
                 too_short = step
                 step = (step + too_long) / 2 if too_long else 4 * step
             else:
                 break
         else:
-            _add(weights, float32(too_short - taken), direction)
+            _add(weights, float32(too_short - applied_step), direction)
             return
 
-        slot = iteration % REMEMBERED_STEPS
+        slot = k % REMEMBERED_STEPS
         for at in range(size):
-            moves[slot, at] = float32(taken) * direction[at]
-            turns[slot, at] = gradient[at] - old_gradient[at]
-        curvatures[slot] = _dot(moves[slot], turns[slot])
-        if curvatures[slot] <= 0:
+            s[slot, at] = float32(applied_step) * direction[at]
+            y[slot, at] = gradient[at] - old_gradient[at]
+        sy[slot] = _dot(s[slot], y[slot])
+        if sy[slot] <= 0:
             return
 
 
 @kernel
 def _loss(problem: tuple[np.ndarray, ...]) -> float:
-    """The penalised mean log loss. Its gradient goes into `first_slopes` and `second_slopes`."""
-    inputs, input_rows, labels, first, second, first_slopes, second_slopes = problem[:7]
+    """(-sum_i log p_i + PENALTY / 2 |W|^2) / n, where p_i is the softmax of person i's label.
+
+    W leaves out the biases. Backpropagation fills `first_gradient` and `second_gradient`.
+    """
+    inputs, input_rows, labels, first, second, first_gradient, second_gradient = problem[:7]
     hidden, outputs, errors, per_person = problem[7:]
     largest, total = per_person[0], per_person[1]
     classes, people = outputs.shape
@@ -157,25 +173,25 @@ def _loss(problem: tuple[np.ndarray, ...]) -> float:
         for person in range(people):
             outputs[0, person] = 0
 
-    np.dot(outputs, hidden.T, second_slopes)
+    np.dot(outputs, hidden.T, second_gradient)
     np.dot(second.T, outputs, errors)
     for unit in range(HIDDEN_UNITS):
         for person in range(people):
             errors[unit, person] *= float32(hidden[unit, person] > 0)
-    np.dot(errors[:HIDDEN_UNITS], input_rows, first_slopes)
+    np.dot(errors[:HIDDEN_UNITS], input_rows, first_gradient)
 
-    for layer, slopes in ((first, first_slopes), (second, second_slopes)):
+    for layer, gradient in ((first, first_gradient), (second, second_gradient)):
         for unit in range(len(layer)):
             for at in range(layer.shape[1]):
                 weight = layer[unit, at] if at < layer.shape[1] - 1 else float32(0)
                 loss += PENALTY / 2 * weight * weight
-                slopes[unit, at] = (slopes[unit, at] + PENALTY * weight) / people
+                gradient[unit, at] = (gradient[unit, at] + PENALTY * weight) / people
     return loss / people
 
 
 @kernel
 def _exp(power: float32) -> float32:
-    """e to a power of at most 0, in arithmetic that vectorises: a series, squared five times."""
+    """exp(x) for x <= 0, as the Taylor series of exp(x / 32) to the power 32. It vectorises."""
     x = max(float(power), -30.0) / 32
     value = 1.0
     for term in range(9, 0, -1):

@@ -1,4 +1,4 @@
-"""The two classifiers whose cost in scikit-learn is nearly all overhead."""
+"""k nearest neighbours and the perceptron, whose cost in scikit-learn is nearly all overhead."""
 
 import numpy as np
 from numpy import uint64
@@ -12,6 +12,7 @@ MOST_EPOCHS, PATIENCE, TOLERANCE = 1000, 5, 1e-3
 
 
 def nearest_neighbours(fold: Fold) -> np.ndarray:
+    """The commonest class among the NEIGHBOURS nearest training rows, by Euclidean distance."""
     # Squared distances, less a term that is the same along each row.
     distances = (-2 * fold.test) @ fold.train.T
     distances += np.square(fold.train).sum(axis=1)
@@ -38,6 +39,7 @@ def perceptron(fold: Fold, seed: int) -> np.ndarray:
 def _correct_mistakes(
     rows: np.ndarray, signs: np.ndarray, order: np.ndarray, state: uint64, weights: np.ndarray
 ) -> None:
+    """The perceptron rule (Rosenblatt, 1958): where y (w'x + b) <= 0, add y x to w and y to b."""
     least_loss, epochs_without_gain = 1e300, 0
     for _ in range(MOST_EPOCHS):
         for at in range(1, len(order)):

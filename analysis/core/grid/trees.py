@@ -1,8 +1,13 @@
-"""Gini trees and Breiman's random forest, for items with few levels.
+"""Classification trees (Breiman et al., 1984) and random forests (Breiman, 2001).
 
-A split comes from a levels x classes histogram, so nothing is sorted. Only branches that hold a
-row to predict are grown. Each node's randomness comes from its parent alone, so those branches
-are exactly the ones a whole tree would have.
+A split minimises n_L G_L + n_R G_R, where a side of n rows, n_k of them in class k, has the Gini
+impurity G = 1 - sum_k (n_k / n)^2. That is the same as maximising
+
+    sum_k n_Lk^2 / n_L + sum_k n_Rk^2 / n_R.
+
+Items have few levels, so the counts come from a levels x classes histogram and nothing is sorted.
+Only branches that hold a row to predict are grown. Each node's randomness comes from its parent
+alone, so those branches are exactly the ones a whole tree would have.
 """
 
 import math
@@ -18,24 +23,25 @@ RIGHT_BRANCH = uint64(0x9E3779B97F4A7C15)
 
 
 def random_forest(fold: Fold, seed: int, trees: int) -> np.ndarray:
-    tried = max(math.isqrt(fold.train.shape[1]), 1)
-    return _vote(fold, random_states(seed, trees), tried, bootstrap=True)
+    """Each tree gets a bootstrap sample, and each split a choice among sqrt(items) random items."""
+    max_features = max(math.isqrt(fold.train.shape[1]), 1)
+    return _vote(fold, random_states(seed, trees), max_features, bootstrap=True)
 
 
 def decision_tree(fold: Fold, seed: int) -> np.ndarray:
     return _vote(fold, random_states(seed, 1), fold.train.shape[1], bootstrap=False)
 
 
-def _vote(fold: Fold, states: np.ndarray, tried: int, *, bootstrap: bool) -> np.ndarray:
+def _vote(fold: Fold, states: np.ndarray, max_features: int, *, bootstrap: bool) -> np.ndarray:
     levels, values = _levels(np.concatenate([fold.train, fold.test]).T)
     labels = fold.labels.astype(np.uint32)
     votes = np.zeros((len(fold.test), len(fold.classes)))
     undecided = np.arange(len(fold.test))
     for start in range(0, len(states), TREES_PER_BATCH):
         batch = states[start : start + TREES_PER_BATCH]
-        asked = (undecided + len(labels)).astype(np.uint32)
-        _grow(levels, values, labels, asked, batch, uint64(tried), bootstrap, votes)
-        # A row whose winner the remaining trees cannot overturn needs none of them.
+        test_rows = (undecided + len(labels)).astype(np.uint32)
+        _grow(levels, values, labels, test_rows, batch, uint64(max_features), bootstrap, votes)
+        # Skip the rows whose leading class the remaining trees could not overturn.
         second, first = np.sort(votes, axis=1)[:, -2:].T
         undecided = np.flatnonzero(first - second <= len(states) - start - len(batch))
         if not len(undecided):
@@ -61,9 +67,9 @@ def _grow(
     levels: np.ndarray,
     values: np.ndarray,
     labels: np.ndarray,
-    asked: np.ndarray,
+    test_rows: np.ndarray,
     states: np.ndarray,
-    tried: uint64,
+    max_features: uint64,
     bootstrap: bool,
     votes: np.ndarray,
 ) -> None:
@@ -75,9 +81,9 @@ def _grow(
     zero, one = uint64(0), uint64(1)
     people, items, classes = uint64(len(labels)), uint64(len(levels)), uint64(votes.shape[1])
     weights, rows = np.zeros(people, np.uint32), np.zeros(people, np.uint32)
-    in_class, present = np.zeros(classes, np.uint32), np.zeros(classes + one, np.uint32)
+    class_counts, present = np.zeros(classes, np.uint32), np.zeros(classes + one, np.uint32)
     histogram = np.zeros(uint64(values.shape[1]) * classes, np.uint32)
-    on_left, order = np.zeros(classes, np.uint32), np.zeros(items, np.uint32)
+    left_counts, order = np.zeros(classes, np.uint32), np.zeros(items, np.uint32)
     stack = np.zeros((len(labels) + 1, 5), uint64)
 
     for state in states:
@@ -87,29 +93,29 @@ def _grow(
             for _ in range(people):
                 state = advance(state)
                 weights[below(state, people)] += 1
-        start = end = first_asked = waiting = zero
+        start = end = test_start = stack_size = zero
         for person in range(people):
             rows[end] = person
             end += uint64(weights[person] > 0)
-        last_asked = uint64(len(asked))
+        test_end = uint64(len(test_rows))
 
         while True:
-            # This node holds rows[start:end], and predicts asked[first_asked:last_asked].
-            size = kinds = zero
+            # This node holds rows[start:end], and predicts test_rows[test_start:test_end].
+            size = present_count = zero
             for at in range(start, end):
                 label, weight = labels[rows[at]], weights[rows[at]]
-                present[kinds] = label
-                kinds += uint64(in_class[label] == 0)
-                in_class[label] += weight
+                present[present_count] = label
+                present_count += uint64(class_counts[label] == 0)
+                class_counts[label] += weight
                 size += weight
 
             best, best_item, best_low = -1.0, zero, zero
-            if kinds > 1:
+            if present_count > 1:
                 for place in range(items):
                     order[place] = place
                 drawn = zero
-                # As in scikit-learn, the search goes on past `tried` until some item varies.
-                while drawn < items and (drawn < tried or best < 0):
+                # As in scikit-learn, go on past `max_features` until some item varies.
+                while drawn < items and (drawn < max_features or best < 0):
                     state = advance(state)
                     pick = drawn + below(state, items - drawn)
                     item = uint64(order[pick])
@@ -126,32 +132,34 @@ def _grow(
                     # Try each cut, and leave the histogram empty for the next item.
                     for cut in range(lowest, highest):
                         left_size = left_squares = right_squares = zero
-                        for kind in range(kinds):
-                            cell = cut * classes + present[kind]
-                            left = uint64(on_left[kind]) + histogram[cell]
-                            right = uint64(in_class[present[kind]]) - left
-                            on_left[kind], histogram[cell] = left, 0
+                        for k in range(present_count):
+                            cell = cut * classes + present[k]
+                            left = uint64(left_counts[k]) + histogram[cell]
+                            right = uint64(class_counts[present[k]]) - left
+                            left_counts[k], histogram[cell] = left, 0
                             left_size += left
                             left_squares += left * left
                             right_squares += right * right
                         right_size = size - left_size
-                        # Highest where the Gini impurity of the two sides is least.
+                        # The criterion in the module's docstring, over a common denominator.
                         purity = np.int64(left_squares * right_size + right_squares * left_size)
                         score = purity / np.int64(left_size * right_size)
                         if score > best:
                             best, best_item, best_low = score, item, uint64(cut)
-                    for kind in range(kinds):
-                        on_left[kind] = histogram[highest * classes + present[kind]] = 0
+                    for k in range(present_count):
+                        left_counts[k] = histogram[highest * classes + present[k]] = 0
 
             if best < 0:
-                for kind in range(kinds):
-                    share = in_class[present[kind]] / size
-                    for at in range(first_asked, last_asked):
-                        votes[asked[at] - people, present[kind]] += share
-            for kind in range(kinds):
-                in_class[present[kind]] = 0
+                # A leaf votes with its class shares.
+                for k in range(present_count):
+                    share = class_counts[present[k]] / size
+                    for at in range(test_start, test_end):
+                        votes[test_rows[at] - people, present[k]] += share
+            for k in range(present_count):
+                class_counts[present[k]] = 0
 
             if best >= 0:
+                # Partition the rows, put the right child on the stack, and go on with the left.
                 middle, best_high = start, uint64(values.shape[1])
                 for at in range(start, end):
                     row = uint64(rows[at])
@@ -160,21 +168,21 @@ def _grow(
                     middle += uint64(level <= best_low)
                     best_high = min(best_high, level if level > best_low else best_high)
                 threshold = (values[best_item, best_low] + values[best_item, best_high]) / 2
-                middle_asked = first_asked
-                for at in range(first_asked, last_asked):
-                    row = uint64(asked[at])
-                    asked[at], asked[middle_asked] = asked[middle_asked], row
-                    middle_asked += uint64(values[best_item, levels[best_item, row]] <= threshold)
+                test_middle = test_start
+                for at in range(test_start, test_end):
+                    row = uint64(test_rows[at])
+                    test_rows[at], test_rows[test_middle] = test_rows[test_middle], row
+                    test_middle += uint64(values[best_item, levels[best_item, row]] <= threshold)
 
-                node = stack[waiting]
-                node[0], node[1], node[2], node[3] = middle, end, middle_asked, last_asked
+                node = stack[stack_size]
+                node[0], node[1], node[2], node[3] = middle, end, test_middle, test_end
                 node[4] = state ^ RIGHT_BRANCH
-                waiting += uint64(middle_asked < last_asked)
-                if first_asked < middle_asked:
-                    end, last_asked = middle, middle_asked
+                stack_size += uint64(test_middle < test_end)
+                if test_start < test_middle:
+                    end, test_end = middle, test_middle
                     continue
-            if waiting == 0:
+            if stack_size == 0:
                 break
-            waiting -= one
-            node = stack[waiting]
-            start, end, first_asked, last_asked, state = node[0], node[1], node[2], node[3], node[4]
+            stack_size -= one
+            node = stack[stack_size]
+            start, end, test_start, test_end, state = node[0], node[1], node[2], node[3], node[4]

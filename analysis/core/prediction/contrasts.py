@@ -1,16 +1,17 @@
-"""Ways to turn a choice among options into numbers that can be regressed on.
+"""Contrast coding: turning a choice among options into numbers that can be regressed.
 
-Each function takes answer shares, (questions, options), and gives (questions, options - 1,
-options): scores for the options that have mean 0, variance 1 and no correlation with each other.
+Each function takes answer shares p, (questions, options), and returns scores S, (questions,
+options - 1, options). Over the people who answered, the scores have mean 0, variance 1 and no
+correlation with each other: S p = 0 and S diag(p) S' = I.
 """
 
 import numpy as np
 
 
-def along_the_order(shares: np.ndarray) -> np.ndarray:
-    """Low against high, then the ends against the middle, then ever finer waves.
+def ordered_contrasts(shares: np.ndarray) -> np.ndarray:
+    """A linear and a quadratic trend over the options, then cosines of rising frequency.
 
-    >>> along_the_order(np.array([[0.5, 0.5]])).round(2).tolist()
+    >>> ordered_contrasts(np.array([[0.5, 0.5]])).round(2).tolist()
     [[[-1.0, 1.0]]]
     """
     options = shares.shape[1]
@@ -20,8 +21,8 @@ def along_the_order(shares: np.ndarray) -> np.ndarray:
     return _orthonormal(np.broadcast_to(waves, (len(shares), options, options)), shares)
 
 
-def by_popularity(shares: np.ndarray) -> np.ndarray:
-    """The commonest answer against the rest, then the next against what is left, and so on."""
+def unordered_contrasts(shares: np.ndarray) -> np.ndarray:
+    """Helmert contrasts by frequency: each answer against all those that are rarer."""
     rank = np.argsort(np.argsort(-shares, axis=1, kind="stable"), axis=1)
     columns = rank[:, :, None] == np.arange(-1, shares.shape[1] - 1)
     columns[:, :, 0] = True
@@ -29,7 +30,8 @@ def by_popularity(shares: np.ndarray) -> np.ndarray:
 
 
 def _orthonormal(columns: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Gram-Schmidt weighted by the shares, through QR. The constant first column is dropped."""
     roots = np.sqrt(shares)[:, :, None]
-    basis, triangle = np.linalg.qr(columns * roots)
-    signs = np.sign(np.diagonal(triangle, axis1=1, axis2=2))[:, None, :]
-    return (basis * signs / roots).transpose(0, 2, 1)[:, 1:]
+    q, r = np.linalg.qr(columns * roots)
+    signs = np.sign(np.diagonal(r, axis1=1, axis2=2))[:, None, :]
+    return (q * signs / roots).transpose(0, 2, 1)[:, 1:]

@@ -13,9 +13,9 @@ from analysis.core.prediction.learning_curve import LearningCurve, SkillEstimate
 from analysis.core.prediction.targets import Target
 
 CURVE_SHARES = (0.2, 0.4, 0.7)
-# An item is tried alone if it has this share of the prediction,
+# An item with this share of the importance is also scored as the only predictor.
 LEADING_SHARE = 0.4
-# and does all the work if it then reaches this share of the skill of all items.
+# It "does all the work" if it alone reaches this share of the skill of all items together.
 ALL_THE_WORK = 0.85
 
 
@@ -77,14 +77,18 @@ def explain(
     ]
     thirds = [_thirds(column) for column in traits.T]
     for index, target in enumerate(targets):
-        *partial, full, by_traits = (_saved(next(each)) for each in (*curves, from_traits))
+        *partial, full, by_traits = (
+            _skill_by_person(next(each)) for each in (*curves, from_traits)
+        )
         pairs = zip(folds.models, covariances, strict=True)
         by_fold = np.array([shares_of_prediction(model, index, each) for model, each in pairs])
         strongest = carriers(whole, index, covariance, by_fold)
         alone = None
         if strongest and strongest[0].share >= LEADING_SHARE and strongest[0].column < len(items.T):
             leaders = by_fold[:, : items.shape[1]].argmax(axis=1)
-            alone = _estimate(_saved(_one_item(items, target, folds.fold_of_row, leaders)))
+            alone = _estimate(
+                _skill_by_person(_one_item(items, target, folds.fold_of_row, leaders))
+            )
         yield Explanation(
             by_trait=[_split(third, target) for third in thirds],
             carriers=strongest,
@@ -97,7 +101,7 @@ def explain(
         on_progress(0.5 + 0.5 * (index + 1) / len(targets))
 
 
-def _saved(held: live.HeldOut | None) -> np.ndarray:
+def _skill_by_person(held: live.HeldOut | None) -> np.ndarray:
     assert held is not None
     return held.skill_by_person
 

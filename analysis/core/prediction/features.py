@@ -15,7 +15,11 @@ EXTREMITY_DISCOUNT = 0.12
 
 @dataclass(frozen=True)
 class Features:
-    """Standardised items, then three habits of using the scale. Missing counts as average."""
+    """Standardised items, then three response styles. A missing answer counts as average.
+
+    An item becomes z exp(-EXTREMITY_DISCOUNT e), where z is its clipped z-score and e is the
+    person's standardised extremity.
+    """
 
     low: np.ndarray
     high: np.ndarray
@@ -34,7 +38,7 @@ class Features:
         raw -= centre
         raw[missing] = 0
         spread = np.sqrt(np.einsum("ij,ij->j", raw, raw) / known).astype(np.float32)
-        # A column that never varied says nothing, whatever it holds later.
+        # An infinite spread makes a column that was constant in training always standardise to 0.
         return cls(low, high, centre, np.where(spread > 1e-5, spread, np.inf))
 
     @property
@@ -53,9 +57,10 @@ class Features:
         return values
 
     def with_agreement_in_items(self, weights: np.ndarray) -> np.ndarray:
-        """Hand the weight of agreement back to the items, from (classes, features).
+        """Move the weight of the agreement style onto the items. `weights` is (classes, features).
 
-        Agreement is their mean, and where most are keyed one way it is a trait, not a habit.
+        Agreement is the items' mean. Where most items are keyed one way it measures a trait and
+        not a response style, so an explanation should credit the items.
         """
         count, column = self.item_count, self.item_count + STYLES.index("agreement")
         spread = np.nan_to_num(self.spread[:count], posinf=0)
@@ -67,14 +72,15 @@ class Features:
 
 
 def _with_styles(items: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """Append each person's mean answer (-1 to 1) and shares of extreme and middle answers."""
     half_range = np.maximum((high - low) / 2, 1e-6)
-    lean = np.clip((items - (low + high) / 2) / half_range, -1, 1)
-    # A fraction is a mean or an estimate, and shows no habit of ticking boxes.
-    ticked = items == np.rint(items)
-    count = np.count_nonzero(ticked, axis=1)
-    lean[~ticked] = 0
-    distance = np.abs(lean)
-    habits = (lean, distance > 0.9, (distance < 0.25) & ticked)
-    styles = np.stack([habit.sum(axis=1) for habit in habits], axis=1)
+    position = np.clip((items - (low + high) / 2) / half_range, -1, 1)
+    # A fractional value is a mean or an estimate, so it says nothing about response style.
+    is_whole = items == np.rint(items)
+    count = np.count_nonzero(is_whole, axis=1)
+    position[~is_whole] = 0
+    distance = np.abs(position)
+    indicators = (position, distance > 0.9, (distance < 0.25) & is_whole)
+    styles = np.stack([each.sum(axis=1) for each in indicators], axis=1)
     styles = styles / np.where(count >= FEWEST_ITEMS_FOR_STYLE, count, np.nan)[:, None]
     return np.concatenate([items, styles], axis=1, dtype=np.float32)

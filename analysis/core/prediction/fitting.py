@@ -1,7 +1,14 @@
 """Fitting the live model's weights, for batches of questions that have equally many options.
 
-A question's answers are regressed twice: as contrasts along the order of its options, and as
-contrasts that ignore it. The evidence for each decides how the two are blended.
+The model is a multinomial logit, P(class k | x) = softmax_k(a + W x). It is fitted through linear
+regressions, which have closed forms, and not by maximising its likelihood:
+
+1. The K classes are coded as K - 1 contrasts with scores S (`contrasts`). There are two codings:
+   one follows the order of the options, and the other ignores it.
+2. Each contrast is regressed on the features, which gives coefficients B (`regression`).
+3. Each contrast gets a gain g, which converts its regressed score to log odds (`link`).
+4. The codings are averaged by their posterior probabilities p: W = sum(p S' diag(g) B).
+5. The intercepts a make the mean probabilities equal the answer shares (`link`).
 """
 
 from collections import defaultdict
@@ -16,7 +23,7 @@ from analysis.core.prediction.features import STYLES
 from analysis.core.prediction.regression import Spectrum, regress
 from analysis.core.prediction.targets import MISSING, Target
 
-# A question that at least this share answered borrows everyone's cross-products.
+# If at least this share answered a question, everyone's X'X stands in for that of those who did.
 NEARLY_EVERYONE = 0.9
 FEWEST_TO_FIT = 10
 MOST_CELLS_IN_A_BATCH = 4_000_000
@@ -24,25 +31,28 @@ MOST_LINK_ROWS = 1000
 SWEEPS = 2
 # The log odds, before any answer is seen, that a question's options have a useful order.
 ORDER_IF_DECLARED, ORDER_IF_NOT = 1.5, -2.0
-# A contrast that singles out few people can explain less: beyond this kurtosis its priors shrink.
+# A contrast that sets only a few people apart has a high kurtosis and is harder to predict. Above
+# this kurtosis, its typical strength is scaled down.
 USUAL_KURTOSIS = 2.5
 
 
 @dataclass(frozen=True)
 class Block:
-    """Features that share a prior, and the strength that is typical of each kind of contrast."""
+    """Features that share a prior, with the typical signal-to-noise ratio of each contrast."""
 
     columns: slice
-    direction: float
-    ends_or_middle: float
-    finer: float
+    linear: float
+    quadratic: float
+    higher_order: float
     unordered: float
 
     def typical(self, classes: int) -> np.ndarray:
-        along = [self.direction, self.ends_or_middle, *[self.finer] * classes]
+        """(2, contrasts): the strengths for the ordered coding, then for the unordered one."""
+        along = [self.linear, self.quadratic, *[self.higher_order] * classes]
         return np.array([along[: classes - 1], [self.unordered] * (classes - 1)])
 
 
+# The response styles, then the items.
 BLOCKS = (
     Block(slice(-len(STYLES), None), 0.002, 0.05, 0.01, 0.002),
     Block(slice(0, -len(STYLES)), 0.1, 0.004, 0.0015, 0.02),
@@ -51,6 +61,8 @@ BLOCKS = (
 
 @dataclass(frozen=True)
 class Design:
+    """The design matrix X, with X'X (`gram`) and the eigendecomposition of each block of it."""
+
     values: np.ndarray  # (people, features), centred
     centre: np.ndarray
     gram: np.ndarray
@@ -102,21 +114,25 @@ def fit_weights(
 def _fit_batch(
     design: Design, labels: np.ndarray, shares: np.ndarray, ordered: np.ndarray
 ) -> np.ndarray:
+    """Steps 1 to 5 above. `labels` is (questions, people), and `shares` (questions, classes)."""
     questions, classes = shares.shape
-    # From here on the axes are (questions, with or without order, contrasts, ...).
-    scores = np.stack([contrasts.along_the_order(shares), contrasts.by_popularity(shares)], axis=1)
+    # From here on the axes are (questions, codings, contrasts, ...).
+    scores = np.stack(
+        [contrasts.ordered_contrasts(shares), contrasts.unordered_contrasts(shares)], axis=1
+    )
     scores, shares = scores.astype(np.float32), shares.astype(np.float32)
     sums, answered = _class_sums(design.values, labels, classes)
-    # Stands in for the cross-products of just those who answered.
+    # Corrects for using everyone's X'X where only some of them answered.
     scale = np.sqrt(len(design.values) / answered)[:, None, None, None]
     kurtosis = np.vecdot(scores**4, shares[:, None, None])
-    coefficients, evidence = _regress_in_blocks(
+    coefficients, log_evidence = _regress_in_blocks(
         design, scores @ sums[:, None] * scale, np.minimum(1, USUAL_KURTOSIS / kurtosis)
     )
     coefficients *= scale
-    evidence[:, 0] += np.where(ordered, ORDER_IF_DECLARED, ORDER_IF_NOT)
-    beliefs = link.softmax(evidence[:, :, None])
+    log_evidence[:, 0] += np.where(ordered, ORDER_IF_DECLARED, ORDER_IF_NOT)
+    posterior = link.softmax(log_evidence[:, :, None])
 
+    # The link is fitted on evenly spaced rows, at most MOST_LINK_ROWS of them.
     sample = design.values[:: -(-len(design.values) // MOST_LINK_ROWS)]
     sample = (sample - sample.mean(axis=0)).T
     gains = link.gains(
@@ -124,8 +140,8 @@ def _fit_batch(
         (coefficients.reshape(-1, len(sample)) @ sample).reshape(2 * questions, classes - 1, -1),
         np.repeat(shares, 2, axis=0),
     )
-    pulls = scores * (beliefs * gains.reshape(questions, 2, -1))[..., None]
-    slopes = (pulls.swapaxes(2, 3) @ coefficients).sum(axis=1)
+    weighted_scores = scores * (posterior * gains.reshape(questions, 2, -1))[..., None]
+    slopes = (weighted_scores.swapaxes(2, 3) @ coefficients).sum(axis=1)
     intercepts = link.intercepts(slopes @ sample, shares) - slopes @ design.centre
     return np.concatenate([slopes, intercepts[:, :, None]], axis=2)
 
@@ -133,7 +149,7 @@ def _fit_batch(
 def _class_sums(
     values: np.ndarray, labels: np.ndarray, classes: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """(questions, classes, features), centred on those who answered, and how many did."""
+    """Centred feature sums by class, (questions, classes, features), and how many answered."""
     chose = (labels[:, None] == np.arange(classes, dtype=labels.dtype)[:, None]).astype(np.float32)
     counts = chose.sum(axis=2)
     answered = counts.sum(axis=1)
@@ -143,20 +159,29 @@ def _class_sums(
 
 
 def _regress_in_blocks(
-    design: Design, sums: np.ndarray, caution: np.ndarray
+    design: Design, xty: np.ndarray, strength_factor: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Fit each block in turn to what the others leave. Also gives each family's log evidence."""
-    shape, people = sums.shape, len(design.values)
-    sums = sums.reshape(caution.size, -1)
-    coefficients, evidence = np.zeros_like(sums), np.zeros(len(sums), dtype=np.float32)
+    """Backfitting: regress on each block in turn, with the other block's residuals as the outcome.
+
+    The residual e = y - X w is never formed, since X'e = X'y - X'X w and
+    e'e = y'y - w'(X'y + X'e). Contrasts have variance 1, so y'y is the number of people.
+    Returns the coefficients, and each coding's log Bayes factor from the first sweep.
+    """
+    shape, people = xty.shape, len(design.values)
+    xty = xty.reshape(strength_factor.size, -1)
+    coefficients, log_evidence = np.zeros_like(xty), np.zeros(len(xty), dtype=np.float32)
     for sweep in range(SWEEPS):
         for block, spectrum in design.spectra:
             coefficients[:, block.columns] = 0
-            left = sums - coefficients @ design.gram
-            squares = np.maximum(people - np.vecdot(coefficients, sums + left), 0.05 * people)
-            typical = (block.typical(shape[2] + 1) * caution).ravel()
-            fitted, gained = regress(spectrum, left[:, block.columns], squares, typical)
+            residual_xty = xty - coefficients @ design.gram
+            residual_yty = np.maximum(
+                people - np.vecdot(coefficients, xty + residual_xty), 0.05 * people
+            )
+            typical = (block.typical(shape[2] + 1) * strength_factor).ravel()
+            fitted, log_bayes_factor = regress(
+                spectrum, residual_xty[:, block.columns], residual_yty, typical
+            )
             coefficients[:, block.columns] = fitted
             if sweep == 0:
-                evidence += gained
-    return coefficients.reshape(shape), evidence.reshape(caution.shape).sum(axis=2)
+                log_evidence += log_bayes_factor
+    return coefficients.reshape(shape), log_evidence.reshape(strength_factor.shape).sum(axis=2)

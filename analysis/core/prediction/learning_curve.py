@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 MORE_PEOPLE = 200
-# The people at which half the attainable skill is reached, relative to those there are now.
+# Candidates for the sample size that gives half the attainable skill, relative to today's size.
 HALFWAY_POINTS = np.geomspace(0.002, 5, 200)
 DRAWS = 400
 
@@ -28,7 +28,11 @@ class LearningCurve:
 def added_skill(
     people: np.ndarray, skills: np.ndarray, covariance: np.ndarray, *, now: int, seed: int
 ) -> SkillEstimate:
-    """Fit `ceiling * n / (n + halfway)` to skills measured with that covariance, and extend it.
+    """The skill that MORE_PEOPLE would add to a sample of `now` people.
+
+    The curve skill(n) = ceiling n / (n + halfway) is fitted by least squares, over a grid of
+    `halfway`. The 95% interval is a parametric bootstrap: the curve is fitted again to skills
+    drawn from a normal distribution with the given `covariance`.
 
     >>> people = np.array([50, 100, 200, 300])
     >>> curve = 0.2 * people / (people + 100)

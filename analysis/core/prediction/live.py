@@ -1,7 +1,7 @@
 """The live model: fit it, predict with it, and score it on people it has not seen.
 
-`items` is always (people, items) in scale points, with NaN for a missing answer. What a question
-gets never depends on which other questions are passed with it.
+`items` is always (people, items) in scale points, with NaN for a missing answer. A question's
+results never depend on which other questions are passed with it.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,13 +18,16 @@ from analysis.core.prediction.fitting import fit_weights
 from analysis.core.prediction.link import softmax
 from analysis.core.prediction.targets import MISSING, Target
 
-# The part of every prediction that stays with the answer shares, so no answer is ruled out.
+# Every prediction is mixed with this much of the answer shares, so that no answer is ruled out.
 HEDGE = 0.02
 
 
 @dataclass(frozen=True)
 class LiveModel:
-    """A multinomial logit per question. Each list has one entry per target."""
+    """A multinomial logit per question. Each list has one entry per target.
+
+    P(class | x) = (1 - HEDGE) softmax(a + W x) + HEDGE shares.
+    """
 
     features: Features
     weights: list[np.ndarray]  # (classes, features + 1); the last column is the intercept
@@ -51,7 +54,7 @@ class HeldOut:
 
     @classmethod
     def of(cls, target: Target, probabilities: np.ndarray, baseline: np.ndarray) -> Self:
-        """From everyone's rows."""
+        """Keep those who answered, from arrays that have a row for everyone."""
         answered = target.answered
         return cls(target.labels[answered], probabilities[answered], baseline[answered])
 
@@ -61,7 +64,7 @@ class HeldOut:
 
     @property
     def skill_by_person(self) -> np.ndarray:
-        """Each person's part in the skill, which is their mean."""
+        """Each person's drop in log loss over the baseline's mean loss. Their mean is the skill."""
         losses = log_losses(self.labels, self.baseline)
         return (losses - log_losses(self.labels, self.probabilities)) / losses.mean()
 

@@ -1,7 +1,16 @@
 """Bayesian linear regression, averaged over priors, for many outcomes at once.
 
-Each prior has a part spread over all columns, which may follow the columns' correlations, and
-may single out one column. One eigendecomposition gives every posterior in closed form.
+For n people with centred columns X, whose cross-products are X'X = V diag(lambda) V', the model is
+
+    y = X w + e,    e ~ N(0, sigma^2 I),    w ~ N(0, sigma^2 V diag(d) V'),
+
+with p(sigma^2) proportional to 1 / sigma^2. Each choice of the variances d is a dense prior, which
+spreads the signal over all columns as ridge regression does. Each dense prior also has a variant
+per column, in which that one coefficient has the further variance sigma^2 tau.
+
+The result is the mean of all these posteriors, weighted by prior probability times marginal
+likelihood (Bayesian model averaging; Hoeting, Madigan, Raftery and Volinsky, 1999). One
+eigendecomposition gives them all in closed form.
 """
 
 from dataclasses import dataclass
@@ -12,41 +21,48 @@ import numpy as np
 # Signal variance over noise variance.
 STRENGTHS = np.array([0.0002, 0.0015, 0.006, 0.02, 0.05, 0.12, 0.3, 0.8, 3.0])
 STRENGTH_LOG_SD = 1.5
-# The belief set aside for the lowest strength, which is as good as no link.
+# The prior probability reserved for the lowest strength, which stands in for no association.
 NO_LINK = 0.25
 # Coefficients have the prior covariance S ** power, where S is the columns' correlation matrix.
 POWERS = np.array([0.0, 1.0])
-# The prior of a column that stands out, and how the chance of there being one grows with strength.
+# tau, and the prior probability that one column stands out, per unit of typical strength.
 SINGLE_VARIANCE = 0.04
 SINGLE_PER_STRENGTH = 8
 
 
 @dataclass(frozen=True)
 class Spectrum:
-    """The cross-products of centred columns, and what each prior makes of them."""
+    """The eigendecomposition of X'X, and each dense prior's variances along its eigenvectors."""
 
     people: int
-    values: np.ndarray  # (directions,)
-    vectors: np.ndarray  # (columns, directions)
-    variances: np.ndarray  # (priors, directions)
+    eigenvalues: np.ndarray  # lambda, (directions,)
+    eigenvectors: np.ndarray  # V, (columns, directions)
+    variances: np.ndarray  # d, (priors, directions)
 
     @classmethod
     def of(cls, gram: np.ndarray, people: int) -> Self:
-        values, vectors = np.linalg.eigh(gram.astype(np.float64))
-        values = np.maximum(values, 1e-6)
-        shapes = (values / people) ** POWERS[:, None]
-        shapes /= np.maximum(shapes @ values / people, 1e-3)[:, None]
-        variances = (STRENGTHS[:, None, None] * shapes).reshape(-1, len(values))
-        return cls(people, *(part.astype(np.float32) for part in (values, vectors, variances)))
+        """`gram` is X'X. Each d is scaled so that sum(d lambda) / n is one of STRENGTHS."""
+        eigenvalues, eigenvectors = np.linalg.eigh(gram.astype(np.float64))
+        eigenvalues = np.maximum(eigenvalues, 1e-6)
+        shapes = (eigenvalues / people) ** POWERS[:, None]
+        shapes /= np.maximum(shapes @ eigenvalues / people, 1e-3)[:, None]
+        variances = (STRENGTHS[:, None, None] * shapes).reshape(-1, len(eigenvalues))
+        return cls(
+            people, *(part.astype(np.float32) for part in (eigenvalues, eigenvectors, variances))
+        )
 
     @property
     def unexplained(self) -> np.ndarray:
-        """(priors, directions): how much of an outcome each prior leaves to noise."""
-        return 1 / (1 + self.variances * self.values)
+        """u = 1 / (1 + d lambda), (priors, directions): the share of variance that is noise."""
+        return 1 / (1 + self.variances * self.eigenvalues)
 
 
 def log_priors(typical: np.ndarray) -> np.ndarray:
-    """(outcomes, priors): belief in each strength, given the strength typical of each outcome."""
+    """The log probability of each dense prior, (outcomes, priors).
+
+    It is log-normal in the strength, centred on each outcome's `typical` strength, with NO_LINK
+    set aside for the lowest.
+    """
     distance = np.log(np.repeat(STRENGTHS, len(POWERS)) / typical[:, None]) / STRENGTH_LOG_SD
     weights = np.exp(-0.5 * np.minimum(distance**2, 25))
     weights *= (1 - NO_LINK) / weights.sum(axis=1, keepdims=True)
@@ -55,41 +71,53 @@ def log_priors(typical: np.ndarray) -> np.ndarray:
 
 
 def regress(
-    spectrum: Spectrum, sums: np.ndarray, squares: np.ndarray, typical: np.ndarray
+    spectrum: Spectrum, xty: np.ndarray, yty: np.ndarray, typical: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Posterior mean coefficients, (outcomes, columns), and log Bayes factors against no link.
+    """Posterior mean coefficients, (outcomes, columns), and log Bayes factors against w = 0.
 
-    `sums` is (outcomes, columns) of cross-products with the outcomes, `squares` their sums of
-    squares, and `typical` the strength of link to expect of each.
+    `xty` is X'y, (outcomes, columns). `yty` is y'y, and `typical` the strength to expect, for each
+    outcome. With z = V'X'y and u = 1 / (1 + d lambda), a dense prior gives
+
+        E[w] = V (d u z)
+        r = 1 - sum(d u z^2) / y'y
+        log BF = sum(log u) / 2 - (n - 1) / 2 log r.
+
+    Singling out column j is a rank-one update, as in Tipping and Faul (2003). With v_j for row j
+    of V,
+
+        q_j = sum(v_j u z),    h_j = sum(v_j^2 u lambda) + 1 / tau,    b_j = q_j / h_j.
+
+    Coefficient j gains b_j, the dense part becomes V (d u (z - lambda v_j b_j)), and log BF gains
+
+        -(n - 1) / 2 log(1 - q_j b_j / (r y'y)) - log(tau h_j) / 2.
     """
-    single = np.minimum(SINGLE_PER_STRENGTH * typical, 0.5)
-    vectors, left = spectrum.vectors, spectrum.unexplained
-    outcomes, columns = sums.shape
-    squares = squares.astype(np.float32)[:, None]
-    turned = sums.astype(np.float32) @ vectors
-    shrinkage = spectrum.variances * left
-    residual = np.maximum(1 - turned**2 @ shrinkage.T / squares, 1e-4)
-    half = (spectrum.people - 1) / 2
-    spread_only = log_priors(typical) + 0.5 * np.log(left).sum(axis=1) - half * np.log(residual)
+    p_single = np.minimum(SINGLE_PER_STRENGTH * typical, 0.5)
+    V, u = spectrum.eigenvectors, spectrum.unexplained
+    outcomes, columns = xty.shape
+    yty = yty.astype(np.float32)[:, None]
+    z = xty.astype(np.float32) @ V
+    shrinkage = spectrum.variances * u
+    r = np.maximum(1 - z**2 @ shrinkage.T / yty, 1e-4)
+    half_df = (spectrum.people - 1) / 2
+    log_dense = log_priors(typical) + 0.5 * np.log(u).sum(axis=1) - half_df * np.log(r)
 
-    # What each column adds to each spread prior: (outcomes, priors, columns).
-    precision = (left * spectrum.values) @ (vectors**2).T + 1 / SINGLE_VARIANCE
-    reach = ((turned[:, None] * left).reshape(-1, columns) @ vectors.T).reshape(
-        outcomes, -1, columns
-    )
-    extra = reach / precision
-    explained = np.minimum(reach * extra / (squares * residual)[:, :, None], 0.999)
-    with_single = -half * np.log(1 - explained) - 0.5 * np.log(precision * SINGLE_VARIANCE)
-    with_single += (spread_only + np.log(single / columns, dtype=np.float32)[:, None])[:, :, None]
-    spread_only += np.log1p(-single, dtype=np.float32)[:, None]
+    # Single out each column under each dense prior: (outcomes, priors, columns).
+    h = (u * spectrum.eigenvalues) @ (V**2).T + 1 / SINGLE_VARIANCE
+    q = ((z[:, None] * u).reshape(-1, columns) @ V.T).reshape(outcomes, -1, columns)
+    b = q / h
+    explained = np.minimum(q * b / (yty * r)[:, :, None], 0.999)
+    log_single = -half_df * np.log(1 - explained) - 0.5 * np.log(h * SINGLE_VARIANCE)
+    log_single += (log_dense + np.log(p_single / columns, dtype=np.float32)[:, None])[:, :, None]
+    log_dense += np.log1p(-p_single, dtype=np.float32)[:, None]
 
-    best = np.maximum(spread_only.max(axis=1), with_single.max(axis=(1, 2)))
+    # Average the posterior means, weighting each by its posterior probability.
+    best = np.maximum(log_dense.max(axis=1), log_single.max(axis=(1, 2)))
     # The floor keeps the weights clear of subnormal numbers, which are very slow.
-    single_weights = np.exp(np.maximum(with_single - best[:, None, None], -40))
-    weights = np.exp(np.maximum(spread_only - best[:, None], -40)) + single_weights.sum(axis=2)
+    single_weights = np.exp(np.maximum(log_single - best[:, None, None], -40))
+    weights = np.exp(np.maximum(log_dense - best[:, None], -40)) + single_weights.sum(axis=2)
     total = weights.sum(axis=1)
-    extra *= single_weights
-    taken = (extra.reshape(-1, columns) @ vectors).reshape(extra.shape)
-    spread = (weights @ shrinkage) * turned
-    spread -= np.einsum("opd,pd->od", taken, shrinkage * spectrum.values)
-    return (spread @ vectors.T + extra.sum(axis=1)) / total[:, None], best + np.log(total)
+    b *= single_weights
+    rotated_b = (b.reshape(-1, columns) @ V).reshape(b.shape)
+    dense_mean = (weights @ shrinkage) * z
+    dense_mean -= np.einsum("opd,pd->od", rotated_b, shrinkage * spectrum.eigenvalues)
+    return (dense_mean @ V.T + b.sum(axis=1)) / total[:, None], best + np.log(total)

@@ -17,12 +17,12 @@ class Scree:
 
     @property
     def suggested(self) -> int:
-        """How many components in a row stand above chance."""
+        """How many leading eigenvalues exceed those of random data."""
         return int(np.cumprod(self.eigenvalues > self.by_chance).sum())
 
 
 def parallel_analysis(correlation: np.ndarray, people: int, *, seed: int) -> Scree:
-    """Horn's method. It needs more people than items.
+    """Compare the eigenvalues with those of random data (Horn, 1965). It needs people > items.
 
     Random correlation matrices are drawn directly (Bartlett's decomposition), so the cost does
     not depend on the number of people.
@@ -41,6 +41,8 @@ def parallel_analysis(correlation: np.ndarray, people: int, *, seed: int) -> Scr
 def extract_factors(correlation: np.ndarray, factors: int) -> np.ndarray:
     """(items, factors) of unrotated loadings, by iterated principal axes.
 
+    Each round puts the communalities h^2 on the diagonal of the correlation matrix, takes the
+    loadings L = V sqrt(lambda) from its leading eigenpairs, and sets h_i^2 = sum_j L_ij^2.
     It converges on the least-squares solution, which R's psych calls minres.
     """
     reduced = correlation.copy()
@@ -56,14 +58,18 @@ def extract_factors(correlation: np.ndarray, factors: int) -> np.ndarray:
 
 
 def varimax(loadings: np.ndarray) -> np.ndarray:
-    """Rotate, with Kaiser's normalisation. The largest factor comes first, and points upward."""
+    """Rotate to maximise sum_j var_i(L_ij^2), with rows scaled to length 1 (Kaiser, 1958).
+
+    Each round takes the rotation U V' from the SVD of the criterion's gradient. The factors are
+    returned largest first, each signed so that its loadings have a positive sum.
+    """
     lengths = np.linalg.norm(loadings, axis=1, keepdims=True)
-    unit = loadings / np.where(lengths > 0, lengths, 1)
+    normalised = loadings / np.where(lengths > 0, lengths, 1)
     rotation = np.eye(loadings.shape[1])
     for _ in range(MOST_ITERATIONS):
-        turned = unit @ rotation
-        left, _values, right = np.linalg.svd(unit.T @ (turned**3 - turned * (turned**2).mean(0)))
-        previous, rotation = rotation, left @ right
+        L = normalised @ rotation
+        u, _values, vt = np.linalg.svd(normalised.T @ (L**3 - L * (L**2).mean(0)))
+        previous, rotation = rotation, u @ vt
         if np.abs(rotation - previous).max() < TOLERANCE:
             break
     rotated = loadings @ rotation

@@ -8,7 +8,7 @@ from analysis.core.psychometrics.factors import extract_factors
 from surveys.core.covariances import NO_VARIANCE, Moments, pairwise_moments
 
 MIN_PEOPLE = 3
-# An item is called wrongly keyed only if, turned round, it would clearly belong to its scale.
+# An item is called wrongly keyed only if, once reversed, it would clearly belong to its scale.
 WRONG_KEY_CORRELATION = 0.1
 WRONG_KEY_STANDARD_ERRORS = 3
 
@@ -29,7 +29,9 @@ class Reliability:
 
 
 def alpha(keyed_points: np.ndarray) -> float:
-    """Cronbach's alpha, from pairwise covariances.
+    """Cronbach's (1951) alpha, from pairwise covariances.
+
+    For k items, alpha = k / (k - 1) (1 - sum of the items' variances / variance of their total).
 
     >>> round(alpha(np.array([[1.0, 2], [2, 2], [3, 5], [4, 4]])), 3)
     0.867
@@ -60,7 +62,11 @@ def reliability(keyed_points: np.ndarray) -> Reliability:
 
 
 def feldt_interval(estimate: float, people: int, items: int) -> tuple[float, float]:
-    """A 95% interval for alpha (Feldt, 1965)."""
+    """A 95% interval for alpha (Feldt, 1965).
+
+    For n people and k items, the limits are 1 - (1 - alpha) F, where F is the 97.5th or the 2.5th
+    percentile of the F distribution with n - 1 and (n - 1)(k - 1) degrees of freedom.
+    """
     from scipy.special import fdtri  # Slow to import, and participants' pages need only `alpha`.
 
     if np.isnan(estimate):
@@ -105,13 +111,18 @@ def _rest_variance(covariance: np.ndarray) -> np.ndarray:
 
 
 def _item_rest(covariance: np.ndarray) -> np.ndarray:
+    """Each item's correlation with the total of the others (corrected item-total correlation)."""
     own, rest = covariance.diagonal(), _rest_variance(covariance)
     spread = np.sqrt(np.where(np.minimum(own, rest) > NO_VARIANCE, own * rest, np.nan))
     return np.clip((covariance.sum(axis=1) - own) / spread, -1, 1)
 
 
 def _omega(moments: Moments) -> float:
-    """McDonald's omega of the items' sum, from one common factor. It takes three items."""
+    """McDonald's (1999) omega of the items' sum, from one common factor. It needs three items.
+
+    With standardised loadings l and item SDs s,
+    omega = sum(l s)^2 / (sum(l s)^2 + sum(s^2 (1 - l^2))).
+    """
     varies = moments.varies
     correlation = moments.correlation[np.ix_(varies, varies)]
     if len(correlation) < 3 or np.isnan(correlation).any():
@@ -133,6 +144,6 @@ def _wrongly_keyed(moments: Moments, covariance: np.ndarray) -> np.ndarray:
     component = np.linalg.eigh(np.nan_to_num(moments.correlation))[1][:, -1]
     majority = np.sign(component).sum() or component.sum()
     signs = np.where(component * majority < 0, -1, 1)
-    if_turned = _item_rest(covariance * np.outer(signs, signs))
+    if_reversed = _item_rest(covariance * np.outer(signs, signs))
     chance = WRONG_KEY_STANDARD_ERRORS / np.sqrt(np.maximum(moments.answered_both.diagonal(), 1))
-    return (signs < 0) & (if_turned > np.maximum(chance, WRONG_KEY_CORRELATION))
+    return (signs < 0) & (if_reversed > np.maximum(chance, WRONG_KEY_CORRELATION))
