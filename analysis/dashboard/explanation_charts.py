@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 
 from analysis.core.evaluation import FOLDS
-from analysis.core.prediction.carriers import STABLE_AMONG
 from analysis.core.prediction.explanations import TraitSplit
 from analysis.core.prediction.features import STYLES
+from analysis.core.prediction.importance import STABLE_AMONG
 from analysis.core.prediction.learning_curve import MORE_PEOPLE, SkillEstimate
 from analysis.prediction.question import Explained
 from surveys.core import charts
@@ -19,14 +19,14 @@ WORTHWHILE_SKILL = 0.005
 
 
 @dataclass(frozen=True)
-class CarrierRow:
+class ImportanceRow:
     wording: str
     share: float
     stable_in: int
     favours: str
 
 
-def carrier_rows(explained: Explained, class_names: list[str]) -> list[CarrierRow]:
+def importance_rows(explained: Explained, class_names: list[str]) -> list[ImportanceRow]:
     habits = {
         "extremity": _("Habit: choosing the ends of the scale"),
         "midpoint": _("Habit: choosing the middle of the scale"),
@@ -35,8 +35,8 @@ def carrier_rows(explained: Explained, class_names: list[str]) -> list[CarrierRo
         explained.item_count + STYLES.index(style): wording for style, wording in habits.items()
     }
     return [
-        CarrierRow(wordings[each.column], each.share, each.stable_in, class_names[each.favours])
-        for each in explained.explanation.carriers
+        ImportanceRow(wordings[each.column], each.share, each.stable_in, class_names[each.favours])
+        for each in explained.explanation.importances
     ]
 
 

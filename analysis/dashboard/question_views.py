@@ -96,7 +96,7 @@ def _explanations(report: QuestionReport) -> dict[str, Any]:
     if not (explained := report.explained):
         return {}
     return {
-        "carriers": explanation_charts.carrier_rows(explained, report.class_names),
+        "importances": explanation_charts.importance_rows(explained, report.class_names),
         "stability_note": explanation_charts.stability_note(),
         "trait_charts": explanation_charts.trait_charts(explained, report.class_names),
         "traits_against_items": explanation_charts.traits_against_items(explained),

@@ -1,5 +1,6 @@
 from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.db.models.functions import Replace
 
 INDICES_OF_0_1_0 = [
@@ -42,16 +43,18 @@ MOVED_SUMMARIES = {
 }
 
 
-def name_indices(apps: Apps, schema_editor: object) -> None:
-    Screening = apps.get_model("analysis", "Screening")
-    Screening.objects.update(index_names=INDICES_OF_0_1_0)
+def name_indices(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
+    database = schema_editor.connection.alias
+    screenings = apps.get_model("analysis", "Screening").objects.using(database)
+    screenings.update(index_names=INDICES_OF_0_1_0)
     # These belong to a first assessment that never finished, which starts again.
-    assessments = apps.get_model("analysis", "Assessment").objects
-    assessments.exclude(study__in=Screening.objects.values("study")).delete()
+    assessments = apps.get_model("analysis", "Assessment").objects.using(database)
+    assessments.exclude(study__in=screenings.values("study")).delete()
 
 
-def rename_summaries(apps: Apps, schema_editor: object) -> None:
-    summaries = apps.get_model("analysis", "Summary").objects
+def rename_summaries(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
+    database = schema_editor.connection.alias
+    summaries = apps.get_model("analysis", "Summary").objects.using(database)
     for old, new in MOVED_SUMMARIES.items():
         summaries.update(
             name=Replace(

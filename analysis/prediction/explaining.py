@@ -35,7 +35,7 @@ def explain_study(job: Job) -> None:
                 item_count=len(items),
                 item_texts={
                     each.column: items[each.column]
-                    for each in explanation.carriers
+                    for each in explanation.importances
                     if each.column < len(items)
                 },
                 codes=[group.codes for group in target.groups],

@@ -30,12 +30,12 @@ class Explained(BaseModel):
         """The wording of the item that does all the work, if one does."""
         if not self.explanation.one_item_does_the_work:
             return ""
-        return self.item_texts[self.explanation.carriers[0].column]
+        return self.item_texts[self.explanation.importances[0].column]
 
     @property
     def mostly_habits(self) -> bool:
         """How people use the scale carries more of the prediction than what the items say."""
-        found = self.explanation.carriers
+        found = self.explanation.importances
         return sum(each.share for each in found if each.column >= self.item_count) > 0.5
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 from analysis.exports.bundle_reading import import_bundle
+from analysis.prediction.question import Explained
 from tests.releases.record import FOLDER, count_rows, probe
 from tests.support import PASSWORD
 from tests.taking import Participant
@@ -45,6 +46,28 @@ def test_its_database_opens_whole(release, install):
     with closing(Participant()) as person:
         assert person.open(install.url + expected["part_way"]).url.endswith("/2/")
         person.finish()
+
+
+def test_restoring_a_backup_of_0_1_0_upgrades_its_stored_results(install, tmp_path):
+    backup = tmp_path / "backup.sqlite3"
+    backup.write_bytes(gzip.decompress((FOLDER / "0.1.0/persense.sqlite3.gz").read_bytes()))
+    install.run("restore", backup)
+
+    def column(path, query):
+        with closing(sqlite3.connect(path)) as database:
+            return [value for (value,) in database.execute(query)]
+
+    restored, query = (
+        install.folder / "persense.sqlite3",
+        "SELECT data FROM analysis_storedexplanation",
+    )
+    (then,), (now,) = column(backup, query), column(restored, query)
+    importances = Explained.model_validate_json(now).explanation.importances
+    assert importances
+    assert [vars(each) for each in importances] == json.loads(then)["explanation"]["carriers"]
+    summaries = column(restored, "SELECT name FROM analysis_summary")
+    assert summaries
+    assert not [name for name in summaries if name.startswith("analysis.queries.")]
 
 
 @each_release

@@ -8,7 +8,7 @@ import numpy as np
 from analysis.core.evaluation import splits
 from analysis.core.metrics import confusion_matrix, mean_interval
 from analysis.core.prediction import live
-from analysis.core.prediction.carriers import Carrier, carriers, shares_of_prediction
+from analysis.core.prediction.importance import FeatureImportance, pratt_importance, top_features
 from analysis.core.prediction.learning_curve import LearningCurve, SkillEstimate, added_skill
 from analysis.core.prediction.targets import Target
 
@@ -40,7 +40,7 @@ class TraitSplit:
 @dataclass(frozen=True)
 class Explanation:
     by_trait: list[TraitSplit]
-    carriers: list[Carrier]
+    importances: list[FeatureImportance]
     skill: SkillEstimate
     # These two are None without traits.
     traits_skill: SkillEstimate | None
@@ -81,8 +81,8 @@ def explain(
             _skill_by_person(next(each)) for each in (*curves, from_traits)
         )
         pairs = zip(folds.models, covariances, strict=True)
-        by_fold = np.array([shares_of_prediction(model, index, each) for model, each in pairs])
-        strongest = carriers(whole, index, covariance, by_fold)
+        by_fold = np.array([pratt_importance(model, index, each) for model, each in pairs])
+        strongest = top_features(whole, index, covariance, by_fold)
         alone = None
         if strongest and strongest[0].share >= LEADING_SHARE and strongest[0].column < len(items.T):
             leaders = by_fold[:, : items.shape[1]].argmax(axis=1)
@@ -91,7 +91,7 @@ def explain(
             )
         yield Explanation(
             by_trait=[_split(third, target) for third in thirds],
-            carriers=strongest,
+            importances=strongest,
             skill=_estimate(full),
             traits_skill=_estimate(by_traits) if thirds else None,
             items_advantage=_estimate(full - by_traits) if thirds else None,

@@ -65,7 +65,7 @@ def test_explanations_name_what_was_planted():
     ]
     by_trait, by_item, by_nothing = explain(items, scores, targets, seed=0)
 
-    assert all(carrier.column < 6 for carrier in by_trait.carriers[:4])
+    assert all(feature.column < 6 for feature in by_trait.importances[:4])
     assert not by_trait.one_item_does_the_work
     first, second = by_trait.by_trait
     assert first.gaps[0] < -0.15 < 0.15 < first.gaps[4]
@@ -74,7 +74,7 @@ def test_explanations_name_what_was_planted():
     assert by_trait.curve.people == [72, 144, 252, 360]
     assert by_trait.curve.skills[0].value < by_trait.skill.value
 
-    leader = by_item.carriers[0]
+    leader = by_item.importances[0]
     assert (leader.column, leader.stable_in) == (9, 10)
     assert leader.favours >= 3
     assert by_item.one_item_does_the_work

@@ -1,4 +1,4 @@
-"""Which items carry a prediction."""
+"""Feature importance: which items a prediction depends on most."""
 
 from dataclasses import dataclass
 
@@ -12,29 +12,33 @@ STABLE_AMONG = 5
 
 
 @dataclass(frozen=True)
-class Carrier:
-    column: int  # of the features: an item, or after them a habit of answering
-    share: float
-    stable_in: int  # folds
+class FeatureImportance:
+    column: int  # of the features: the items come first, then the response styles
+    share: float  # of the importance of all features
+    stable_in: int  # the number of folds in which it is among the STABLE_AMONG strongest
     favours: int  # the class that gains most from a higher value
 
 
-def shares_of_prediction(model: LiveModel, index: int, covariance: np.ndarray) -> np.ndarray:
-    """Split the variance of one target's log odds among the features (Pratt, 1987)."""
+def pratt_importance(model: LiveModel, index: int, covariance: np.ndarray) -> np.ndarray:
+    """Split the variance of one target's log odds among the features (Pratt, 1987).
+
+    With the features' covariance C, and class k's share p_k and centred slopes w_k, feature j gets
+    sum_k p_k w_kj (C w_k)_j. Negative values become 0, and the rest are scaled to sum to 1.
+    """
     slopes = _slopes(model, index)
     parts = np.maximum(model.shares[index] @ (slopes * (slopes @ covariance)), 0)
     return parts / max(parts.sum(), 1e-30)
 
 
-def carriers(
+def top_features(
     model: LiveModel, index: int, covariance: np.ndarray, by_fold: np.ndarray
-) -> list[Carrier]:
-    """The strongest features. `by_fold` holds `shares_of_prediction` for each fold's model."""
-    shares = shares_of_prediction(model, index, covariance)
+) -> list[FeatureImportance]:
+    """The strongest features. `by_fold` holds `pratt_importance` for each fold's model."""
+    shares = pratt_importance(model, index, covariance)
     leaders = np.argsort(-by_fold, axis=1)[:, :STABLE_AMONG]
     gains = model.shares[index][:, None] * (_slopes(model, index) @ covariance)
     return [
-        Carrier(
+        FeatureImportance(
             column=int(column),
             share=float(shares[column]),
             stable_in=int(np.count_nonzero(leaders == column)),
@@ -46,5 +50,6 @@ def carriers(
 
 
 def _slopes(model: LiveModel, index: int) -> np.ndarray:
+    """(classes, features), centred so that their mean over the answer shares is 0."""
     slopes = model.features.with_agreement_in_items(model.weights[index][:, :-1])
     return slopes - model.shares[index] @ slopes
