@@ -7,7 +7,8 @@ from django.utils.translation import gettext as _
 from analysis.quality.queries import SCORE_BINS, Flow
 from surveys.core import charts
 from surveys.core.careless.reasons import FLAG_SCORE
-from surveys.core.charts.drawing import line, rect, shorten, text
+from surveys.core.charts.drawing import line, rect, text
+from surveys.core.labels import shorten
 
 BOX_HEIGHT, ROW_HEIGHT, TRUNK = 42, 26, 16
 

@@ -9,11 +9,11 @@ from django.core.validators import ProhibitNullCharactersValidator
 from django.utils.translation import gettext_lazy as _
 from pydantic import ValidationError
 
-from surveys.core.charts.drawing import shorten
 from surveys.core.codes import MAX_CODE
 from surveys.core.editing import explain, fingerprint, taken_keys
 from surveys.core.errors import InputError
 from surveys.core.keys import key_problem, new_key
+from surveys.core.labels import shorten
 from surveys.core.questionnaire import Condition, Option, Question, Role, first_repeated
 from surveys.editor.forms import MAX_TEXT, SeenForm
 from surveys.editor.queries import DraftState

@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from surveys.core import editing
-from surveys.core.charts.drawing import shorten
 from surveys.core.errors import InputError
+from surveys.core.labels import shorten
 from surveys.core.paging import is_statement, page_slots
 from surveys.core.questionnaire import Questionnaire, Role
 from surveys.editor import services

@@ -11,11 +11,12 @@ import numpy as np
 import pandas as pd
 
 from surveys.core.errors import InputError
+from surveys.core.labels import shorten
 from surveys.core.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, MEGABYTE, check_size
 from surveys.core.tables import decode_text, find_column, read_table
 from surveys.core.tables.cells import numbers_in
 from surveys.core.tables.files import guess_encoding
-from surveys.core.tables.spelling import fold, shorten
+from surveys.core.tables.spelling import fold
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".sav", ".zsav")
 LONGEST_LINE = 100_000

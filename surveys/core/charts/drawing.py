@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
+from surveys.core.labels import shorten
+
 Format = Callable[[float], str]
 
 # The light theme, for downloads. In a page, base.css recolours each tone by its class.
@@ -114,10 +116,6 @@ def round_ticks(values: Iterable[float], count: int = 4) -> list[float]:
     first = math.floor(low / step + 1e-9)
     last = max(math.ceil(high / step - 1e-9), first + 1)
     return [round(tick * step, 10) for tick in range(first, last + 1)]
-
-
-def shorten(words: str, most: int) -> str:
-    return words if len(words) <= most else words[: most - 1].rstrip() + "…"
 
 
 def across(position: float) -> str:

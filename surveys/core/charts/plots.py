@@ -16,10 +16,10 @@ from surveys.core.charts.drawing import (
     line,
     rect,
     round_ticks,
-    shorten,
     text,
     whole,
 )
+from surveys.core.labels import shorten
 
 LEFT, RIGHT, TOP = 12, 96, 26
 MOST_AXIS_LABELS = 5

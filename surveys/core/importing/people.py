@@ -6,8 +6,9 @@ from collections import Counter
 import pandas as pd
 
 from surveys.core.errors import InputError
+from surveys.core.labels import shorten
 from surveys.core.tables.cells import cell_error, distinct
-from surveys.core.tables.spelling import NO_VALUE, as_number, fold, shorten
+from surveys.core.tables.spelling import NO_VALUE, as_number, fold
 
 MAX_ID_LENGTH = 200
 WHOLE_WITH_POINT = re.compile(r"([0-9]+)[.,]0+")

@@ -11,10 +11,10 @@ from surveys.core.importing.dates import AmbiguousDates, date_order, moments_in
 from surveys.core.importing.options import word_levels, word_steps
 from surveys.core.importing.plan import ANSWERS, Use
 from surveys.core.importing.proposal import MOST_OPTIONS, Proposal, propose
+from surveys.core.labels import shorten
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.tables import Source
 from surveys.core.tables.cells import distinct
-from surveys.core.tables.spelling import shorten
 
 EXAMPLES = 2
 

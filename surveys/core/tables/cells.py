@@ -10,6 +10,7 @@ import pandas as pd
 
 from surveys.core.codes import UNANSWERED
 from surveys.core.errors import Advice, InputError
+from surveys.core.labels import shorten
 from surveys.core.questionnaire import Question
 from surveys.core.tables.columns import list_names
 from surveys.core.tables.spelling import (
@@ -19,7 +20,6 @@ from surveys.core.tables.spelling import (
     as_number,
     canonical,
     fold,
-    shorten,
 )
 
 Missing = str | Collection[str] | None

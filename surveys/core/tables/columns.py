@@ -7,7 +7,8 @@ from collections.abc import Iterable
 import pandas as pd
 
 from surveys.core.errors import InputError
-from surveys.core.tables.spelling import fold, shorten
+from surveys.core.labels import shorten
+from surveys.core.tables.spelling import fold
 
 MOST_LISTED = 20
 

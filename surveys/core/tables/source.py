@@ -9,9 +9,10 @@ import pandas as pd
 import pyarrow as pa
 
 from surveys.core.errors import InputError, Note
+from surveys.core.labels import shorten
 from surveys.core.limits import check_shape
 from surveys.core.tables.headers import Header, unique_names
-from surveys.core.tables.spelling import clean, shorten
+from surveys.core.tables.spelling import clean
 
 CELLS_PER_BATCH = 2_000_000
 CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
