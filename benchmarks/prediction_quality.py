@@ -13,7 +13,7 @@ from analysis.core.prediction.explanations import explain
 from analysis.core.prediction.learning_curve import MORE_PEOPLE
 from analysis.core.prediction.significance import holm
 from analysis.core.prediction.targets import Target
-from analysis.core.prediction.verdict_names import Verdict
+from analysis.core.prediction.verdicts import Verdict
 from benchmarks import prediction_problems as problems
 from benchmarks.harness import print_table
 from benchmarks.prediction_problems import Problem

@@ -9,7 +9,7 @@ from analysis.classifiers.charts import approximation_notes
 from analysis.core.model_names import MODEL_NAMES
 from analysis.core.prediction.significance import shuffles_for
 from analysis.core.prediction.targets import MIN_PEOPLE
-from analysis.core.prediction.verdict_names import Verdict
+from analysis.core.prediction.verdicts import Verdict
 from analysis.dashboard import explanation_charts
 from analysis.fusion.views import fusion_context
 from analysis.jobs import kinds

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from analysis.core.praise.acts import NOT_PRAISEWORTHY, PRAISEWORTHY, UNSURE
-from analysis.core.prediction.verdict_names import Verdict
+from analysis.core.prediction.verdicts import Verdict
 from analysis.models.praise import AskedAct
 from analysis.prediction.verdicts import QuestionVerdict, question_verdicts
 from surveys.models import Study

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from analysis.core.prediction.verdict_names import Verdict
+from analysis.core.prediction.verdicts import Verdict
 from analysis.prediction.data import groups_of
 from analysis.prediction.served import Prediction
 from analysis.prediction.verdicts import question_verdicts

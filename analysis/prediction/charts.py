@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 
 from analysis.core.metrics import CalibrationBin, calibration_error
 from analysis.core.model_names import MODEL_NAMES
-from analysis.core.prediction.verdict_names import Verdict
+from analysis.core.prediction.verdicts import Verdict
 from analysis.models import Evaluation
 from analysis.prediction.question import QuestionReport
 from analysis.prediction.verdicts import QuestionVerdict, gain_of, strongest_first

@@ -8,7 +8,7 @@ from analysis.core.metrics import Z_95
 from analysis.core.model_names import MODEL_NAMES, PAPER_CLASSIFIER_NAMES
 from analysis.core.prediction.explanations import Explanation
 from analysis.core.prediction.targets import complete_groups
-from analysis.core.prediction.verdict_names import Verdict
+from analysis.core.prediction.verdicts import Verdict
 from analysis.models import Evaluation
 from analysis.prediction.data import groups_of
 from analysis.prediction.verdicts import QuestionVerdict

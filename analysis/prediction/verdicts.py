@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from analysis.core.model_names import LIVE
 from analysis.core.prediction.targets import complete_groups, grouping_of
-from analysis.core.prediction.verdict_names import Standing, Verdict
+from analysis.core.prediction.verdicts import Standing, Verdict
 from analysis.jobs import kinds
 from analysis.jobs.state import JobState, job_state
 from analysis.models import Evaluation, Fusion

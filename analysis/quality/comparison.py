@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from analysis.core.prediction.verdict_names import Verdict
+from analysis.core.prediction.verdicts import Verdict
 from analysis.jobs import kinds
 from analysis.jobs.state import JobState, job_state
 from analysis.prediction.verdicts import question_verdicts

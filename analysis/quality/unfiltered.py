@@ -2,8 +2,7 @@
 
 import hashlib
 
-from analysis.core.prediction.verdict_names import Verdict
-from analysis.core.prediction.verdicts import judge
+from analysis.core.prediction.verdicts import Verdict, judge
 from analysis.jobs import runner
 from analysis.models import Job
 from analysis.models.quality import UnfilteredHeadline

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 
@@ -10,14 +11,27 @@ from analysis.core.prediction.features import Features
 from analysis.core.prediction.live import cross_validate
 from analysis.core.prediction.significance import holm, p_value, shuffles_for
 from analysis.core.prediction.targets import Target
-from analysis.core.prediction.verdict_names import Verdict
 
 ALPHA = 0.05
 
 
+class Verdict(StrEnum):
+    PREDICTABLE = "predictable"
+    NO_EVIDENCE = "no evidence"
+    TOO_FEW = "too few"
+
+
+class Standing(StrEnum):
+    """How far a verdict can be relied on."""
+
+    FINAL = "final"
+    PROVISIONAL = "provisional"  # answers may still arrive
+    EXPLORATORY = "exploratory"  # options were fused after a look at the data
+
+
 @dataclass(frozen=True)
 class Finding:
-    """All but the verdict are None where too few answered."""
+    """One question's result. All but the verdict are None where too few answered."""
 
     verdict: Verdict
     scores: Scores | None
@@ -39,7 +53,7 @@ def judge(items: np.ndarray, targets: Sequence[Target], *, seed: int) -> list[Fi
 def p_values(
     items: np.ndarray, targets: Sequence[Target], *, seed: int, questions: int
 ) -> Iterator[float | None]:
-    """Uncorrected, and fine enough for a correction across that many questions."""
+    """Uncorrected p-values, with enough shuffles to allow a correction across `questions`."""
     items = np.asarray(items, dtype=np.float32)
     values = Features.learn(items).of(items)
     shuffles = shuffles_for(questions)
