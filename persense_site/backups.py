@@ -27,12 +27,12 @@ from surveys.models import Response
 
 BACKUP = "backup"
 ROWS_PER_BATCH = 1000
-# Passing state. An upload may also hold identifying columns that were never meant to be kept.
+# These hold temporary state. An upload may also have identifying columns that must not be kept.
 LEFT_OUT = (Pulse, Session, Upload, UploadContent)
 
 
 def back_up(path: Path) -> None:
-    """Copy one moment of the database, without holding up anyone who is answering."""
+    """Copy a consistent snapshot of the database, without blocking anyone who is answering."""
     if path.exists():
         raise InputError(f"{path} exists already. Choose a new name, so that no backup is lost.")
     if not path.parent.is_dir():

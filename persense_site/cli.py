@@ -23,7 +23,7 @@ def main() -> None:
         run_command()
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr, flush=True)
-        # Threads may be deep in a fit, and an ordinary exit would pull memory from under them.
+        # Threads may still be fitting models, and an ordinary exit would free the memory they use.
         os._exit(128 + signal.SIGINT)
 
 
@@ -40,7 +40,7 @@ def run_command() -> None:
     arguments = sys.argv[1:]
     try:
         django.setup()
-        # A child's parent has seen to the schema, and a child must outlast a database outage.
+        # A child process does not migrate: its parent has, and it must survive a database outage.
         is_exempt = not {"-h", "--help", "--child"}.isdisjoint(arguments)
         if arguments and arguments[0] in get_commands().keys() - NEEDS_NO_SCHEMA and not is_exempt:
             migrate_if_needed()

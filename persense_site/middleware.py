@@ -27,7 +27,7 @@ def protective_headers(get_response: Handler) -> Handler:
 
 
 def reload_when_signed_out(get_response: Handler) -> Handler:
-    """Otherwise a part of a page that refreshes itself would be replaced by the sign-in page."""
+    """Reload the whole page after sign-out, or the sign-in form would replace just a fragment."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)

@@ -108,7 +108,7 @@ if _database["ENGINE"].endswith("sqlite3"):
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
-        # FULL: an acknowledged answer survives a power cut. secure_delete: an erased one does not.
+        # FULL makes a saved answer survive a power cut. secure_delete overwrites erased answers.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
 else:

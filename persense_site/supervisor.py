@@ -1,4 +1,4 @@
-"""Keeps one machine's workers running, and sweeps."""
+"""Keeps one machine's workers running, and runs the periodic clean-up (`analysis.sweep`)."""
 
 import itertools
 import logging
@@ -16,7 +16,7 @@ from analysis.models import Lane
 from persense_site.processes import start_child
 
 DEFAULT_PROCESSES = min(os.cpu_count() or 1, 8)
-# A worker that cannot start must not keep a core busy with trying.
+# Restarts are spaced out, so that a worker that cannot start does not keep a core busy.
 RESTART_EVERY_SECONDS = 5
 PAUSE_AFTER_A_BUG_SECONDS = 30
 HAND_BACK_SECONDS = 2

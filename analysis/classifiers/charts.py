@@ -15,7 +15,7 @@ def shaded(cells: dict[str, Cell]) -> list[tuple[Cell | None, str]]:
 
 
 def _shade(gain: float) -> str:
-    """A cell's class in grid.css. Colour follows the gain, so an easy question does not glow."""
+    """A cell's CSS class. Colour follows the gain, since an easy question has a high accuracy."""
     steps = sum(abs(gain) >= step for step in SHADE_STEPS)
     return f"{'above' if gain > 0 else 'below'} shade-{steps}"
 

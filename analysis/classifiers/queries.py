@@ -1,4 +1,7 @@
-"""The questions x classifiers table, from stored results alone."""
+"""What pages read about the classifiers: the questions x models table, and training's progress.
+
+Everything comes from stored results and jobs. Nothing here loads answers or fits a model.
+"""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -16,9 +19,13 @@ from surveys.models import Study
 
 GRID_MODELS = (LIVE, *PAPER_CLASSIFIER_NAMES)
 
+Stored = dict[tuple[str, str], dict[str, Evaluation]]
+
 
 @dataclass(frozen=True)
 class Cell:
+    """One model's accuracy on one question, beside the baseline's."""
+
     accuracy: float
     baseline: float
 
@@ -42,9 +49,6 @@ class GridRow:
         return next((cell.baseline for cell in self.cells.values()), None)
 
 
-Stored = dict[tuple[str, str], dict[str, Evaluation]]
-
-
 def stored_evaluations(study: Study, key: str | None = None) -> Stored:
     """By question and grouping, then by model. Their details are left unloaded."""
     rows = study.evaluations.defer("details")
@@ -64,7 +68,7 @@ def cells_of(evaluations: dict[str, Evaluation]) -> dict[str, Cell]:
 
 
 def classifier_grid(study: Study) -> list[GridRow]:
-    """In the questionnaire's order."""
+    """A row per question, in the questionnaire's order."""
     stored, rows = stored_evaluations(study), []
     for each in question_verdicts(study):
         evaluations = stored[each.question.key, each.grouping]
@@ -106,6 +110,7 @@ def sorted_rows(rows: list[GridRow], column: str, measure: str, descending: bool
 
 
 def approximations_used(study: Study, key: str | None = None) -> set[str]:
+    """The large-sample approximations behind the stored results, of one question or of all."""
     rows = study.evaluations.filter(model__in=PAPER_CLASSIFIER_NAMES)
     rows = rows if key is None else rows.filter(question_key=key)
     used = rows.values_list("details__approximations", flat=True).distinct()
@@ -121,6 +126,8 @@ def results_stamp(study: Study) -> str:
 
 @dataclass(frozen=True)
 class TrainingStatus:
+    """The state of the live model's job, and of the eight classifiers' jobs."""
+
     live: JobState
     grid: JobState
 

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 from analysis.prediction.data import TrainingData, load_training_data
 from surveys.models import Study
 
-# An idle worker holds nobody's answers for longer, so a withdrawn person does not linger.
+# An idle worker drops the answers after this long, so that withdrawn ones do not stay in memory.
 KEEP_SECONDS = 1.0
 
 _in_use: WeakValueDictionary[tuple[object, ...], TrainingData] = WeakValueDictionary()

@@ -19,8 +19,8 @@ from analysis.prediction import runs
 from analysis.prediction.data import TrainingData
 from surveys.models import Study
 
-# While people keep arriving, changes gather for this long before another round starts.
-REST = timedelta(seconds=30)
+# While people keep arriving, retraining waits this long after the previous run.
+DEBOUNCE = timedelta(seconds=30)
 
 
 def plan(job: Job) -> None:
@@ -29,18 +29,18 @@ def plan(job: Job) -> None:
 
 
 def after_change(job: Job) -> None:
-    """Questions without results start at once; the rest wait if a round has only just run."""
-    recent = Q(state__in=Job.ACTIVE) | Q(finished_at__gt=timezone.now() - REST)
+    """Queue questions without results now. Delay the rest if training is active or just ended."""
+    recent = Q(state__in=Job.ACTIVE) | Q(finished_at__gt=timezone.now() - DEBOUNCE)
     rounds = runner.study_of(job).jobs.filter(recent, handler=kinds.TRAIN_GRID.name)
     _plan(job, hold_back=rounds.exists())
 
 
 def catch_up(job: Job) -> None:
-    """Start the round that was held back, once the one before it has ended."""
+    """Queue the questions that `after_change` delayed, once no training job is active."""
     study = runner.study_of(job)
     if study.jobs.filter(handler=kinds.TRAIN_GRID.name, state__in=Job.ACTIVE).exists():
         with runner.finishing(job):
-            _come_back_later(study)
+            _plan_again_later(study)
     else:
         plan(job)
 
@@ -116,7 +116,7 @@ def _plan(job: Job, *, hold_back: bool) -> None:
                 fused = bool(target.grouping)
                 queue_question(study, target.question.key, fused=fused, first=fused and untrained)
             if waiting:
-                _come_back_later(study)
+                _plan_again_later(study)
 
 
 def _stored_results(study: Study) -> dict[tuple[str, str], list[Evaluation]]:
@@ -126,9 +126,9 @@ def _stored_results(study: Study) -> dict[tuple[str, str], list[Evaluation]]:
     return stored
 
 
-def _come_back_later(study: Study) -> None:
+def _plan_again_later(study: Study) -> None:
     runner.enqueue(
-        kinds.PLAN_GRID_LATER, subject=study.slug, study=study, delay=REST.total_seconds()
+        kinds.PLAN_GRID_LATER, subject=study.slug, study=study, delay=DEBOUNCE.total_seconds()
     )
 
 

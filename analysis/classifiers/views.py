@@ -60,7 +60,7 @@ def classifiers(request: StudyRequest, study: Study) -> HttpResponse:
 
 
 def _columns(sort: str) -> list[dict[str, Any]]:
-    """A first click sorts words upwards and numbers downwards; a second turns that round."""
+    """The first click sorts text ascending and numbers descending. A second click reverses it."""
     names = {"question": _("Question"), "people": _("People"), "baseline": _("Baseline")}
     names |= {model: MODEL_NAMES[model] for model in GRID_MODELS}
     columns = []

@@ -21,7 +21,7 @@ from analysis.prediction.charts import (
     confusion,
     model_comparison,
 )
-from analysis.prediction.question import QuestionReport, lone_items, question_report
+from analysis.prediction.question import QuestionReport, dominant_items, question_report
 from analysis.prediction.verdicts import gain_of, headline, question_verdicts, strongest_first
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view
@@ -31,9 +31,13 @@ from surveys.web.access import StudyRequest, study_view
 def verdict_list(request: StudyRequest, study: Study) -> HttpResponse:
     verdicts = question_verdicts(study)
     in_order = request.GET.get("order") == "asked"
-    lone = lone_items(study)
+    dominant = dominant_items(study)
     rows = [
-        (each, each.verdict == Verdict.PREDICTABLE and lone.get((each.question.key, each.grouping)))
+        (
+            each,
+            each.verdict == Verdict.PREDICTABLE
+            and dominant.get((each.question.key, each.grouping)),
+        )
         for each in (verdicts if in_order else strongest_first(verdicts))
     ]
     summary = headline(study, verdicts)

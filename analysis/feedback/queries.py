@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from analysis.core.feedback import Agreement, agreement, norm_of
 from analysis.prediction.data import current_merges
-from analysis.prediction.guesses import unseen_guesses
+from analysis.prediction.guesses import held_out_guesses
 from surveys.core.codes import MAX_CODE
 from surveys.core.dataset import Dataset, stack_answers
 from surveys.core.norms import SMALLEST_SAMPLE, Norm, Rank, bundled_norm
@@ -124,7 +124,7 @@ def answer_results(
         return []
     # A model that learnt from simulated people says nothing about a real one.
     would_mislead = response.study.has_simulated and not sample["simulated"]
-    guesses = {} if would_mislead else unseen_guesses(response)
+    guesses = {} if would_mislead else held_out_guesses(response)
     merges = current_merges(response.study) if guesses else {}
     counted, results = _is_in(sample, response), []
     for question, code in zip(questionnaire.questions, bytes(response.answers), strict=True):

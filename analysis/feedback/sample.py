@@ -1,4 +1,4 @@
-"""The sample that participants' results are set against."""
+"""The sample that a participant's results are compared with."""
 
 from datetime import timedelta
 from typing import Any
@@ -11,12 +11,12 @@ from analysis.models import Summary
 from surveys.core.norms import SMALLEST_SAMPLE
 from surveys.models import Study
 
-# Every finisher changes the study, and should not wait while it is all read again.
+# Everyone who finishes changes the study, so the sample is reused this long to keep pages quick.
 MAY_LAG_BY = timedelta(minutes=5)
 
 
 def comparison_sample(*, study: Study) -> dict[str, Any]:
-    """It may lack the newest people. After a logged change, such as an erasure, it is redone."""
+    """The stored sample, which may lack the newest people. An audited change recomputes it."""
     stored = summaries.stored(study, summarise_participants, _may_lag)
     if stored and stored.data["people"] > SMALLEST_SAMPLE:
         return stored.data

@@ -59,7 +59,7 @@ def _trait_card(
         "band": [f"{along(end):.1f}%" for end in result.band or ()],
     }
     if words := words_for(questionnaire, result.trait):
-        # A place among simulated people must not decide how a real person is described.
+        # A percentile among simulated people must not decide how a real person is described.
         rank = result.rank if result.has_norms or not simulated else None
         lean = (rank.percent if rank else along(result.score)) - 50
         end = words.high if lean > 0 else words.low

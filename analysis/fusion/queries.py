@@ -1,4 +1,4 @@
-"""Fusions: what holds now, what came before, and what each did to the scores."""
+"""A question's current fusion, its earlier ones, and their effect on the scores."""
 
 from collections import defaultdict
 from dataclasses import dataclass

@@ -33,7 +33,7 @@ def fuse(
     """Merge a question's options; no groups brings the original ones back. Workers then retrain.
 
     `from_data` says that it was chosen after seeing answers, which makes the verdict exploratory.
-    Saving what already holds adds no version.
+    Saving the current groups again adds no version.
     """
     question = question_named(study, key)
     groups, reason = checked_groups(question, groups), reason.strip()
@@ -48,7 +48,7 @@ def fuse(
         question_key=key,
         groups=[{"name": group.name, "codes": list(group.codes)} for group in groups],
         reason=reason,
-        # Once the answers have guided one fusion, no later one was planned without them.
+        # After one fusion that was chosen from the data, every later one is exploratory too.
         from_data=from_data or any(past.from_data and past.groups for past in history),
         author=user,
     )

@@ -69,7 +69,7 @@ def fusion(request: StudyRequest, study: Study, key: str) -> HttpResponse:
 @require_POST
 @study_view(MemberRole.ANALYST)
 def go_back(request: StudyRequest, study: Study, key: str) -> HttpResponse:
-    """To an earlier version, or without one to the original options."""
+    """Restore an earlier version of a fusion, or the original options if none is given."""
     history = queries.fusion_record(study, question_or_404(study, key)).history
     versions = {str(version.pk): version for version in history}
     try:

@@ -42,5 +42,5 @@ def predict(request: ApiRequest, slug: Slug, asked: People) -> Any:
         for each in predictions
         for option, p in zip(each.options, each.probabilities[row].tolist(), strict=True)
     ]
-    # Not through the schema, which would take far longer than the prediction.
+    # Validating the response against its schema would take far longer than the prediction.
     return JsonResponse(rows, safe=False)

@@ -26,14 +26,14 @@ class BoardEntry:
     question: Question
     predictable: bool
     answers: list[RankedAnswer]  # the likeliest first
-    # The share of answers that would have to change to match everyone's.
+    # The total variation distance from everyone's answer shares: sum(|p - share|) / 2.
     distance: float
 
 
 def ranked_board(
     study: Study, predictions: Sequence[Prediction], given: Mapping[str, int] | None = None
 ) -> list[BoardEntry]:
-    """For one person or audience, with fusions applied. What sets them apart most comes first."""
+    """Rank the answers of one person or audience. The least typical predictions come first."""
     verdicts = {each.question.key: each for each in question_verdicts(study)}
     board = []
     for prediction in predictions:

@@ -1,4 +1,4 @@
-"""Charts of how well one question is predicted."""
+"""Charts of prediction results: a study's best predicted questions, and each question's scores."""
 
 from django.utils.translation import gettext as _
 
@@ -10,6 +10,31 @@ from analysis.prediction.question import QuestionReport
 from analysis.prediction.verdicts import QuestionVerdict, gain_of, strongest_first
 from surveys.core import charts
 from surveys.web.template_tags import points
+
+MOST_QUESTIONS_SHOWN = 10
+
+
+def strongest_links_chart(verdicts: list[QuestionVerdict]) -> charts.Chart | None:
+    estimates = [
+        charts.IntervalRow(
+            each.question.key,
+            each.live.skill,
+            each.live.details["skill_low"],
+            each.live.details["skill_high"],
+        )
+        for each in strongest_first(verdicts)[:MOST_QUESTIONS_SHOWN]
+        if each.live and each.live.skill and each.verdict == Verdict.PREDICTABLE
+    ]
+    if not estimates:
+        return None
+    return charts.intervals(
+        _("The strongest links"),
+        _("Skill with its 95% interval. The highest of many estimates tend to be too high."),
+        estimates,
+        form=charts.percent,
+        reference=0,
+        label_header=_("Question"),
+    )
 
 
 def answer_distribution(report: QuestionReport) -> charts.Chart:
@@ -77,7 +102,7 @@ def confusion_of(title: str, names: list[str], counts: list[list[int]]) -> chart
         rows = [f"{place}. {name}" for place, name in zip(columns, names, strict=True)]
     return charts.heatmap(
         title,
-        _("Rows are what people answered, and columns what the model guessed without them."),
+        _("Rows are what people answered, and columns are the held-out predictions."),
         rows,
         columns,
         counts,
@@ -107,30 +132,4 @@ def calibration_plot(live: Evaluation) -> charts.Chart:
         x_form=charts.percent,
         y_form=charts.percent,
         height=280,
-    )
-
-
-MOST_QUESTIONS_SHOWN = 10
-
-
-def strongest_links_chart(verdicts: list[QuestionVerdict]) -> charts.Chart | None:
-    estimates = [
-        charts.IntervalRow(
-            each.question.key,
-            each.live.skill,
-            each.live.details["skill_low"],
-            each.live.details["skill_high"],
-        )
-        for each in strongest_first(verdicts)[:MOST_QUESTIONS_SHOWN]
-        if each.live and each.live.skill and each.verdict == Verdict.PREDICTABLE
-    ]
-    if not estimates:
-        return None
-    return charts.intervals(
-        _("The strongest links"),
-        _("Skill with its 95% interval. Picked for being highest, these run a little high."),
-        estimates,
-        form=charts.percent,
-        reference=0,
-        label_header=_("Question"),
     )

@@ -10,7 +10,7 @@ from surveys.studies.datasets import load_dataset
 ATTEMPTS = 3
 
 
-def unseen_predictions(response: Response) -> list[tuple[Prediction, int]]:
+def held_out_predictions(response: Response) -> list[tuple[Prediction, int]]:
     """Each question's prediction, with the code that the person gave (0 if none)."""
     person = load_dataset(response.study, Response.objects.filter(pk=response.pk))
     # A retrain may replace the model between two queries.
@@ -23,11 +23,11 @@ def unseen_predictions(response: Response) -> list[tuple[Prediction, int]]:
     return []
 
 
-def unseen_guesses(response: Response) -> dict[str, tuple[int, ...]]:
+def held_out_guesses(response: Response) -> dict[str, tuple[int, ...]]:
     """The likeliest answer to each question that has a model: one code, or a fused group's."""
     merges = current_merges(response.study)
     guesses = {}
-    for prediction, _ in unseen_predictions(response):
+    for prediction, _ in held_out_predictions(response):
         if prediction.modelled:
             groups, into_groups = prediction.grouped(merges.get(prediction.question.key, ()))
             is_an_answer = [not option.declines for option in prediction.options]

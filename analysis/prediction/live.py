@@ -56,7 +56,7 @@ def _train(job: Job, study: Study) -> None:
         runner.report(job, 0.9)
     if waiting := [target for each in stages for target in each if _name(target) not in rows]:
         rows |= _evaluate(run, data, waiting, live.fit_folds(data.items, waiting, seed=data.seed))
-    # A fused question's earlier verdict stands among the original questions.
+    # Verdicts from before fusion are corrected across the original questions, as their own family.
     for family in (originals, current):
         _give_verdicts([rows[_name(target)] for target in family])
 

@@ -1,4 +1,8 @@
-"""Predicting answers with a study's served model."""
+"""Predicting answers with a study's served model, for commands, pages and the API.
+
+`items_in_file` and `items_in_records` read people's item answers into a matrix. The `predict_`
+functions turn that matrix, or trait scores, into probabilities, and `predictions_csv` into CSV.
+"""
 
 import io
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -31,7 +35,7 @@ def predict_from_traits(*, study: Study, scores: Mapping[str, float]) -> list[Pr
 
 
 def predict_audience(*, study: Study, items: np.ndarray) -> list[Prediction]:
-    """The answer shares to expect of these people together, as a prediction for one."""
+    """The expected answer shares of a group: the mean of its members' probabilities."""
     predictor = _predictor(study)
     totals = [
         [each.probabilities.sum(axis=0, keepdims=True) for each in predictions]
@@ -44,7 +48,7 @@ def predict_audience(*, study: Study, items: np.ndarray) -> list[Prediction]:
 
 
 def predictions_csv(*, study: Study, items: np.ndarray) -> Iterator[str]:
-    """One line per person, question and option, in pieces. Errors come before the first."""
+    """Stream a line per person, question and option. Errors are raised before any output."""
     predictor = _predictor(study)
     # One template holds a person's lines, so that names are quoted once and not once per person.
     endings = [
@@ -66,6 +70,24 @@ def predictions_csv(*, study: Study, items: np.ndarray) -> Iterator[str]:
     return pieces()
 
 
+def items_in_file(
+    *, study: Study, content: bytes, name: str, missing: Collection[str] = ()
+) -> np.ndarray:
+    """The matrix that `predict_answers` takes."""
+    items = pooled_questionnaire(study).with_role(Role.ITEM)
+    return read_items(content, name, items, missing=[*missing, *_missing_at_import(study)])
+
+
+def items_in_records(*, study: Study, records: Sequence[Mapping[str, object]]) -> np.ndarray:
+    """The matrix that `predict_answers` takes, from a mapping per person. None is no answer."""
+    items = pooled_questionnaire(study).with_role(Role.ITEM)
+    if len({key for record in records for key in record}) > MAX_COLUMNS:
+        raise InputError(f"The people have more than {MAX_COLUMNS:,} different keys between them.")
+    cells = [{k: "" if v is None else str(v).strip() for k, v in one.items()} for one in records]
+    table = pd.DataFrame(cells, index=range(1, len(cells) + 1), dtype=str).fillna("")
+    return item_points(table, "The request", items, _missing_at_import(study))
+
+
 def _predictor(study: Study) -> Predictor:
     if predictor := Predictor.of(study):
         return predictor
@@ -81,24 +103,6 @@ def _csv_line(*cells: str) -> str:
     line = io.StringIO()
     write_csv(line, cells, [])
     return line.getvalue().removesuffix("\r\n")
-
-
-def items_in_file(
-    *, study: Study, content: bytes, name: str, missing: Collection[str] = ()
-) -> np.ndarray:
-    """The matrix that `predict_answers` takes."""
-    items = pooled_questionnaire(study).with_role(Role.ITEM)
-    return read_items(content, name, items, missing=[*missing, *_missing_at_import(study)])
-
-
-def items_in_records(*, study: Study, records: Sequence[Mapping[str, object]]) -> np.ndarray:
-    """The same from one mapping per person, with None for no answer."""
-    items = pooled_questionnaire(study).with_role(Role.ITEM)
-    if len({key for record in records for key in record}) > MAX_COLUMNS:
-        raise InputError(f"The people have more than {MAX_COLUMNS:,} different keys between them.")
-    cells = [{k: "" if v is None else str(v).strip() for k, v in one.items()} for one in records]
-    table = pd.DataFrame(cells, index=range(1, len(cells) + 1), dtype=str).fillna("")
-    return item_points(table, "The request", items, _missing_at_import(study))
 
 
 def _missing_at_import(study: Study) -> list[str]:

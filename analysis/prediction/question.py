@@ -17,7 +17,7 @@ from surveys.models import Study
 
 
 class Explained(BaseModel):
-    """An explanation, with what its positions stood for when it was made."""
+    """An explanation, with the traits, items and classes that its indices referred to."""
 
     explanation: Explanation
     traits: list[Trait]
@@ -26,15 +26,15 @@ class Explained(BaseModel):
     codes: list[tuple[int, ...]]
 
     @property
-    def lone_item(self) -> str:
+    def dominant_item(self) -> str:
         """The wording of the item that does all the work, if one does."""
         if not self.explanation.one_item_does_the_work:
             return ""
         return self.item_texts[self.explanation.importances[0].column]
 
     @property
-    def mostly_habits(self) -> bool:
-        """How people use the scale carries more of the prediction than what the items say."""
+    def mostly_response_style(self) -> bool:
+        """Whether response styles have more of the importance than the items' content."""
         found = self.explanation.importances
         return sum(each.share for each in found if each.column >= self.item_count) > 0.5
 
@@ -94,12 +94,12 @@ def question_report(study: Study, summary: QuestionVerdict) -> QuestionReport:
     )
 
 
-def lone_items(study: Study) -> dict[tuple[str, str], str]:
+def dominant_items(study: Study) -> dict[tuple[str, str], str]:
     """By question key and grouping, the item that does all the work, where one does."""
     return {
         (stored.question_key, stored.grouping): item
         for stored in study.explanations.all()
-        if (item := Explained.model_validate(stored.data).lone_item)
+        if (item := Explained.model_validate(stored.data).dominant_item)
     }
 
 

@@ -19,7 +19,7 @@ from surveys.models import Study
 
 
 def served_fingerprint(data: TrainingData, fingerprints: Sequence[str]) -> str:
-    """Beyond the targets' own, the served model depends on who is in it and on the scoring keys."""
+    """Identify the served model by its targets, the people in it and the scoring keys."""
     described = repr((fingerprints, data.keys, scoring_keys(data))).encode()
     digest = hashlib.blake2b(described + data.dataset.response_ids.tobytes(), digest_size=16)
     return digest.hexdigest()
@@ -96,7 +96,7 @@ def answer_counts(target: Target) -> list[int]:
 
 def _declined_shares(data: TrainingData, target: Target) -> dict[int, float]:
     counts = np.bincount(data.dataset.column(target.question.key), minlength=MAX_CODE + 1)
-    # The half person keeps some probability for the other options, even if all declined.
+    # Adding 0.5 leaves some probability for the other options, even if everyone declined.
     asked = counts[UNANSWERED + 1 :].sum() + 0.5
     declines = [option.code for option in target.question.options if option.declines]
     return {code: counts[code] / asked for code in declines if counts[code]}

@@ -16,7 +16,7 @@ from analysis.jobs.state import job_state
 from analysis.prediction import predicting
 from analysis.prediction.board import BoardEntry, ranked_board
 from analysis.prediction.forms import AudienceForm, ItemFileForm, RespondentForm
-from analysis.prediction.guesses import unseen_predictions
+from analysis.prediction.guesses import held_out_predictions
 from analysis.prediction.served import Predictor
 from surveys.core.errors import InputError
 from surveys.models import MemberRole, Study
@@ -42,7 +42,7 @@ def respondent(request: StudyRequest, study: Study) -> HttpResponse:
     context: dict[str, Any] = {"form": form}
     if form.is_valid():
         response = form.cleaned_data["response"]
-        found = unseen_predictions(response)
+        found = held_out_predictions(response)
         given = {prediction.question.key: code for prediction, code in found}
         board = ranked_board(study, [prediction for prediction, _code in found], given)
         context |= _showing(_("Response %d") % response.pk, board)

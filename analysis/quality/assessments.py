@@ -21,7 +21,7 @@ from surveys.studies.revisions import lock_study
 
 # Each batch is its own transaction, so that participants never wait long to save a page.
 BATCH = 900
-# One more person moves everyone's indices a little. Less than this is not worth a write.
+# Each new person shifts everyone's indices slightly. Changes smaller than this are not stored.
 TOLERANCE = 1e-3
 
 

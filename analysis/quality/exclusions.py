@@ -1,4 +1,4 @@
-"""Changing who is analysed: a study's rules, and reviewers' decisions, which beat them."""
+"""Changing who is analysed: a study's rules, and reviewers' decisions, which override them."""
 
 from collections.abc import Iterable, Iterator
 from copy import copy
@@ -37,14 +37,14 @@ def set_rules(*, study: Study, rules: Rules, user: User | None) -> None:
         study.exclusion_rules = rules.model_dump()
         study.save(update_fields=["exclusion_rules"])
         _store_inclusion(study, changes)
-        # Even if nobody moves, the reasons that the participant flow gives may differ.
+        # Even if the same people are excluded, the reasons in the participant flow may differ.
         mark_changed(study.pk)
         audit.record(study=study, user=user, action="rules", detail=_for_the_log(rules))
     study.refresh_from_db()
 
 
 def apply_rules(*, study: Study, screened: Screened | None = None) -> None:
-    """Catch up on people who finished since the rules were set.
+    """Apply the stored rules to people who finished after the rules were set.
 
     A study that never set any has only the designed checks, which apply as each person finishes.
     """
@@ -63,7 +63,7 @@ def apply_rules(*, study: Study, screened: Screened | None = None) -> None:
 
 @transaction.atomic
 def set_rules_lock(*, study: Study, locked: bool, user: User | None) -> None:
-    """Only before collection, so that a lock proves the rules were chosen blind to the data."""
+    """Lock or unlock the rules, before collection only: a lock proves that they came first."""
     lock_study(study)
     if bool(study.rules_locked_at) == locked:
         return

@@ -1,4 +1,8 @@
-"""Who is paid: a list of its own, on which most people who are not analysed still stand."""
+"""The payment list for a recruitment panel: its totals, its rows and its audited export.
+
+Payment is decided apart from exclusion. Only failed attention checks or extreme speed are grounds
+to reject someone, so most people who are excluded from the analysis are still paid.
+"""
 
 from typing import Any, NamedTuple
 
@@ -22,6 +26,7 @@ class Payment(NamedTuple):
 
 
 def summarise_payment(study: Study) -> dict[str, Any]:
+    """How many of those who finished to approve, and how many may be rejected on each ground."""
     screened = load_screened(study, responses.finished(study))
     grounds = rejection_grounds(screened.fieldwork)
     rejectable = grounds.failed_attention | grounds.too_fast
@@ -58,7 +63,7 @@ def payments(study: Study) -> list[Payment]:
 
 
 def export_payments(*, study: Study, user: User | None) -> list[Payment]:
-    """The payment list, which shows panel IDs and so is logged."""
+    """The payment list. It shows panel IDs, so the export is recorded in the audit log."""
     rows = payments(study)
     detail = f"payment list with {len(rows)} panel IDs"
     audit.record(study=study, user=user, action="export", detail=detail)

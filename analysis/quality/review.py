@@ -35,7 +35,7 @@ class Person:
         return unpack_seconds(bytes(self.response.page_seconds))
 
     @cached_property
-    def slips(self) -> dict[str, str]:
+    def failed_checks(self) -> dict[str, str]:
         """The reason for each failed check, by its key."""
         return {c["key"]: c["reason"] for c in self.response.checks if not c["passed"]}
 
@@ -46,7 +46,7 @@ class Person:
         if self.indices:
             flags, broken = raised_flags(self.indices), broken_rules(self.indices, self.rules)
             signs = [name for name in REASONS if flags[name] or broken.get(name)]
-        return [*(in_words(name, self.indices) for name in signs), *self.slips.values()]
+        return [*(in_words(name, self.indices) for name in signs), *self.failed_checks.values()]
 
     def ratings(self) -> list[tuple[Question, int]]:
         """The items and their checks, with the code of each answer, in the order shown."""

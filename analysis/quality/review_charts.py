@@ -10,16 +10,16 @@ from surveys.core.charts import Chart
 from surveys.core.charts.drawing import TONES, across, element, line, rect, text
 
 MARGIN = 6
-# A break should not flatten every other page's bar.
+# Bars are capped, so that one long pause does not flatten all the others.
 TALLEST_BAR = 2.5
 
 
 def answer_pattern(person: Person, height: int = 64) -> Chart:
     """A dot per rating from first to last, high answers at the top and failed checks in red."""
     ratings = person.ratings()
-    trace, dots, slips, rows, move = "", "", "", [], "M"
+    trace, dots, failed_dots, rows, move = "", "", "", [], "M"
     for place, (question, code) in enumerate(ratings):
-        failed = question.key in person.slips
+        failed = question.key in person.failed_checks
         answer = question.labels.get(code, _("No answer"))
         rows.append([place + 1, question.text, answer, _("Failed") if failed else ""])
         if code not in question.points:
@@ -30,13 +30,13 @@ def answer_pattern(person: Person, height: int = 64) -> Chart:
         at = f"{place + 0.5} {height - MARGIN - share * (height - 2 * MARGIN):.1f}"
         trace, move = f"{trace}{move}{at}", "L"
         dots += f"M{at}h0"
-        slips += f"M{at}h0" * failed
+        failed_dots += f"M{at}h0" * failed
     # Stretched to any width, while the strokes, which also draw the dots, keep their size.
     stretched = element(
         "svg",
         _path(trace, "accent", 1.25, opacity=0.5)
         + _path(dots, "accent", 4)
-        + _path(slips, "bad", 9),
+        + _path(failed_dots, "bad", 9),
         viewBox=f"0 0 {max(len(ratings), 1)} {height}",
         preserveAspectRatio="none",
         overflow="visible",

@@ -72,7 +72,7 @@ def load_screened(study: Study, people: QuerySet[Response]) -> Screened:
 
 
 def _elapsed_seconds(people: QuerySet[Response], ids: np.ndarray, all_timed: bool) -> np.ndarray:
-    """Dates are slow to read, so only those of people without page times are."""
+    """Seconds from start to finish, only for people without page times: dates load slowly."""
     if all_timed:
         return np.full(len(ids), np.nan)
     dated = people.filter(page_seconds=b"", finished_at__gt=F("started_at"))

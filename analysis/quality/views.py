@@ -49,7 +49,7 @@ def indices(request: StudyRequest, study: Study) -> HttpResponse:
 
 @study_view(MemberRole.VIEWER, MemberRole.ANALYST)
 def rules(request: StudyRequest, study: Study) -> HttpResponse:
-    """A first POST shows what the rules would do; only a second one, of those rules, applies."""
+    """The first POST previews the rules. A second POST of the same rules applies them."""
     posted = request.POST if request.method == "POST" else None
     form = RulesForm(posted, initial=rules_of(study).model_dump())
     context = {

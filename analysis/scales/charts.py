@@ -100,7 +100,7 @@ def loading_chart(structure: dict[str, Any]) -> charts.Chart:
 
 
 def _loading(value: float) -> str:
-    """Short, and blank when faint, so that eight factors fit a phone. The table has them all."""
+    """Format a loading briefly, and a weak one as blank, so that eight factors fit a phone."""
     return f"{value:.2f}".replace("0.", ".") if abs(value) >= FAINT_LOADING else ""
 
 

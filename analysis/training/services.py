@@ -30,7 +30,7 @@ PROGRESS_SECONDS = 2
 def request_training(*, study: Study, models: str = "all", user: User | None = None) -> list[Job]:
     """Queue the work. Results that are already up to date are not computed again.
 
-    The live model is always among it, since every model's results carry its verdicts.
+    The live model is always included, since its verdicts are shown with every model's results.
     """
     if models not in MODEL_CHOICES:
         raise InputError(f"{models!r} is not one of: {', '.join(MODEL_CHOICES)}.")
@@ -71,7 +71,7 @@ def train_now(
     if models != "live":
         this_round = Q(state__in=Job.ACTIVE) | Q(finished_at__gte=started)
         questions = study.jobs.filter(this_round, handler=kinds.TRAIN_GRID.name)
-        # Rounds for people who arrive meanwhile are not ours to wait for.
+        # Do not wait for retraining that is queued for people who arrive meanwhile.
         if last := questions.aggregate(last=Max("pk"))["last"]:
             _complete_on_all_cores(questions.filter(pk__lte=last), on_progress)
     if models == "all":
@@ -97,7 +97,7 @@ def _complete_on_all_cores(
     import analysis.core.grid.classifiers  # noqa: F401
 
     def work() -> None:
-        # The main thread takes up what is left, and reports the error if it lasts.
+        # The main thread runs the remaining jobs, and reports the error if it recurs.
         with closing(connection), suppress(OperationalError, InterfaceError):
             runner.drain(questions)
 

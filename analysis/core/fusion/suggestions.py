@@ -1,4 +1,4 @@
-"""Suggested merges, scored so that the search itself earns no credit."""
+"""Suggested merges. Each search is repeated inside the folds, so its score is not inflated."""
 
 from dataclasses import dataclass
 

@@ -58,7 +58,7 @@ def test_a_viewer_sees_results_but_no_person(trained, client, member, run_jobs):
         assert client.get(EXPLORER + page).status_code == 403
 
 
-def test_a_lone_item_is_flagged_and_odd_wording_stays_text(owner, owner_client, run_jobs):
+def test_a_dominant_item_is_flagged_and_odd_wording_stays_text(owner, owner_client, run_jobs):
     scale = [Option(code=code, label=f"<b>{code}") for code in range(1, 6)]
     items = [
         Question(key=f"i{n}", text=f"<b>item {n}", role="item", options=scale) for n in range(12)

@@ -8,7 +8,7 @@ from analysis.jobs import kinds, runner
 from analysis.jobs.state import job_state
 from analysis.models import Fusion, Job
 from analysis.prediction.data import load_training_data
-from analysis.prediction.guesses import unseen_guesses, unseen_predictions
+from analysis.prediction.guesses import held_out_guesses, held_out_predictions
 from analysis.prediction.live import queue_live, train_live
 from analysis.prediction.predicting import predict_answers
 from analysis.prediction.results import results_frame
@@ -66,7 +66,7 @@ def test_too_few_people_keep_their_rows_and_get_answer_shares(study, run_jobs):
     given = load_training_data(study).dataset.column(first.question.key)
     counts = np.array([np.sum(given == option.code) for option in first.options]) + 0.5
     assert first.probabilities[0] == pytest.approx(counts / counts.sum())
-    assert unseen_guesses(study.responses.first()) == {}
+    assert held_out_guesses(study.responses.first()) == {}
 
 
 def test_a_fusion_trains_that_question_alone_and_can_be_undone(trained, run_jobs, fitted):
@@ -83,7 +83,7 @@ def test_a_fusion_trains_that_question_alone_and_can_be_undone(trained, run_jobs
     assert (after["fusion"], after["standing"]) == ("1+2", "exploratory")
     assert after["skill"] != before["skill"][0]
     assert trained.evaluations.count() == 7
-    guesses = {unseen_guesses(person)[key] for person in trained.responses.all()[:12]}
+    guesses = {held_out_guesses(person)[key] for person in trained.responses.all()[:12]}
     assert (1, 2) in guesses
     assert not {(1,), (2,)} & guesses
 
@@ -99,12 +99,12 @@ def test_guesses_come_from_a_model_that_never_saw_the_person(trained):
     held_out = live.cross_validate_one(data.items, data.target(data.keys[0]), seed=data.seed)
     for row in (0, 77):
         person = trained.responses.get(pk=data.dataset.response_ids[row])
-        prediction, given = unseen_predictions(person)[0]
+        prediction, given = held_out_predictions(person)[0]
         assert prediction.probabilities[0] == pytest.approx(held_out.probabilities[row], abs=1e-4)
         assert given == data.dataset.codes[row, 50]
 
     add_simulated(study=trained, people=1, careless=0)
-    prediction, _ = unseen_predictions(trained.responses.last())[0]
+    prediction, _ = held_out_predictions(trained.responses.last())[0]
     served = predict_answers(study=trained, items=load_training_data(trained).items[-1:])[0]
     assert np.array_equal(prediction.probabilities, served.probabilities)
 
