@@ -41,7 +41,7 @@ def test_the_regression_equals_the_textbook_average_over_its_priors():
         regression.log_priors(typical)[0], spectrum.variances, strict=True
     ):
         for alone in np.vstack([np.zeros(4), np.eye(4)]):
-            prior = (spectrum.vectors * variances) @ spectrum.vectors.T
+            prior = (spectrum.eigenvectors * variances) @ spectrum.eigenvectors.T
             prior = prior + np.diag(alone) * regression.SINGLE_VARIANCE
             covariance = np.eye(40) + x @ prior @ x.T
             solved = np.linalg.solve(covariance, y)
