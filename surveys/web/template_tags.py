@@ -7,7 +7,9 @@ from numbers import Integral, Real
 from typing import Any
 
 from django import template
+from django.forms.utils import flatatt
 from django.urls import reverse
+from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 from django.utils.text import slugify
 
@@ -40,6 +42,25 @@ def tab(context: template.Context, url_name: str, label: str, *args: Any) -> dic
     path = context["request"].path
     current = path == url if url_name in ("home", "overview") else path.startswith(url)
     return {"url": url, "label": label, "current": current}
+
+
+@register.simple_block_tag
+def scrolling_table(
+    content: str, label: str = "", *, labelled_by: str = "", id: str = "", tall: bool = False
+) -> str:
+    """Wrap a table in a box that scrolls, and that keyboards and screen readers can reach.
+
+    Name the box with `label`, or with the ID of its heading in `labelled_by`.
+    A `tall` box also scrolls vertically.
+    """
+    naming = {"aria-labelledby": labelled_by} if labelled_by else {"aria-label": label}
+    return format_html(
+        '<div class="{}"{} tabindex="0" role="group"{}>{}</div>',
+        "scroll tall" if tall else "scroll",
+        flatatt({"id": id or None}),
+        flatatt(naming),
+        content,
+    )
 
 
 @register.filter
