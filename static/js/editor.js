@@ -1,4 +1,4 @@
-// Option rows in the editor, buttons that ask first, and the live view of fieldwork.
+// Adding, moving and removing option rows in the questionnaire editor.
 
 const byId = (id) => document.getElementById(id);
 
@@ -23,29 +23,8 @@ function changeOption(button) {
 }
 
 document.addEventListener("click", (event) => {
-  const button = event.target.closest("button");
-  if (!button) return;
-  const { option, confirm: question } = button.dataset;
-  if (option) changeOption(button);
-  if (question && !confirm(question)) event.preventDefault();
-});
-
-document.addEventListener("htmx:beforeRequest", (event) => {
-  if (event.target.id === "live" && (document.hidden || !byId("keep-live").checked)) {
-    event.preventDefault();
-  }
-});
-
-document.addEventListener("htmx:beforeSwap", (event) => {
-  // The session has ended, and what came back is the sign-in page.
-  if (new URL(event.detail.xhr.responseURL).pathname !== location.pathname) {
-    event.detail.shouldSwap = false;
-    location.reload();
-  }
-});
-
-document.addEventListener("htmx:afterRequest", (event) => {
-  if (byId("not-live")) byId("not-live").hidden = Boolean(event.detail.successful);
+  const button = event.target.closest("button[data-option]");
+  if (button) changeOption(button);
 });
 
 // A refused move is explained at the top of the page, which may be out of sight.
