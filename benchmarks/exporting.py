@@ -1,16 +1,25 @@
-"""CSV export beside oTree's: server CPU for the same answers, fetched over loopback."""
+"""What exporting answers costs.
+
+`formats`: CPU time and peak memory of `persense export` in each format, at 100,000 people.
+`otree`: CSV beside oTree's, as server CPU for the same answers, fetched over loopback.
+Name one of them to run it alone.
+"""
 
 import io
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
 from urllib.request import Request, urlopen
 
 import pandas as pd
 
 from benchmarks.harness import print_table, process_cpu_seconds, scratch_folder
 from benchmarks.otree_peer import OTree
+from benchmarks.width.commands import build, timed
+from benchmarks.width.measures import SLUG
 from surveys.core.instruments import load_template
 from tests.support import Install
 
+LARGE_STUDY = 100_000
 SIZES = (2_000, 20_000)
 # The system counts CPU time in hundredths of a second, so small exports are repeated.
 ROWS_PER_MEASUREMENT = 60_000
@@ -47,5 +56,18 @@ def compare(people: int) -> list[str]:
     return [f"{people:,}", f"{ours:.3f} s", f"{theirs:.3f} s", f"{theirs / ours:.1f}x"]
 
 
+def format_costs() -> Iterator[list[str]]:
+    folder = scratch_folder()
+    list(build(folder, LARGE_STUDY, seed=0))
+    for file_format in ("csv", "xlsx", "sav"):
+        line = f"export {SLUG} --table responses --output responses.{file_format}"
+        measure = timed(file_format, line.split(), folder)
+        yield [file_format, f"{measure.seconds:.1f} s", f"{measure.beside} MB"]
+
+
 if __name__ == "__main__":
-    print_table(["Responses", "PerSense", "oTree", "Faster by"], map(compare, SIZES))
+    parts = sys.argv[1:] or ["formats", "otree"]
+    if "formats" in parts:
+        print_table(["Format", "CPU time", "Peak memory"], format_costs())
+    if "otree" in parts:
+        print_table(["Responses", "PerSense", "oTree", "Faster by"], map(compare, SIZES))

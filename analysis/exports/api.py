@@ -6,7 +6,8 @@ from django.http import StreamingHttpResponse
 from ninja import Query, Router, Schema
 
 from analysis.exports.formats import FORMATS
-from analysis.exports.services import TABLES, export_table
+from analysis.exports.registry import TABLES
+from analysis.exports.services import export_table
 from analysis.exports.table import Choices
 from surveys.models import MemberRole
 from surveys.web.access import study_for

@@ -1,10 +1,10 @@
 """Packing a study into a replication bundle. Bundles are handed out, never kept."""
 
 import hashlib
-import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
-from typing import IO, Literal
+from pathlib import Path
+from typing import Literal
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -15,8 +15,10 @@ from django.utils.translation import gettext as _
 from analysis.core import bundle
 from analysis.core.model_names import LIVE
 from analysis.exports.formats import write_plain_csv
+from analysis.exports.registry import TABLES
 from analysis.exports.report import render_report
-from analysis.exports.services import TABLES, Download, build_table
+from analysis.exports.services import Download, build_table
+from analysis.exports.streaming import stream_temporary_file
 from analysis.exports.table import Choices
 from analysis.jobs import kinds
 from analysis.jobs.state import job_state
@@ -50,16 +52,15 @@ def export_bundle(*, study: Study, user: User | None = None) -> Download:
     trained = [kinds.TRAIN_LIVE, kinds.TRAIN_GRID] if models == "all" else [kinds.TRAIN_LIVE]
     if any(job_state(kind, study).stale for kind in trained):
         raise ResultsBehind(_("The results are behind the data. Try again when training is done."))
-    file = tempfile.TemporaryFile()  # noqa: SIM115 (closed when the download ends)
-    try:
-        _pack(file, _contents(study, models))
+
+    def write(path: Path) -> None:
+        _pack(path, _contents(study, models))
         if not Study.objects.filter(pk=study.pk, revision=study.revision).exists():
             raise InputError(_("The study changed while it was being packed. Pause it, and retry."))
-    except BaseException:
-        file.close()
-        raise
+
+    content = stream_temporary_file(write)
     audit.record(study=study, user=user, action="export", detail="replication bundle")
-    return Download(f"{study.slug}-bundle.zip", "application/zip", _read_and_close(file))
+    return Download(f"{study.slug}-bundle.zip", "application/zip", content)
 
 
 def _contents(
@@ -115,9 +116,9 @@ def _stored_responses(study: Study) -> Iterator[bytes]:
         yield "".join(f"{one.model_dump_json()}\n" for one in stored).encode()
 
 
-def _pack(file: IO[bytes], contents: Iterable[tuple[str, Iterable[bytes]]]) -> None:
+def _pack(path: Path, contents: Iterable[tuple[str, Iterable[bytes]]]) -> None:
     checksums = []
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
         for name, pieces in contents:
             digest = hashlib.sha256()
             with archive.open(name, "w", force_zip64=True) as member:
@@ -126,9 +127,3 @@ def _pack(file: IO[bytes], contents: Iterable[tuple[str, Iterable[bytes]]]) -> N
                     digest.update(piece)
             checksums.append(f"{digest.hexdigest()}  {name}\n")
         archive.writestr(bundle.CHECKSUMS, "".join(checksums))
-
-
-def _read_and_close(file: IO[bytes]) -> Iterator[bytes]:
-    with file:
-        file.seek(0)
-        yield from iter(lambda: file.read(1 << 20), b"")

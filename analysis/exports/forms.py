@@ -4,7 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from analysis.exports.formats import FORMATS
-from analysis.exports.services import TABLES
+from analysis.exports.registry import TABLES
 from analysis.exports.table import Choices
 from surveys.web.uploads import UploadField
 

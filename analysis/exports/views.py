@@ -8,8 +8,9 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from analysis.exports.bundle_reading import import_bundle
 from analysis.exports.bundle_writing import ResultsBehind, export_bundle, trained_models
 from analysis.exports.forms import BundleForm, ExportForm
+from analysis.exports.registry import TABLES
 from analysis.exports.report import export_report
-from analysis.exports.services import TABLES, attachment, export_table
+from analysis.exports.services import attachment, export_table
 from analysis.training.services import request_training
 from surveys.core.errors import InputError
 from surveys.models import MemberRole, Study

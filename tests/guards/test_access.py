@@ -8,7 +8,7 @@ import zipfile
 import pytest
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
-from analysis.exports.services import TABLES
+from analysis.exports.registry import TABLES
 from tests.guards.routes import address, body, existing_routes, who_may
 from tests.guards.world import AWKWARD, FREE_TEXT, PANEL_ID, REVIEW_NOTE, table, undone
 

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from analysis.exports.formats import FORMATS
-from analysis.exports.services import TABLES, export_table
+from analysis.exports.registry import TABLES
+from analysis.exports.services import export_table
 from analysis.exports.table import Choices
 from analysis.jobs import kinds
 from analysis.jobs.state import job_state

@@ -13,13 +13,14 @@ from django.urls import reverse
 from analysis.exports import bundle_reading, bundle_writing
 from analysis.exports.bundle_reading import import_bundle
 from analysis.exports.bundle_writing import export_bundle
+from analysis.exports.registry import TABLES, TableKind
 from analysis.exports.report import render_report
 from analysis.training.services import train_now
 from surveys.core.errors import InputError
 from surveys.core.instruments import load_template
 from surveys.core.study_file import write_questionnaire
 from surveys.fieldwork.simulation import add_simulated
-from surveys.models import Study
+from surveys.models import MemberRole, Study
 from surveys.studies.revisions import mark_changed
 from tests.support import Install, require
 
@@ -73,6 +74,16 @@ def test_a_bundle_holds_no_id_link_or_free_text(packed, awkward):
     tokens = [form for one in awkward.responses.all() for form in (str(one.token), one.token.hex)]
     for private in ("PANEL-77", "secret", "owner@example.org", awkward.test_key, *tokens):
         assert private not in everything
+
+
+def test_a_new_table_stays_out_of_the_bundle_unless_its_entry_says_so(awkward, monkeypatch):
+    entry = (TABLES["scores"].builder, MemberRole.VIEWER, "A new table")
+    monkeypatch.setitem(TABLES, "by_default", TableKind(*entry))
+    monkeypatch.setitem(TABLES, "on_request", TableKind(*entry, in_bundle=True))
+    train_now(study=awkward, models="live")
+    names = zipfile.ZipFile(io.BytesIO(b"".join(export_bundle(study=awkward).content))).namelist()
+    assert "data/on_request.csv" in names
+    assert "data/by_default.csv" not in names
 
 
 def test_the_python_loader_labels_the_answers(packed, tmp_path):

@@ -20,7 +20,8 @@ from openpyxl.utils.escape import unescape
 
 from analysis.exports import excel, people
 from analysis.exports.formats import FORMATS, write_plain_csv
-from analysis.exports.services import TABLES, export_table
+from analysis.exports.registry import TABLES
+from analysis.exports.services import build_table, export_table
 from analysis.exports.table import Choices, Table, variable_names
 from surveys.core.instruments import load_template
 from surveys.core.paging import option_order, shown_order
@@ -165,17 +166,15 @@ def test_someone_who_withdraws_during_a_download_is_left_out_of_the_rest(awkward
     assert len(json.loads(start + b"".join(content.content))) == 2
 
 
-@pytest.mark.parametrize("file_format", ["csv", "parquet", "sav"])
+@pytest.mark.parametrize("file_format", ["csv", "parquet", "xlsx"])
 def test_memory_does_not_grow_with_the_study(study, monkeypatch, file_format):
     monkeypatch.setattr(people, "CELLS_PER_CHUNK", 25_000)
 
     def peak_after_adding(count):
         add_simulated(study=study, people=count)
-        download = export_table(
-            study=study, name="responses", file_format=file_format, choices=Choices()
-        )
+        table = build_table(study, "responses", Choices())
         tracemalloc.start()
-        assert sum(map(len, download.content))
+        assert sum(map(len, FORMATS[file_format].write(table)))
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return peak
@@ -207,5 +206,29 @@ def test_xlsx_holds_any_text_and_leaves_missing_values_empty():
     content = b"".join(excel.write_xlsx(Table("odd", iter([chunk[:2], chunk[2:]]))))
     _, *rows = openpyxl.load_workbook(io.BytesIO(content)).active.values
     assert [text and unescape(text) for text, _, _ in rows] == texts
-    assert [number for _, number, _ in rows] == [*numbers[:4], None, numbers[5]]
+    # XlsxWriter keeps 16 significant digits, one more than Excel shows.
+    assert [number for _, number, _ in rows] == [*numbers[:4], None, 0.3]
     assert [flag for _, _, flag in rows] == [True, False, None] * 2
+
+
+def test_xlsx_takes_no_text_for_a_formula_a_link_or_markup():
+    texts = ["=1+1", "{=1+1}", "https://example.org", "007", "<r><t>bold</t></r>", "<r>&</r>"]
+    content = b"".join(excel.write_xlsx(Table("t", iter([pa.table({"=A1": texts})]))))
+    cells = openpyxl.load_workbook(io.BytesIO(content)).active["A"]
+    assert [cell.value for cell in cells] == ["=A1", *texts]
+    assert {(cell.data_type, cell.hyperlink) for cell in cells} == {("s", None)}
+
+
+@pytest.mark.parametrize("file_format", ["xlsx", "sav"])
+def test_a_failed_or_abandoned_download_leaves_no_file(file_format, tmp_path, monkeypatch):
+    def failing():
+        yield pa.table({"x": [1]})
+        raise ConnectionError
+
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    with pytest.raises(ConnectionError):
+        FORMATS[file_format].write(Table("t", failing()))
+    content = FORMATS[file_format].write(Table("t", iter([pa.table({"x": [1]})])))
+    assert next(content)
+    assert not list(tmp_path.iterdir())
+    content.close()

@@ -1,0 +1,86 @@
+"""The tables that a study can export. Pages, commands, the API and the bundle read this list."""
+
+from dataclasses import dataclass
+
+from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy as _
+
+from surveys.models import MemberRole
+
+
+@dataclass(frozen=True)
+class TableKind:
+    # The path of a function (study, choices) -> Table. It is imported on use, so that exporting
+    # answers does not wait for the statistics libraries.
+    builder: str
+    # The least role that may download the table.
+    needs: MemberRole
+    description: Promise
+    # A bundle is made for publishing, so a table stays out of it unless its entry sets this.
+    in_bundle: bool = False
+
+
+ANALYST, VIEWER = MemberRole.ANALYST, MemberRole.VIEWER
+TABLES = {
+    "responses": TableKind(
+        "analysis.exports.people.responses_table",
+        ANALYST,
+        _("Every answer of everyone who started"),
+        in_bundle=True,
+    ),
+    "scores": TableKind(
+        "analysis.exports.people.scores_table",
+        ANALYST,
+        _("Each person's trait scores"),
+        in_bundle=True,
+    ),
+    "quality": TableKind(
+        "analysis.exports.findings.quality_table",
+        ANALYST,
+        _("Checks, careless-response indices and exclusions"),
+        in_bundle=True,
+    ),
+    "times": TableKind(
+        "analysis.exports.people.times_table",
+        ANALYST,
+        _("Seconds spent on each page"),
+        in_bundle=True,
+    ),
+    "order": TableKind(
+        "analysis.exports.people.order_table", ANALYST, _("The order in which questions were shown")
+    ),
+    "option_order": TableKind(
+        "analysis.exports.people.option_order_table",
+        ANALYST,
+        _("The order of each question's options"),
+    ),
+    "texts": TableKind(
+        "analysis.exports.people.texts_table",
+        ANALYST,
+        _("Free text, which may identify its writer"),
+    ),
+    "reliability": TableKind(
+        "analysis.exports.findings.reliability_table",
+        VIEWER,
+        _("Alpha and omega per scale"),
+        in_bundle=True,
+    ),
+    "results": TableKind(
+        "analysis.exports.findings.results_table",
+        VIEWER,
+        _("Each model's scores and each question's verdict"),
+        in_bundle=True,
+    ),
+    "fusions": TableKind(
+        "analysis.exports.findings.fusions_table",
+        VIEWER,
+        _("Every merge of options tried"),
+        in_bundle=True,
+    ),
+    "codebook": TableKind(
+        "analysis.exports.answers.codebook_table",
+        VIEWER,
+        _("What each column and code means"),
+        in_bundle=True,
+    ),
+}
