@@ -20,3 +20,5 @@ MODEL_NAMES = {
     "linear_regression": "Linear regression",
     "forest_regressor": "Random forest regression",
 }
+# What a user can ask to have trained.
+MODEL_CHOICES = ("live", "paper", "all")

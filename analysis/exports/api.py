@@ -5,8 +5,7 @@ from typing import Any, Literal
 from django.http import StreamingHttpResponse
 from ninja import Query, Router, Schema
 
-from analysis.exports.formats import FORMATS
-from analysis.exports.registry import TABLES
+from analysis.exports.registry import FORMATS, TABLES
 from analysis.exports.services import export_table
 from analysis.exports.table import Choices
 from surveys.models import MemberRole

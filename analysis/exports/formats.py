@@ -4,7 +4,7 @@ import codecs
 import io
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 
 import pyarrow as pa
@@ -81,24 +81,6 @@ def write_sav(table: Table) -> Iterator[bytes]:
     from analysis.exports import spss
 
     return spss.write_sav(_with_iso_times(table))
-
-
-@dataclass(frozen=True)
-class Format:
-    label: str
-    content_type: str
-    write: Callable[[Table], Iterator[bytes]]
-
-
-FORMATS = {
-    "csv": Format("CSV", "text/csv; charset=utf-8", write_marked_csv),
-    "xlsx": Format(
-        "Excel", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", write_xlsx
-    ),
-    "sav": Format("SPSS", "application/x-spss-sav", write_sav),
-    "parquet": Format("Parquet", "application/vnd.apache.parquet", write_parquet),
-    "json": Format("JSON", "application/json", write_json),
-}
 
 
 def _map_columns(chunk: pa.Table, change: Callable[[pa.ChunkedArray], pa.ChunkedArray]) -> pa.Table:

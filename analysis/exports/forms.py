@@ -3,8 +3,7 @@ from dataclasses import fields
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from analysis.exports.formats import FORMATS
-from analysis.exports.registry import TABLES
+from analysis.exports.registry import FORMATS, TABLES
 from analysis.exports.table import Choices
 from surveys.web.uploads import UploadField
 

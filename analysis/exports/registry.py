@@ -1,11 +1,17 @@
-"""The tables that a study can export. Pages, commands, the API and the bundle read this list."""
+"""The tables that a study can export, and the formats that they can be written in."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from django.utils.functional import Promise
+from django.utils.module_loading import import_string
 from django.utils.translation import gettext_lazy as _
 
 from surveys.models import MemberRole
+
+if TYPE_CHECKING:
+    from analysis.exports.table import Table
 
 
 @dataclass(frozen=True)
@@ -83,4 +89,30 @@ TABLES = {
         _("What each column and code means"),
         in_bundle=True,
     ),
+}
+
+
+@dataclass(frozen=True)
+class Format:
+    label: str
+    content_type: str
+    # The path of the function that writes it, imported on use.
+    writer: str
+
+    def write(self, table: "Table") -> Iterator[bytes]:
+        return import_string(self.writer)(table)
+
+
+FORMATS = {
+    "csv": Format("CSV", "text/csv; charset=utf-8", "analysis.exports.formats.write_marked_csv"),
+    "xlsx": Format(
+        "Excel",
+        "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+        "analysis.exports.formats.write_xlsx",
+    ),
+    "sav": Format("SPSS", "application/x-spss-sav", "analysis.exports.formats.write_sav"),
+    "parquet": Format(
+        "Parquet", "application/vnd.apache.parquet", "analysis.exports.formats.write_parquet"
+    ),
+    "json": Format("JSON", "application/json", "analysis.exports.formats.write_json"),
 }

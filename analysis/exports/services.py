@@ -10,8 +10,8 @@ from django.utils.http import content_disposition_header
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext_lazy as _
 
-from analysis.exports.formats import FORMATS, write_plain_csv
-from analysis.exports.registry import TABLES
+from analysis.exports.formats import write_plain_csv
+from analysis.exports.registry import FORMATS, TABLES
 from analysis.exports.table import Choices, Table
 from analysis.quality.exclusions import apply_rules
 from surveys.models import MemberRole, Study

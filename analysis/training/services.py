@@ -11,6 +11,7 @@ from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
 from analysis.classifiers.services import queue_question
+from analysis.core.model_names import MODEL_CHOICES
 from analysis.jobs import kinds, runner
 from analysis.jobs.state import job_state
 from analysis.models import Job
@@ -23,7 +24,6 @@ from surveys.models import Study
 from surveys.studies import audit
 from surveys.studies.revisions import lock_study
 
-MODEL_CHOICES = ("live", "paper", "all")
 PROGRESS_SECONDS = 2
 
 

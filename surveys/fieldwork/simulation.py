@@ -17,7 +17,6 @@ from surveys.studies.inclusion import judged_columns
 from surveys.studies.queries import current_version
 from surveys.studies.revisions import mark_changed
 
-MAX_PEOPLE = 1_000_000
 RECRUITING_TIME = timedelta(days=7)
 
 

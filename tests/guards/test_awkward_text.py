@@ -19,8 +19,7 @@ import pyreadstat
 import pytest
 from django.urls import resolve
 
-from analysis.exports.formats import FORMATS
-from analysis.exports.registry import TABLES
+from analysis.exports.registry import FORMATS, TABLES
 from tests.guards.crawling import Document, field_kind, route_of
 from tests.guards.routes import PLACEHOLDER, address, body, who_may
 from tests.guards.world import AWKWARD, LONG_AWKWARD, QUESTION_KEYS, table, undone, work

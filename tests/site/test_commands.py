@@ -4,6 +4,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+from persense_site.usage import COMMANDS
 from tests.support import Install, listening, wait_for
 
 NUMERICAL = {"numpy", "pandas", "pyarrow", "scipy", "sklearn", "numba"}
@@ -19,12 +20,25 @@ def test_commands_that_meet_an_empty_folder_together_all_work(tmp_path):
 
 
 def test_help_loads_no_numerical_library(install):
-    command = [sys.executable, "-X", "importtime", *install.command[1:], "--help"]
+    names = [name for group in COMMANDS.values() for name in group]
+    lines = [["--help"], ["help"], *([name, "--help"] for name in names)]
+    # One process asks for every help text, because starting Django for each would be slow.
+    script = f"""
+import sys
+from contextlib import suppress
+from persense_site.cli import main
+for line in {lines}:
+    sys.argv[1:] = line
+    with suppress(SystemExit):
+        main()
+    if loaded := sys.modules.keys() & {NUMERICAL}:
+        sys.exit(f"{{line}} loaded {{loaded}}")
+"""
+    command = [sys.executable, "-P", "-c", script]
     done = subprocess.run(command, env=install.environment, capture_output=True, text=True)
-    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "import_responses" in done.stdout
-    assert "persense_site.cli" in loaded
-    assert not NUMERICAL & loaded
+    assert done.returncode == 0, done.stderr
+    for name in names:
+        assert f"usage: persense {name} " in done.stdout
 
 
 def test_bad_input_gets_one_line_and_no_output(install, tmp_path):

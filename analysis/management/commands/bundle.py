@@ -2,9 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from analysis.exports.bundle_writing import export_bundle, trained_models
 from analysis.management.output import write_output
-from analysis.training.services import train_now
 from surveys.management.base import PersenseCommand
 from surveys.studies.queries import study_named
 
@@ -17,6 +15,9 @@ class Command(PersenseCommand):
         parser.add_argument("--output", type=Path, metavar="FILE", help="default: SLUG-bundle.zip")
 
     def handle(self, *, slug: str, output: Path | None, **options: Any) -> None:
+        from analysis.exports.bundle_writing import export_bundle, trained_models
+        from analysis.training.services import train_now
+
         study = study_named(slug)
         train_now(study=study, models=trained_models(study))
         download = export_bundle(study=study)

@@ -6,7 +6,6 @@ from typing import Any
 from analysis.jobs import kinds, runner
 from analysis.models import Job
 from analysis.models.praise import CorpusFile
-from analysis.praise import corpora
 from surveys.core.errors import InputError
 from surveys.management.base import PersenseCommand
 
@@ -24,6 +23,8 @@ class Command(PersenseCommand):
         )
 
     def handle(self, *, name: str, files: list[Path], text: str, **options: Any) -> None:
+        from analysis.praise import corpora
+
         with ExitStack() as stack:
             opened = [(path.name, stack.enter_context(path.open("rb"))) for path in files]
             corpus, job = corpora.add_files(name=name, files=opened, column=text, user=None)

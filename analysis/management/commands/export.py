@@ -4,10 +4,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from analysis.exports.formats import FORMATS
-from analysis.exports.registry import TABLES
-from analysis.exports.services import export_table
-from analysis.exports.table import Choices
+from analysis.exports.registry import FORMATS, TABLES
 from analysis.jobs import kinds
 from analysis.jobs.state import job_state
 from analysis.management.output import write_output
@@ -32,6 +29,9 @@ class Command(PersenseCommand):
         add("--identified", action="store_true", help="add panel or imported IDs")
 
     def handle(self, *, slug: str, table: str, output: Path | None, **options: Any) -> None:
+        from analysis.exports.services import export_table
+        from analysis.exports.table import Choices
+
         ending = output.suffix.lower().lstrip(".") if output else ""
         file_format = options["format"] or (ending if ending in FORMATS else "csv")
         if not output and file_format not in ("csv", "json") and sys.stdout.isatty():

@@ -1,12 +1,11 @@
 from argparse import ArgumentParser
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from analysis.core.fusion.groups import parse_groups
-from analysis.fusion.queries import Stage, fusion_record, question_named
-from analysis.fusion.services import fuse
-from analysis.training.services import retrain_question
 from surveys.management.base import PersenseCommand
 from surveys.studies.queries import study_named
+
+if TYPE_CHECKING:
+    from analysis.fusion.queries import Stage
 
 
 class Command(PersenseCommand):
@@ -28,6 +27,11 @@ class Command(PersenseCommand):
         )
 
     def handle(self, *, slug: str, question: str, groups: str, **options: Any) -> None:
+        from analysis.core.fusion.groups import parse_groups
+        from analysis.fusion.queries import fusion_record, question_named
+        from analysis.fusion.services import fuse
+        from analysis.training.services import retrain_question
+
         study = study_named(slug)
         asked = question_named(study, question)
         fusion = fuse(
@@ -48,7 +52,7 @@ class Command(PersenseCommand):
             self.describe("Before", record.before)
         self.describe("Now", record.after or record.before)
 
-    def describe(self, when: str, stage: Stage) -> None:
+    def describe(self, when: str, stage: "Stage") -> None:
         for name, cell in (("live model", stage.live), ("mean of the eight", stage.classifiers)):
             if cell:
                 self.note(

@@ -2,7 +2,6 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from analysis.exports.bundle_reading import import_bundle
 from surveys.management.base import PersenseCommand
 
 
@@ -14,6 +13,8 @@ class Command(PersenseCommand):
         parser.add_argument("--study", default="", metavar="SLUG", help="default: the bundle's own")
 
     def handle(self, *, file: Path, study: str, **options: Any) -> None:
+        from analysis.exports.bundle_reading import import_bundle
+
         with file.open("rb") as opened:
             made, manifest = import_bundle(file=opened, slug=study)
         self.note(

@@ -2,14 +2,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from analysis.core.praise.files import read_acts, read_lexicon
 from analysis.core.praise.settings import METHODS, Settings
 from analysis.management.praise_options import add_corpus_options, chosen_corpus, chosen_settings
 from analysis.models.praise import PraiseJudge
-from analysis.praise import judging
 from analysis.praise.queries import named
 from surveys.core.spreadsheet import write_csv
-from surveys.core.tables import read_file
 from surveys.management.base import PersenseCommand
 
 
@@ -27,6 +24,10 @@ class Command(PersenseCommand):
         )
 
     def handle(self, *, file: Path, act: str, judge: str | None, **options: Any) -> None:
+        from analysis.core.praise.files import read_acts, read_lexicon
+        from analysis.praise import judging
+        from surveys.core.tables import read_file
+
         own = options["lexicon_file"]
         verdicts = judging.judge_acts(
             acts=read_acts(read_file(file), file.name, act),

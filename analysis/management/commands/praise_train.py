@@ -2,14 +2,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from analysis.core.praise.files import read_labelled_acts
 from analysis.jobs import runner
 from analysis.management.praise_options import add_corpus_options, chosen_corpus, chosen_settings
 from analysis.models.praise import PraiseJudge
 from analysis.praise.queries import named
-from analysis.praise.refitting import start_refit
 from surveys.core.spreadsheet import write_csv
-from surveys.core.tables import read_file
 from surveys.management.base import PersenseCommand
 
 COLUMNS = ("method", "acts", "accuracy", "baseline_accuracy", "balanced_accuracy")
@@ -32,6 +29,10 @@ class Command(PersenseCommand):
         add_corpus_options(parser)
 
     def handle(self, *, file: Path, name: str, **options: Any) -> None:
+        from analysis.core.praise.files import read_labelled_acts
+        from analysis.praise.refitting import start_refit
+        from surveys.core.tables import read_file
+
         columns = {key: options[key] for key in ("act", "label", "good", "bad")}
         labelled = read_labelled_acts(read_file(file), file.name, **columns)
         corpus, settings = chosen_corpus(options), chosen_settings(options)

@@ -2,9 +2,6 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from analysis.prediction.predicting import items_in_file, predictions_csv
-from analysis.training.services import bring_up_to_date
-from surveys.core.tables import read_file
 from surveys.management.base import PersenseCommand
 from surveys.studies.queries import study_named
 
@@ -24,6 +21,10 @@ class Command(PersenseCommand):
         )
 
     def handle(self, *, slug: str, file: Path, missing: list[str], **options: Any) -> None:
+        from analysis.prediction.predicting import items_in_file, predictions_csv
+        from analysis.training.services import bring_up_to_date
+        from surveys.core.tables import read_file
+
         study = study_named(slug)
         items = items_in_file(study=study, content=read_file(file), name=file.name, missing=missing)
         bring_up_to_date(study=study)

@@ -2,7 +2,6 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from analysis.exports.report import export_report
 from analysis.management.output import write_output
 from surveys.management.base import PersenseCommand
 from surveys.studies.queries import study_named
@@ -16,5 +15,7 @@ class Command(PersenseCommand):
         parser.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
 
     def handle(self, *, slug: str, output: Path | None, **options: Any) -> None:
+        from analysis.exports.report import export_report
+
         study = study_named(slug)
         write_output(export_report(study=study).content, output)

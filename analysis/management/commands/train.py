@@ -3,10 +3,7 @@ from typing import Any
 
 from django.template.defaultfilters import pluralize
 
-from analysis.classifiers.queries import classifier_grid, model_means
-from analysis.core.model_names import LIVE, MODEL_NAMES, PAPER_CLASSIFIER_NAMES
-from analysis.core.prediction.targets import MIN_PEOPLE
-from analysis.training.services import MODEL_CHOICES, train_now
+from analysis.core.model_names import LIVE, MODEL_CHOICES, MODEL_NAMES, PAPER_CLASSIFIER_NAMES
 from surveys.management.base import PersenseCommand
 from surveys.models import Study
 from surveys.studies.queries import study_named
@@ -27,6 +24,8 @@ class Command(PersenseCommand):
         )
 
     def handle(self, *, slug: str, models: str, **options: Any) -> None:
+        from analysis.training.services import train_now
+
         study = study_named(slug)
         train_now(study=study, models=models, on_progress=self.show_progress)
         names = {"live": [LIVE], "paper": [*PAPER_CLASSIFIER_NAMES]}
@@ -38,6 +37,9 @@ class Command(PersenseCommand):
             self.last_progress = progress
 
     def summarise(self, study: Study, models: list[str]) -> None:
+        from analysis.classifiers.queries import classifier_grid, model_means
+        from analysis.core.prediction.targets import MIN_PEOPLE
+
         rows = classifier_grid(study)
         means = {model: mean for model, mean in model_means(rows).items() if model in models}
         if not means:

@@ -8,7 +8,6 @@ from analysis.jobs import kinds, runner
 from persense_site.server import require_free_port, serve
 from surveys.accounts.services import ensure_user, set_password_path
 from surveys.core.instruments import load_template
-from surveys.fieldwork.simulation import add_simulated
 from surveys.management.base import PersenseCommand
 from surveys.models import MemberRole, Study
 from surveys.models.studies import DEMO_SLUG
@@ -42,6 +41,8 @@ class Command(PersenseCommand):
 
 @transaction.atomic
 def prepare_demo() -> str:
+    from surveys.fieldwork.simulation import add_simulated
+
     # An admin only where the demo is all there is; beside real studies it sees just its own.
     is_alone = not Study.objects.exclude(slug=DEMO_SLUG).exists()
     user = ensure_user(email=DEMO_EMAIL, admin=is_alone)

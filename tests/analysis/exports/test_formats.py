@@ -19,8 +19,8 @@ from hypothesis import strategies as st
 from openpyxl.utils.escape import unescape
 
 from analysis.exports import excel, people
-from analysis.exports.formats import FORMATS, write_plain_csv
-from analysis.exports.registry import TABLES
+from analysis.exports.formats import write_plain_csv
+from analysis.exports.registry import FORMATS, TABLES
 from analysis.exports.services import build_table, export_table
 from analysis.exports.table import Choices, Table, variable_names
 from surveys.core.instruments import load_template
