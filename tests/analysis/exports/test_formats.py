@@ -166,7 +166,7 @@ def test_someone_who_withdraws_during_a_download_is_left_out_of_the_rest(awkward
     assert len(json.loads(start + b"".join(content.content))) == 2
 
 
-@pytest.mark.parametrize("file_format", ["csv", "parquet", "xlsx"])
+@pytest.mark.parametrize("file_format", ["csv", "parquet"])
 def test_memory_does_not_grow_with_the_study(study, monkeypatch, file_format):
     monkeypatch.setattr(people, "CELLS_PER_CHUNK", 25_000)
 
@@ -181,6 +181,19 @@ def test_memory_does_not_grow_with_the_study(study, monkeypatch, file_format):
 
     peak_after_adding(200)
     assert 1.5 * peak_after_adding(200) > peak_after_adding(1600)
+
+
+def test_xlsx_memory_does_not_grow_with_the_rows():
+    def peak(chunks):
+        table = Table("t", iter([pa.table({"x": range(500)})] * chunks))
+        tracemalloc.start()
+        assert sum(map(len, excel.write_xlsx(table)))
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    peak(1)
+    assert 1.5 * peak(1) > peak(16)
 
 
 def test_orders_are_each_persons_own_while_columns_stay_in_questionnaire_order(owner):
