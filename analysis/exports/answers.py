@@ -16,9 +16,9 @@ from surveys.core.questionnaire import Question, Role
 from surveys.models import Study
 from surveys.studies.queries import pooled_questionnaire
 
-# Scripts rely on these two, so a question with such a key gives way.
+# Scripts rely on these two names, so a question with the same key gets a numbered column.
 FIXED_COLUMNS = ("response_id", "status")
-# Spellings that come back the same after a trip through a number: not 007, nor 1.50.
+# Values that can be exported as numbers without changing their spelling, unlike 007 or 1.50.
 PLAIN_NUMBER = re.compile(r"0|-?[1-9]\d{0,8}(\.\d{0,5}[1-9])?|-?0\.\d{0,3}[1-9]")
 
 
@@ -62,7 +62,7 @@ class AnswerColumn:
 
 
 def answer_columns(study: Study, choices: Choices) -> list[AnswerColumn]:
-    """One per closed question, in questionnaire order whatever order people saw."""
+    """A column for each closed question, in questionnaire order whatever order people saw."""
     questions = [q for q in pooled_questionnaire(study).questions if q.role is not Role.TEXT]
     merges = current_merges(study) if choices.fused else {}
     names = unique_names([question.key for question in questions], FIXED_COLUMNS)

@@ -15,7 +15,7 @@ from surveys.web.api import ApiRequest, Slug, replies
 router = Router(tags=["studies"])
 
 
-# Built from the catalogues, so that the schema lists their names.
+# These types are built from the registry, so that the schema lists their names.
 TableName: Any = Literal[tuple(TABLES)]
 
 FormatName: Any = Literal[tuple(FORMATS)]

@@ -35,14 +35,14 @@ DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeEr
 PEOPLE_AT_ONCE = 20_000
 
 Columns = dict[str, list[Any]]
-# People who follow one another and share a version, with its number.
+# A questionnaire version's number, and the columns of consecutive people who answered it.
 Run = tuple[int, Columns]
 
 
 def import_bundle(
     *, file: IO[bytes], slug: str = "", user: User | None = None
 ) -> tuple[Study, bundle.Manifest]:
-    """All or nothing. Without a slug the study keeps the one it had, numbered if taken."""
+    """Import everything or nothing. The slug defaults to the bundle's, numbered if it is taken."""
     try:
         with zipfile.ZipFile(file) as archive:
             count, manifest = _verify(archive), _read_manifest(archive)
@@ -69,9 +69,9 @@ def _verify(archive: zipfile.ZipFile) -> int:
             f"This bundle unpacks to more than the limit of {MAX_UNPACKED_BYTES // MEGABYTE:,} MB "
             f"({MAX_MANIFEST_BYTES // MEGABYTE} MB for its manifest)."
         )
-    # The other methods unpack without a bound, whatever size is asked for.
+    # With other compression methods, zipfile cannot limit how much one read unpacks.
     if {one.compress_type for one in members} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
-        raise InputError("This bundle was packed again by another method. Use an ordinary zip.")
+        raise InputError("This bundle uses an unsupported compression method. Use an ordinary zip.")
     listed, people = set(b"".join(_pieces(archive, bundle.CHECKSUMS)).splitlines()), 0
     for name in sizes.keys() - {bundle.CHECKSUMS}:
         digest = hashlib.sha256()
@@ -86,7 +86,7 @@ def _verify(archive: zipfile.ZipFile) -> int:
 
 
 def _pieces(archive: zipfile.ZipFile, name: str) -> Iterator[bytes]:
-    """Reading a member whole would unpack all of it before comparing it with its stated size."""
+    """Read a member in pieces, so that one larger than its stated size cannot fill memory."""
     with archive.open(name) as member:
         yield from iter(lambda: member.read(MEGABYTE), b"")
 
@@ -99,7 +99,7 @@ def _read_manifest(archive: zipfile.ZipFile) -> bundle.Manifest:
 
 
 def _read_people(archive: zipfile.ZipFile, manifest: bundle.Manifest) -> list[Run]:
-    """In their order, on which the folds depend, and laid out before any lock is taken."""
+    """Prepare the rows before any lock is taken. Their order is kept, as the folds depend on it."""
     runs = []
     for version, people in groupby(_stored_people(archive, manifest), attrgetter("version")):
         while batch := list(islice(people, PEOPLE_AT_ONCE)):

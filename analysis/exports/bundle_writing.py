@@ -1,4 +1,4 @@
-"""Packing a study into a replication bundle. Bundles are handed out, never kept."""
+"""Packing a study into a replication bundle. The server keeps no copy of it."""
 
 import hashlib
 import zipfile
@@ -36,7 +36,7 @@ ROWS_PER_QUERY = 2000
 
 
 class ResultsBehind(InputError):
-    """A bundle promises that its data give its results, so it waits for training."""
+    """The results are stale. A bundle's data must reproduce its results, so train first."""
 
 
 def trained_models(study: Study) -> Literal["live", "all"]:
@@ -76,7 +76,7 @@ def _contents(
         ],
     )
     yield "report.html", [render_report(study).encode()]
-    # Copied, not filled in, so that no one's text can become code.
+    # The loaders are copied, not rendered as templates, so users' text cannot become code.
     for name in LOADERS:
         yield name, [(settings.ASSETS_DIR / "templates" / "exports" / "bundle" / name).read_bytes()]
     for name, kind in TABLES.items():

@@ -26,7 +26,7 @@ def quality_table(study: Study, choices: Choices) -> Table:
     added = {"source": "source"} | (
         {"external_id": "identity__external_id"} if choices.identified else {}
     )
-    # Read afterwards, which also drops anyone who withdrew while the indices were computed.
+    # People are read after the indices are computed, so anyone who withdrew meanwhile is dropped.
     people = {
         row[0]: row[1:] for row in chosen_people(study, choices).values_list("id", *added.values())
     }

@@ -46,7 +46,7 @@ def write_plain_csv(table: Table) -> Iterator[bytes]:
 
 
 def write_marked_csv(table: Table) -> Iterator[bytes]:
-    """With the byte-order mark by which Excel recognises UTF-8."""
+    """Write CSV that starts with the byte-order mark by which Excel recognises UTF-8."""
     return chain([codecs.BOM_UTF8], write_plain_csv(table))
 
 
@@ -98,7 +98,7 @@ def _with_iso_times(table: Table) -> Table:
 
 
 def _guard_formulas(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """`spreadsheet.as_text`, a column at a time."""
+    """Put an apostrophe before text that looks like a formula, as `spreadsheet.as_text` does."""
     if column.type != pa.string():
         return column
     risky = pc.match_substring_regex(column, f"^{FORMULA_START.pattern}")

@@ -46,7 +46,7 @@ def chosen_people(study: Study, choices: Choices) -> QuerySet[Response]:
 def slices(
     study: Study, people: QuerySet[Response], *fields: str, width: int = 120
 ) -> Iterator[Slice]:
-    """Each slice is its own query, so a slow download holds no lock and misses no withdrawal."""
+    """Query each slice separately, so a slow download holds no lock and omits later withdrawals."""
     size = max(CELLS_PER_CHUNK // max(width, 120), 1)
     ids = np.fromiter(people.order_by("id").values_list("id", flat=True).iterator(), np.int64)
     for part in np.array_split(ids, max(-(-len(ids) // size), 1)):
@@ -133,7 +133,7 @@ def _as_shown(
     value_name: str,
     kind: pa.DataType,
 ) -> Iterator[pa.Table]:
-    """Empty for imported people: we do not know what they saw."""
+    """Cells are empty for imported people, because the order that they saw is unknown."""
     columns = answer_columns(study, Choices())
 
     def measure(part: Slice) -> Columns:
@@ -193,7 +193,7 @@ def _per_response(
 ) -> Iterator[pa.Table]:
     described = [*described, *["external_id"] * choices.identified]
     fields = ("status", *(DESCRIPTORS[name][0] for name in described), *fields)
-    # A long chunk repeats the descriptors for every question, so it takes fewer people.
+    # The long layout repeats the descriptors for every question, so a chunk holds fewer people.
     width = len(pooled_questionnaire(study).questions) * (8 if choices.long else 1)
     for part in slices(study, chosen_people(study, choices), *fields, width=width):
         measured = measure(part)

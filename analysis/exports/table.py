@@ -1,4 +1,4 @@
-"""What an export is before it has a format."""
+"""An exported table, independent of its file format, and the naming of its columns."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -26,7 +26,7 @@ class Choices:
 @dataclass(frozen=True)
 class Table:
     name: str
-    # At least one, all with one schema, so that memory does not grow with the study.
+    # The rows come in chunks to save memory. There is at least one, and all have the same schema.
     chunks: Iterator[pa.Table]
     column_labels: dict[str, str] = field(default_factory=dict)
     value_labels: dict[str, dict[float | str, str]] = field(default_factory=dict)

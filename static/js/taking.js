@@ -107,7 +107,7 @@ function autosave(form) {
 }
 
 function clearButtons(form) {
-  // A question left out of a form keeps its stored answer, so clearing has to be said.
+  // A question left out of a form keeps its stored answer, so send an empty value to clear it.
   form.addEventListener("formdata", ({ formData }) => {
     for (const box of form.querySelectorAll("[data-cleared]")) {
       if (!formData.has(box.name)) formData.set(box.name, "");

@@ -55,7 +55,7 @@ function offerRange(selects) {
   byId("range-apply").addEventListener("click", () => {
     const places = ends.map((end) => end.selectedIndex);
     for (const select of selects.slice(Math.min(...places), Math.max(...places) + 1)) {
-      // A column that may identify people is only ever taken in on its own.
+      // A range skips columns that may identify people. Each of those must be chosen by itself.
       if (!select.parentElement.querySelector(".badge.warning")) select.value = byId("range-use").value;
     }
     showRoles(selects);
