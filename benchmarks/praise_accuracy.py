@@ -19,7 +19,7 @@ from analysis.core import metrics
 from analysis.core.praise.acts import NOT_PRAISEWORTHY, PRAISEWORTHY, UNSURE
 from analysis.core.praise.evidence import Evidence
 from analysis.core.praise.refitting import figure
-from analysis.core.praise.settings import LEXICONS, SIDES, Settings
+from analysis.core.praise.settings import LEXICONS, SIDES, PraiseSettings
 from analysis.core.text import embeddings
 from benchmarks.harness import SHARED_DATA, print_table, start_django
 
@@ -116,14 +116,14 @@ def main() -> None:
         chances = np.array([one.probability for one in verdicts])
         return scored(name, ratings, chances, [one.verdict for one in verdicts])
 
-    def evidence(settings: Settings, **sources: Any) -> list[Evidence | None]:
+    def evidence(settings: PraiseSettings, **sources: Any) -> list[Evidence | None]:
         verdicts = judging.judge_acts(acts=texts, corpus=corpus, settings=settings, **sources)
         return [one.evidence for one in verdicts]
 
     comparisons = [*product(LEXICONS, ["right"]), *product(["combined"], SIDES[1:])]
     corpus_header = ["Corpus alone", "Found", "Decided", "Accuracy", "Baseline", "Balanced"]
     alone = (
-        corpus_row(f"{lexicon}, {side}", ratings, evidence(Settings("corpus", lexicon, side)))
+        corpus_row(f"{lexicon}, {side}", ratings, evidence(PraiseSettings("corpus", lexicon, side)))
         for lexicon, side in comparisons
     )
     print_table(corpus_header, alone)
@@ -149,7 +149,7 @@ def main() -> None:
     header = ["Judge", "Balanced accuracy", "On clear acts", "Calibration error", "Unsure"]
     print_table([*header, "Good, if praised", "Bad, if not"], rows)
 
-    weighted = evidence(Settings("corpus"), judge=judge)
+    weighted = evidence(PraiseSettings("corpus"), judge=judge)
     print_table(corpus_header, [corpus_row("combined, right, with categories", ratings, weighted)])
 
 

@@ -22,11 +22,11 @@ from analysis.core.evaluation import held_out
 from analysis.core.text import densities, embeddings, ensemble, storage
 from analysis.core.text.bags import Bag, take
 from analysis.core.text.documents import Documents
-from analysis.core.text.labels import Label, Raw, Truth
+from analysis.core.text.labels import GroundTruth, Label, RawPrediction
 from analysis.core.text.methods import METHODS, methods_named
 from analysis.core.text.reading import read_corpus
 from analysis.core.text.scoring import Figures, interval_by_author, score_method
-from analysis.core.text.settings import Settings
+from analysis.core.text.settings import TextSettings
 from analysis.core.text.simulation import simulate_writing
 from analysis.core.text.training import evaluate, features_for, folds_of
 from benchmarks.harness import SHARED_DATA, print_table
@@ -35,7 +35,9 @@ ESSAYS = SHARED_DATA / "essays"
 VECTORS = Path(user_cache_dir("persense-benchmarks")) / "essay-vectors.npz"
 
 
-def tuned_tfidf(documents: Documents, truth: Truth, settings: Settings) -> list[Raw]:
+def tuned_tfidf(
+    documents: Documents, truth: GroundTruth, settings: TextSettings
+) -> list[RawPrediction]:
     """The usual recipe: scikit-learn's tf-idf and logistic regression, tuned inside each fold."""
     counts = CountVectorizer().fit_transform(documents.texts)
     learner = LogisticRegression(solver="liblinear", dual=True)
@@ -47,7 +49,7 @@ def tuned_tfidf(documents: Documents, truth: Truth, settings: Settings) -> list[
         fitted = (search.fit(values[train], actual[train]) for actual in truth.values.T)
         return np.column_stack([one.predict_proba(values[test])[:, 1] for one in fitted])
 
-    return [Raw(values) for values in held_out(of_fold, folds_of(truth, settings)).T]
+    return [RawPrediction(values) for values in held_out(of_fold, folds_of(truth, settings)).T]
 
 
 def accuracies(figures: Figures) -> list[str]:
@@ -56,7 +58,9 @@ def accuracies(figures: Figures) -> list[str]:
     return [*(f"{one['accuracy']:.1%}" for one in figures["labels"]), interval]
 
 
-def ensemble_rows(documents: Documents, truth: Truth, seeds: list[int]) -> Iterator[list[object]]:
+def ensemble_rows(
+    documents: Documents, truth: GroundTruth, seeds: list[int]
+) -> Iterator[list[object]]:
     method = METHODS["ensemble"]
     installs = {"base install": documents.features(["length", *method.groups])}
     if embeddings.available():
@@ -64,10 +68,10 @@ def ensemble_rows(documents: Documents, truth: Truth, seeds: list[int]) -> Itera
         VECTORS.parent.mkdir(parents=True, exist_ok=True)
         VECTORS.write_bytes(storage.dump(documents.vectors))
 
-    def hits(raws: list[Raw]) -> np.ndarray:
+    def hits(raws: list[RawPrediction]) -> np.ndarray:
         return 1.0 * (np.column_stack([raw.values > 0.5 for raw in raws]) == truth.values)
 
-    for settings in (Settings(seed=seed) for seed in seeds):
+    for settings in (TextSettings(seed=seed) for seed in seeds):
         peer = tuned_tfidf(documents, truth, settings)
         figures = score_method(truth, peer, None, folds_of(truth, settings))
         majority = [
@@ -83,19 +87,21 @@ def ensemble_rows(documents: Documents, truth: Truth, seeds: list[int]) -> Itera
             yield [settings.seed, f"Ensemble, {name}", *accuracies(ours.figures), lead, error]
 
 
-def paper_rows(documents: Documents, truth: Truth, liwc: Bag, names: str) -> Iterator[list[object]]:
+def paper_rows(
+    documents: Documents, truth: GroundTruth, liwc: Bag, names: str
+) -> Iterator[list[object]]:
     for method in methods_named(names):
         reduces = method.groups == ("categories",)
         features = {"categories": liwc} if reduces else features_for(method, documents)
-        figures = evaluate(method, features, truth, Settings(seed=1)).figures
+        figures = evaluate(method, features, truth, TextSettings(seed=1)).figures
         mean = figures["mean"]
         others = [f"{mean[name]:.3f}" for name in ("precision", "f_measure")]
         yield [method.key, *accuracies(figures), *others, f"{mean.get('size_reduction', 0):.0%}"]
 
 
-def confidence_rows(documents: Documents, truth: Truth) -> Iterator[list[object]]:
-    settings = Settings(seed=1)
-    examine = partial(densities.fit_and_examine, documents.features(densities.GROUPS), truth)
+def confidence_rows(documents: Documents, truth: GroundTruth) -> Iterator[list[object]]:
+    settings = TextSettings(seed=1)
+    examine = partial(densities.fit_and_calibrate, documents.features(densities.GROUPS), truth)
     folds = folds_of(truth, settings)
     labels = [examine(column, settings, folds)[1] for column in range(len(truth.labels))]
     for number, fifths in enumerate(zip(*labels, strict=True), 1):
@@ -107,7 +113,7 @@ def small_rows(essays: list[str]) -> Iterator[list[object]]:
     """Simulated scores. Each text is the start of an essay, then a diary with a planted signal."""
     scores = np.random.default_rng(1).normal(size=(900, 5))
     labels = [Label(trait, -4, 4) for trait in "OCEAN"]
-    truth, test = Truth(labels, scores, np.arange(900)), np.arange(300, 900)
+    truth, test = GroundTruth(labels, scores, np.arange(900)), np.arange(300, 900)
     for signal in (0, 1):
         diaries = simulate_writing(dict(zip("OCEAN", scores.T, strict=True)), seed=2, signal=signal)
         texts = [f"{essay[:1000]} {diary}" for essay, diary in zip(essays, diaries, strict=False)]

@@ -1,6 +1,6 @@
 from django.utils.translation import gettext as _
 
-from analysis.core.praise.evidence import Evidence, Mention
+from analysis.core.praise.evidence import ActMention, Evidence
 from analysis.core.praise.learned import Opinion
 from analysis.praise.agreement import Agreement
 from surveys.core import charts
@@ -29,7 +29,7 @@ def agreement_chart(agreement: Agreement) -> charts.Chart:
     )
 
 
-def marked_sentences(evidence: Evidence) -> list[tuple[Mention, list[tuple[str, str]]]]:
+def marked_sentences(evidence: Evidence) -> list[tuple[ActMention, list[tuple[str, str]]]]:
     """Each sentence in pieces marked act, positive, negative or nothing; those that vote first."""
     marked = []
     for mention in sorted(evidence.mentions, key=lambda one: not one.votes(evidence.weights)):

@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext_lazy as _
 
 from analysis.core.praise.reading import LONGEST_ACT
-from analysis.core.praise.settings import LONGEST_NAME, Settings
+from analysis.core.praise.settings import LONGEST_NAME, PraiseSettings
 from analysis.models.praise import Corpus, PraiseJudge, PraiseLexicon
 from analysis.praise.queries import searchable_corpora, visible
 from surveys.core.limits import MEGABYTE
@@ -56,7 +56,7 @@ class ChoicesForm(forms.Form):
         min_value=0.5,
         max_value=0.99,
         required=False,
-        widget=forms.NumberInput({"placeholder": Settings.threshold}),
+        widget=forms.NumberInput({"placeholder": PraiseSettings.threshold}),
     )
 
     def __init__(self, *arguments: Any, user: User, **options: Any) -> None:
@@ -79,7 +79,7 @@ class ChoicesForm(forms.Form):
         data = self.cleaned_data
         own = self.own.get(data["lexicon"])
         names = ("method", "side", "threshold", *(() if own else ("lexicon",)))
-        settings = Settings(**{name: data[name] for name in names if data[name]})
+        settings = PraiseSettings(**{name: data[name] for name in names if data[name]})
         return {
             "corpus": data["corpus"],
             "judge": data["judge"],

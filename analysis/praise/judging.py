@@ -10,10 +10,10 @@ from filelock import FileLock
 
 from analysis.core.praise import lexicons
 from analysis.core.praise.acts import LISTS, UNSURE, Act
-from analysis.core.praise.evidence import Evidence, Mention, gather
+from analysis.core.praise.evidence import ActMention, Evidence, gather
 from analysis.core.praise.learned import Judge, Opinion
 from analysis.core.praise.reading import Unreadable, read_act, search_terms
-from analysis.core.praise.settings import Settings, checked_name
+from analysis.core.praise.settings import PraiseSettings, checked_name
 from analysis.core.praise.verdicts import ActVerdict, decide
 from analysis.core.text import embeddings
 from analysis.models.praise import Corpus, CorpusFile, PraiseJudge, PraiseLexicon
@@ -22,14 +22,14 @@ from surveys.core.errors import InputError
 
 COLUMNS = ("act", "verdict", "probability", "basis")
 BATCH = 500
-DEFAULTS = Settings()
+DEFAULTS = PraiseSettings()
 
 
 class Searcher:
     """Finds what a corpus says of acts."""
 
     def __init__(
-        self, corpus: Corpus, settings: Settings, lexicon: Mapping[str, float] | None = None
+        self, corpus: Corpus, settings: PraiseSettings, lexicon: Mapping[str, float] | None = None
     ) -> None:
         ready = corpus.files.filter(state=CorpusFile.State.READY)
         self.file_ids = list(ready.values_list("id", flat=True))
@@ -39,7 +39,7 @@ class Searcher:
         self.settings = settings
         self.own_lexicon = lexicons.Lexicon(lexicon) if lexicon else None
 
-    def mentions(self, act: Act) -> list[Mention]:
+    def mentions(self, act: Act) -> list[ActMention]:
         if not (candidates := index.search(self.file_ids, search_terms(act))):
             return []
         lexicon = self.own_lexicon or lexicons.built_in(self.settings.lexicon, act.language)
@@ -52,7 +52,7 @@ def judge_acts(
     corpus: Corpus | None = None,
     judge: PraiseJudge | None = None,
     lexicon: Mapping[str, float] | None = None,
-    settings: Settings = DEFAULTS,
+    settings: PraiseSettings = DEFAULTS,
 ) -> Iterator[ActVerdict]:
     """One verdict per act, in order. `lexicon` takes the place of the built-in one."""
     if corpus is None and settings.method == "corpus":

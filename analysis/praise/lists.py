@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from analysis.core.praise.reading import LONGEST_ACT
-from analysis.core.praise.settings import LONGEST_NAME, Settings
+from analysis.core.praise.settings import LONGEST_NAME, PraiseSettings
 from analysis.jobs import kinds, runner
 from analysis.models import Job
 from analysis.models.praise import ActList, Corpus, PraiseJudge, PraiseLexicon
@@ -36,7 +36,7 @@ def add_list(
     corpus: Corpus | None = None,
     judge: PraiseJudge | None = None,
     lexicon: PraiseLexicon | None = None,
-    settings: Settings = judging.DEFAULTS,
+    settings: PraiseSettings = judging.DEFAULTS,
     user: User | None,
 ) -> ActList:
     if not 0 < len(acts) <= MOST_ACTS:
@@ -64,7 +64,7 @@ def judge_list(job: Job) -> None:
         corpus=Corpus.objects.filter(pk=stored.choices["corpus"]).first(),
         judge=PraiseJudge.objects.filter(pk=stored.choices["judge"]).first(),
         lexicon=lexicon.entries if lexicon else None,
-        settings=Settings(**stored.choices["settings"]),
+        settings=PraiseSettings(**stored.choices["settings"]),
     )
     rows = []
     for verdict in verdicts:

@@ -11,7 +11,7 @@ from django.contrib.auth.models import User
 
 from analysis.core.praise.acts import Act
 from analysis.core.praise.reading import LONGEST_ACT, Unreadable, read_act
-from analysis.core.praise.settings import Settings, checked_name
+from analysis.core.praise.settings import PraiseSettings, checked_name
 from analysis.jobs import kinds, runner
 from analysis.models import Job
 from analysis.models.praise import Corpus, PraiseJudge
@@ -28,7 +28,7 @@ def start_refit(
     name: str,
     labelled: Sequence[tuple[str, int]],
     corpus: Corpus | None = None,
-    settings: Settings = DEFAULTS,
+    settings: PraiseSettings = DEFAULTS,
     user: User | None,
 ) -> Job:
     """Labels are -1, 0 or 1. With a corpus, the semantic categories are weighted too."""
@@ -49,7 +49,7 @@ def refit_judge(job: Job) -> None:
     from analysis.core.praise.refitting import refit, weigh_categories  # slow to import
 
     acts, labels = _usable(job.arguments["labelled"])
-    language, settings = acts[0].language, Settings(**job.arguments["settings"])
+    language, settings = acts[0].language, PraiseSettings(**job.arguments["settings"])
     corpus = Corpus.objects.filter(pk=job.arguments["corpus"]).first()
     searcher = Searcher(corpus, settings) if corpus else None
     progress = partial(runner.report, job)

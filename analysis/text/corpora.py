@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from analysis.core.prediction.targets import Target
 from analysis.core.text import storage
-from analysis.core.text.corpus import MAX_TEXTS, Corpus, build_corpus
+from analysis.core.text.corpus import MAX_TEXTS, LabelledCorpus, build_corpus
 from analysis.core.text.labels import Label
 from analysis.models.text import TextModel
 from analysis.prediction.data import load_training_data
@@ -30,8 +30,8 @@ class StudyAnswers:
 
 
 @dataclass(frozen=True)
-class Material:
-    corpus: Corpus
+class TrainingSet:
+    corpus: LabelledCorpus
     sample_ids: list[int] = field(default_factory=list)
     answers: StudyAnswers | None = None
 
@@ -46,8 +46,10 @@ class Material:
         return digest.hexdigest()
 
 
-def material_of(model: TextModel) -> Material:
-    return study_material(model.study) if model.study else Material(storage.load(model.corpus))
+def load_training_set(model: TextModel) -> TrainingSet:
+    return (
+        study_training_set(model.study) if model.study else TrainingSet(storage.load(model.corpus))
+    )
 
 
 def writing_samples(study: Study) -> QuerySet[TextSample]:
@@ -60,7 +62,7 @@ def scored_traits(questionnaire: Questionnaire) -> list[Trait]:
     raise InputError("This study scores no traits, so its writing has no labels.")
 
 
-def study_material(study: Study) -> Material:
+def study_training_set(study: Study) -> TrainingSet:
     """The latest writing samples of the analysed people, labelled with their own trait scores."""
     data = load_training_data(study)
     questionnaire, scores = data.dataset.questionnaire, trait_scores(data.dataset)
@@ -78,7 +80,7 @@ def study_material(study: Study) -> Material:
         [data.target(key, fused=False) for key in data.keys],
         people[corpus.rows],
     )
-    return Material(corpus, [pk for pk, _, _ in samples], answers)
+    return TrainingSet(corpus, [pk for pk, _, _ in samples], answers)
 
 
 def _label(questionnaire: Questionnaire, trait: Trait) -> Label:

@@ -50,7 +50,7 @@ def explain(*, model: TextModel, text: str) -> dict[str, Any]:
     if reason := fitted.screen.reasons([text])[0]:
         return {"text": text, "reason": reason, "labels": []}
     one = fitted.documents([text])
-    estimates, moving = fitted.estimate(one)[0].tolist(), fitted.moving_words(one)
+    estimates, moving = fitted.estimate(one)[0].tolist(), fitted.word_effects(one)
     labels = [
         dict(zip(("estimate", "low", "high"), numbers, strict=True))
         | {"scale": asdict(density.label), "words": words, "density": _density(density, one)}

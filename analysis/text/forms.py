@@ -6,11 +6,11 @@ from django import forms
 from django.contrib.auth.models import User
 from django.utils.translation import gettext_lazy as _
 
-from analysis.core.text.corpus import Corpus
+from analysis.core.text.corpus import LabelledCorpus
 from analysis.core.text.methods import DEFAULT_METHOD, FAMILY_NAMES, METHODS, Family
 from analysis.core.text.reading import read_corpus
 from analysis.core.text.screening import MAX_CHARACTERS
-from analysis.core.text.settings import LEAVE_ONE_OUT, LIMITS, Settings
+from analysis.core.text.settings import LEAVE_ONE_OUT, LIMITS, TextSettings
 from analysis.text.training import LONGEST_NAME
 from surveys.core.tables import decode_text
 from surveys.models import MemberRole, Study
@@ -70,19 +70,19 @@ class OptionsForm(forms.Form):
         label=_("Use all linguistic feature groups, without forward selection"), required=False
     )
 
-    def settings(self) -> Settings:
-        given = {one.name: self.cleaned_data.get(one.name) for one in fields(Settings)}
+    def settings(self) -> TextSettings:
+        given = {one.name: self.cleaned_data.get(one.name) for one in fields(TextSettings)}
         given["select_groups"] = not self.cleaned_data["all_groups"]
         if upload := given["dictionary"]:
             given["dictionary"] = decode_text(upload.read(), upload.name)
-        return Settings(**{name: value for name, value in given.items() if value is not None})
+        return TextSettings(**{name: value for name, value in given.items() if value is not None})
 
 
 class SourceForm(forms.Form):
     name = forms.CharField(label=_("Name of the model"), max_length=LONGEST_NAME)
 
     @abstractmethod
-    def source(self) -> Corpus | Study:
+    def source(self) -> LabelledCorpus | Study:
         """What the model learns from."""
 
 
@@ -99,7 +99,7 @@ class FileSourceForm(SourceForm):
         required=False,
     )
 
-    def source(self) -> Corpus:
+    def source(self) -> LabelledCorpus:
         upload = self.cleaned_data["file"]
         columns = {name: self.cleaned_data[name] for name in ("text", "labels", "author")}
         return read_corpus(upload.read(), upload.name, **columns)

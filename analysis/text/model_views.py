@@ -130,7 +130,7 @@ def adjectives(request: ModelRequest, model: TextModel) -> HttpResponse:
     position = names.index(request.GET["label"]) if request.GET.get("label") in names else 0
     density, scale = densities[position], asdict(densities[position].label)
     tone = charts.tone_of(scale, position)
-    telling = density.most_telling(SUGGESTED_ADJECTIVES)
+    telling = density.most_informative(SUGGESTED_ADJECTIVES)
     word = request.GET.get("word", "").strip().lower() or next(iter(telling), "")
     return model_page(
         request,

@@ -11,31 +11,31 @@ from django.utils import timezone
 
 from analysis.core.text import answers, fitting, storage, training
 from analysis.core.text.categories import parse_dic
-from analysis.core.text.corpus import Corpus
+from analysis.core.text.corpus import LabelledCorpus
 from analysis.core.text.documents import Documents
 from analysis.core.text.methods import DEFAULT_METHOD, METHODS, Method, method_named
-from analysis.core.text.settings import Settings
+from analysis.core.text.settings import TextSettings
 from analysis.jobs import kinds, runner
 from analysis.models import Job
 from analysis.models.text import TextModel
 from analysis.quality.exclusions import apply_rules
-from analysis.text.corpora import Material, material_of, scored_traits, writing_samples
+from analysis.text.corpora import TrainingSet, load_training_set, scored_traits, writing_samples
 from surveys.core.errors import InputError
 from surveys.models import Study
 from surveys.studies import audit
 from surveys.studies.queries import pooled_questionnaire
 
 LONGEST_NAME = 100
-DEFAULTS = Settings()
+DEFAULTS = TextSettings()
 
 
 def create_model(
     *,
     name: str,
-    source: Corpus | Study,
+    source: LabelledCorpus | Study,
     user: User | None,
     method: str = DEFAULT_METHOD,
-    settings: Settings = DEFAULTS,
+    settings: TextSettings = DEFAULTS,
     allow_namesake: bool = False,
 ) -> TextModel:
     """Queue its training. A corpus comes from `analysis.core.text.reading.read_corpus`."""
@@ -103,27 +103,27 @@ def train(job: Job) -> None:
     if not (model := TextModel.objects.filter(pk=job.subject).first()):
         return
     vectors = storage.load(model.vectors) if model.vectors else {}
-    _forget_if_writing_has_left(model)
-    material, method, settings = (
-        material_of(model),
+    _erase_if_texts_were_removed(model)
+    training_set, method, settings = (
+        load_training_set(model),
         METHODS[model.method],
-        Settings(**model.options),
+        TextSettings(**model.options),
     )
-    fitting.check_suits(method, material.corpus.truth.labels)
-    if (fingerprint := material.fingerprint(method.usable_groups())) == model.fingerprint:
+    fitting.check_suits(method, training_set.corpus.truth.labels)
+    if (fingerprint := training_set.fingerprint(method.usable_groups())) == model.fingerprint:
         return
-    documents = _documents(job, material, settings, vectors)
+    documents = _documents(job, training_set, settings, vectors)
     runner.report(job, 0, "Reading the texts")
 
     def progress(share: float) -> None:
         runner.report(job, share, "Testing on held-out authors")
 
-    fitted, report = training.train(method, documents, material.corpus, settings, progress)
-    item_model, report["answers"] = _learn_answers(job, material, documents, settings)
+    fitted, report = training.train(method, documents, training_set.corpus, settings, progress)
+    item_model, report["answers"] = _learn_answers(job, training_set, documents, settings)
     fields = {
         "trained_at": timezone.now(),
         "fingerprint": fingerprint,
-        "sample_ids": material.sample_ids,
+        "sample_ids": training_set.sample_ids,
         "vectors": storage.dump(documents.vectors),
         "fitted": storage.dump(fitted),
         "item_model": item_model,
@@ -137,22 +137,22 @@ def compare(job: Job) -> None:
     """Each method's figures are stored as they come, so stopping early loses none."""
     if not (model := TextModel.objects.filter(pk=job.subject).first()):
         return
-    material, settings = material_of(model), Settings(**model.options)
-    fingerprint = material.fingerprint(METHODS[model.method].usable_groups())
+    training_set, settings = load_training_set(model), TextSettings(**model.options)
+    fingerprint = training_set.fingerprint(METHODS[model.method].usable_groups())
     found = {model.method: model.report} if model.fingerprint == fingerprint else {}
     if model.comparison.get("fingerprint") == fingerprint:
         found |= model.comparison["methods"]
     keys = dict.fromkeys([model.method, *job.arguments["methods"]])
     wanted = [METHODS[key] for key in keys if "mean" not in found.get(key, {})]
     documents = _documents(
-        job, material, settings, storage.load(model.vectors) if model.vectors else {}
+        job, training_set, settings, storage.load(model.vectors) if model.vectors else {}
     )
     comparison = {"fingerprint": fingerprint, "texts": len(documents.texts), "methods": found}
 
     def progress(method: Method, share: float) -> None:
         runner.report(job, share, method.name)
 
-    results = training.compare(wanted, documents, material.corpus.truth, settings, progress)
+    results = training.compare(wanted, documents, training_set.corpus.truth, settings, progress)
     for done, figures in enumerate(results, 1):
         found[figures["method"]] = figures
         with transaction.atomic():
@@ -160,16 +160,18 @@ def compare(job: Job) -> None:
             TextModel.objects.filter(pk=model.pk).update(comparison=comparison)
 
 
-def _documents(job: Job, material: Material, settings: Settings, vectors: dict) -> Documents:
+def _documents(
+    job: Job, training_set: TrainingSet, settings: TextSettings, vectors: dict
+) -> Documents:
     return Documents(
-        material.corpus.texts,
+        training_set.corpus.texts,
         dictionary=settings.dictionary,
         vectors=vectors,
         on_embedded=lambda share: runner.report(job, share, "Making sentence embeddings"),
     )
 
 
-def _forget_if_writing_has_left(model: TextModel) -> None:
+def _erase_if_texts_were_removed(model: TextModel) -> None:
     """Done before retraining, which may fail for want of texts."""
     if model.study is None:
         return
@@ -184,10 +186,10 @@ def _forget_if_writing_has_left(model: TextModel) -> None:
 
 
 def _learn_answers(
-    job: Job, material: Material, documents: Documents, settings: Settings
+    job: Job, training_set: TrainingSet, documents: Documents, settings: TextSettings
 ) -> tuple[bytes, dict[str, Any] | None]:
     """The step from text to item answers, and the figures of both steps together."""
-    study, truth = material.answers, material.corpus.truth
+    study, truth = training_set.answers, training_set.corpus.truth
     if study is None or not any(target.trainable for target in study.targets):
         return b"", None
     features = training.features_for(METHODS[DEFAULT_METHOD], documents)

@@ -21,7 +21,7 @@ DISTINCT = math.log(2)
 
 
 @dataclass(frozen=True)
-class Mention:
+class ActMention:
     text: str
     start: int
     end: int
@@ -40,7 +40,7 @@ class Mention:
 
 @dataclass(frozen=True)
 class Evidence:
-    mentions: Sequence[Mention] = ()
+    mentions: Sequence[ActMention] = ()
     weights: Mapping[str, float] = field(default_factory=dict)  # of semantic categories
 
     @cached_property
@@ -81,7 +81,7 @@ class Forms:
                     yield first.start(), run[-1].end(), kind
 
 
-def gather(act: Act, candidates: Iterable[str], lexicon: Lexicon, side: str) -> list[Mention]:
+def gather(act: Act, candidates: Iterable[str], lexicon: Lexicon, side: str) -> list[ActMention]:
     """The sentences that hold a form of the act, denied only if the act is."""
     forms = Forms(act)
     found = (_mention(act, text, forms, lexicon, side) for text in candidates)
@@ -89,7 +89,7 @@ def gather(act: Act, candidates: Iterable[str], lexicon: Lexicon, side: str) -> 
 
 
 def learn_category_weights(
-    mentions: Sequence[Sequence[Mention]], labels: Sequence[int]
+    mentions: Sequence[Sequence[ActMention]], labels: Sequence[int]
 ) -> dict[str, float]:
     """1 for categories that tend to accompany good acts, and -1 for bad. Labels are -1, 0, 1."""
     shown: dict[int, Counter[str]] = {1: Counter(), -1: Counter()}
@@ -111,7 +111,7 @@ def learn_category_weights(
     }
 
 
-def _mention(act: Act, text: str, forms: Forms, lexicon: Lexicon, side: str) -> Mention | None:
+def _mention(act: Act, text: str, forms: Forms, lexicon: Lexicon, side: str) -> ActMention | None:
     for start, end, kind in forms.find(text):
         chunks = LANGUAGES[act.language].chunks(text)
         within = [chunk for chunk in chunks if chunk.end > start and chunk.start < end]
@@ -123,7 +123,7 @@ def _mention(act: Act, text: str, forms: Forms, lexicon: Lexicon, side: str) -> 
             sides = {"left": [left], "right": [right], "whole": [left, right]}[side]
             matches = [match for part in sides for match in lexicon.matches(part)]
             others = _categorise(act, [chunk for part in sides for chunk in part], matches)
-            return Mention(text, start, end, kind, matches, others)
+            return ActMention(text, start, end, kind, matches, others)
     return None
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from analysis.core import metrics
 from analysis.core.evaluation import assign_folds, baseline_probabilities, held_out
 from analysis.core.praise.acts import Act
-from analysis.core.praise.evidence import Evidence, Mention, learn_category_weights
+from analysis.core.praise.evidence import ActMention, Evidence, learn_category_weights
 from analysis.core.praise.fitting import Examples
 from analysis.core.praise.learned import Judge
 
@@ -49,7 +49,10 @@ def refit(
 
 
 def weigh_categories(
-    acts: Sequence[Act], labels: np.ndarray, mentions: Sequence[Sequence[Mention]], threshold: float
+    acts: Sequence[Act],
+    labels: np.ndarray,
+    mentions: Sequence[Sequence[ActMention]],
+    threshold: float,
 ) -> tuple[dict[str, float], list[Figure]]:
     """The paper's semantic-category weights, and its method with and without them."""
 

@@ -11,7 +11,7 @@ LONGEST_NAME = 100
 
 
 @dataclass(frozen=True)
-class Settings:
+class PraiseSettings:
     method: str = "both"
     lexicon: str = "combined"
     side: str = "right"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from analysis.core.praise.acts import NOT_PRAISEWORTHY, PRAISEWORTHY, UNSURE, Act
 from analysis.core.praise.evidence import Evidence
 from analysis.core.praise.learned import Opinion
-from analysis.core.praise.settings import Settings
+from analysis.core.praise.settings import PraiseSettings
 
 # An act is praiseworthy when "good" has this chance, and not when the other two together have it.
 SURE = 0.65
@@ -27,7 +27,11 @@ class ActVerdict:
 
 
 def decide(
-    text: str, act: Act, opinion: Opinion | None, evidence: Evidence | None, settings: Settings
+    text: str,
+    act: Act,
+    opinion: Opinion | None,
+    evidence: Evidence | None,
+    settings: PraiseSettings,
 ) -> ActVerdict:
     """`evidence` is None without a corpus, and `opinion` where the judge has none."""
     reasons = [] if settings.method == "corpus" else [_opinion_in_words(act, opinion)]

@@ -6,14 +6,14 @@ from analysis.core.learners import PAPER_CLASSIFIERS, PAPER_REGRESSORS
 from analysis.core.text.bags import Features
 from analysis.core.text.classifying import classify, constant, fit_quietly
 from analysis.core.text.densities import bin_count, common_adjectives, usable_rows
-from analysis.core.text.labels import Label, Predictor, Raw
-from analysis.core.text.settings import Settings
+from analysis.core.text.labels import Label, Predictor, RawPrediction
+from analysis.core.text.settings import TextSettings
 
 MOST_ADJECTIVES = 345  # as many as the paper kept
 
 
 def fit(
-    learner: str, features: Features, actual: np.ndarray, label: Label, settings: Settings
+    learner: str, features: Features, actual: np.ndarray, label: Label, settings: TextSettings
 ) -> Predictor:
     rows = usable_rows(features, actual, label, settings)
     bag, actual = features["adjectives"].take(rows), actual[rows]
@@ -32,7 +32,7 @@ def fit(
         regressor = PAPER_REGRESSORS[learner](settings.seed)
         fit_quietly(regressor, counts, (actual - label.low) / width)
 
-        def predict(new: np.ndarray) -> Raw:
-            return Raw(label.low + width * regressor.predict(new).clip(0, 1))
+        def predict(new: np.ndarray) -> RawPrediction:
+            return RawPrediction(label.low + width * regressor.predict(new).clip(0, 1))
 
     return lambda new: predict(new["adjectives"].columns(names).toarray().astype(np.float64))

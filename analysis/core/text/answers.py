@@ -12,14 +12,14 @@ from analysis.core.prediction import live
 from analysis.core.prediction.targets import MIN_PEOPLE, MISSING, Target
 from analysis.core.text import ensemble
 from analysis.core.text.bags import Features, take
-from analysis.core.text.labels import Label, Truth
+from analysis.core.text.labels import GroundTruth, Label
 from analysis.core.text.scoring import Figures, interval_by_author
 from analysis.core.text.storage import storable
 
 MOST_COMPONENTS = 10
 
 
-@storable
+@storable("ItemModel")
 @dataclass(frozen=True)
 class ItemModel:
     """Estimates the items' principal components, which are far less noisy than single items."""
@@ -44,7 +44,7 @@ def fit_items(features: Features, items: np.ndarray, authors: np.ndarray) -> Ite
     loadings = np.linalg.svd(filled - mean, full_matrices=False)[2][:MOST_COMPONENTS]
     scores = (filled - mean) @ loadings.T
     labels = [Label("component", one.min(), one.max()) for one in scores.T]
-    fitted = ensemble.fit(features, Truth(labels, scores, authors))
+    fitted = ensemble.fit(features, GroundTruth(labels, scores, authors))
     return ItemModel(list(features), fitted, loadings, mean, filled.min(axis=0), filled.max(axis=0))
 
 

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from analysis.core.text.storage import storable
 
 
-@storable
+@storable("Bag")
 @dataclass(frozen=True)
 class Bag:
     """

@@ -17,7 +17,7 @@ FITTED_ON_ERRORS = 4
 SHORT_PERCENTILE = 5
 
 
-@storable
+@storable("Calibration")
 @dataclass(frozen=True)
 class Calibration:
     """A line through held-out answers: on the scale for scores, in log odds for two classes."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from analysis.core.text.labels import LEVELS, Label, Raw
+from analysis.core.text.labels import LEVELS, Label, RawPrediction
 
 UNSEEN_LEVEL = -1e9
 
@@ -22,7 +22,7 @@ def fit_quietly(learner: Any, values: Any, target: np.ndarray) -> Any:
 
 def classify(
     learner: Any, values: Any, actual: np.ndarray, classes: np.ndarray, label: Label
-) -> Callable[[Any], Raw]:
+) -> Callable[[Any], RawPrediction]:
     """Learn `classes`. A predicted class stands for the mean of its training scores."""
     seen = np.unique(classes)
     if len(seen) < 2 or not values.shape[1]:
@@ -30,21 +30,21 @@ def classify(
     fit_quietly(learner, values, classes)
     means = np.array([actual[classes == one].mean() for one in seen])
 
-    def predict(new: Any) -> Raw:
+    def predict(new: Any) -> RawPrediction:
         scores = class_scores(learner, new)
         if label.classes:
-            return Raw(0.5 + (scores[:, 1] - scores[:, 0]) / 2)
+            return RawPrediction(0.5 + (scores[:, 1] - scores[:, 0]) / 2)
         levels = None
         if np.array_equal(classes, label.bins(actual, LEVELS)):
             levels = np.full((len(scores), LEVELS), UNSEEN_LEVEL)
             levels[:, seen] = scores
-        return Raw(means[scores.argmax(axis=1)], levels)
+        return RawPrediction(means[scores.argmax(axis=1)], levels)
 
     return predict
 
 
-def constant(actual: np.ndarray) -> Callable[[Any], Raw]:
-    return lambda new: Raw(np.full(new.shape[0], actual.mean()))
+def constant(actual: np.ndarray) -> Callable[[Any], RawPrediction]:
+    return lambda new: RawPrediction(np.full(new.shape[0], actual.mean()))
 
 
 def class_scores(learner: Any, values: Any) -> np.ndarray:

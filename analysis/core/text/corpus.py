@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.core.text.labels import Label, Truth
+from analysis.core.text.labels import GroundTruth, Label
 from analysis.core.text.screening import Screen
 from analysis.core.text.storage import storable
 from surveys.core.errors import InputError
@@ -16,11 +16,11 @@ MAX_TEXTS = 20_000
 MAX_LABELS = 100
 
 
-@storable
+@storable("Corpus")
 @dataclass(frozen=True)
-class Corpus:
+class LabelledCorpus:
     texts: Sequence[str]
-    truth: Truth
+    truth: GroundTruth
     rows: np.ndarray  # where each text was among those offered
     screen: Screen
     left_out: dict[str, int]  # how many, by reason
@@ -38,7 +38,7 @@ def build_corpus(
     labels: Sequence[Label],
     values: np.ndarray,
     authors: Sequence[object] | None = None,
-) -> Corpus:
+) -> LabelledCorpus:
     """Keep the usable texts. `values` is (texts, labels), with NaN for a missing label."""
     check_size(len(texts), len(labels))
     screen = Screen.learn(texts)
@@ -48,7 +48,7 @@ def build_corpus(
     rows = np.flatnonzero([not reason for reason in reasons])
     kept = [texts[row] for row in rows.tolist()]
     named = [None if authors is None else authors[row] for row in rows.tolist()]
-    truth = Truth(labels, values[rows], _same_writer(kept, named))
+    truth = GroundTruth(labels, values[rows], _same_writer(kept, named))
     left_out = dict(Counter(filter(None, reasons)))
     for column, label in enumerate(labels):
         known = truth.known(column)
@@ -59,7 +59,7 @@ def build_corpus(
             )
         if np.ptp(truth.values[known, column]) == 0:
             raise InputError(f"{label.name} is the same for every text, so it cannot be learnt.")
-    return Corpus(kept, truth, rows, screen, left_out)
+    return LabelledCorpus(kept, truth, rows, screen, left_out)
 
 
 def describe_left_out(left_out: dict[str, int]) -> str:

@@ -8,8 +8,8 @@ import numpy as np
 
 from analysis.core.evaluation import held_out
 from analysis.core.text.bags import Bag, Features, take
-from analysis.core.text.labels import Label, Raw, Truth
-from analysis.core.text.settings import Settings
+from analysis.core.text.labels import GroundTruth, Label, RawPrediction
+from analysis.core.text.settings import TextSettings
 from analysis.core.text.storage import storable
 from surveys.core.errors import InputError
 
@@ -21,7 +21,7 @@ TEMPERINGS = np.concatenate([[0], np.geomspace(0.01, 1, 25)])
 CONFIDENCE_GROUPS = 5
 
 
-@storable
+@storable("Densities")
 @dataclass(frozen=True)
 class Densities:
     """For one label: how each adjective's use is spread over the bins of the scale."""
@@ -37,7 +37,7 @@ class Densities:
     def centres(self) -> np.ndarray:
         return self.label.centres(len(self.texts))
 
-    def most_telling(self, count: int) -> list[str]:
+    def most_informative(self, count: int) -> list[str]:
         """Of the commoner adjectives, those whose densities are furthest from flat."""
         unevenness = self.shares[: 5 * count, self.texts > 0].std(axis=1)
         return [self.adjectives[at] for at in np.argsort(-unevenness)[:count]]
@@ -51,14 +51,16 @@ class Densities:
     def calibrated(self, adjectives: Bag) -> np.ndarray:
         return _softmax(self.tempering * self.log_product(adjectives) + np.log(self.texts + 0.5))
 
-    def predict(self, features: Features) -> Raw:
+    def predict(self, features: Features) -> RawPrediction:
         product = self.log_product(features["adjectives"])
         if self.label.classes:
-            return Raw(0.5 + (product[:, 1] - product[:, 0]).clip(-50, 50))
-        return Raw(self.centres[product.argmax(axis=1)])
+            return RawPrediction(0.5 + (product[:, 1] - product[:, 0]).clip(-50, 50))
+        return RawPrediction(self.centres[product.argmax(axis=1)])
 
 
-def usable_rows(features: Features, actual: np.ndarray, label: Label, by: Settings) -> np.ndarray:
+def usable_rows(
+    features: Features, actual: np.ndarray, label: Label, by: TextSettings
+) -> np.ndarray:
     """The training texts that pass the paper's filters."""
     words = features["length"].totals()
     usable = ~np.isnan(actual) & (words >= by.min_words) & (words <= (by.max_words or np.inf))
@@ -70,14 +72,14 @@ def usable_rows(features: Features, actual: np.ndarray, label: Label, by: Settin
     return np.flatnonzero(usable)
 
 
-def common_adjectives(adjectives: Bag, settings: Settings) -> list[str]:
+def common_adjectives(adjectives: Bag, settings: TextSettings) -> list[str]:
     """Commonest first. One person's own word is left out, however often they used it."""
     uses = adjectives.values.sum(axis=0)
     enough = np.flatnonzero((uses >= settings.min_adjective_uses) & (adjectives.texts_with() > 1))
     return [adjectives.names[at] for at in enough[np.argsort(-uses[enough], kind="stable")]]
 
 
-def fit(features: Features, actual: np.ndarray, label: Label, settings: Settings) -> Densities:
+def fit(features: Features, actual: np.ndarray, label: Label, settings: TextSettings) -> Densities:
     rows = usable_rows(features, actual, label, settings)
     bag, bins = features["adjectives"].take(rows), bin_count(label, len(rows), settings)
     names = common_adjectives(bag, settings)
@@ -89,7 +91,7 @@ def fit(features: Features, actual: np.ndarray, label: Label, settings: Settings
     return Densities(label, names, per_text / per_text.sum(axis=1, keepdims=True), texts)
 
 
-def bin_count(label: Label, texts: int, settings: Settings) -> int:
+def bin_count(label: Label, texts: int, settings: TextSettings) -> int:
     return 2 if label.classes else settings.bins or min(max(texts // 50, 3), 10)
 
 
@@ -103,8 +105,12 @@ def confidence(log_product: np.ndarray) -> np.ndarray:
     return np.minimum((first - second) / np.log(10), MOST_CONFIDENCE)
 
 
-def fit_and_examine(
-    features: Features, truth: Truth, column: int, settings: Settings, fold_of_row: np.ndarray
+def fit_and_calibrate(
+    features: Features,
+    truth: GroundTruth,
+    column: int,
+    settings: TextSettings,
+    fold_of_row: np.ndarray,
 ) -> tuple[Densities, list[dict[str, Any]]]:
     """Tempered densities, and held-out error in fifths from least to most confident."""
     label, known = truth.labels[column], truth.known(column)
@@ -117,7 +123,11 @@ def fit_and_examine(
         return fitted.log_product(features["adjectives"].take(test))
 
     product, bins = held_out(of_fold, folds), label.bins(actual, settings.bins)
-    peak, sureness, everyone = product.argmax(axis=1), confidence(product), np.arange(len(actual))
+    peak, confidences, everyone = (
+        product.argmax(axis=1),
+        confidence(product),
+        np.arange(len(actual)),
+    )
     tempered = np.stack(
         [_softmax(power * product + np.log(model.texts + 0.5)) for power in TEMPERINGS]
     )
@@ -127,7 +137,7 @@ def fit_and_examine(
         lambda train, test: [losses[:, train].sum(axis=1).argmin()] * len(test), folds
     )
     measures = {
-        "confidence": sureness,
+        "confidence": confidences,
         "error": np.abs(model.centres[peak] - actual),
         "right": peak == bins,
         "claimed": _softmax(product)[everyone, peak],
@@ -135,7 +145,7 @@ def fit_and_examine(
     }
     fifths = [
         {name: float(values[rows].mean()) for name, values in measures.items()}
-        for rows in np.array_split(np.argsort(sureness), CONFIDENCE_GROUPS)
+        for rows in np.array_split(np.argsort(confidences), CONFIDENCE_GROUPS)
     ]
     return replace(model, tempering=float(TEMPERINGS[losses.sum(axis=1).argmin()])), fifths
 

@@ -81,7 +81,7 @@ FILLERS = _set("a an the as to bit little lot kinda sort of and or but , have ha
 
 
 @dataclass(frozen=True)
-class Mention:
+class DescriptorMention:
     """The writer says that a descriptor does, or does not, fit them."""
 
     descriptor: str
@@ -131,7 +131,7 @@ def score(evidence: Iterable[str], trait: str) -> TraitScore:
     return TraitScore(found[1], found[0], (total - least) / (most - least))
 
 
-def profile(found: Iterable[Mention]) -> list[dict[str, Any]]:
+def profile(found: Iterable[DescriptorMention]) -> list[dict[str, Any]]:
     """Each trait's evidence and levels, as JSON. With no evidence there is no level."""
     evidence = list(dict.fromkeys(one.evidence for one in found))
     traits = []
@@ -169,13 +169,13 @@ def trait_of(label: str) -> str | None:
     return None
 
 
-def mentions(text: str) -> list[Mention]:
+def mentions(text: str) -> list[DescriptorMention]:
     """The descriptors that writers apply to themselves, outside wishes and questions.
 
     >>> [one.evidence for one in mentions("I'm not shy, but my sister is kind.")]
     ['not shy']
     """
-    found: list[Mention] = []
+    found: list[DescriptorMention] = []
     sentence: list[tuple[str, int, int]] = []
     for span in [*token_spans(text), (".", 0, 0)]:
         if span[0] not in ".!?;":
@@ -187,7 +187,7 @@ def mentions(text: str) -> list[Mention]:
     return found
 
 
-def _in_sentence(spans: list[tuple[str, int, int]]) -> Iterator[Mention]:
+def _in_sentence(spans: list[tuple[str, int, int]]) -> Iterator[DescriptorMention]:
     words = ["", *(word for word, _, _ in spans), "", ""]
     # The subject is the writer; what follows describes them; it is denied; it is only imagined.
     writer = describing = negated = imagined = False
@@ -202,7 +202,7 @@ def _in_sentence(spans: list[tuple[str, int, int]]) -> Iterator[Mention]:
             needs_no_verb = word == "worry" or descriptor.endswith("interests")
             applies = writer if needs_no_verb else describing and not _is_thing(after)
             if applies and not imagined:
-                yield Mention(descriptor, negated, start, end)
+                yield DescriptorMention(descriptor, negated, start, end)
         elif word in ("i", "i'm", "im", "i've", "i'd"):
             writer, describing = True, word in ("i'm", "im")
             negated = negated and (before in BELIEVING or before == "that")

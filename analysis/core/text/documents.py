@@ -65,7 +65,7 @@ class Documents:
         return Bag.dense(map(str, range(vectors.shape[1])), vectors)
 
 
-class Without(Documents):
+class WordsRemoved(Documents):
     """One text many times over, each time counted without one of `words`.
 
     What depends on word order, such as the embedding, is left as it was.

@@ -11,7 +11,7 @@ import numpy as np
 
 from analysis.core.text.bags import Bag, Features
 from analysis.core.text.calibration import Calibration, sigmoid
-from analysis.core.text.labels import Raw, Truth
+from analysis.core.text.labels import GroundTruth, RawPrediction
 from analysis.core.text.storage import storable
 
 COUNTED = ("tokens", "pairs")
@@ -24,7 +24,7 @@ TOTAL_PRIOR_WEIGHT = 1.3
 NARROW_SPREAD, WIDE_SPREAD, EVIDENCE_FOR_WIDE = 0.07, 0.5, 5
 
 
-@storable
+@storable("View")
 @dataclass(frozen=True)
 class View:
     """One group of features, scaled as in the training texts and centred."""
@@ -59,7 +59,7 @@ class View:
         return (values / self.spread).clip(-MOST_DEVIATIONS, MOST_DEVIATIONS)
 
 
-@storable
+@storable("Ensemble")
 @dataclass(frozen=True)
 class Ensemble:
     views: Sequence[View]
@@ -67,10 +67,10 @@ class Ensemble:
     intercept: np.ndarray
     calibrations: Sequence[Calibration]
 
-    def predict(self, features: Features) -> list[Raw]:
+    def predict(self, features: Features) -> list[RawPrediction]:
         pairs = zip(self.views, self.weights, strict=True)
         total = self.intercept + sum(view.of(features) @ weights for view, weights in pairs)
-        return [Raw(column) for column in total.T]
+        return [RawPrediction(column) for column in total.T]
 
     def estimate(self, features: Features) -> np.ndarray:
         """(texts, labels, 3): calibrated estimate, low and high."""
@@ -81,7 +81,7 @@ class Ensemble:
         )
 
 
-def fit(features: Features, truth: Truth) -> Ensemble:
+def fit(features: Features, truth: GroundTruth) -> Ensemble:
     from analysis.core.text.ridge import cues, ridge
 
     mean, deviation = np.nanmean(truth.values, axis=0), np.nanstd(truth.values, axis=0)

@@ -10,9 +10,9 @@ import numpy as np
 
 from analysis.core.text import densities, descriptors, ensemble
 from analysis.core.text.bags import Features, take
-from analysis.core.text.labels import Label, Predictor, Raw, Truth
+from analysis.core.text.labels import GroundTruth, Label, Predictor, RawPrediction
 from analysis.core.text.methods import METHODS, Family, Method
-from analysis.core.text.settings import Settings
+from analysis.core.text.settings import TextSettings
 from analysis.core.text.storage import storable
 from surveys.core.errors import InputError
 
@@ -25,26 +25,26 @@ LEARNER_MODULES = {
 
 
 class Fitted(Protocol):
-    def predict(self, features: Features) -> list[Raw]:
+    def predict(self, features: Features) -> list[RawPrediction]:
         """One answer for each label."""
 
 
-@storable
+@storable("DensityModel")
 @dataclass(frozen=True)
 class DensityModel:
     of_labels: Sequence[densities.Densities]
 
-    def predict(self, features: Features) -> list[Raw]:
+    def predict(self, features: Features) -> list[RawPrediction]:
         return [one.predict(features) for one in self.of_labels]
 
 
-@storable
+@storable("DescriptorModel")
 @dataclass(frozen=True)
 class DescriptorModel:
     labels: Sequence[Label]
     as_in_paper: bool
 
-    def predict(self, features: Features) -> list[Raw]:
+    def predict(self, features: Features) -> list[RawPrediction]:
         bag = features["descriptors"]
         rows = np.split(bag.values.indices, bag.values.indptr[1:-1])
         evidence = [[bag.names[at] for at in row] for row in rows]
@@ -54,27 +54,27 @@ class DescriptorModel:
                 descriptors.score(one, str(descriptors.trait_of(label.name))) for one in evidence
             ]
             index = np.array([one.paper_index if self.as_in_paper else one.lean for one in scores])
-            answers.append(Raw(label.low + (label.high - label.low) * index))
+            answers.append(RawPrediction(label.low + (label.high - label.low) * index))
         return answers
 
 
-@storable
+@storable("Refitted")
 @dataclass(frozen=True)
-class Refitted:
+class RefittedOnUse:
     """A learner with no array form, kept as its training features and fitted on first use."""
 
     method: str
     features: Features
-    truth: Truth
+    truth: GroundTruth
     settings: dict[str, Any]
     groups: Sequence[Sequence[str]]  # those that each label uses
 
-    def predict(self, features: Features) -> list[Raw]:
+    def predict(self, features: Features) -> list[RawPrediction]:
         return [predict(features) for predict in self._predictors]
 
     @cached_property
     def _predictors(self) -> list[Predictor]:
-        method, settings = METHODS[self.method], Settings(**self.settings)
+        method, settings = METHODS[self.method], TextSettings(**self.settings)
         fit_one = import_module(LEARNER_MODULES[method.family]).fit
         return [
             fit_one(method.variant, {g: known[g] for g in groups}, actual, label, settings)
@@ -95,7 +95,7 @@ def check_suits(method: Method, labels: Sequence[Label]) -> None:
             )
 
 
-def fit(method: Method, features: Features, truth: Truth, settings: Settings) -> Fitted:
+def fit(method: Method, features: Features, truth: GroundTruth, settings: TextSettings) -> Fitted:
     """`features` holds the method's groups and "length"."""
     if method.family is Family.LINEAR:
         return ensemble.fit(features, truth)
@@ -111,11 +111,11 @@ def fit(method: Method, features: Features, truth: Truth, settings: Settings) ->
         select = import_module(LEARNER_MODULES[method.family]).select_groups
         groups = [select(method.variant, *each, settings) for each in _by_label(features, truth)]
     used = {group: features[group] for chosen in groups for group in chosen}
-    return Refitted(method.key, used, truth, asdict(settings), groups)
+    return RefittedOnUse(method.key, used, truth, asdict(settings), groups)
 
 
 def _by_label(
-    features: Features, truth: Truth
+    features: Features, truth: GroundTruth
 ) -> Iterator[tuple[Features, np.ndarray, np.ndarray, Label]]:
     """For each label, the features, values and authors of the texts that have it."""
     for column, label in enumerate(truth.labels):

@@ -17,7 +17,7 @@ from analysis.core.text.labels import LEVELS, Label, Predictor
 from analysis.core.text.methods import WORD_BAGS
 from analysis.core.text.online import OnlineLearner
 from analysis.core.text.scoring import reciprocal_ranks
-from analysis.core.text.settings import Settings
+from analysis.core.text.settings import TextSettings
 
 MOST_WORDS = 2000
 INNER_FOLDS = 3
@@ -51,7 +51,7 @@ LEARNERS: dict[str, Callable[[int], Any]] = {
 
 
 def fit(
-    learner: str, features: Features, actual: np.ndarray, label: Label, settings: Settings
+    learner: str, features: Features, actual: np.ndarray, label: Label, settings: TextSettings
 ) -> Predictor:
     scalers = {group: _scaler(group, bag) for group, bag in features.items()}
 
@@ -69,7 +69,7 @@ def select_groups(
     actual: np.ndarray,
     authors: np.ndarray,
     label: Label,
-    settings: Settings,
+    settings: TextSettings,
 ) -> list[str]:
     """Add the group that most raises mean reciprocal rank on inner folds, until none does."""
     levels = label.bins(actual, LEVELS)

@@ -11,7 +11,7 @@ from analysis.core.text.storage import storable
 LEVELS = 5
 
 
-@storable
+@storable("Label")
 @dataclass(frozen=True)
 class Label:
     """Two classes are 0 and 1. `low` and `high` are the ends of the scale."""
@@ -35,16 +35,16 @@ class Label:
         return self.low + (np.arange(count) + 0.5) * (self.high - self.low) / count
 
 
-@storable
+@storable("Truth")
 @dataclass(frozen=True)
-class Truth:
+class GroundTruth:
     """The labels of some texts."""
 
     labels: Sequence[Label]
     values: np.ndarray  # (texts, labels); NaN is missing
     authors: np.ndarray  # texts with the same number are never split between training and test
 
-    def take(self, rows: np.ndarray) -> "Truth":
+    def take(self, rows: np.ndarray) -> "GroundTruth":
         return replace(self, values=self.values[rows], authors=self.authors[rows])
 
     def known(self, column: int) -> np.ndarray:
@@ -52,7 +52,7 @@ class Truth:
 
 
 @dataclass(frozen=True)
-class Raw:
+class RawPrediction:
     """A method's own answer for one label, before calibration."""
 
     values: np.ndarray  # on the label's scale; for two classes, over 0.5 means the high one
@@ -60,4 +60,4 @@ class Raw:
     kept: float | None = None  # the share of its features that a reduction kept
 
 
-Predictor = Callable[[Features], Raw]
+Predictor = Callable[[Features], RawPrediction]

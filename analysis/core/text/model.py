@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.core.text.calibration import Calibration
 from analysis.core.text.densities import Densities
-from analysis.core.text.documents import Documents, Without
+from analysis.core.text.documents import Documents, WordsRemoved
 from analysis.core.text.fitting import Fitted
 from analysis.core.text.labels import Label
 from analysis.core.text.screening import Screen
@@ -18,7 +18,7 @@ MOST_WORDS_TRIED = 500
 MOST_WORDS_SHOWN = 12
 
 
-@storable
+@storable("TrainedModel")
 @dataclass(frozen=True)
 class TrainedModel:
     groups: Sequence[str]
@@ -56,13 +56,13 @@ class TrainedModel:
             [calibration.apply(raw.values, words) for calibration, raw in pairs], axis=1
         )
 
-    def moving_words(self, one: Documents) -> list[dict[str, float]]:
+    def word_effects(self, one: Documents) -> list[dict[str, float]]:
         """For each label, the words whose removal changes a text's estimate most, and by what."""
         bag = one["words"]
         frequent = np.argsort(-bag.values.toarray()[0], kind="stable")[:MOST_WORDS_TRIED]
         words = [bag.names[at] for at in frequent]
         length = np.repeat(one.word_counts(), len(words))
-        effects = (self.estimate(one) - self.estimate(Without(one, words), length))[:, :, 0]
+        effects = (self.estimate(one) - self.estimate(WordsRemoved(one, words), length))[:, :, 0]
         return [
             {
                 words[at]: float(effect[at])

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from analysis.core.text.corpus import Corpus, build_corpus, check_size
+from analysis.core.text.corpus import LabelledCorpus, build_corpus, check_size
 from analysis.core.text.labels import Label
 from surveys.core.errors import InputError
 from surveys.core.tables import find_column, read_table, select_columns
@@ -20,7 +20,9 @@ def read_texts(content: bytes, name: str, *, text: str) -> list[str]:
     return table[find_column(table, text)].tolist()
 
 
-def read_corpus(content: bytes, name: str, *, text: str, labels: str, author: str = "") -> Corpus:
+def read_corpus(
+    content: bytes, name: str, *, text: str, labels: str, author: str = ""
+) -> LabelledCorpus:
     """`labels` is a list of column names and FIRST:LAST ranges."""
     table = read_table(content, name, expected=[text])
     text, columns = find_column(table, text), list(dict.fromkeys(select_columns(table, labels)))

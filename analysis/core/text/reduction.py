@@ -10,8 +10,8 @@ from sklearn.svm import SVC, LinearSVC
 
 from analysis.core.text.bags import Features
 from analysis.core.text.classifying import classify
-from analysis.core.text.labels import Label, Predictor, Raw
-from analysis.core.text.settings import Settings
+from analysis.core.text.labels import Label, Predictor, RawPrediction
+from analysis.core.text.settings import TextSettings
 
 VARIANCE_KEPT = 0.95
 LEARNERS: dict[str, Callable[[], object]] = {
@@ -22,7 +22,7 @@ LEARNERS: dict[str, Callable[[], object]] = {
 
 
 def fit(
-    variant: str, features: Features, actual: np.ndarray, label: Label, settings: Settings
+    variant: str, features: Features, actual: np.ndarray, label: Label, settings: TextSettings
 ) -> Predictor:
     """`variant` is a reduction and a learner, as in "pca_logistic". Scores split at the median."""
     reduction, _, learner = variant.partition("_")
@@ -34,7 +34,7 @@ def fit(
     projection = REDUCTIONS[reduction](standard, classes)
     predict = classify(LEARNERS[learner](), standard @ projection, actual, classes, label)
 
-    def reduced(new: Features) -> Raw:
+    def reduced(new: Features) -> RawPrediction:
         scaled = (new["categories"].columns(names).toarray() - centre) / spread
         return replace(predict(scaled @ projection), kept=projection.shape[1] / len(names))
 
@@ -44,7 +44,7 @@ def fit(
 def information_gain(values: np.ndarray, classes: np.ndarray) -> float:
     """Bits gained at a feature's best cut; 0 if Fayyad & Irani's (1993) rule rejects the cut.
 
-    Without that rule, which Weka applies, every continuous feature would seem to gain something.
+    WordsRemoved that rule, which Weka applies, every continuous feature would seem to gain something.
 
     >>> classes = np.repeat([0, 1], 10)
     >>> information_gain(np.arange(20), classes), information_gain(np.arange(20) % 2, classes)

@@ -77,11 +77,13 @@ def cues(
         feature_mean = _mean_of_others(chosen, authors)
         without = (correlation[near] * len(features) - own) / others
         without -= feature_mean * _mean_of_others(target, authors)
-        left_out[:, column] = ((chosen - feature_mean) * _believed(without, people)).sum(axis=1)
-    return _believed(correlations, people), left_out
+        left_out[:, column] = ((chosen - feature_mean) * _posterior_mean(without, people)).sum(
+            axis=1
+        )
+    return _posterior_mean(correlations, people), left_out
 
 
-def _believed(correlation: np.ndarray, people: int) -> np.ndarray:
+def _posterior_mean(correlation: np.ndarray, people: int) -> np.ndarray:
     """The posterior mean under a spike-and-slab prior."""
     kept = CUE_SIZE**2 / (CUE_SIZE**2 + 1 / people)
     log_odds = np.log(CUE_SHARE * np.sqrt(1 - kept)) + kept * people * correlation**2 / 2

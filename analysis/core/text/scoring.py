@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis.core import metrics
 from analysis.core.evaluation import held_out
-from analysis.core.text.labels import LEVELS, Label, Raw, Truth
+from analysis.core.text.labels import LEVELS, GroundTruth, Label, RawPrediction
 
 MARGIN = 0.1  # of the scale: a score this close counts as right
 Figures = dict[str, Any]
@@ -20,17 +20,17 @@ def right(label: Label, actual: np.ndarray, values: np.ndarray) -> np.ndarray:
     return np.abs(values - actual) <= MARGIN * (label.high - label.low) * (1 + 1e-9)
 
 
-def level_scores(label: Label, raw: Raw) -> np.ndarray:
+def level_scores(label: Label, raw: RawPrediction) -> np.ndarray:
     """The method's own order of the levels, or else their nearness to its estimate."""
     if raw.levels is not None:
         return raw.levels
     return -np.abs(raw.values[:, None] - label.centres(LEVELS))
 
 
-def reciprocal_ranks(label: Label, actual: np.ndarray, raw: Raw) -> np.ndarray:
+def reciprocal_ranks(label: Label, actual: np.ndarray, raw: RawPrediction) -> np.ndarray:
     """1 if the true level (of five, or two classes) is ranked first, 1/2 if second, and so on.
 
-    >>> reciprocal_ranks(Label("x", 0, 5), np.array([0.5, 2.5]), Raw(np.zeros(2))).round(2).tolist()
+    >>> reciprocal_ranks(Label("x", 0, 5), np.array([0.5, 2.5]), RawPrediction(np.zeros(2))).round(2).tolist()
     [1.0, 0.33]
     """
     order = np.argsort(-level_scores(label, raw), axis=1, kind="stable")
@@ -38,7 +38,10 @@ def reciprocal_ranks(label: Label, actual: np.ndarray, raw: Raw) -> np.ndarray:
 
 
 def score_method(
-    truth: Truth, raws: Sequence[Raw], estimates: np.ndarray | None, fold_of_row: np.ndarray
+    truth: GroundTruth,
+    raws: Sequence[RawPrediction],
+    estimates: np.ndarray | None,
+    fold_of_row: np.ndarray,
 ) -> Figures:
     """`estimates` (texts, labels, 3) come from a method that calibrated itself within each fold."""
     by_label, hits, gains = [], np.full(truth.values.shape, np.nan), truth.values * np.nan
@@ -46,22 +49,22 @@ def score_method(
         rows = truth.known(column)
         actual, answer = (
             truth.values[rows, column],
-            Raw(raw.values[rows], level_scores(label, raw)[rows]),
+            RawPrediction(raw.values[rows], level_scores(label, raw)[rows]),
         )
         baseline = _baseline(label, actual, fold_of_row[rows])
         hits[rows, column] = right(label, actual, answer.values)
-        blind_hits = _hits_without_text(label, actual, baseline, fold_of_row[rows])
-        gains[rows, column] = hits[rows, column] - blind_hits
+        baseline_hits = _baseline_hits(label, actual, baseline, fold_of_row[rows])
+        gains[rows, column] = hits[rows, column] - baseline_hits
         figures = {"label": label.name, "n": len(rows), **_figures(label, actual, answer)}
         figures |= {f"baseline_{k}": v for k, v in _figures(label, actual, baseline).items()}
-        figures["baseline_accuracy"] = float(blind_hits.mean())
+        figures["baseline_accuracy"] = float(baseline_hits.mean())
         figures |= _intervals(hits[:, [column]], gains[:, [column]], truth.authors)
         if not label.classes and np.ptp(answer.values) > 0:
             figures["correlation"] = float(np.corrcoef(answer.values, actual)[0, 1])
         if raw.kept is not None:
             figures["size_reduction"] = 1 - raw.kept
         if estimates is not None:
-            figures |= _honesty(label, actual, estimates[rows, column])
+            figures |= _calibration(label, actual, estimates[rows, column])
         by_label.append(figures)
     names = dict.fromkeys(name for one in by_label for name in one if name not in ("label", "n"))
     mean: Figures = {
@@ -73,17 +76,17 @@ def score_method(
     return {"labels": by_label, "mean": mean}
 
 
-def _baseline(label: Label, actual: np.ndarray, fold_of_row: np.ndarray) -> Raw:
+def _baseline(label: Label, actual: np.ndarray, fold_of_row: np.ndarray) -> RawPrediction:
     """The majority class, or the mean score of the training folds."""
     if label.classes:
-        return Raw(np.full(len(actual), actual.mean()))
+        return RawPrediction(np.full(len(actual), actual.mean()))
     means = held_out(lambda train, test: np.full(len(test), actual[train].mean()), fold_of_row)
     counts = np.bincount(label.bins(actual, LEVELS), minlength=LEVELS)
-    return Raw(means, np.tile(counts, (len(actual), 1)))
+    return RawPrediction(means, np.tile(counts, (len(actual), 1)))
 
 
-def _hits_without_text(
-    label: Label, actual: np.ndarray, baseline: Raw, fold_of_row: np.ndarray
+def _baseline_hits(
+    label: Label, actual: np.ndarray, baseline: RawPrediction, fold_of_row: np.ndarray
 ) -> np.ndarray:
     """Where scores are skewed, few lie near their mean, and the commonest is the guess to beat."""
     hits = right(label, actual, baseline.values)
@@ -101,7 +104,7 @@ def _hits_without_text(
     return max(hits, right(label, actual, held_out(commonest, fold_of_row)), key=np.sum)
 
 
-def _figures(label: Label, actual: np.ndarray, raw: Raw) -> Figures:
+def _figures(label: Label, actual: np.ndarray, raw: RawPrediction) -> Figures:
     figures = {
         "accuracy": right(label, actual, raw.values).mean(),
         "mrr": reciprocal_ranks(label, actual, raw).mean(),
@@ -118,7 +121,7 @@ def _figures(label: Label, actual: np.ndarray, raw: Raw) -> Figures:
     return {name: float(value) for name, value in figures.items()}
 
 
-def _honesty(label: Label, actual: np.ndarray, estimates: np.ndarray) -> Figures:
+def _calibration(label: Label, actual: np.ndarray, estimates: np.ndarray) -> Figures:
     estimate, low, high = estimates.T
     if not label.classes:
         return {"coverage": float(np.mean((low <= actual) & (actual <= high)))}

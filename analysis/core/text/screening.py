@@ -20,7 +20,7 @@ MAIN_LANGUAGE_SHARE = 0.7
 NO_LANGUAGE = "zxx"
 
 
-@storable
+@storable("Screen")
 @dataclass(frozen=True)
 class Screen:
     min_words: int

@@ -16,7 +16,7 @@ LIMITS: dict[str, tuple[Any, Any]] = {
 
 
 @dataclass(frozen=True)
-class Settings:
+class TextSettings:
     folds: int = 10
     seed: int = 0
     dictionary: str = ""  # the text of a .dic file, in place of the open word categories

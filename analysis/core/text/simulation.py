@@ -35,7 +35,7 @@ EVERYDAY = (
     "answered a short message|saw a brown dog|carried a heavy bag|sat in the park"
 )
 OPENINGS = "Today|Yesterday|On Monday|This morning|Last night|After work|Later|At the weekend"
-TELLING_SHARE = 0.6
+SIGNAL_SHARE = 0.6
 
 
 def simulate_writing(
@@ -58,7 +58,7 @@ def simulate_writing(
         at = random.integers(len(traits))
         telling = PHRASES[traits[at]][int(random.random() < chance_of_high[at])]
         return (
-            f"{pick(OPENINGS)} I {pick(telling if random.random() < TELLING_SHARE else EVERYDAY)}."
+            f"{pick(OPENINGS)} I {pick(telling if random.random() < SIGNAL_SHARE else EVERYDAY)}."
         )
 
     return [

@@ -1,7 +1,8 @@
 """Fitted models as JSON and plain arrays. Unlike a pickle, loading one runs no code."""
 
 import json
-from dataclasses import fields, is_dataclass
+from collections.abc import Callable
+from dataclasses import fields
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,13 +11,21 @@ from scipy.sparse import csr_array
 from analysis.core.arrays import pack, unpack
 
 Class = TypeVar("Class", bound=type)
-_STORABLE: dict[str, type] = {}
+_CLASS_NAMED: dict[str, type] = {}
+_NAME_OF: dict[type, str] = {}
 
 
-def storable(cls: Class) -> Class:
-    """Let a dataclass be stored. Its sequences come back as lists."""
-    _STORABLE[cls.__name__] = cls
-    return cls
+def storable(name: str) -> Callable[[Class], Class]:
+    """Let a dataclass be stored under `name`. Its sequences come back as lists.
+
+    Users' databases hold this name and those of the fields, so neither may change.
+    """
+
+    def register(cls: Class) -> Class:
+        _CLASS_NAMED[name], _NAME_OF[cls] = cls, name
+        return cls
+
+    return register
 
 
 def dump(value: Any) -> bytes:
@@ -34,7 +43,7 @@ def dump(value: Any) -> bytes:
             return {"$array": name}
         if isinstance(part, csr_array):
             return {"$sparse": [part.data, part.indices, part.indptr], "shape": part.shape}
-        if is_dataclass(part) and (kind := type(part).__name__) in _STORABLE:
+        if kind := _NAME_OF.get(type(part)):
             return {"$class": kind} | {one.name: getattr(part, one.name) for one in fields(part)}
         raise TypeError(f"{type(part).__name__} is not storable")
 
@@ -50,6 +59,6 @@ def load(packed: bytes | memoryview) -> Any:
             return arrays[part["$array"]]
         if "$sparse" in part:
             return csr_array(tuple(part["$sparse"]), shape=part["shape"])
-        return _STORABLE[part.pop("$class")](**part) if "$class" in part else part
+        return _CLASS_NAMED[part.pop("$class")](**part) if "$class" in part else part
 
     return json.loads(arrays["layout"].tobytes(), object_hook=build)

@@ -9,31 +9,31 @@ from analysis.core.evaluation import assign_folds, splits
 from analysis.core.text import densities, fitting
 from analysis.core.text.bags import Features, take
 from analysis.core.text.calibration import Calibration
-from analysis.core.text.corpus import Corpus
+from analysis.core.text.corpus import LabelledCorpus
 from analysis.core.text.documents import Documents
 from analysis.core.text.ensemble import Ensemble
-from analysis.core.text.labels import Raw, Truth
+from analysis.core.text.labels import GroundTruth, RawPrediction
 from analysis.core.text.methods import PART_NAMES, Family, Method
 from analysis.core.text.model import TrainedModel
 from analysis.core.text.scoring import Figures, level_scores, score_method
-from analysis.core.text.settings import LEAVE_ONE_OUT, LIMITS, Settings
+from analysis.core.text.settings import LEAVE_ONE_OUT, LIMITS, TextSettings
 from surveys.core.errors import InputError
 
 MAX_FOLDS = LIMITS["folds"][1]
 Progress = Callable[[float], None]
 
 
-def unwatched(share: float) -> None:
+def ignore_progress(share: float) -> None:
     """Progress that nobody follows."""
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class CrossValidation:
     figures: Figures
-    raws: list[Raw]  # held out, for each label
+    raws: list[RawPrediction]  # held out, for each label
 
 
-def folds_of(truth: Truth, settings: Settings) -> np.ndarray:
+def folds_of(truth: GroundTruth, settings: TextSettings) -> np.ndarray:
     """Every method gets these same folds."""
     people = len(np.unique(truth.authors))
     folds = people if settings.folds == LEAVE_ONE_OUT else settings.folds
@@ -51,10 +51,10 @@ def features_for(method: Method, documents: Documents) -> Features:
 def evaluate(
     method: Method,
     features: Features,
-    truth: Truth,
-    settings: Settings,
-    progress: Progress = unwatched,
-) -> Evaluation:
+    truth: GroundTruth,
+    settings: TextSettings,
+    progress: Progress = ignore_progress,
+) -> CrossValidation:
     fold_of_row = folds_of(truth, settings)
     folds = list(splits(fold_of_row))
     answers, estimates = [], []
@@ -63,12 +63,12 @@ def evaluate(
         fitted = fitting.fit(method, take(features, train), truth.take(train), settings)
         if isinstance(fitted, Ensemble):
             estimates.append(fitted.estimate(take(features, test)))
-            answers.append([Raw(values) for values in estimates[-1][:, :, 0].T])
+            answers.append([RawPrediction(values) for values in estimates[-1][:, :, 0].T])
         else:
             answers.append(fitted.predict(take(features, test)))
     order = np.argsort(np.concatenate([test for _, test in folds]))
     raws = [
-        Raw(
+        RawPrediction(
             np.concatenate([part.values for part in parts])[order],
             np.concatenate([level_scores(label, part) for part in parts])[order],
             None if parts[0].kept is None else float(np.mean([part.kept for part in parts])),
@@ -77,14 +77,14 @@ def evaluate(
     ]
     calibrated = np.concatenate(estimates)[order] if estimates else None
     figures = {"method": method.key, "note": method.missing()}
-    return Evaluation(figures | score_method(truth, raws, calibrated, fold_of_row), raws)
+    return CrossValidation(figures | score_method(truth, raws, calibrated, fold_of_row), raws)
 
 
 def compare(
     methods: Sequence[Method],
     documents: Documents,
-    truth: Truth,
-    settings: Settings,
+    truth: GroundTruth,
+    settings: TextSettings,
     progress: Callable[[Method, float], None] = lambda method, share: None,
 ) -> Iterator[Figures]:
     """Each method's figures on the same folds, or the reason why it cannot run."""
@@ -106,9 +106,9 @@ def compare(
 def train(
     method: Method,
     documents: Documents,
-    corpus: Corpus,
-    settings: Settings,
-    progress: Progress = unwatched,
+    corpus: LabelledCorpus,
+    settings: TextSettings,
+    progress: Progress = ignore_progress,
 ) -> tuple[TrainedModel, Figures]:
     """The model fitted on every text, and a report of how the method did on held-out ones."""
     truth, features = corpus.truth, features_for(method, documents)
@@ -125,7 +125,7 @@ def train(
         "parts": [PART_NAMES[group] for group in features if group in PART_NAMES],
     }
     groups = list(features)
-    if isinstance(fitted, fitting.Refitted) and method.family is Family.GROUPS:
+    if isinstance(fitted, fitting.RefittedOnUse) and method.family is Family.GROUPS:
         report["chosen_groups"], groups = fitted.groups, ["length", *fitted.features]
     if isinstance(fitted, Ensemble):
         calibrations = fitted.calibrations
@@ -133,7 +133,7 @@ def train(
         calibrations = _calibrate(truth, evaluation.raws, documents.word_counts())
     adjectives, folds = documents.features(densities.GROUPS), folds_of(truth, settings)
     examined = [
-        densities.fit_and_examine(adjectives, truth, column, settings, folds)
+        densities.fit_and_calibrate(adjectives, truth, column, settings, folds)
         for column in range(len(truth.labels))
     ]
     report["confidence"] = [fifths for _, fifths in examined]
@@ -144,7 +144,9 @@ def train(
     return model, report
 
 
-def _calibrate(truth: Truth, raws: Sequence[Raw], words: np.ndarray) -> list[Calibration]:
+def _calibrate(
+    truth: GroundTruth, raws: Sequence[RawPrediction], words: np.ndarray
+) -> list[Calibration]:
     calibrations = []
     for column, (label, raw) in enumerate(zip(truth.labels, raws, strict=True)):
         rows = truth.known(column)

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from analysis.core.praise.settings import METHODS, Settings
+from analysis.core.praise.settings import METHODS, PraiseSettings
 from analysis.management.praise_options import add_corpus_options, chosen_corpus, chosen_settings
 from analysis.models.praise import PraiseJudge
 from analysis.praise.queries import named
@@ -17,7 +17,7 @@ class Command(PersenseCommand):
         parser.add_argument("file", metavar="FILE", type=Path)
         parser.add_argument("--act", metavar="COL", required=True, help="the column of acts")
         parser.add_argument("--judge", metavar="NAME", help="a judge from praise_train")
-        parser.add_argument("--method", choices=METHODS, default=Settings.method)
+        parser.add_argument("--method", choices=METHODS, default=PraiseSettings.method)
         add_corpus_options(parser)
         parser.add_argument(
             "--lexicon-file", metavar="FILE", type=Path, help="your own: columns word, polarity"

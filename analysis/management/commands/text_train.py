@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from analysis.core.text.methods import DEFAULT_METHOD, Family, method_named, methods_named
-from analysis.core.text.settings import LEAVE_ONE_OUT, LIMITS, Settings
+from analysis.core.text.settings import LEAVE_ONE_OUT, LIMITS, TextSettings
 from analysis.jobs import kinds, runner
 from analysis.models.text import TextModel
 from analysis.text.queries import FIGURE_COLUMNS, compared, figure_rows
@@ -15,7 +15,7 @@ from surveys.models import Study
 from surveys.studies.queries import study_named
 
 if TYPE_CHECKING:
-    from analysis.core.text.corpus import Corpus
+    from analysis.core.text.corpus import LabelledCorpus
 
 FILTERS = {
     "bins": "score bins (default: one for every 50 texts, from 3 to 10)",
@@ -79,7 +79,7 @@ class Command(PersenseCommand):
             runner.run_now(training.queue_comparison(model=model, methods=others))
         self.print_results(TextModel.objects.get(pk=model.pk))
 
-    def source(self, options: dict[str, Any]) -> "Corpus | Study":
+    def source(self, options: dict[str, Any]) -> "LabelledCorpus | Study":
         from analysis.core.text.reading import read_corpus
         from surveys.core.tables import read_file
 
@@ -91,13 +91,13 @@ class Command(PersenseCommand):
         columns = {name: options[name] for name in ("text", "labels", "author")}
         return read_corpus(read_file(options["file"]), Path(options["file"]).name, **columns)
 
-    def settings(self, options: dict[str, Any]) -> Settings:
+    def settings(self, options: dict[str, Any]) -> TextSettings:
         from surveys.core.tables import decode_text, read_file
 
-        given = {one.name: options[one.name] for one in fields(Settings)}
+        given = {one.name: options[one.name] for one in fields(TextSettings)}
         if path := given["dictionary"]:
             given["dictionary"] = decode_text(read_file(path), Path(path).name) or "%"
-        return Settings(**{name: value for name, value in given.items() if value is not None})
+        return TextSettings(**{name: value for name, value in given.items() if value is not None})
 
     def print_results(self, model: TextModel) -> None:
         from analysis.core.text.corpus import describe_left_out

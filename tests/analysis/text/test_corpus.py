@@ -1,10 +1,14 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from analysis.core.arrays import unpack
+from analysis.core.text import storage
 from analysis.core.text.reading import read_label
 from analysis.core.text.screening import MAX_CHARACTERS, Screen
-from analysis.core.text.settings import Settings
+from analysis.core.text.settings import TextSettings
 from analysis.core.text.training import folds_of
 from surveys.core.errors import InputError
 from tests.analysis.text import planted
@@ -66,7 +70,15 @@ def test_the_minimum_length_and_language_follow_the_corpus():
 def test_folds_keep_authors_and_copies_together():
     frame = planted.table(60).assign(who=np.arange(60) // 2)
     frame.loc[59, "text"] = frame.text[0].upper()
-    folds = folds_of(planted.corpus(frame, author="who").truth, Settings())
+    folds = folds_of(planted.corpus(frame, author="who").truth, TextSettings())
     assert (folds[::2] == folds[1::2]).all()
     assert folds[0] == folds[59]
-    assert len(set(folds_of(planted.corpus(frame).truth, Settings(folds=0)))) == 59
+    assert len(set(folds_of(planted.corpus(frame).truth, TextSettings(folds=0)))) == 59
+
+
+def test_a_corpus_is_stored_under_the_class_names_that_databases_hold():
+    corpus = planted.corpus(planted.table(25))
+    packed = storage.dump(corpus)
+    layout = json.loads(unpack(packed)["layout"].tobytes())
+    assert (layout["$class"], layout["truth"]["$class"]) == ("Corpus", "Truth")
+    assert storage.load(packed).texts == corpus.texts

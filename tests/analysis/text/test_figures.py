@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.core.text.labels import Label, Raw, Truth
+from analysis.core.text.labels import GroundTruth, Label, RawPrediction
 from analysis.core.text.reading import read_label
 from analysis.core.text.scoring import score_method
 from analysis.models.text import TextModel
@@ -11,16 +11,18 @@ from analysis.text.queries import FIGURE_COLUMNS, figure_rows
 
 def test_always_guessing_the_commonest_of_skewed_scores_gains_nothing():
     scores = np.repeat([1.0, 5.0], [70, 30])
-    truth = Truth([Label("x", 1, 5)], scores[:, None], np.arange(100))
-    figures = score_method(truth, [Raw(np.ones(100))], None, np.arange(100) % 10)["mean"]
+    truth = GroundTruth([Label("x", 1, 5)], scores[:, None], np.arange(100))
+    figures = score_method(truth, [RawPrediction(np.ones(100))], None, np.arange(100) % 10)["mean"]
     assert figures["accuracy"] == figures["baseline_accuracy"] == 0.7
     assert figures["gain_low"] == figures["gain_high"] == 0
 
 
 def test_the_baseline_does_not_claim_two_whole_scores_with_one_guess():
     scores = np.repeat([0.0, 2.0, 3.0, 5.0], [20, 40, 30, 10])
-    truth = Truth([Label("x", 0, 5)], scores[:, None], np.arange(100))
-    figures = score_method(truth, [Raw(np.full(100, 2.1))], None, np.arange(100) % 10)["mean"]
+    truth = GroundTruth([Label("x", 0, 5)], scores[:, None], np.arange(100))
+    figures = score_method(truth, [RawPrediction(np.full(100, 2.1))], None, np.arange(100) % 10)[
+        "mean"
+    ]
     assert figures["accuracy"] == figures["baseline_accuracy"] == 0.4
 
 

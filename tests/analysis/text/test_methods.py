@@ -20,13 +20,13 @@ from analysis.core.text import (
 from analysis.core.text.bags import Bag
 from analysis.core.text.classifying import class_scores, fit_quietly
 from analysis.core.text.documents import Documents
-from analysis.core.text.labels import Label, Truth
+from analysis.core.text.labels import GroundTruth, Label
 from analysis.core.text.methods import METHODS, Family
-from analysis.core.text.settings import Settings
+from analysis.core.text.settings import TextSettings
 from surveys.core.errors import InputError
 from tests.analysis.text import planted
 
-QUICK = Settings(folds=3, select_groups=False)
+QUICK = TextSettings(folds=3, select_groups=False)
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +65,7 @@ def test_the_papers_index_has_the_values_of_its_formula():
         "I am tense, anxious, nervous, moody, touchy and fearful.",
     ]
     labels = [Label("E", 1, 5), Label("N", 0, 1, ("n", "y"))]
-    truth = Truth(labels, np.zeros((4, 2)), np.arange(4))
+    truth = GroundTruth(labels, np.zeros((4, 2)), np.arange(4))
     features = Documents(texts).features(["descriptors"])
     model = fitting.fit(METHODS["descriptors_paper"], features, truth, QUICK)
     score, classes = model.predict(features)
@@ -137,7 +137,7 @@ def test_densities_are_normalised_by_bin_size_and_multiplied():
     texts = ["sad happy"] * 20 + ["happy happy happy sad"] * 10
     features = Documents(texts).features(densities.GROUPS)
     scores, label = np.repeat([0.1, 0.9], [20, 10]), Label("N", 0, 1)
-    model = densities.fit(features, scores, label, Settings(bins=2))
+    model = densities.fit(features, scores, label, TextSettings(bins=2))
     assert model.adjectives == ["happy", "sad"]
     happy = np.array([20 + 4 / 3, 30 + 2 / 3]) / [20, 10]
     np.testing.assert_allclose(model.shares, [happy / happy.sum(), [0.5, 0.5]])
@@ -145,17 +145,17 @@ def test_densities_are_normalised_by_bin_size_and_multiplied():
     assert model.predict(new).values.tolist() == [0.75]
     confidence = densities.confidence(model.log_product(new["adjectives"]))
     assert confidence[0] == pytest.approx(2 * np.log10(happy[1] / happy[0]))
-    assert densities.fit(features, scores, label, Settings(min_adjective_uses=40)).adjectives == [
-        "happy"
-    ]
+    assert densities.fit(
+        features, scores, label, TextSettings(min_adjective_uses=40)
+    ).adjectives == ["happy"]
     with pytest.raises(InputError, match="filters leave 0 texts"):
-        densities.fit(features, scores, label, Settings(trim=0.2))
+        densities.fit(features, scores, label, TextSettings(trim=0.2))
 
 
 def test_calibration_removes_the_confidence_that_densities_find_in_noise():
     corpus = planted.corpus(planted.table(150, signal=0, sentences=60))
     features, folds = Documents(corpus.texts).features(densities.GROUPS), np.arange(150) % 5
-    surest = densities.fit_and_examine(features, corpus.truth, 1, Settings(), folds)[1][-1]
+    surest = densities.fit_and_calibrate(features, corpus.truth, 1, TextSettings(), folds)[1][-1]
     assert surest["claimed"] > 0.75
     assert surest["calibrated"] < 0.62
 
@@ -165,7 +165,7 @@ def test_reductions_report_their_size():
     classes, values = np.arange(200) % 2.0, random.normal(size=(200, 10))
     values[:, 0] += 3 * classes
     values[:, 5:] = values[:, 1:2]
-    truth = Truth([Label("x", 0, 1, ("n", "y"))], classes[:, None], np.arange(200))
+    truth = GroundTruth([Label("x", 0, 1, ("n", "y"))], classes[:, None], np.arange(200))
     features = {"categories": Bag.dense("abcdefghij", values)}
     for reduction, expected in (("all", 0), ("gain", 0.9), ("pca", 0.5)):
         method = METHODS[f"categories_{reduction}_logistic"]
@@ -210,7 +210,7 @@ def test_a_stored_model_gives_the_same_estimates(key, strong):
 def test_the_words_that_moved_an_estimate_are_the_planted_ones(strong):
     model, report = training.train(METHODS["ensemble"], strong[1], strong[0], QUICK)
     text = "Today I bought some bread. Later I stayed home alone. I went to a loud party. " * 4
-    effects = model.moving_words(Documents([text]))[0]
+    effects = model.word_effects(Documents([text]))[0]
     assert effects["alone"] < 0 < effects["party"]
     assert abs(effects.get("bread", 0)) < effects["party"]
     assert report["parts"] == ["words", "word pairs", "word categories and style"]
@@ -226,4 +226,4 @@ def test_a_corpus_with_no_english_trains_and_explains(key):
     estimates, reasons = model.assess([texts[10], texts[11], planted.OUTGOING])
     assert (estimates[0, 0, 0] > 0.7) == (key in ("ensemble", "groups_arow"))
     assert reasons[2].startswith("Not in the corpus's language (ja)")
-    assert ("友" in model.moving_words(Documents(texts[:1]))[0]) == (estimates[0, 0, 0] > 0.7)
+    assert ("友" in model.word_effects(Documents(texts[:1]))[0]) == (estimates[0, 0, 0] > 0.7)

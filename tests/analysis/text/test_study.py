@@ -3,7 +3,7 @@ import pytest
 from analysis import sweep
 from analysis.core.text import storage
 from analysis.core.text.methods import METHODS
-from analysis.core.text.settings import Settings
+from analysis.core.text.settings import TextSettings
 from analysis.jobs import runner
 from analysis.models import Job
 from analysis.models.text import TextModel
@@ -18,7 +18,7 @@ from tests.analysis.text import planted
 def trained(study, run_jobs, *, people, signal=1.0):
     add_simulated(study=study, people=people, seed=1, careless=0)
     add_simulated_writing(study=study, signal=signal)
-    training.create_model(name="m", source=study, user=None, settings=Settings(folds=3))
+    training.create_model(name="m", source=study, user=None, settings=TextSettings(folds=3))
     run_jobs("text_")
     return TextModel.objects.get()
 
