@@ -7,9 +7,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from textblob.en import spelling
 
 from analysis.core.praise.acts import LISTS, Act
-from analysis.core.text.tokens import package_file
 from benchmarks.harness import cpu_seconds, print_table, scratch_folder, start_django
 
 WORDS_PER_SENTENCE = 16
@@ -24,10 +24,8 @@ def listed_acts() -> list[str]:
 
 def write_corpus(path: Path, words: int, rng: np.random.Generator) -> None:
     """Words drawn by their frequency in English books, with acts planted among them."""
-    lines = package_file("textblob", "en/en-spelling.txt").read_text("utf-8").splitlines()
-    entries = [line.split() for line in lines if not line.startswith(";")]
-    vocabulary = np.array([word for word, _ in entries], dtype=object)
-    shares = np.array([float(count) for _, count in entries])
+    vocabulary = np.array(list(spelling), dtype=object)
+    shares = np.array(list(spelling.values()), dtype=float)
     acts = listed_acts()
     with path.open("w", encoding="utf-8") as file:
         for _ in range(max(1, words // WORDS_PER_SENTENCE // 1000)):

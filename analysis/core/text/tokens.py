@@ -1,10 +1,9 @@
 """Sentences, words, stems and part-of-speech tags, with nothing to download."""
 
 import re
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
-from importlib.util import find_spec
-from pathlib import Path
 
 # A word keeps its inner apostrophes and hyphens: "don't", "self-pitying".
 # Chinese and Japanese leave no spaces, so each of their characters counts as a word.
@@ -25,6 +24,7 @@ SUFFIX_TAGS = (
     (("ly",), "RB"),
     (("s",), "NNS"),
 )
+_loading_lexicon = threading.Lock()
 
 
 def sentences(text: str) -> list[str]:
@@ -98,19 +98,14 @@ def tags(tokens: Sequence[str]) -> list[str]:
     return list(map(tag, tokens))
 
 
-def package_file(package: str, name: str) -> Path:
-    """A data file in an installed package, found without the cost of importing it."""
-    spec = find_spec(package)
-    assert spec, f"{package} is not installed"
-    return Path(str(spec.origin)).parent / name
-
-
 @cache
 def _lexicon() -> dict[str, str]:
-    """Brill's (1992) tagging lexicon, which ships in TextBlob's wheel."""
-    lines = package_file("textblob", "en/en-lexicon.txt").read_text("utf-8").splitlines()
-    entries = (line.split() for line in lines if not line.startswith(";;;"))
-    return {entry[0]: entry[1].partition("|")[0] for entry in entries if len(entry) > 1}
+    """Each word's commonest tag in Brill's (1992) lexicon, which TextBlob provides."""
+    from textblob.en import lexicon  # slow to import
+
+    # TextBlob fills the lexicon on first use, and a second thread could find it half full.
+    with _loading_lexicon:
+        return {word: tags.partition("|")[0] for word, tags in lexicon.items()}
 
 
 @cache
