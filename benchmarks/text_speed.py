@@ -17,7 +17,7 @@ SAMPLE = 150
 
 
 def nltk_adjectives(training: list[str]) -> tuple[str, Callable[[list[str]], object]]:
-    """NLTK's pipeline. WordsRemoved its data, a small tagger is trained here, which flatters it."""
+    """NLTK's pipeline. Without its data, a small tagger is trained here, which flatters it."""
     try:
         name, tagger = "NLTK", PerceptronTagger()
     except LookupError:

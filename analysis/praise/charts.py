@@ -30,7 +30,7 @@ def agreement_chart(agreement: Agreement) -> charts.Chart:
 
 
 def marked_sentences(evidence: Evidence) -> list[tuple[ActMention, list[tuple[str, str]]]]:
-    """Each sentence in pieces marked act, positive, negative or nothing; those that vote first."""
+    """Sentences as pieces marked act, positive or negative. Those with matches come first."""
     marked = []
     for mention in sorted(evidence.mentions, key=lambda one: not one.votes(evidence.weights)):
         votes = [

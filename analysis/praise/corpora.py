@@ -58,7 +58,7 @@ def index_files(job: Job) -> None:
     files = list(waiting.order_by("id"))
     try:
         for place, file in enumerate(files):
-            # An earlier attempt may have got part of the way.
+            # An interrupted attempt may have left some sentences behind.
             _delete_sentences(job, file)
             for batch, share in _batches(file):
                 with transaction.atomic():

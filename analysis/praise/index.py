@@ -15,7 +15,7 @@ TABLE = CorpusSentence._meta.db_table
 INDEX = "praise_search"
 VECTOR = "to_tsvector('simple', terms)"
 IS_INDEXED = {
-    # Altering a table on SQLite drops its triggers, so they are what to look for.
+    # Altering a table on SQLite drops its triggers, so a missing trigger means a stale index.
     "sqlite": f"SELECT 1 FROM sqlite_master WHERE name = '{INDEX}_delete'",
     "postgresql": f"SELECT 1 WHERE to_regclass('{INDEX}') IS NOT NULL",
 }
@@ -56,7 +56,7 @@ def ensure_index() -> None:
 
 
 def add_sentences(file_id: int, sentences: Sequence[tuple[str, str]]) -> None:
-    """Texts with their terms, in one statement: FTS5 writes out its index after each."""
+    """Insert texts with their terms in one statement, since FTS5 flushes after each statement."""
     rows = ", ".join([f"({file_id:d}, %s, %s)"] * len(sentences))
     with connection.cursor() as cursor:
         cursor.execute(

@@ -1,4 +1,7 @@
-"""From a text to a study's answers, and simulated writing to try it on."""
+"""Predicting how the writer of a text would answer a study's items and questions.
+
+Also gives the demonstration study simulated diaries and a text model, so that it can show this.
+"""
 
 from dataclasses import dataclass
 
@@ -69,5 +72,6 @@ def add_simulated_writing(*, study: Study, seed: int = 0, signal: float = 1.0) -
 
 @transaction.atomic
 def add_text_model(job: Job) -> None:
+    """Add simulated diaries to the demonstration study, and queue a text model of them."""
     if job.study and add_simulated_writing(study=job.study):
         create_model(name="Simulated diaries", source=job.study, user=None, allow_namesake=True)

@@ -131,16 +131,16 @@ def confidence_charts(scale: Json, fifths: Sequence[Json], tone: str) -> list[Ch
         _("Error against confidence"),
         _("Held-out texts in fifths. Confidence is the log ratio of a density's two highest bins."),
         [Line(_("Error"), [f["confidence"] for f in fifths], [f["error"] for f in fifths], tone)],
-        x_name=_("RawPrediction confidence"),
+        x_name=_("Raw confidence"),
         y_name=_("Share wrong") if scale["classes"] else _("Mean absolute error"),
         x_form=charts.decimal,
     )
     claims = {
-        "claimed": _("RawPrediction claim"),
+        "claimed": _("Raw claim"),
         "calibrated": _("Calibrated"),
         "right": _("Really right"),
     }
-    honesty = charts.bars(
+    calibration = charts.bars(
         _("Why raw confidence is not shown"),
         _("The chance that the peak is in the right bin: as claimed, as calibrated, and in fact."),
         [_("Least confident fifth"), _("Middle fifth"), _("Most confident fifth")],
@@ -153,7 +153,7 @@ def confidence_charts(scale: Json, fifths: Sequence[Json], tone: str) -> list[Ch
         most=1,
         label_header=_("Texts"),
     )
-    return [error, honesty]
+    return [error, calibration]
 
 
 def _density_chart(

@@ -124,7 +124,7 @@ def _shown(result: dict[str, Any]) -> dict[str, Any]:
 
 
 def _pieces(text: str, marked: Iterable[tuple[int, int, str]]) -> Iterator[tuple[str, str]]:
-    """The whole text as (piece, its mark or ""), for the template to escape."""
+    """Split the text into (piece, highlight or "") pairs, which the template escapes."""
     done = 0
     for start, end, mark in marked:
         if start >= done:

@@ -150,7 +150,10 @@ def adjectives(request: ModelRequest, model: TextModel) -> HttpResponse:
 def retrain(request: ModelRequest, model: TextModel) -> HttpResponse:
     training.queue_training(model=model)
     if model.trained_at:
-        messages.info(request, _("It is being retrained, if its texts or the extras have changed."))
+        messages.info(
+            request,
+            _("The model will be retrained if its texts or the installed extras have changed."),
+        )
     return redirect("text_estimate", model.pk)
 
 

@@ -66,7 +66,7 @@ def comparison_is_outdated(model: TextModel) -> bool:
 def figure_rows(model: TextModel) -> list[list[Any]]:
     """FIGURE_COLUMNS for each method and label, then the mean over labels.
 
-    Rows cannot say that they are old, so a comparison on other texts than the model's is left out.
+    An outdated comparison is left out, because the rows have no column that could mark it.
     """
     results = [model.report] if comparison_is_outdated(model) else compared(model)
     return [

@@ -172,7 +172,7 @@ def _documents(
 
 
 def _erase_if_texts_were_removed(model: TextModel) -> None:
-    """Done before retraining, which may fail for want of texts."""
+    """Erase what was learnt from withdrawn or excluded writers, even if retraining then fails."""
     if model.study is None:
         return
     if set(model.sample_ids) <= set(writing_samples(model.study).values_list("id", flat=True)):

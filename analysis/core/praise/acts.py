@@ -33,5 +33,5 @@ class Act:
 
     @property
     def gist(self) -> str:
-        """Acts with one gist are near-copies or denials of each other, so they share a fold."""
+        """Verb and object. Acts that share them are near-copies or opposites, so share a fold."""
         return f"{self.verb} {self.object}"

@@ -145,7 +145,11 @@ def _terms_of(word: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=200_000)
 def _role(written: str) -> tuple[str, int | None]:
-    """A content word's dictionary form, or how far negation reaches from a word that sets it."""
+    """A token's dictionary form, and how many of the following words it negates.
+
+    The form is empty unless it is a content word. The count is 0 where a new clause ends any
+    negation, and None where the token leaves negation as it was.
+    """
     token = normal(written)
     if _negates(token):
         return "", NEGATION_REACH

@@ -82,7 +82,7 @@ class Forms:
 
 
 def gather(act: Act, candidates: Iterable[str], lexicon: Lexicon, side: str) -> list[ActMention]:
-    """The sentences that hold a form of the act, denied only if the act is."""
+    """The sentences that hold a form of the act, and are negated just when the act is."""
     forms = Forms(act)
     found = (_mention(act, text, forms, lexicon, side) for text in candidates)
     return list(islice(filter(None, found), MOST_SENTENCES))
@@ -91,7 +91,11 @@ def gather(act: Act, candidates: Iterable[str], lexicon: Lexicon, side: str) -> 
 def learn_category_weights(
     mentions: Sequence[Sequence[ActMention]], labels: Sequence[int]
 ) -> dict[str, float]:
-    """1 for categories that tend to accompany good acts, and -1 for bad. Labels are -1, 0, 1."""
+    """1 for categories that tend to accompany good acts, and -1 for bad. Labels are -1, 0, 1.
+
+    The weight is the sign of log(((g + 1) / G) / ((b + 1) / B)), where g and b count the good and
+    bad acts that show the category, and G and B are their sums over all categories.
+    """
     shown: dict[int, Counter[str]] = {1: Counter(), -1: Counter()}
     for of_act, label in zip(mentions, labels, strict=True):
         if label:

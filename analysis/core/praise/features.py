@@ -1,4 +1,4 @@
-"""What the learned judge sees of an act. It always sees the affirmative."""
+"""The learned judge's features of an act, which are taken from its affirmative form."""
 
 from functools import cache
 from itertools import pairwise
@@ -10,7 +10,7 @@ from analysis.core.praise.reading import LANGUAGES
 # Names of features that are not words. No word has a colon.
 LEXICON, SILENT, VERB, PAIR, LETTER = "lexicon:", "silent:", "verb:", "pair:", "letter:"
 VADER_SCALE = 0.4
-# These work against what follows them: preventing a theft is no theft.
+# After these verbs a bad word counts as good, as in "prevented a theft".
 OPPOSING = frozenset(
     """arrest avoid catch combat condemn confront cure escape oppose overcome
     prevent protect report rescue resist save stop warn""".split()  # noqa: SIM905
@@ -35,7 +35,7 @@ def describe(act: Act) -> dict[str, float]:
         ]:
             features[f"{LEXICON}{name} best"] = max(0, *values)
             features[f"{LEXICON}{name} worst"] = min(0, *values)
-            # The word that governs the rest: "forgave an insult" is no insult.
+            # The head word matters most: "forgave an insult" is about forgiving.
             features[f"{LEXICON}{name} head"] = values[-1 if act.language == "ja" else 0]
         else:
             features[f"{SILENT}{name}"] = 0.5
@@ -43,7 +43,7 @@ def describe(act: Act) -> dict[str, float]:
 
 
 def is_informative(feature: str) -> bool:
-    """Whether knowing this feature means knowing something about the act."""
+    """Whether this feature alone is enough for the judge to give an opinion on an act."""
     return not feature.startswith((SILENT, VERB, PAIR, LETTER)) and feature not in (
         "be",
         "do",

@@ -73,7 +73,7 @@ class Examples:
         )
 
     def chances(self, judge: Judge, rows: np.ndarray) -> np.ndarray:
-        """What a judge from `fit` makes of these rows, without reading them again."""
+        """The probabilities that a judge from `fit` gives these rows, from the features at hand."""
         scores = self._scores(judge.example_weights)[rows]
         return learned.chances(scores, self.negated[rows], judge.good_curve, judge.neutral_curve)
 
@@ -82,7 +82,11 @@ class Examples:
         return scores + self.similar @ weights.astype(np.float32) if self.similar.size else scores
 
     def _solve(self, rows: np.ndarray) -> np.ndarray:
-        """(examples, 2), zero outside `rows`. Conjugate gradients need no copy of the kernel."""
+        """Solve kernel ridge regression, (K + lambda I) alpha = y, on these rows.
+
+        K = word_weight XX' + the embeddings' Gaussian kernel, and lambda is PENALTY. The result is
+        alpha, (examples, 2), zero outside `rows`. Conjugate gradients need no copy of K.
+        """
         used = np.isin(np.arange(len(self.labels)), rows)
         system = LinearOperator(
             (len(used), len(used)),
@@ -98,6 +102,6 @@ def fit_built_in(language: str, embeddings: bool) -> Judge:
 
 
 def _curve(inputs: np.ndarray, happened: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    # Tenfold weights are a tenth of the penalty, whose own name differs between versions.
+    # Multiplying the sample weights by ten divides the default penalty by ten.
     model = LogisticRegression(fit_intercept=False)
     return model.fit(inputs, happened, sample_weight=10 * counts).coef_[0]

@@ -1,4 +1,4 @@
-"""The learned judge: kernel ridge regression on an act's words and, if there, its embedding.
+"""The learned judge: kernel ridge regression on an act's words and optional embedding.
 
 It gives two scores, how good and how neutral, which two logistic curves turn into probabilities.
 """
@@ -42,7 +42,7 @@ class Judge:
         return {name: row for row, name in enumerate(self.features.tolist())}
 
     def opinions(self, acts: Sequence[Act]) -> list[Opinion | None]:
-        """None where it knows nothing of an act."""
+        """One opinion for each act, or None for an act with no word that the judge knows."""
         batches = (acts[start : start + BATCH] for start in range(0, len(acts), BATCH))
         return [opinion for batch in batches for opinion in self._opinions(batch)]
 

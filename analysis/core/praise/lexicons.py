@@ -16,7 +16,7 @@ STRONGEST = 1500
 class Match(NamedTuple):
     start: int
     end: int
-    value: float  # above 0 is good; negation has already turned it
+    value: float  # above 0 is good; the sign is already reversed for a negated word
 
 
 class Lexicon:

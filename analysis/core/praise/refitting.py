@@ -71,7 +71,7 @@ def weigh_categories(
 
 
 def figure(method: str, labels: np.ndarray, decisions: np.ndarray) -> Figure:
-    """Both are -1, 0 or 1."""
+    """Score `decisions` against `labels`. In both, -1 is bad, 0 neutral and 1 good."""
     scored = (labels != 0) & (decisions != 0)
     good, guessed = ((side[scored] > 0).astype(int) for side in (labels, decisions))
     if len(good) < 2:

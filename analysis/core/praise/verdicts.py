@@ -9,7 +9,7 @@ from analysis.core.praise.settings import PraiseSettings
 
 # An act is praiseworthy when "good" has this chance, and not when the other two together have it.
 SURE = 0.65
-# Matches are noisy and far from independent: their ratio is smoothed, and counts for a fraction.
+# Matches are noisy and not independent, so their ratio is smoothed and raised to a power below 1.
 SMOOTHING = 10
 CORPUS_WEIGHT = 0.5
 NO_OPINION = Opinion(bad=0.5, neutral=0, good=0.5)
@@ -52,6 +52,10 @@ def probability(opinion: Opinion) -> float:
 
 
 def weigh(opinion: Opinion, evidence: Evidence) -> Opinion:
+    """Multiply the chance of good by f, divide that of bad by f, and scale to sum to 1.
+
+    f = ((positive + SMOOTHING) / (negative + SMOOTHING)) ^ CORPUS_WEIGHT
+    """
     positive, negative = evidence.counts
     factor = ((positive + SMOOTHING) / (negative + SMOOTHING)) ** CORPUS_WEIGHT
     bad, good = opinion.bad / factor, opinion.good * factor

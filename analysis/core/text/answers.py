@@ -1,4 +1,8 @@
-"""From a text, to estimated item answers, to predicted answers to a study's questions."""
+"""Predicting a study's answers from a text, in two steps.
+
+The first step estimates the writer's answers to the personality items. The second gives those
+to the study's live model, which predicts its questions.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass

@@ -11,7 +11,8 @@ from analysis.core.text.labels import Label
 from analysis.core.text.storage import storable
 
 COVERAGE = 0.95
-# About this many numbers are fitted to the held-out answers, which makes their errors look small.
+# About this many parameters are fitted to the held-out answers, which makes their errors look
+# too small. The margin is widened to make up for that.
 FITTED_ON_ERRORS = 4
 # A text shorter than this percentile of the corpus is pulled towards the average.
 SHORT_PERCENTILE = 5
@@ -20,7 +21,10 @@ SHORT_PERCENTILE = 5
 @storable("Calibration")
 @dataclass(frozen=True)
 class Calibration:
-    """A line through held-out answers: on the scale for scores, in log odds for two classes."""
+    """A regression of the true labels on held-out answers: a + b (raw - centre).
+
+    It is linear for scores, and logistic for two classes (Platt, 1999).
+    """
 
     label: Label
     centre: float
@@ -34,7 +38,7 @@ class Calibration:
     def fit(
         cls, label: Label, raw: np.ndarray, actual: np.ndarray, words: np.ndarray, *, trusted: bool
     ) -> Self:
-        """`trusted` answers are believed to be on the right scale until the data say otherwise."""
+        """With `trusted`, the prior is that answers need no rescaling; otherwise its slope is 0."""
         centred = raw - raw.mean()
         variance = max(actual.var(), 1e-3 if label.classes else 1e-12)
         unit = 1 / variance if label.classes else 1.0
@@ -44,7 +48,8 @@ class Calibration:
             prior_slope = 0.0
             prior_spread = 0.4 * unit * math.sqrt(variance) / max(centred.std(), 1e-9)
         line, covariance = _fit_line(label, centred, actual, variance, prior_slope, prior_spread)
-        if line[1] < 0:  # worse than guessing, which is chance and not a reason to turn it round
+        # A negative slope is put down to chance, so the answers are ignored, not reversed.
+        if line[1] < 0:
             line, covariance = _fit_line(label, centred * 0, actual, variance, 0.0, 1e-9)
         return cls(
             label,
@@ -84,7 +89,11 @@ def _fit_line(
     prior_slope: float,
     prior_spread: float,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Newton's method, with a normal prior on the slope."""
+    """The most probable line b and its covariance S, under the prior N(b0, P^-1).
+
+    Each step of Newton's method is b += S (X'r - P (b - b0)), with S = (X'WX + P)^-1, where W is
+    `curvature` and r is `residual`. For scores, one step is exact.
+    """
     design = np.column_stack([np.ones(len(raw)), raw])
     prior = np.array([0.0, prior_slope])
     precision = np.diag([1.0 if label.classes else 0.0, prior_spread**-2])
@@ -92,16 +101,20 @@ def _fit_line(
     for _ in range(25 if label.classes else 1):
         if label.classes:
             fitted = sigmoid(design @ line)
-            curvature, pull = fitted * (1 - fitted), actual - fitted
+            curvature, residual = fitted * (1 - fitted), actual - fitted
         else:
-            curvature, pull = np.full(len(raw), 1 / variance), actual / variance
+            curvature, residual = np.full(len(raw), 1 / variance), actual / variance
         covariance = np.linalg.inv((design.T * curvature) @ design + precision)
-        line = line + covariance @ (design.T @ pull - precision @ (line - prior))
+        line = line + covariance @ (design.T @ residual - precision @ (line - prior))
     return line, covariance
 
 
 def _conformal_margin(errors: np.ndarray) -> float:
-    """The size of error that a new text stays within, 95 times in 100."""
+    """The size of error that a new text stays within, 95 times in 100.
+
+    As in split conformal prediction (Lei et al., 2018), it is the ceil(0.95 (n + 1))-th smallest
+    of the n absolute errors.
+    """
     rank = math.ceil((len(errors) + 1) * COVERAGE)
     margin = np.sort(np.abs(errors))[min(rank, len(errors)) - 1]
     return float(margin * (1 + FITTED_ON_ERRORS / len(errors)))

@@ -43,7 +43,7 @@ def open_dictionary() -> Dictionary:
     for name, words in members.items():
         for word in words:
             own[word].add(name)
-    # Our lists were written one at a time, so a word also takes the categories of its patterns.
+    # A word also takes the categories of the patterns that match it, such as "worr*".
     entries = {
         word: sorted(names.union(*(own.get(word[:end] + "*", ()) for end in range(len(word) + 1))))
         for word, names in own.items()

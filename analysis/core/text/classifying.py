@@ -1,4 +1,4 @@
-"""Using a classifier for a label that may be a score."""
+"""Predicting a label with a classifier, by cutting a score into classes where needed."""
 
 import warnings
 from collections.abc import Callable
@@ -13,7 +13,7 @@ UNSEEN_LEVEL = -1e9
 
 
 def fit_quietly(learner: Any, values: Any, target: np.ndarray) -> Any:
-    """The papers fix their learners' settings, so stopping short is part of the method."""
+    """Fit without convergence warnings: the learners' settings are fixed, as in the papers."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")

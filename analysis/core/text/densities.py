@@ -30,7 +30,7 @@ class Densities:
     adjectives: Sequence[str]
     shares: np.ndarray  # (adjectives, bins); each row sums to 1
     texts: np.ndarray  # in each bin
-    # The product treats words as independent and so is overconfident. This power undoes that.
+    # The product treats words as independent, so it is overconfident until raised to this power.
     tempering: float = 1.0
 
     @property
@@ -43,7 +43,10 @@ class Densities:
         return [self.adjectives[at] for at in np.argsort(-unevenness)[:count]]
 
     def log_product(self, adjectives: Bag) -> np.ndarray:
-        """(texts, bins): the paper's equation 1, before scaling."""
+        """(texts, bins): the log of the paper's equation 1, before it is scaled to sum to 1.
+
+        For each bin, that is the sum over adjectives of count × log(share in the bin).
+        """
         product = adjectives.columns(self.adjectives) @ np.log(np.maximum(self.shares, 1e-300))
         # A text with no known adjective peaks in the fullest bin.
         return np.where(self.texts > 0, product + 1e-9 * self.texts, IMPOSSIBLE)
@@ -73,7 +76,7 @@ def usable_rows(
 
 
 def common_adjectives(adjectives: Bag, settings: TextSettings) -> list[str]:
-    """Commonest first. One person's own word is left out, however often they used it."""
+    """Commonest first. A word found in only one text is left out, however often it is used."""
     uses = adjectives.values.sum(axis=0)
     enough = np.flatnonzero((uses >= settings.min_adjective_uses) & (adjectives.texts_with() > 1))
     return [adjectives.names[at] for at in enough[np.argsort(-uses[enough], kind="stable")]]
@@ -112,7 +115,7 @@ def fit_and_calibrate(
     settings: TextSettings,
     fold_of_row: np.ndarray,
 ) -> tuple[Densities, list[dict[str, Any]]]:
-    """Tempered densities, and held-out error in fifths from least to most confident."""
+    """Densities tempered on held-out texts, and the errors in each fifth of raw confidence."""
     label, known = truth.labels[column], truth.known(column)
     features, actual, folds = take(features, known), truth.values[known, column], fold_of_row[known]
     model = fit(features, actual, label, settings)

@@ -104,7 +104,7 @@ class TraitScore:
 
     @property
     def lean(self) -> float:
-        """From the descriptors found alone, since a short text omits most that would fit."""
+        """(h + 0.5) / (h + l + 1). It ignores absent descriptors, as a short text omits most."""
         return (self.high_found + 0.5) / (self.high_found + self.low_found + 1)
 
 
@@ -189,7 +189,8 @@ def mentions(text: str) -> list[DescriptorMention]:
 
 def _in_sentence(spans: list[tuple[str, int, int]]) -> Iterator[DescriptorMention]:
     words = ["", *(word for word, _, _ in spans), "", ""]
-    # The subject is the writer; what follows describes them; it is denied; it is only imagined.
+    # The state of the clause so far: whether its subject is the writer, whether the next adjective
+    # would describe them, whether it is negated, and whether it is a wish or a condition.
     writer = describing = negated = imagined = False
     for at, (word, start, end) in enumerate(spans):
         before, _, after, later = words[at : at + 4]

@@ -15,7 +15,7 @@ from analysis.core.text.categories import Dictionary, open_dictionary, parse_dic
 from analysis.core.text.methods import PARSED
 from analysis.core.text.sentiment import NEUTRAL, POLARITIES, sentence_polarity, word_polarity
 
-# Groups whose features are words or phrases, which can be taken out to see what they did.
+# Groups whose features are words or phrases. Removing a word shows its effect on an estimate.
 MADE_OF_WORDS = ("tokens", "pairs", "descriptors")
 TEXTS_BETWEEN_REPORTS = 50
 
@@ -66,7 +66,7 @@ class Documents:
 
 
 class WordsRemoved(Documents):
-    """One text many times over, each time counted without one of `words`.
+    """Copies of one text's features, each counted without one of `words`.
 
     What depends on word order, such as the embedding, is left as it was.
     """

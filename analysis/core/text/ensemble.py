@@ -16,11 +16,13 @@ from analysis.core.text.storage import storable
 
 COUNTED = ("tokens", "pairs")
 MOST_TERMS = 6000
-MOST_CUE_TERMS, FEWEST_TEXTS_FOR_A_CUE = 2000, 8
+# The spike-and-slab parts use fewer terms, each of which must occur in this many texts.
+MOST_SPARSE_TERMS, FEWEST_SPARSE_TEXTS = 2000, 8
 MOST_DEVIATIONS = 4.0
-# Averaging views makes each too timid, so together they start out with more than full weight.
+# Each view is already shrunk towards the mean, so their prior weights add up to more than 1.
 TOTAL_PRIOR_WEIGHT = 1.3
-# How far weights stray from there: a little, unless that costs this much log likelihood.
+# The standard deviation of the weights around that prior is narrow, unless the wide one raises
+# the log likelihood by more than EVIDENCE_FOR_WIDE.
 NARROW_SPREAD, WIDE_SPREAD, EVIDENCE_FOR_WIDE = 0.07, 0.5, 5
 
 
@@ -36,14 +38,14 @@ class View:
     spread: np.ndarray | None
 
     @classmethod
-    def learn(cls, group: str, bag: Bag, *, for_cues: bool = False) -> tuple[Self, np.ndarray]:
-        most, fewest = (MOST_CUE_TERMS, FEWEST_TEXTS_FOR_A_CUE) if for_cues else (MOST_TERMS, 2)
+    def learn(cls, group: str, bag: Bag, *, sparse: bool = False) -> tuple[Self, np.ndarray]:
+        most, fewest = (MOST_SPARSE_TERMS, FEWEST_SPARSE_TEXTS) if sparse else (MOST_TERMS, 2)
         names = bag.commonest(most, min_texts=fewest)
         chosen, rarity, spread = Bag(names, bag.columns(names)), None, None
         if group in COUNTED:
             rarity = (1 + np.log(len(bag) / chosen.texts_with())).astype(np.float32)
         values = _weighted(chosen, rarity)
-        if for_cues or group == "style":
+        if sparse or group == "style":
             spread = np.where((deviation := values.std(axis=0)) > 1e-5, deviation, np.inf)
         view = cls(group, names, rarity, values.mean(axis=0), spread)
         return view, view._scaled(values)
@@ -82,7 +84,7 @@ class Ensemble:
 
 
 def fit(features: Features, truth: GroundTruth) -> Ensemble:
-    from analysis.core.text.ridge import cues, ridge
+    from analysis.core.text.ridge import ridge, spike_and_slab
 
     mean, deviation = np.nanmean(truth.values, axis=0), np.nanstd(truth.values, axis=0)
     # A missing label counts as average here, so that all labels share each decomposition.
@@ -90,10 +92,10 @@ def fit(features: Features, truth: GroundTruth) -> Ensemble:
     groups = [group for group in features if group != "length"]
     parts = [(group, ridge) for group in groups]
     if len(groups) > 1:
-        parts += [(group, cues) for group in ("tokens", "style")]
+        parts += [(group, spike_and_slab) for group in ("tokens", "style")]
     views, weights, offsets, answers = [], [], [], []
     for group, solve in parts:
-        view, values = View.learn(group, features[group], for_cues=solve is cues)
+        view, values = View.learn(group, features[group], sparse=solve is spike_and_slab)
         offset = values.mean(axis=0)  # not quite zero where values were clipped
         part_weights, part_answers = solve(values - offset, targets, truth.authors)
         views.append(view)
@@ -124,14 +126,21 @@ def fit(features: Features, truth: GroundTruth) -> Ensemble:
 def _stack(
     answers: np.ndarray, target: np.ndarray, authors: np.ndarray, prior: np.ndarray
 ) -> np.ndarray:
-    """Non-negative weights for the parts, which stay near `prior` while evidence is thin."""
+    """Stacked regression (Breiman, 1996), with the weights w shrunk towards `prior`.
+
+    Minimises |target - answers w|² + (texts / authors) |w - prior|² / spread² over w >= 0, for a
+    narrow and a wide spread, and blends the two solutions by how much better the wide one fits.
+    """
     from scipy.optimize import nnls
 
     people = len(np.unique(authors))
 
     def within(spread: float) -> tuple[np.ndarray, float]:
-        pull = np.sqrt(len(target) / people) / spread
-        weights = nnls(np.vstack([answers, pull * np.eye(len(prior))]), [*target, *pull * prior])[0]
+        prior_weight = np.sqrt(len(target) / people) / spread
+        weights = nnls(
+            np.vstack([answers, prior_weight * np.eye(len(prior))]),
+            [*target, *prior_weight * prior],
+        )[0]
         return weights, -people / 2 * np.log(np.mean((target - answers @ weights) ** 2) + 1e-9)
 
     (narrow, narrow_fit), (wide, wide_fit) = within(NARROW_SPREAD), within(WIDE_SPREAD)
@@ -139,7 +148,7 @@ def _stack(
 
 
 def _weighted(bag: Bag, rarity: np.ndarray | None) -> np.ndarray:
-    """Counts become tf-idf rows of unit length. Other features stay as they are."""
+    """Counts become (1 + log count) × idf, in rows of unit length. Other features are unchanged."""
     if rarity is None:
         return bag.values.toarray()
     weighted = bag.values.copy()

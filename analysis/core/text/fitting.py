@@ -61,7 +61,7 @@ class DescriptorModel:
 @storable("Refitted")
 @dataclass(frozen=True)
 class RefittedOnUse:
-    """A learner with no array form, kept as its training features and fitted on first use."""
+    """A learner that cannot be stored as arrays. Its training data is stored in its place."""
 
     method: str
     features: Features

@@ -21,7 +21,7 @@ from analysis.core.text.settings import TextSettings
 
 MOST_WORDS = 2000
 INNER_FOLDS = 3
-# With this many texts, one inner split is evidence enough.
+# From this many texts on, groups are selected on one inner split to save time.
 TEXTS_FOR_ONE_SPLIT = 300
 
 

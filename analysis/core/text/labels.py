@@ -38,7 +38,7 @@ class Label:
 @storable("Truth")
 @dataclass(frozen=True)
 class GroundTruth:
-    """The labels of some texts."""
+    """The true labels of some texts, and who wrote them."""
 
     labels: Sequence[Label]
     values: np.ndarray  # (texts, labels); NaN is missing

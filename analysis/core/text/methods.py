@@ -52,7 +52,7 @@ class Method:
 
     @property
     def refits_on_use(self) -> bool:
-        """It has no array form, so its estimates are too slow for a request."""
+        """Whether it must be fitted again before use, which is too slow for a web request."""
         return bool(self.variant)
 
     def usable_groups(self) -> list[str]:
@@ -62,7 +62,7 @@ class Method:
         return [*self.groups, *(group for group in self.optional if NEEDS[group].available)]
 
     def missing(self) -> str:
-        """What it will do without, and how to get it."""
+        """A note on the optional features that are not installed, and how to get them."""
         for group in self.optional:
             if not NEEDS[group].available:
                 what = PART_NAMES.get(group, "named entities and dependency trees")

@@ -38,7 +38,7 @@ class TrainedModel:
     def assess(
         self, texts: Sequence[str], progress: Callable[[float], None] = lambda share: None
     ) -> tuple[np.ndarray, list[str]]:
-        """(texts, labels, 3) of estimate, low and high; and for each text that has NaN, why."""
+        """Estimate, low and high, (texts, labels, 3), and why each text with NaN was refused."""
         reasons = self.screen.reasons(texts)
         accepted = [row for row, reason in enumerate(reasons) if not reason]
         estimates = np.full((len(texts), len(self.labels), 3), np.nan)
@@ -57,7 +57,7 @@ class TrainedModel:
         )
 
     def word_effects(self, one: Documents) -> list[dict[str, float]]:
-        """For each label, the words whose removal changes a text's estimate most, and by what."""
+        """For each label, the words whose removal most changes the estimate, and by how much."""
         bag = one["words"]
         frequent = np.argsort(-bag.values.toarray()[0], kind="stable")[:MOST_WORDS_TRIED]
         words = [bag.names[at] for at in frequent]

@@ -44,7 +44,9 @@ def fit(
 def information_gain(values: np.ndarray, classes: np.ndarray) -> float:
     """Bits gained at a feature's best cut; 0 if Fayyad & Irani's (1993) rule rejects the cut.
 
-    WordsRemoved that rule, which Weka applies, every continuous feature would seem to gain something.
+    With H the entropy of the classes, gain = H - (n_left H_left + n_right H_right) / n. For two
+    classes, the rule asks that n gain > log2(n - 1) + log2(7) - 2 (H - H_left - H_right).
+    Without that rule, which Weka applies, every continuous feature would seem to gain something.
 
     >>> classes = np.repeat([0, 1], 10)
     >>> information_gain(np.arange(20), classes), information_gain(np.arange(20) % 2, classes)

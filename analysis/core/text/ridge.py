@@ -1,7 +1,8 @@
-"""Linear models whose answers for a left-out author have a closed form.
+"""Linear models whose leave-one-author-out predictions have a closed form.
 
-Features and targets come centred. Each function returns weights (features, targets), and for
-each text what the model would have added to the mean, had it not seen that text's author.
+The features X and the targets y must be centred. Each model returns its weights, (features,
+targets), and for each text the prediction of a model fitted without that text's author, as a
+difference from that model's mean.
 """
 
 from collections.abc import Iterator
@@ -11,71 +12,83 @@ from scipy.linalg import eigh
 
 from analysis.core.text.calibration import sigmoid
 
-# Relative to the features' total variance; the last is as good as no model.
+# Multiples of the features' total variance. The largest shrinks every weight to nearly zero.
 PENALTIES = 2.0 ** np.arange(-7, 11)
-# Texts say little about personality, so a small corpus should need evidence to fit closely.
+# The prior favours large penalties, because texts say little about personality.
 LOG_PRIOR = -np.abs(np.log2(PENALTIES) - 3.5)
-# Before any evidence, this share of features is taken to matter, each with about this correlation.
-CUE_SHARE, CUE_SIZE = 0.003, 0.2
+# The prior share of features that matter, and the standard deviation of their correlations.
+SLAB_SHARE, SLAB_SD = 0.003, 0.2
 
 
 def ridge(
     features: np.ndarray, targets: np.ndarray, authors: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Ridge regression, averaged over penalties by how well each predicts left-out authors."""
-    sizes, basis = _spectrum(features)
-    if not len(sizes):
+    """Ridge regression (Hoerl and Kennard, 1970), averaged over the penalties lambda.
+
+    With XX' = U diag(d) U', the weights are X'U diag(1 / (d + lambda)) U'y. Each penalty counts
+    in proportion to its prior times MSE^(-authors / 2), where MSE is its leave-one-author-out
+    mean squared error.
+    """
+    eigenvalues, basis = _spectrum(features)
+    if not len(eigenvalues):
         return np.zeros((features.shape[1], targets.shape[1])), np.zeros(targets.shape)
-    penalties = PENALTIES * sizes.sum() / len(features)
+    penalties = PENALTIES * eigenvalues.sum() / len(features)
     projected = basis.T @ targets
-    kept = (sizes / (sizes + penalties[:, None])).astype(basis.dtype)
-    errors = left_out_errors(basis, kept, targets, authors)
-    fit = -0.5 * len(np.unique(authors)) * np.log(np.mean(errors**2, axis=1) + 1e-12)
-    # Traits of one corpus tend to need like penalties, so each also listens to the others.
-    fit += (fit - fit.max(axis=0)).clip(-4).mean(axis=1, keepdims=True) + LOG_PRIOR[:, None]
-    belief = np.exp(fit - fit.max(axis=0))
-    belief /= belief.sum(axis=0)
-    dual = basis @ (projected * ((1 / (sizes[:, None] + penalties)) @ belief)).astype(basis.dtype)
-    left_out = targets - np.einsum("pnt,pt->nt", errors, belief)
+    shrinkage = (eigenvalues / (eigenvalues + penalties[:, None])).astype(basis.dtype)
+    errors = left_out_errors(basis, shrinkage, targets, authors)
+    evidence = -0.5 * len(np.unique(authors)) * np.log(np.mean(errors**2, axis=1) + 1e-12)
+    # Traits of one corpus tend to need like penalties, so each adds the mean evidence of all.
+    shared = (evidence - evidence.max(axis=0)).clip(-4).mean(axis=1, keepdims=True)
+    log_posterior = evidence + (shared + LOG_PRIOR[:, None])
+    posterior = np.exp(log_posterior - log_posterior.max(axis=0))
+    posterior /= posterior.sum(axis=0)
+    inverse = (1 / (eigenvalues[:, None] + penalties)) @ posterior
+    dual = basis @ (projected * inverse).astype(basis.dtype)
+    left_out = targets - np.einsum("pnt,pt->nt", errors, posterior)
     return features.T @ dual, left_out - _mean_of_others(targets, authors)
 
 
 def left_out_errors(
-    basis: np.ndarray, kept: np.ndarray, targets: np.ndarray, authors: np.ndarray
+    basis: np.ndarray, shrinkage: np.ndarray, targets: np.ndarray, authors: np.ndarray
 ) -> np.ndarray:
-    """(penalties, texts, targets). `kept` is how much of each basis vector a penalty keeps."""
+    """Leave-one-author-out errors, (penalties, texts, targets), without refitting.
+
+    `basis` is U, and `shrinkage` is d / (d + lambda) for each penalty. The hat matrix is
+    H = U diag(shrinkage) U' + 1/n. For an author's rows A, with residuals e, the errors are
+    (I - H_AA)^-1 e_A. For one row that is e / (1 - h), as in Allen's (1974) PRESS.
+    """
     projected = basis.T @ targets
-    errors = np.stack([targets - basis @ (share[:, None] * projected) for share in kept])
+    errors = np.stack([targets - basis @ (share[:, None] * projected) for share in shrinkage])
     for rows in _by_author(authors):
         if rows.shape[1] == 1:
-            leverage = kept @ (basis[rows[:, 0]] ** 2).T + 1 / len(basis)
+            leverage = shrinkage @ (basis[rows[:, 0]] ** 2).T + 1 / len(basis)
             errors[:, rows[:, 0]] /= np.maximum(1 - leverage, 1e-6)[:, :, None]
             continue
         own = basis[rows]
-        for at, share in enumerate(kept):
+        for at, share in enumerate(shrinkage):
             hat = (own * share) @ own.transpose(0, 2, 1) + 1 / len(basis)
             errors[at, rows] = np.linalg.solve(np.eye(rows.shape[1]) - hat, errors[at, rows])
     return errors
 
 
-def cues(
+def spike_and_slab(
     features: np.ndarray, targets: np.ndarray, authors: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Weigh only the few standardised features whose correlation stands out from chance.
 
-    Ridge spreads its belief over thousands of words, and so misses a signal held by a dozen.
+    Ridge spreads its weight over thousands of words, and so misses a signal held by a dozen.
     """
     _, author_of, texts_of = np.unique(authors, return_inverse=True, return_counts=True)
     people, others = len(texts_of), (len(features) - texts_of[author_of])[:, None]
     correlations = features.T @ targets / len(features)
     left_out = np.zeros(targets.shape)
     for column, correlation in enumerate(correlations.T):
-        # The rest are too far from standing out for one author to matter.
-        near = np.flatnonzero(np.abs(correlation) * np.sqrt(people) > 1.5)
-        chosen, target = features[:, near], targets[:, column, None]
+        # Weaker correlations get almost no weight, whichever author is left out.
+        candidates = np.flatnonzero(np.abs(correlation) * np.sqrt(people) > 1.5)
+        chosen, target = features[:, candidates], targets[:, column, None]
         own = _author_sums(chosen * target, author_of)
         feature_mean = _mean_of_others(chosen, authors)
-        without = (correlation[near] * len(features) - own) / others
+        without = (correlation[candidates] * len(features) - own) / others
         without -= feature_mean * _mean_of_others(target, authors)
         left_out[:, column] = ((chosen - feature_mean) * _posterior_mean(without, people)).sum(
             axis=1
@@ -84,10 +97,16 @@ def cues(
 
 
 def _posterior_mean(correlation: np.ndarray, people: int) -> np.ndarray:
-    """The posterior mean under a spike-and-slab prior."""
-    kept = CUE_SIZE**2 / (CUE_SIZE**2 + 1 / people)
-    log_odds = np.log(CUE_SHARE * np.sqrt(1 - kept)) + kept * people * correlation**2 / 2
-    return kept * correlation * sigmoid(log_odds)
+    """The posterior mean of a correlation under a spike-and-slab prior.
+
+    The true correlation is N(0, tau²) with a small probability pi, and otherwise 0. The observed
+    one, r, has the variance 1/n. With the shrinkage k = tau² / (tau² + 1/n), the mean is
+
+        k r sigmoid(log(pi sqrt(1 - k)) + k n r² / 2)
+    """
+    shrinkage = SLAB_SD**2 / (SLAB_SD**2 + 1 / people)
+    log_odds = np.log(SLAB_SHARE * np.sqrt(1 - shrinkage)) + shrinkage * people * correlation**2 / 2
+    return shrinkage * correlation * sigmoid(log_odds)
 
 
 def _spectrum(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -95,10 +114,11 @@ def _spectrum(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     wide = features.shape[1] >= len(features)
     if not features.any():
         return np.zeros(0), features[:, :0]
-    sizes, vectors = eigh(features @ features.T if wide else features.T @ features, driver="evd")
-    real = sizes > sizes[-1] * 1e-6
-    sizes, vectors = sizes[real], vectors[:, real]
-    return sizes, vectors if wide else features @ (vectors / np.sqrt(sizes))
+    gram = features @ features.T if wide else features.T @ features
+    eigenvalues, vectors = eigh(gram, driver="evd")
+    real = eigenvalues > eigenvalues[-1] * 1e-6
+    eigenvalues, vectors = eigenvalues[real], vectors[:, real]
+    return eigenvalues, vectors if wide else features @ (vectors / np.sqrt(eigenvalues))
 
 
 def _by_author(authors: np.ndarray) -> Iterator[np.ndarray]:

@@ -1,4 +1,4 @@
-"""The figures of held-out answers, each beside its baseline's. All are JSON; None is no value."""
+"""Accuracy figures for held-out answers, each beside its baseline's, in a form fit for JSON."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -14,7 +14,7 @@ MARGIN = 0.1  # of the scale: a score this close counts as right
 Figures = dict[str, Any]
 
 
-def right(label: Label, actual: np.ndarray, values: np.ndarray) -> np.ndarray:
+def is_correct(label: Label, actual: np.ndarray, values: np.ndarray) -> np.ndarray:
     if label.classes:
         return (values > 0.5) == actual
     return np.abs(values - actual) <= MARGIN * (label.high - label.low) * (1 + 1e-9)
@@ -30,7 +30,8 @@ def level_scores(label: Label, raw: RawPrediction) -> np.ndarray:
 def reciprocal_ranks(label: Label, actual: np.ndarray, raw: RawPrediction) -> np.ndarray:
     """1 if the true level (of five, or two classes) is ranked first, 1/2 if second, and so on.
 
-    >>> reciprocal_ranks(Label("x", 0, 5), np.array([0.5, 2.5]), RawPrediction(np.zeros(2))).round(2).tolist()
+    >>> guess = RawPrediction(np.zeros(2))
+    >>> reciprocal_ranks(Label("x", 0, 5), np.array([0.5, 2.5]), guess).round(2).tolist()
     [1.0, 0.33]
     """
     order = np.argsort(-level_scores(label, raw), axis=1, kind="stable")
@@ -52,7 +53,7 @@ def score_method(
             RawPrediction(raw.values[rows], level_scores(label, raw)[rows]),
         )
         baseline = _baseline(label, actual, fold_of_row[rows])
-        hits[rows, column] = right(label, actual, answer.values)
+        hits[rows, column] = is_correct(label, actual, answer.values)
         baseline_hits = _baseline_hits(label, actual, baseline, fold_of_row[rows])
         gains[rows, column] = hits[rows, column] - baseline_hits
         figures = {"label": label.name, "n": len(rows), **_figures(label, actual, answer)}
@@ -88,25 +89,29 @@ def _baseline(label: Label, actual: np.ndarray, fold_of_row: np.ndarray) -> RawP
 def _baseline_hits(
     label: Label, actual: np.ndarray, baseline: RawPrediction, fold_of_row: np.ndarray
 ) -> np.ndarray:
-    """Where scores are skewed, few lie near their mean, and the commonest is the guess to beat."""
-    hits = right(label, actual, baseline.values)
+    """Which texts the better of two constant guesses gets right: the mean, or the commonest score.
+
+    Where scores are skewed, few lie near their mean, so the mean alone is too easy to beat.
+    """
+    hits = is_correct(label, actual, baseline.values)
     if label.classes:
         return hits
     margin = MARGIN * (label.high - label.low)
 
     def commonest(train: np.ndarray, test: np.ndarray) -> np.ndarray:
         scores = np.sort(actual[train])
-        # Just short of the full width: only a guess on a knife's edge reaches scores at both ends.
+        # Find the window of two margins that holds most scores. It is a little narrower than
+        # that, so that rounding cannot decide whether the scores at its two ends count.
         ends = np.searchsorted(scores, scores + 2 * margin * (1 - 1e-6), side="right")
         first = (ends - np.arange(len(scores))).argmax()
         return np.full(len(test), (scores[first] + scores[ends[first] - 1]) / 2)
 
-    return max(hits, right(label, actual, held_out(commonest, fold_of_row)), key=np.sum)
+    return max(hits, is_correct(label, actual, held_out(commonest, fold_of_row)), key=np.sum)
 
 
 def _figures(label: Label, actual: np.ndarray, raw: RawPrediction) -> Figures:
     figures = {
-        "accuracy": right(label, actual, raw.values).mean(),
+        "accuracy": is_correct(label, actual, raw.values).mean(),
         "mrr": reciprocal_ranks(label, actual, raw).mean(),
     }
     if label.classes:
@@ -122,6 +127,7 @@ def _figures(label: Label, actual: np.ndarray, raw: RawPrediction) -> Figures:
 
 
 def _calibration(label: Label, actual: np.ndarray, estimates: np.ndarray) -> Figures:
+    """How often the intervals hold the true score, or how well probabilities match outcomes."""
     estimate, low, high = estimates.T
     if not label.classes:
         return {"coverage": float(np.mean((low <= actual) & (actual <= high)))}
@@ -142,7 +148,11 @@ def _intervals(hits: np.ndarray, gains: np.ndarray, authors: np.ndarray) -> Figu
 
 
 def interval_by_author(values: np.ndarray, authors: np.ndarray) -> tuple[float, float]:
-    """A 95% interval for the mean of (texts, columns), in which each author is one observation."""
+    """A 95% interval for the mean of (texts, columns), in which each author is one observation.
+
+    The mean is a ratio of sums, so an author with k values that add up to s contributes
+    mean + (s - mean k) / (the average k). This is the usual linearisation for cluster samples.
+    """
     counts = np.bincount(authors, (~np.isnan(values)).sum(axis=1))
     sums = np.bincount(authors, np.nansum(values, axis=1))[counts > 0]
     counts, mean = counts[counts > 0], np.nanmean(values)

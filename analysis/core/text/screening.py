@@ -1,4 +1,4 @@
-"""Which texts get a reason in place of an estimate."""
+"""Refusing texts that are too short, too long or in another language than the corpus."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -56,7 +56,7 @@ class Screen:
         found = words(opening)
         if len(found) < self.min_words and (count := len(words(text))) < self.min_words:
             return f"Too short: it has {count} of the {self.min_words} words needed."
-        # Mostly familiar words settle it, without the cost of loading the language identifier.
+        # A text of mostly familiar words is accepted without loading the language identifier.
         if not self.language or 2 * sum(word in familiar for word in found) > len(found):
             return ""
         ranked = _ranked_languages(opening)

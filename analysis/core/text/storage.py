@@ -29,7 +29,8 @@ def storable(name: str) -> Callable[[Class], Class]:
 
 
 def dump(value: Any) -> bytes:
-    """
+    """Serialise JSON values, arrays and storable classes, nested in any way.
+
     >>> load(dump({"weights": [np.arange(2)], "name": "a"}))
     {'weights': [array([0, 1])], 'name': 'a'}
     """

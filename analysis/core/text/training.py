@@ -24,7 +24,7 @@ Progress = Callable[[float], None]
 
 
 def ignore_progress(share: float) -> None:
-    """Progress that nobody follows."""
+    """The default progress callback, which does nothing."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def folds_of(truth: GroundTruth, settings: TextSettings) -> np.ndarray:
     folds = people if settings.folds == LEAVE_ONE_OUT else settings.folds
     if folds > MAX_FOLDS:
         raise InputError(f"Leave-one-out takes up to {MAX_FOLDS} authors. Use 10 folds.")
-    # Whoever has the scarcest label is dealt out evenly, so that no fold holds them all.
+    # Stratify by the label with most missing values, so that no fold holds all who have it.
     scarcest = truth.values[:, np.isnan(truth.values).sum(axis=0).argmax()]
     return assign_folds(scarcest, seed=settings.seed, folds=folds, groups=truth.authors)
 
