@@ -1,7 +1,3 @@
-import os
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -19,7 +15,7 @@ from analysis.core.grid.folds import prepare
 from analysis.core.learners import PAPER_CLASSIFIERS
 from analysis.core.prediction.targets import make_target
 from surveys.core.questionnaire import Option, Question
-from tests.support import ROOT
+from tests.analysis.no_cache import run_without_numba_cache
 
 
 def survey(people, classes, seed, items=30, levels=5):
@@ -139,13 +135,5 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path):
         "from numpy import uint64; from analysis.core.compiling import advance\n"
         "print(advance(uint64(0)))"
     )
-    # Numba may use only this folder, which cannot be made even by root.
-    (tmp_path / "file").touch()
-    nowhere = {
-        "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator",
-        "NUMBA_CACHE_DIR": str(tmp_path / "file" / "cache"),
-    }
-    printed = subprocess.check_output(
-        [sys.executable, "-c", code], env=os.environ | nowhere, cwd=ROOT
-    )
+    printed = run_without_numba_cache(code, tmp_path)
     assert int(printed) == 1442695040888963407

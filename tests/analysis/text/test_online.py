@@ -1,9 +1,6 @@
 """The online learners against their papers' update rules, worked out here without our code."""
 
 import math
-import os
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -12,7 +9,7 @@ from scipy.sparse import csr_array
 from scipy.stats import norm
 
 from analysis.core.text import online
-from tests.support import ROOT
+from tests.analysis.no_cache import run_without_numba_cache
 
 
 def weights_after(rule, *examples, threshold=0.0):
@@ -101,13 +98,5 @@ def test_the_learners_run_where_no_cache_can_be_written(tmp_path):
         "x = csr_array(np.eye(3))\n"
         "print(*OnlineLearner(AROW, 0).fit(x, np.arange(3)).decision_function(x).argmax(axis=1))"
     )
-    # Numba may use only this folder, which cannot be made even by root.
-    (tmp_path / "file").touch()
-    nowhere = {
-        "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator",
-        "NUMBA_CACHE_DIR": str(tmp_path / "file" / "cache"),
-    }
-    printed = subprocess.check_output(
-        [sys.executable, "-c", code], env=os.environ | nowhere, cwd=ROOT, text=True
-    )
+    printed = run_without_numba_cache(code, tmp_path)
     assert printed.split() == ["0", "1", "2"]
