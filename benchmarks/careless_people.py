@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from surveys.core.dataset import Dataset
-from surveys.core.instruments import numbered_options
-from surveys.core.questionnaire import Question, Questionnaire, Role, Trait
+from surveys.core.questionnaire import Questionnaire
+from tests.inventories import keyed_inventory
 
 STYLE_SHARES = {"skimming": 0.6, "random": 0.1, "straight": 0.1, "pattern": 0.1, "halfway": 0.1}
 PAGE_SIZE = 10
@@ -55,14 +55,8 @@ def with_carelessness(dataset: Dataset, share: float, rng: np.random.Generator) 
 
 
 def _questionnaire(design: Design, reverse: np.ndarray) -> Questionnaire:
-    traits = tuple(Trait(key=f"T{n}", name=f"Trait {n}") for n in range(design.traits))
-    options = numbered_options([str(point + 1) for point in range(design.points)])
-    shared = {"text": "An item", "role": Role.ITEM, "options": options, "ordered": True}
-    items = tuple(
-        Question(key=f"i{n}", trait=traits[n % design.traits].key, reverse=bool(turned), **shared)
-        for n, turned in enumerate(reverse)
-    )
-    return Questionnaire(title="Simulated", traits=traits, questions=items)
+    keys = [(f"i{n}", f"T{n % design.traits}", turned) for n, turned in enumerate(reverse)]
+    return keyed_inventory(keys, design.points)
 
 
 def _diligent_answers(design: Design, reverse: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -28,10 +28,14 @@ def norms_toml(data: Path) -> str:
     answered = table[[item.key for item in inventory.items]].gt(0).all(axis=1)
     adults = table[answered & table["age"].between(*ADULT_AGES)]
     markers, neo = [], []
-    for trait in inventory.traits:
-        items = [item for item in inventory.items if item.trait == trait.key]
-        keyed = [6 - adults[item.key] if item.reverse else adults[item.key] for item in items]
-        norm = norm_of(np.column_stack(keyed).astype(float))
+    for trait in inventory.scoring.scales:
+        items = [item for item in inventory.items if item.key in trait.items]
+        keyed = [
+            6 - adults[item.key] if item.key in trait.reversed else adults[item.key]
+            for item in items
+        ]
+        points = np.column_stack(keyed).astype(float)
+        norm = norm_of(points, points.mean(axis=1))
         markers.append(
             f"[ipip-markers-50.{trait.key}]\nalpha = {norm.alpha}\nsd = {norm.sd}\n"
             f"scores = {list(norm.scores)}\ncounts = {list(norm.counts)}\n"

@@ -23,7 +23,7 @@ from benchmarks.harness import (
 from surveys.core.careless.screening import screen
 from surveys.core.covariances import pairwise_moments
 from surveys.core.instruments import load_template
-from surveys.core.scoring import keyed_points, scale_items
+from surveys.core.scores import keyed_points
 
 SIZES = (300, 10_000, 100_000)
 # factor_analyzer 0.5.1 fails on later releases of scikit-learn.
@@ -92,9 +92,7 @@ def beside_peers(people: int, missing: float) -> Iterator[list[Any]]:
     dataset = draw_sample(Design(people=people, careless=0), seed=people).dataset
     dataset.codes[np.random.default_rng(0).random(dataset.codes.shape) < missing] = 0
     questionnaire = dataset.questionnaire
-    scales = [
-        keyed_points(dataset, scale_items(questionnaire, t.key)) for t in questionnaire.traits
-    ]
+    scales = [keyed_points(dataset, scale) for scale in questionnaire.scales]
     items, path = np.hstack(scales), scratch_folder() / "scales.npz"
     np.savez(path, *scales)
     command = [peer_python("psychometrics", *PEERS), "-m", "benchmarks.quality_peers", path]

@@ -17,6 +17,7 @@ from django.utils.translation import gettext_lazy as _
 from surveys.accounts.services import set_password_url
 from surveys.core.study_file import write_questionnaire
 from surveys.models import AuditEvent, Membership, Response, Study, Version
+from surveys.studies.queries import current_scoring
 
 
 class ReadOnly:
@@ -69,7 +70,10 @@ class VersionAdmin(ReadOnlyAdmin):
 
     @admin.display(description=_("Questionnaire"))
     def as_toml(self, version: Version) -> str:
-        return format_html("<pre>{}</pre>", write_questionnaire(version.questionnaire))
+        return format_html(
+            "<pre>{}</pre>",
+            write_questionnaire(version.questionnaire.with_scoring(current_scoring(version.study))),
+        )
 
 
 @admin.register(Response)

@@ -5,19 +5,22 @@ import pandas as pd
 
 from surveys.core.dataset import Dataset
 from surveys.core.instruments import load_inventory, numbered_options
-from surveys.core.questionnaire import Question, Questionnaire, Role, Trait
+from surveys.core.questionnaire import Question, Questionnaire, Role
+from surveys.core.scores import reverse_key
+from tests.keying import keyed, of_inventory
 from tests.support import shared
 
 
 def keyed_inventory(keys, points=5):
     """`keys` holds (item, trait, reversed)."""
+    keys = list(keys)
     scale = {"role": Role.ITEM, "options": numbered_options([str(p + 1) for p in range(points)])}
-    items = [
-        Question(key=key, text=key, trait=trait, reverse=bool(turned), ordered=True, **scale)
-        for key, trait, turned in keys
-    ]
-    traits = [Trait(key=key, name=key) for key in dict.fromkeys(i.trait for i in items) if key]
-    return Questionnaire(title="Inventory", traits=tuple(traits), questions=tuple(items))
+    items = [Question(key=key, text=key, ordered=True, **scale) for key, _, _ in keys]
+    form = Questionnaire(title="Inventory", questions=tuple(items))
+    for trait in dict.fromkeys(trait for _, trait, _ in keys if trait):
+        turned = {key: reverse for key, its_trait, reverse in keys if its_trait == trait}
+        form = keyed(form, trait, list(turned), [key for key in turned if turned[key]])
+    return form
 
 
 def inventory(items, *, traits=0, points=5):
@@ -41,8 +44,7 @@ def careless_set():
 
 
 def big5_set():
-    markers = load_inventory("ipip-markers-50")
-    questionnaire = Questionnaire(title="Markers", traits=markers.traits, questions=markers.items)
+    questionnaire = of_inventory(load_inventory("ipip-markers-50"))
     return people_of(questionnaire, pd.read_csv(shared("big5/data.csv"), sep="\t"))
 
 
@@ -51,3 +53,11 @@ def bfi_set():
     turned = keys.Keying.astype(int) < 0
     bfi = keyed_inventory(zip(keys.column, keys.column.str[0], turned, strict=True), points=6)
     return people_of(bfi, pd.read_csv(shared("bfi/bfi.csv")))
+
+
+def all_keyed(dataset, items):
+    """(people, items) across scales, each item keyed on its own."""
+    points, scales = dataset.points(items), dataset.questionnaire.scoring.first_scales()
+    for column, item in enumerate(items):
+        reverse_key(points[:, column : column + 1], [item], scales[item.key])
+    return points

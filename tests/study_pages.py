@@ -25,7 +25,7 @@ def study_pages(study, client):
     for name in sorted(name for name in routes if isinstance(name, str)):
         pattern, parameters = routes[name][0][0]
         if re.match("studies/", pattern) and name not in DOWNLOADS:
-            own = {"key": questionnaire.traits[0].key} if name == "scales_scale" else {}
+            own = {"key": questionnaire.scales[0].key} if name == "scales_scale" else {}
             pages[name] = reverse(name, kwargs={key: (values | own)[key] for key in parameters})
     pages |= {f"quality_review {one}": f"{pages['quality_review']}?list={one}" for one in LISTS}
     statuses = {name: client.get(url).status_code for name, url in pages.items()}

@@ -3,11 +3,14 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import AwareDatetime, ConfigDict, Field
+from pydantic import AwareDatetime, ConfigDict, Field, model_validator
 
 from surveys.core.careless.rules import Rules
+from surveys.core.frozen import Code, Frozen, Key
 from surveys.core.limits import MAX_COLUMNS
-from surveys.core.questionnaire import MAX_QUESTIONS, Code, Frozen, Key, Questionnaire
+from surveys.core.questionnaire import MAX_QUESTIONS, Questionnaire
+from surveys.core.scoring import Scoring
+from surveys.core.upgrades import scoring_of, without_keys
 
 MANIFEST = "manifest.json"
 STORED_RESPONSES = "stored/responses.jsonl"
@@ -29,8 +32,14 @@ class StoredFusion(Frozen):
     created_at: AwareDatetime
 
 
+class StoredScoring(Frozen):
+    definition: Scoring
+    note: PlainText
+    created_at: AwareDatetime
+
+
 class Manifest(Frozen):
-    format: Literal[1] = 1
+    format: Literal[2] = 2
     made_at: datetime
     slug: str
     name: Annotated[PlainText, Field(min_length=1, max_length=200)]
@@ -45,6 +54,26 @@ class Manifest(Frozen):
     previewed: tuple[tuple[Key, Annotated[PlainText, Field(max_length=1100)]], ...]
     # Version 1 first.
     questionnaires: Annotated[tuple[Questionnaire, ...], Field(min_length=1)]
+    # Oldest first. The last one holds.
+    scorings: Annotated[tuple[StoredScoring, ...], Field(min_length=1)]
+
+    @model_validator(mode="before")
+    @classmethod
+    def upgrade(cls, stored: Any) -> Any:
+        """In format 1, each questionnaire held its own keys."""
+        if not isinstance(stored, dict) or stored.get("format") != 1:
+            return stored
+        try:
+            versions = stored["questionnaires"]
+            scoring = {
+                "definition": scoring_of(versions),
+                "note": "",
+                "created_at": stored["made_at"],
+            }
+            asked = list(map(without_keys, versions))
+        except (LookupError, TypeError, AttributeError) as error:
+            raise ValueError("its questionnaires are damaged") from error
+        return stored | {"format": 2, "questionnaires": asked, "scorings": [scoring]}
 
 
 class StoredResponse(Frozen):

@@ -8,12 +8,10 @@ import numpy as np
 
 from analysis.core.psychometrics import alpha
 from surveys.core.norms import SMALLEST_GROUP, SMALLEST_SAMPLE, Norm, stepped
-from surveys.core.scoring import scale_score
 
 
-def norm_of(keyed_points: np.ndarray) -> Norm:
+def norm_of(keyed_points: np.ndarray, scores: np.ndarray) -> Norm:
     """Describe a scale from (people, items). It is empty where too few have a score."""
-    scores = scale_score(keyed_points)
     scored = ~np.isnan(scores)
     if scored.sum() < SMALLEST_SAMPLE:
         return Norm()

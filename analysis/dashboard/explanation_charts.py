@@ -9,9 +9,8 @@ from analysis.core.prediction.explanations import TraitSplit
 from analysis.core.prediction.features import STYLES
 from analysis.core.prediction.importance import STABLE_AMONG
 from analysis.core.prediction.learning_curve import MORE_PEOPLE, SkillEstimate
-from analysis.prediction.question import Explained
+from analysis.prediction.question import Explained, Trait
 from surveys.core import charts
-from surveys.core.questionnaire import Trait
 from surveys.web.template_tags import percent
 
 # Less skill than this is not worth recruiting for.

@@ -7,7 +7,7 @@ from django.db.models import Count, Q
 
 from surveys.core.codes import MAX_CODE
 from surveys.core.questionnaire import Role
-from surveys.core.scoring import scale_items, trait_scores
+from surveys.core.scores import scale_scores
 from surveys.models import Response, Study
 from surveys.studies import responses
 from surveys.studies.datasets import load_dataset, load_with_fields
@@ -32,14 +32,14 @@ def summarise_sample(study: Study) -> dict[str, Any]:
     )
     dataset, fields = load_with_fields(study, finished, "included", "finished_at")
     analysed = dataset.take(np.array(fields["included"], dtype=bool))
-    scores = trait_scores(analysed)
+    scores = scale_scores(analysed)
     traits = []
-    for trait in dataset.questionnaire.traits:
+    for trait in dataset.questionnaire.scales:
         scored = scores[trait.key][~np.isnan(scores[trait.key])]
         if len(scored):
-            items = scale_items(dataset.questionnaire, trait.key)
-            points = [point for item in items for point in item.points.values()]
-            described = _distribution(scored, min(points), max(points))
+            low, high = trait.score_range()
+            # Someone who was shown fewer items can have a sum outside the full scale's range.
+            described = _distribution(scored, min(low, scored.min()), max(high, scored.max()))
             traits.append({"key": trait.key, "name": trait.name, **described})
     days = np.array([at.date() for at in fields["finished_at"] if at], dtype="datetime64[D]")
     return {

@@ -14,7 +14,7 @@ from analysis.prediction.data import current_merges
 from surveys.core.codes import MAX_CODE
 from surveys.core.questionnaire import Question, Role
 from surveys.models import Study
-from surveys.studies.queries import pooled_questionnaire
+from surveys.studies.queries import current_scoring, pooled_questionnaire
 
 # Scripts rely on these two names, so a question with the same key gets a numbered column.
 FIXED_COLUMNS = ("response_id", "status")
@@ -75,9 +75,10 @@ def answer_columns(study: Study, choices: Choices) -> list[AnswerColumn]:
 def codebook_table(study: Study, choices: Choices) -> Table:
     columns = answer_columns(study, choices)
     variables = variable_names([*FIXED_COLUMNS, *(column.name for column in columns)])
-    rows = []
+    rows, scoring = [], current_scoring(study)
     for column, variable in zip(columns, variables[len(FIXED_COLUMNS) :], strict=True):
         question = column.question
+        scales = scoring.scales_of(question.key)
         declined = {option.value for option in question.options if option.declines}
         rows += [
             {
@@ -88,8 +89,8 @@ def codebook_table(study: Study, choices: Choices) -> Table:
                 "treated_as_missing": value in declined,
                 "variable": variable,
                 "role": question.role.value,
-                "trait": question.trait or "",
-                "reverse_keyed": question.reverse,
+                "trait": scales[0].key if scales else "",
+                "reverse_keyed": bool(scales) and question.key in scales[0].reversed,
                 "ordered": question.ordered,
                 "sensitive": question.sensitive,
                 "topic": question.topic,

@@ -19,7 +19,8 @@ from analysis.core.prediction.targets import Group
 from analysis.fusion.queries import question_named
 from surveys.core.errors import InputError
 from surveys.core.limits import MAX_ROW_BYTES, MAX_ROWS, MEGABYTE, check_shape
-from surveys.core.questionnaire import Questionnaire
+from surveys.core.questionnaire import Questionnaire, pool
+from surveys.core.rescoring import check_scoring
 from surveys.models import Response, Study
 from surveys.studies import audit
 from surveys.studies.bulk import insert_rows, stored_moments
@@ -95,6 +96,7 @@ def _read_manifest(archive: zipfile.ZipFile) -> bundle.Manifest:
     manifest = bundle.Manifest.model_validate_json(b"".join(_pieces(archive, bundle.MANIFEST)))
     if manifest.holds_nul():
         raise InputError("This bundle holds a NUL character, which cannot be stored.")
+    check_scoring(pool(manifest.questionnaires).with_scoring(manifest.scorings[-1].definition))
     return manifest
 
 
@@ -146,6 +148,10 @@ def _store(manifest: bundle.Manifest, people: list[Run], slug: str, user: User |
     for number, questionnaire in enumerate(later, start=2):
         definition = questionnaire.as_stored()
         study.versions.create(number=number, definition=definition, published_at=timezone.now())
+    study.scorings.all().delete()
+    for stored in manifest.scorings:
+        definition = stored.definition.as_stored()
+        study.scorings.create(definition=definition, note=stored.note, created_at=stored.created_at)
     study.name, study.seed = manifest.name, manifest.seed
     study.exclusion_rules = manifest.exclusion_rules.as_stored()
     study.rules_locked_at = manifest.rules_locked_at

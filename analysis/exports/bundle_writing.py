@@ -29,7 +29,7 @@ from analysis.quality.screening import rules_of
 from surveys.core.errors import InputError
 from surveys.models import Study
 from surveys.studies import audit, responses
-from surveys.studies.queries import published_versions
+from surveys.studies.queries import pooled_questionnaire, published_versions
 
 LOADERS = ("load.R", "load.py")
 ROWS_PER_QUERY = 2000
@@ -89,6 +89,14 @@ def _contents(
 def _manifest(study: Study, models: Literal["live", "all"]) -> bundle.Manifest:
     run = latest_run(study)
     fusions = study.fusions.values(*bundle.StoredFusion.model_fields)
+    # The scoring may also name questions that are only in the draft.
+    published = pooled_questionnaire(study).positions
+    scorings = (
+        bundle.StoredScoring(
+            definition=one.scoring.restricted(published), note=one.note, created_at=one.created_at
+        )
+        for one in study.scorings.all()
+    )
     return bundle.Manifest(
         made_at=timezone.now(),
         slug=study.slug,
@@ -101,6 +109,7 @@ def _manifest(study: Study, models: Literal["live", "all"]) -> bundle.Manifest:
         fusions=tuple(map(bundle.StoredFusion.model_validate, fusions)),
         previewed=tuple(study.fusion_previews.values_list("question_key", "grouping")),
         questionnaires=tuple(version.questionnaire for version in published_versions(study)),
+        scorings=tuple(scorings),
     )
 
 

@@ -13,7 +13,7 @@ from analysis.exports.answers import FIXED_COLUMNS, answer_columns
 from analysis.exports.table import Choices, Table, unique_names
 from surveys.core.dataset import Dataset, option_orders, shown_places, stack_page_seconds
 from surveys.core.questionnaire import Questionnaire
-from surveys.core.scoring import trait_scores
+from surveys.core.scores import scale_scores
 from surveys.models import Response, Study, TextSample
 from surveys.studies import responses
 from surveys.studies.datasets import load_with_fields
@@ -73,11 +73,11 @@ def responses_table(study: Study, choices: Choices) -> Table:
 
 
 def scores_table(study: Study, choices: Choices) -> Table:
-    traits = pooled_questionnaire(study).traits
+    traits = pooled_questionnaire(study).scales
     names = unique_names([trait.key for trait in traits], FIXED_COLUMNS)
 
     def scores(part: Slice) -> Columns:
-        by_key = trait_scores(part.dataset)
+        by_key = scale_scores(part.dataset)
         return {n: _numbers(by_key[t.key]) for n, t in zip(names, traits, strict=True)}
 
     chunks = _per_response(study, choices, scores, ["included", "source"], ("trait", "score"))

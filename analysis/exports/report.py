@@ -36,7 +36,7 @@ from analysis.scales.charts import alpha_chart, correlation_chart
 from analysis.scales.queries import summarise_scales
 from surveys.core.careless.reasons import describe_rules
 from surveys.core.questionnaire import Role
-from surveys.core.scoring import MIN_ANSWERED_SHARE
+from surveys.core.scores import MIN_ANSWERED_SHARE
 from surveys.models import Study
 from surveys.studies import audit
 from surveys.studies.queries import pooled_questionnaire

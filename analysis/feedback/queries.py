@@ -13,10 +13,11 @@ from analysis.core.feedback import Agreement, agreement, norm_of
 from analysis.prediction.data import current_merges
 from analysis.prediction.guesses import held_out_guesses
 from surveys.core.codes import MAX_CODE
-from surveys.core.dataset import Dataset, stack_answers
+from surveys.core.dataset import Dataset, shown_questions, stack_answers
 from surveys.core.norms import SMALLEST_SAMPLE, Norm, Rank, bundled_norm
-from surveys.core.questionnaire import Question, Questionnaire, Role, Trait
-from surveys.core.scoring import keyed_points, scale_items, scale_score
+from surveys.core.questionnaire import Question, Questionnaire
+from surveys.core.scores import keyed_points, score_of
+from surveys.core.scoring import Scale
 from surveys.models import Response, Study
 from surveys.models.studies import DEMO_SLUG
 from surveys.studies import responses
@@ -29,7 +30,7 @@ NOBODY: dict[str, Any] = {"people": 0, "simulated": False, "scales": {}, "answer
 
 @dataclass(frozen=True)
 class TraitResult:
-    trait: Trait
+    trait: Scale
     score: float
     ends: tuple[float, float]
     band: tuple[float, float] | None
@@ -65,18 +66,19 @@ def compared_people(study: Study) -> QuerySet[Response]:
 def summarise_participants(study: Study) -> dict[str, Any]:
     """Score distributions on each version's own scales, and how often each answer was given."""
     dataset = load_dataset(study, compared_people(study))
+    scoring = dataset.questionnaire.scoring
     scales = {
         str(version.pk): {
-            trait.key: norm_of(
-                keyed_points(dataset, scale_items(version.questionnaire, trait.key))
-            ).model_dump(mode="json")
-            for trait in version.questionnaire.traits
+            scale.key: norm_of(keyed_points(dataset, scale), score_of(dataset, scale)).model_dump(
+                mode="json"
+            )
+            for scale in version.questionnaire.with_scoring(scoring).feedback_scales
         }
         for version in published_versions(study)
         if version.questionnaire.positions.keys() <= dataset.questionnaire.positions.keys()
     }
     answers = {}
-    for question in dataset.questionnaire.with_role(Role.QUESTION):
+    for question in dataset.questionnaire.compared_questions:
         counts = np.bincount(dataset.column(question.key), minlength=MAX_CODE + 1)
         answers[question.key] = [[code, int(counts[code])] for code in question.points]
     # Taken last, so that everyone who was counted finished before it.
@@ -94,17 +96,17 @@ def trait_results(
     response: Response, questionnaire: Questionnaire, sample: dict[str, Any]
 ) -> list[TraitResult]:
     codes = stack_answers([bytes(response.answers)], len(questionnaire.questions))
-    person = Dataset(questionnaire, np.array([response.pk]), codes)
+    person = Dataset(
+        questionnaire, np.array([response.pk]), codes, shown_questions(questionnaire, codes)
+    )
     local_norms = sample["scales"].get(str(response.version_id), {})
     results = []
-    for trait in questionnaire.traits:
-        items = scale_items(questionnaire, trait.key)
-        score = float(scale_score(keyed_points(person, items))[0])
-        points = [point for item in items for point in item.points.values()]
-        if np.isnan(score) or min(points) == max(points):
+    for trait in questionnaire.feedback_scales:
+        score = float(score_of(person, trait)[0])
+        low, high = trait.score_range(int(person.count_shown(questionnaire.items_of(trait))[0]))
+        if np.isnan(score) or low == high:
             continue
-        low, high = min(points), max(points)
-        bundled = bundled_norm(questionnaire.inventory, trait.key, items) or Norm()
+        bundled = bundled_norm(questionnaire, trait) or Norm()
         local = Norm(**local_norms.get(trait.key, {}))
         if bundled.counts:
             margin, rank = bundled.margin, bundled.rank(score)

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
-from surveys.core.questionnaire import Questionnaire, Trait
+from surveys.core.norms import bundled_form
+from surveys.core.questionnaire import Questionnaire
+from surveys.core.scoring import Scale
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,8 @@ WORDS = {
 BUNDLED_KEYS = {name[0].upper(): name for name in WORDS}
 
 
-def words_for(questionnaire: Questionnaire, trait: Trait) -> TraitWords | None:
+def words_for(questionnaire: Questionnaire, trait: Scale) -> TraitWords | None:
     """Only a bundled inventory's keys can be trusted: elsewhere, E may be Emotionality."""
-    by_key = BUNDLED_KEYS.get(trait.key, "") if questionnaire.inventory else ""
+    form = bundled_form(questionnaire, trait)
+    by_key = BUNDLED_KEYS[form[1]] if form else ""
     return WORDS.get(trait.name.casefold()) or WORDS.get(by_key)

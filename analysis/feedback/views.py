@@ -9,7 +9,7 @@ from analysis.feedback.sample import comparison_sample
 from analysis.feedback.trait_words import words_for
 from surveys.core.charts import tone_of_trait
 from surveys.core.questionnaire import Questionnaire
-from surveys.taking.closing_views import closing_context, ended_response, has_results
+from surveys.taking.closing_views import closing_context, ended_response, results_questionnaire
 from surveys.taking.page_views import redirect_to_page
 from surveys.taking.rendering import private_view, show
 from surveys.taking.snapshots import ResponseSnapshot
@@ -21,8 +21,8 @@ EXAMPLES = 3
 
 @private_view()
 def results(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
-    response, questionnaire = ended_response(snapshot), snapshot.layout.questionnaire
-    if not has_results(snapshot, response):
+    response = ended_response(snapshot)
+    if not (questionnaire := results_questionnaire(snapshot, response)):
         return redirect_to_page(snapshot, None)
     sample = comparison_sample(study=response.study)
     traits = trait_results(response, questionnaire, sample)

@@ -8,7 +8,7 @@ from analysis.models import Job
 from analysis.models.served import StoredExplanation
 from analysis.prediction import runs
 from analysis.prediction.data import load_training_data
-from analysis.prediction.question import Explained
+from analysis.prediction.question import Explained, Trait
 from analysis.prediction.serving import scored_traits, scoring_keys
 from surveys.core.questionnaire import Role
 
@@ -31,7 +31,7 @@ def explain_study(job: Job) -> None:
         for target, explanation in zip(waiting, found, strict=True):
             explained = Explained(
                 explanation=explanation,
-                traits=traits,
+                traits=[Trait(key=scale.key, name=scale.name) for scale in traits],
                 item_count=len(items),
                 item_texts={
                     each.column: items[each.column]

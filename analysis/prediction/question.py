@@ -12,8 +12,14 @@ from analysis.core.prediction.verdicts import Verdict
 from analysis.models import Evaluation
 from analysis.prediction.data import groups_of
 from analysis.prediction.verdicts import QuestionVerdict
-from surveys.core.questionnaire import Trait
 from surveys.models import Study
+
+
+class Trait(BaseModel):
+    """A predictor scale, as it was called when the explanation was made."""
+
+    key: str
+    name: str
 
 
 class Explained(BaseModel):

@@ -13,8 +13,9 @@ from analysis.models.served import FoldModel, ServedModel
 from analysis.prediction.data import TrainingData
 from analysis.prediction.served import ServedLayout, ServedQuestion, ServedTrait
 from surveys.core.codes import MAX_CODE, UNANSWERED
-from surveys.core.questionnaire import Role, Trait
-from surveys.core.scoring import trait_scores
+from surveys.core.questionnaire import Role
+from surveys.core.scores import scale_scores
+from surveys.core.scoring import Scale
 from surveys.models import Study
 
 
@@ -26,15 +27,14 @@ def served_fingerprint(data: TrainingData, fingerprints: Sequence[str]) -> str:
 
 
 def scoring_keys(data: TrainingData) -> str:
-    questionnaire = data.dataset.questionnaire
-    keying = [(item.trait, item.reverse) for item in questionnaire.with_role(Role.ITEM)]
-    return repr((questionnaire.traits, keying))
+    return repr(data.dataset.questionnaire.predictor_scales)
 
 
-def scored_traits(data: TrainingData) -> tuple[list[Trait], np.ndarray]:
-    """The traits on which anyone has a score, and the scores as (people, traits)."""
-    scores = trait_scores(data.dataset)
-    traits = [t for t in data.dataset.questionnaire.traits if not np.isnan(scores[t.key]).all()]
+def scored_traits(data: TrainingData) -> tuple[list[Scale], np.ndarray]:
+    """The predictor scales on which anyone has a score, and the scores as (people, traits)."""
+    scores = scale_scores(data.dataset)
+    scales = data.dataset.questionnaire.predictor_scales
+    traits = [t for t in scales if not np.isnan(scores[t.key]).all()]
     columns = np.array([scores[trait.key] for trait in traits], dtype=np.float32)
     return traits, columns.reshape(len(traits), len(data.dataset)).T
 

@@ -10,8 +10,9 @@ from analysis.core.psychometrics import Reliability, factors, reliability
 from surveys.core.codes import MAX_CODE
 from surveys.core.covariances import pairwise_moments
 from surveys.core.dataset import Dataset
-from surveys.core.questionnaire import Question, Role, Trait
-from surveys.core.scoring import keyed_points, scale_items, scale_score
+from surveys.core.questionnaire import Question, Role
+from surveys.core.scores import facets, keyed_points, score_of
+from surveys.core.scoring import Scale
 from surveys.models import Study
 from surveys.studies import responses
 from surveys.studies.datasets import load_dataset
@@ -37,26 +38,27 @@ def reliability_frame(study: Study) -> "pd.DataFrame":
 
 def describe_scales(dataset: Dataset) -> list[dict[str, Any]]:
     """Each scale's reliability, mean and SD, as JSON."""
-    described = []
-    for trait, items in _scales(dataset):
-        keyed = keyed_points(dataset, items)
-        scores = scale_score(keyed, dataset.count_asked(items))
-        described.append(_describe_scale(trait, reliability(keyed), scores))
-    return described
+    return [
+        _describe_scale(scale, reliability(keyed_points(dataset, scale)), score_of(dataset, scale))
+        for scale in dataset.questionnaire.scales
+    ]
 
 
 def summarise_scales(study: Study) -> dict[str, Any]:
     """All that the Scales pages show."""
     dataset = load_dataset(study, responses.included(study))
     scales, scores = [], []
-    for trait, items in _scales(dataset):
-        keyed = keyed_points(dataset, items)
-        found = reliability(keyed)
-        scores.append(scale_score(keyed, dataset.count_asked(items)))
-        rows = [_describe_item(dataset, item, found, column) for column, item in enumerate(items)]
+    for scale in dataset.questionnaire.scales:
+        items = dataset.questionnaire.items_of(scale)
+        found = reliability(keyed_points(dataset, scale))
+        scores.append(score_of(dataset, scale))
+        rows = [
+            _describe_item(dataset, item, found, column) | {"reverse": item.key in scale.reversed}
+            for column, item in enumerate(items)
+        ]
         wrong_keys = [item.key for item in compress(items, found.wrong_key)]
         details = {"item_rows": rows, "wrong_keys": wrong_keys}
-        scales.append(_describe_scale(trait, found, scores[-1]) | details)
+        scales.append(_describe_scale(scale, found, scores[-1]) | details)
     correlations = pairwise_moments(np.array(scores).T).correlation if scores else np.empty((0, 0))
     return {
         "people": len(dataset),
@@ -68,18 +70,21 @@ def summarise_scales(study: Study) -> dict[str, Any]:
 
 def factor_structure(dataset: Dataset, *, seed: int) -> dict[str, Any]:
     """A scree and rotated loadings of the keyed items, or the `obstacle` to having them."""
-    scales = _scales(dataset)
-    items = [item for _, members in scales for item in members]
-    items = items or list(dataset.questionnaire.with_role(Role.ITEM))
+    questionnaire = dataset.questionnaire
+    scales = facets(questionnaire.scales)
+    home = {item: scale.key for scale in scales for item in scale.items}
+    items = [item for scale in scales for item in questionnaire.items_of(scale)]
+    items = items or list(questionnaire.with_role(Role.ITEM))
     if len(items) > MOST_ITEMS_TO_FACTOR:
         return {"obstacle": "many_items", "limit": MOST_ITEMS_TO_FACTOR}
     needed = max(MIN_PEOPLE_TO_FACTOR, len(items) + 2)
     if len(dataset) < needed:
         return {"obstacle": "few_people", "limit": needed}
-    moments = pairwise_moments(keyed_points(dataset, items))
+    keyed = [keyed_points(dataset, scale) for scale in scales]
+    moments = pairwise_moments(np.hstack(keyed) if scales else dataset.points(items))
     usable = moments.varies & (moments.answered_both.diagonal() >= needed)
     items = list(compress(items, usable))
-    traits = [trait for trait, _ in scales if any(item.trait == trait.key for item in items)]
+    traits = [scale for scale in scales if any(item.key in scale.items for item in items)]
     correlation = moments.correlation[np.ix_(usable, usable)]
     if len(items) < max(3, 2 * len(traits)):
         return {"obstacle": "few_items", "limit": max(3, 2 * len(traits))}
@@ -92,7 +97,7 @@ def factor_structure(dataset: Dataset, *, seed: int) -> dict[str, Any]:
     at_home = None
     if traits:
         keys = [trait.key for trait in traits]
-        homes = np.array([keys.index(item.trait or "") for item in items])
+        homes = np.array([keys.index(home[item.key]) for item in items])
         loadings = loadings[:, factors.match_factors(loadings, homes, count)]
         loadings *= [-1 if loadings[homes == s, s].sum() < 0 else 1 for s in range(count)]
         at_home = int((np.abs(loadings).argmax(axis=1) == homes).sum())
@@ -115,17 +120,11 @@ def finite(value: Any) -> float | None:
     return float(value) if math.isfinite(value) else None
 
 
-def _scales(dataset: Dataset) -> list[tuple[Trait, list[Question]]]:
-    questionnaire = dataset.questionnaire
-    scales = ((trait, scale_items(questionnaire, trait.key)) for trait in questionnaire.traits)
-    return [(trait, items) for trait, items in scales if items]
-
-
-def _describe_scale(trait: Trait, found: Reliability, scores: np.ndarray) -> dict[str, Any]:
+def _describe_scale(scale: Scale, found: Reliability, scores: np.ndarray) -> dict[str, Any]:
     scores = scores[~np.isnan(scores)]
     return {
-        "scale": trait.key,
-        "name": trait.name,
+        "scale": scale.key,
+        "name": scale.name,
         "n": found.n,
         "items": len(found.means),
         **{name: finite(getattr(found, name)) for name in SCALE_COLUMNS[4:]},
@@ -141,7 +140,6 @@ def _describe_item(
     return {
         "key": item.key,
         "text": item.text,
-        "reverse": item.reverse,
         "mean": finite(found.means[column]),
         "sd": finite(found.sds[column]),
         "item_rest": finite(found.item_rest[column]),

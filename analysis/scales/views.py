@@ -4,7 +4,7 @@ from django.shortcuts import render
 from analysis.jobs import summaries
 from analysis.scales import charts
 from analysis.scales.queries import summarise_scales
-from surveys.core.scoring import MIN_ANSWERED_SHARE
+from surveys.core.scores import MIN_ANSWERED_SHARE
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view
 

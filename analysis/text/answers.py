@@ -19,7 +19,7 @@ from analysis.text.estimating import load_fitted
 from analysis.text.training import create_model
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Question, Role
-from surveys.core.scoring import trait_scores
+from surveys.core.scores import scale_scores
 from surveys.models import Response, Study, TextSample
 from surveys.studies import responses
 from surveys.studies.datasets import load_dataset
@@ -56,7 +56,7 @@ def add_simulated_writing(*, study: Study, seed: int = 0, signal: float = 1.0) -
     """Give each simulated respondent who lacks one a made-up diary entry. Returns how many."""
     simulated = responses.finished(study).filter(source=Response.Source.SIMULATED, texts=None)
     dataset = load_dataset(study, simulated)
-    scores = {key: values for key, values in trait_scores(dataset).items() if key in PHRASES}
+    scores = {key: values for key, values in scale_scores(dataset).items() if key in PHRASES}
     if not scores or not len(dataset):
         return 0
     texts = simulate_writing(scores, seed=seed, signal=signal)

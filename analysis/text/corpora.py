@@ -13,8 +13,9 @@ from analysis.core.text.labels import Label
 from analysis.models.text import TextModel
 from analysis.prediction.data import load_training_data
 from surveys.core.errors import InputError
-from surveys.core.questionnaire import Questionnaire, Role, Trait
-from surveys.core.scoring import scale_items, trait_scores
+from surveys.core.questionnaire import Questionnaire, Role
+from surveys.core.scores import scale_scores
+from surveys.core.scoring import Scale
 from surveys.models import Study, TextSample
 from surveys.studies import responses
 
@@ -56,8 +57,8 @@ def writing_samples(study: Study) -> QuerySet[TextSample]:
     return TextSample.objects.filter(response__in=responses.included(study)).exclude(text="")
 
 
-def scored_traits(questionnaire: Questionnaire) -> list[Trait]:
-    if traits := [one for one in questionnaire.traits if scale_items(questionnaire, one.key)]:
+def scored_traits(questionnaire: Questionnaire) -> list[Scale]:
+    if traits := list(questionnaire.scales):
         return traits
     raise InputError("This study scores no traits, so its writing has no labels.")
 
@@ -65,12 +66,14 @@ def scored_traits(questionnaire: Questionnaire) -> list[Trait]:
 def study_training_set(study: Study) -> TrainingSet:
     """The latest writing samples of the analysed people, labelled with their own trait scores."""
     data = load_training_data(study)
-    questionnaire, scores = data.dataset.questionnaire, trait_scores(data.dataset)
+    questionnaire, scores = data.dataset.questionnaire, scale_scores(data.dataset)
     row_of = {pk: row for row, pk in enumerate(data.dataset.response_ids.tolist())}
     latest = writing_samples(study).order_by("-id").values_list("id", "response_id", "text")
     samples = [sample for sample in list(latest[:MAX_TEXTS])[::-1] if sample[1] in row_of]
     people = np.array([row_of[response] for _, response, _ in samples], dtype=np.intp)
-    labels = [_label(questionnaire, trait) for trait in scored_traits(questionnaire)]
+    labels = [
+        Label(one.key, *one.score_range(), title=one.name) for one in scored_traits(questionnaire)
+    ]
     values = np.column_stack([scores[label.name][people] for label in labels])
     corpus = build_corpus([text for _, _, text in samples], labels, values, people.tolist())
     answers = StudyAnswers(
@@ -81,8 +84,3 @@ def study_training_set(study: Study) -> TrainingSet:
         people[corpus.rows],
     )
     return TrainingSet(corpus, [pk for pk, _, _ in samples], answers)
-
-
-def _label(questionnaire: Questionnaire, trait: Trait) -> Label:
-    points = [one for item in scale_items(questionnaire, trait.key) for one in item.points.values()]
-    return Label(trait.key, min(points), max(points), title=trait.name)

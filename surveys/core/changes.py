@@ -1,12 +1,15 @@
-"""How one version of a questionnaire differs from another."""
+"""How one version of a questionnaire, or of a scoring, differs from another."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Any
 
-from surveys.core.questionnaire import Frozen, Option, Question, Questionnaire, pool
-from surveys.core.scoring import scale_items
+from surveys.core.frozen import Frozen
+from surveys.core.questionnaire import Option, Question, Questionnaire
+from surveys.core.scoring import Scale, Scoring
+
+KEYS_LISTED = 12
 
 
 @dataclass(frozen=True)
@@ -43,22 +46,66 @@ def compare(before: Questionnaire, after: Questionnaire) -> Changes:
     )
 
 
-def unscored_traits(versions: Sequence[Questionnaire]) -> list[tuple[str, int]]:
-    """(trait, version number) wherever a version has none of the pooled scale's items."""
-    pooled, found = pool(versions), []
-    for trait in pooled.traits:
-        keys = {item.key for item in scale_items(pooled, trait.key)}
-        for number, version in enumerate(versions, start=1):
-            if keys and keys.isdisjoint(version.positions):
-                found.append((trait.name, number))
-    return found
+def unscored_versions(scoring: Scoring, versions: Sequence[Questionnaire]) -> list[tuple[str, int]]:
+    """(scale name, version number) wherever a version has none of a scale's items."""
+    return [
+        (scale.name, number)
+        for scale in scoring.scales
+        for number, version in enumerate(versions, start=1)
+        if version.positions.keys().isdisjoint(scale.items)
+    ]
+
+
+def describe_rescoring(before: Scoring, after: Scoring) -> str:
+    """For the audit log and the scoring's history."""
+    parts = [f"removed the scale {one.key}" for one in before.scales if not after.scale(one.key)]
+    for scale in after.scales:
+        if (old := before.scale(scale.key)) is None:
+            parts.append(f"added the scale {scale.key}")
+        elif old != scale:
+            parts.append(f"{scale.key}: {', '.join(_scale_changes(old, scale))}")
+    joined = after.first_scales().keys() - before.first_scales().keys()
+    keys = [key for key in before.variables | after.variables if key not in joined]
+    for field, what in (("purpose", "purpose"), ("ordered", "order"), ("points", "points")):
+        edited = [
+            k
+            for k in keys
+            if getattr(before.variable(k), field) != getattr(after.variable(k), field)
+        ]
+        parts += [f"changed the {what} of {_listed(edited)}"] * bool(edited)
+    return "; ".join(parts) or "reordered the scales"
+
+
+def _scale_changes(old: Scale, new: Scale) -> Iterator[str]:
+    for verb, keys in (
+        ("added", set(new.items) - set(old.items)),
+        ("took out", set(old.items) - set(new.items)),
+        ("reversed", set(new.reversed) - set(old.reversed)),
+        ("stopped reversing", (set(old.reversed) - set(new.reversed)) & set(new.items)),
+    ):
+        if keys:
+            yield f"{verb} {_listed(sorted(keys))}"
+    for field, now in (
+        ("name", f"named it “{new.name}”"),
+        ("steps", "set its steps, from {:g} to {:g}".format(*new.ends)),
+        ("method", f"made it a {new.method}"),
+        ("purpose", f"set its purpose to {new.purpose}"),
+        ("feedback", f"turned feedback {'on' if new.feedback else 'off'}"),
+    ):
+        if getattr(old, field) != getattr(new, field):
+            yield now
+
+
+def _listed(keys: Sequence[str]) -> str:
+    more = f" and {len(keys) - KEYS_LISTED} more" * (len(keys) > KEYS_LISTED)
+    return ", ".join(keys[:KEYS_LISTED]) + more
 
 
 def differences(before: Frozen, after: Frozen) -> list[Difference]:
     return [
         Difference(field, _readable(before, field), _readable(after, field))
         for field in type(before).model_fields
-        if field != "questions" and getattr(before, field) != getattr(after, field)
+        if field not in ("questions", "scoring") and getattr(before, field) != getattr(after, field)
     ]
 
 
@@ -66,8 +113,6 @@ def _readable(part: Frozen, field: str) -> Any:
     value = getattr(part, field)
     if field == "options":
         return "\n".join(map(_option_line, value))
-    if field == "traits":
-        return ", ".join(trait.name for trait in value)
     if field == "show_if" and value:
         return f"{value.key} = {', '.join(map(str, value.codes))}"
     return value

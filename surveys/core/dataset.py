@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surveys.core.codes import MAX_CODE, PAGE_SECONDS_DTYPE
+from surveys.core.codes import MAX_CODE, PAGE_SECONDS_DTYPE, UNANSWERED
 from surveys.core.paging import options_are_shuffled, shuffle_key, shuffled_positions
 from surveys.core.questionnaire import Question, Questionnaire, Role
 
@@ -17,21 +17,21 @@ class Dataset:
     questionnaire: Questionnaire
     response_ids: np.ndarray
     codes: np.ndarray
-    # Like `codes`: whether each person's version has the question. None if all of them do.
-    asked: np.ndarray | None = None
+    # Like `codes`: whether each person was shown the question. None if everyone was shown all.
+    shown: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.response_ids)
 
     def take(self, rows: np.ndarray | slice) -> "Dataset":
-        asked = None if self.asked is None else self.asked[rows]
-        return Dataset(self.questionnaire, self.response_ids[rows], self.codes[rows], asked)
+        shown = None if self.shown is None else self.shown[rows]
+        return Dataset(self.questionnaire, self.response_ids[rows], self.codes[rows], shown)
 
-    def count_asked(self, questions: Sequence[Question]) -> np.ndarray:
-        """How many of these questions each person's version has."""
-        if self.asked is None:
+    def count_shown(self, questions: Sequence[Question]) -> np.ndarray:
+        """How many of these questions each person was shown."""
+        if self.shown is None:
             return np.full(len(self), len(questions))
-        return self.asked[:, [self.questionnaire.positions[q.key] for q in questions]].sum(axis=1)
+        return self.shown[:, [self.questionnaire.positions[q.key] for q in questions]].sum(axis=1)
 
     def column(self, key: str) -> np.ndarray:
         return self.codes[:, self.questionnaire.positions[key]]
@@ -47,6 +47,20 @@ class Dataset:
 
     def item_points(self, dtype: type = np.float64) -> np.ndarray:
         return self.points(self.questionnaire.with_role(Role.ITEM), dtype)
+
+
+def shown_questions(questionnaire: Questionnaire, codes: np.ndarray) -> np.ndarray | None:
+    """Whose answers meet each question's condition, in one version. None if there are none."""
+    if not any(question.show_if for question in questionnaire.questions):
+        return None
+    shown = np.ones(codes.shape, dtype=bool)
+    for position, question in enumerate(questionnaire.questions):
+        if condition := question.show_if:
+            decider = questionnaire.positions[condition.key]
+            met = shown[:, decider] & np.isin(codes[:, decider], condition.codes)
+            # A file from another tool may hold an answer although the condition is not met.
+            shown[:, position] = met | (codes[:, position] != UNANSWERED)
+    return shown
 
 
 def stack_answers(answers: Sequence[bytes], width: int) -> np.ndarray:

@@ -7,10 +7,12 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from surveys.core.errors import InputError
+from surveys.core.frozen import explain
 from surveys.core.history import History
 from surveys.core.instruments import INVENTORIES, load_inventory
 from surveys.core.keys import key_problem, new_key
 from surveys.core.questionnaire import Condition, Question, Questionnaire, Role
+from surveys.core.rescoring import following
 
 WORDING = (
     "title",
@@ -29,14 +31,6 @@ def fingerprint(part: BaseModel, fields: Iterable[str] | None = None) -> str:
     """A hash of what an editor saw, so that saving can tell if someone else has changed it."""
     content = part.model_dump_json(include=set(fields) if fields else None)
     return hashlib.sha256(content.encode()).hexdigest()[:24]
-
-
-def explain(error: ValidationError) -> str:
-    first = error.errors()[0]
-    field = ".".join(str(part) for part in first["loc"])
-    message = first["msg"].removeprefix("Value error, ")
-    message = message[0].upper() + message[1:]
-    return f"`{field}`: {message}." if field else f"{message}."
 
 
 def changed(questionnaire: Questionnaire, **changes: Any) -> Questionnaire:
@@ -106,17 +100,18 @@ def move(questionnaire: Questionnaire, keys: Collection[str], position: int) -> 
 def revise(
     questionnaire: Questionnaire, key: str, revised: Question, history: History
 ) -> Questionnaire:
-    """Put `revised` in the place of `key`. Its repeats, and conditions on it, follow it.
+    """Put `revised` in the place of `key`. Its repeats, scoring and conditions follow it.
 
     Options that `revised` keeps from the old question must come with their old codes.
     """
     old = find(questionnaire, key)
     codes = {code: code for code in revised.labels}
     starts_afresh = key in history.questions or list(codes) != list(old.labels)
-    if starts_afresh and revised.key not in history.questions:
-        # No answer depends on these codes yet, and gaps in them would distort a scale.
+    has_values = any(option.source_value for option in revised.options)
+    if starts_afresh and revised.key not in history.questions and not has_values:
+        # No answer depends on these codes yet, and exports are easier to read without gaps.
         codes = {code: place for place, code in enumerate(codes, start=1)}
-        options = [o.replace(code=codes[o.code], source_value=None) for o in revised.options]
+        options = [option.replace(code=codes[option.code]) for option in revised.options]
         revised = revised.replace(options=options, expected=codes.get(revised.expected or 0))
     taken, questions = [*taken_keys(questionnaire, history), revised.key], []
     for question in questionnaire.questions:
@@ -145,29 +140,24 @@ def revise(
             shown_on = tuple(codes[code] for code in question.show_if.codes)
             question = question.replace(show_if=Condition(key=revised.key, codes=shown_on))
         questions.append(question)
-    return changed(questionnaire, questions=questions)
+    scoring = following(questionnaire.scoring, old, revised, codes)
+    return changed(questionnaire, questions=questions, scoring=scoring)
 
 
 def settle_inventory(
     questionnaire: Questionnaire, before: Questionnaire | None = None
 ) -> Questionnaire:
-    """Name a bundled inventory, and so use its norms, only while the scales match it exactly."""
-    forms: dict[str | None, Sequence[Question]] = {
-        name: load_inventory(name).items for name in INVENTORIES
-    }
-    claims = [(before.inventory, before.questions)] if before and before.inventory else []
-    scored = _scored_items(questionnaire.questions)
-    for name, items in [*claims, *forms.items()]:
-        form = _scored_items(items)
-        if form and all(scored.get(trait) == form[trait] for trait in form):
-            return questionnaire.replace(inventory=name)
-    return questionnaire.replace(inventory=None)
+    """Name a bundled inventory only while the questionnaire has all its items, word for word."""
+    forms = [(name, load_inventory(name).items) for name in INVENTORIES]
+    if before and before.inventory:
+        # An import may have given the form's items other labels.
+        wording = {item.text for name, items in forms if name == before.inventory for item in items}
+        if own := tuple(item for item in before.with_role(Role.ITEM) if item.text in wording):
+            forms.insert(0, (before.inventory, own))
+    present = _as_asked(questionnaire.with_role(Role.ITEM))
+    whole = (name for name, items in forms if _as_asked(items) <= present)
+    return questionnaire.replace(inventory=next(whole, None))
 
 
-def _scored_items(questions: Iterable[Question]) -> dict[str, list[Any]]:
-    scales: dict[str, list[Any]] = {}
-    for item in questions:
-        if item.role is Role.ITEM and item.trait:
-            steps = [(item.labels[code], point) for code, point in item.points.items()]
-            scales.setdefault(item.trait, []).append((item.text, item.reverse, steps))
-    return {trait: sorted(items) for trait, items in scales.items()}
+def _as_asked(items: Iterable[Question]) -> set[tuple[str, ...]]:
+    return {(item.text, *(option.label for option in item.substantive_options)) for item in items}

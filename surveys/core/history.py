@@ -1,12 +1,13 @@
 """What a study has published, and so what its keys and option codes must go on meaning."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 
 from surveys.core.codes import MAX_CODE
 from surveys.core.errors import InputError
+from surveys.core.frozen import first_repeated
 from surveys.core.keys import EXPORT_COLUMNS
-from surveys.core.questionnaire import Option, Question, Questionnaire, Role, first_repeated, pool
+from surveys.core.questionnaire import Option, Question, Questionnaire, Role, pool
 
 AS_NEW = "Save it as a new question, under a new key."
 
@@ -83,17 +84,22 @@ class History:
         if known is None:
             if question.key.lower() in EXPORT_COLUMNS:
                 return "has the name of a column that exports add. Choose another key."
-            return None
+            return _shared_value(question.options)
         if (known.role is Role.TEXT) != (question.role is Role.TEXT):
             return f"has been published, so it cannot change to or from free text. {AS_NEW}"
         before = self.options(question.key)
         owners = {option.label.casefold(): option.code for option in before.values()}
         for option in question.options:
-            owner = self._codes.get(
-                (question.key, option.label), owners.get(option.label.casefold())
-            )
+            owner = self._codes.get((question.key, option.label))
+            owner = owner or owners.get(option.label.casefold(), 0)
             relabelled = option.code in before and before[option.code].label != option.label
-            if relabelled and owner not in (None, option.code):
+            # Typing over an option and adding its label again would relabel its stored answers.
+            retyped = (
+                option.code not in before
+                and owner in before
+                and before[owner].label == option.label
+            )
+            if (relabelled or retyped) and owner not in (0, option.code):
                 return (
                     f"gives the label “{option.label}” to option {option.code}, but stored answers "
                     f"with that label have the code {owner}. Move the option; do not retype it."
@@ -101,15 +107,21 @@ class History:
             if option.code in before and before[option.code].value != option.value:
                 return f"has been published with another value for “{option.label}”. {AS_NEW}"
         every_option = before | {option.code: option for option in question.options}
-        if value := first_repeated(option.value for option in every_option.values()):
-            return f"would have two options that exports show as {value!r}."
+        if problem := _shared_value(every_option.values()):
+            return problem
         is_scale = any(one.ordered or one.role is Role.ITEM for one in (known, question))
         if is_scale and list(known.points) != list(question.points):
             return (
                 "has been published as a scale: adding, dropping or moving a step would change "
-                f"what its stored answers are worth. {AS_NEW}"
+                f"what its stored answers mean. {AS_NEW} To change only what an option is worth, "
+                "or to count it as no answer, edit the scoring on the Scales page."
             )
         return None
+
+
+def _shared_value(options: Iterable[Option]) -> str | None:
+    value = first_repeated(option.value for option in options)
+    return f"would have two options that exports show as {value!r}." if value else None
 
 
 def _meaning(option: Option) -> str:

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from surveys.core.errors import InputError
-from surveys.core.questionnaire import Option, Question, Questionnaire, Role, Trait
+from surveys.core.questionnaire import Option, Question, Questionnaire, Role
+from surveys.core.scoring import Scale, Scoring, Step, Variable
 
 FOLDER = Path(__file__).resolve().parent.parent / "instruments"
 INVENTORIES = ("ipip-neo-50", "ipip-markers-50")
@@ -18,7 +19,7 @@ DECLINE_LABEL = "Prefer not to say"
 @dataclass(frozen=True)
 class Inventory:
     name: str
-    traits: tuple[Trait, ...]
+    scoring: Scoring
     items: tuple[Question, ...]
     repeated_keys: tuple[str, ...]
 
@@ -39,12 +40,27 @@ def load_inventory(name: str) -> Inventory:
     if name not in INVENTORIES:
         raise InputError(f"There is no inventory {name!r}. Choose {' or '.join(INVENTORIES)}.")
     form, shared = read_instrument(name), read_instrument("study")
-    scale = numbered_options(shared["accuracy_labels"])
+    options = numbered_options(shared["accuracy_labels"])
+    scales = [
+        Scale(
+            **trait,
+            steps=tuple(Step(label=option.label, points=option.code) for option in options),
+            items=tuple(item["key"] for item in keyed),
+            reversed=tuple(item["key"] for item in keyed if item.get("reverse")),
+            feedback=True,
+        )
+        for trait in shared["traits"]
+        for keyed in [[item for item in form["items"] if item["trait"] == trait["key"]]]
+    ]
+    points = Variable(points={option.code: option.code for option in options})
+    rated: dict[str, Any] = {"role": Role.ITEM, "options": options, "ordered": True}
     return Inventory(
         name=name,
-        traits=tuple(Trait(**trait) for trait in shared["traits"]),
+        scoring=Scoring(
+            scales=tuple(scales), variables={item["key"]: points for item in form["items"]}
+        ),
         items=tuple(
-            Question(role=Role.ITEM, options=scale, ordered=True, origin="IPIP", **item)
+            Question(key=item["key"], text=item["text"], origin="IPIP", **rated)
             for item in form["items"]
         ),
         repeated_keys=tuple(form["repeated"]),
@@ -75,15 +91,13 @@ def load_template(name: str) -> Questionnaire:
         )
     # The repeats come last, as far from their originals as the survey allows.
     questions += [
-        item.replace(
-            key=f"{item.key}_again", role=Role.REPEAT, repeats=item.key, trait=None, reverse=False
-        )
+        item.replace(key=f"{item.key}_again", role=Role.REPEAT, repeats=item.key)
         for item in inventory.items
         if item.key in inventory.repeated_keys
     ]
     return Questionnaire(
         **study["wording"],
         inventory=inventory.name,
-        traits=inventory.traits,
+        scoring=inventory.scoring,
         questions=tuple(questions),
     )

@@ -1,12 +1,15 @@
 """Placing one person's trait score: its error band, and its rank in a sample."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
+from surveys.core.frozen import Frozen
 from surveys.core.instruments import INVENTORIES, load_inventory, read_instrument
-from surveys.core.questionnaire import Frozen, Question
+from surveys.core.questionnaire import Question, Questionnaire, as_read
+from surveys.core.scoring import Scale, Scoring
 
 # No figure shown to a participant describes fewer other people than this.
 SMALLEST_GROUP = 10
@@ -66,18 +69,42 @@ def stepped(percent: float, step: int = PERCENT_STEP) -> int:
     return round(percent / step) * step
 
 
-def bundled_norm(inventory: str | None, trait: str, items: list[Question]) -> Norm | None:
-    """What is known of a bundled scale, as long as its items have not been edited."""
-    if inventory not in INVENTORIES:
+def bundled_form(questionnaire: Questionnaire, scale: Scale) -> tuple[str, str] | None:
+    """The inventory and trait that a scale is, if its items, keys and steps are exactly those."""
+    if scale.method != "mean" or scale.ends != (1, 5):
         return None
-    original = [item for item in load_inventory(inventory).items if item.trait == trait]
-    if not items or set(map(_as_asked, items)) != set(map(_as_asked, original)):
-        return None
-    return _bundled_norms()[inventory][trait]
+    return _bundled_scales().get(
+        _content(questionnaire.items_of(scale), scale, questionnaire.scoring)
+    )
 
 
-def _as_asked(item: Question) -> tuple[object, ...]:
-    return item.text, item.reverse, *(option.label for option in item.substantive_options)
+def bundled_norm(questionnaire: Questionnaire, scale: Scale) -> Norm | None:
+    form = bundled_form(questionnaire, scale)
+    return _bundled_norms()[form[0]][form[1]] if form else None
+
+
+def _content(items: Iterable[Question], scale: Scale, scoring: Scoring) -> frozenset[object]:
+    read = (as_read(item, scoring.variable(item.key), scale.purpose) for item in items)
+    return frozenset(
+        (
+            item.text,
+            item.key in scale.reversed,
+            *((item.labels[c], p) for c, p in item.points.items()),
+        )
+        for item in read
+    )
+
+
+@cache
+def _bundled_scales() -> dict[frozenset[object], tuple[str, str]]:
+    return {
+        _content((i for i in form.items if i.key in scale.items), scale, form.scoring): (
+            form.name,
+            scale.key,
+        )
+        for form in map(load_inventory, INVENTORIES)
+        for scale in form.scoring.scales
+    }
 
 
 @cache

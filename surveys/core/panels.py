@@ -7,7 +7,8 @@ from enum import StrEnum
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from surveys.core.questionnaire import Frozen, Question, Questionnaire
+from surveys.core.frozen import Frozen
+from surveys.core.questionnaire import Question, Questionnaire
 
 PANEL_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
 PROLIFIC_EXIT = "https://app.prolific.com/submissions/complete?cc="

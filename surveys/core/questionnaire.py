@@ -1,24 +1,24 @@
 """What a study asks. Keys and option codes are stable, so that versions can be pooled."""
 
 import math
-import re
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from functools import cached_property
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
-from surveys.core.codes import MAX_CODE
+from surveys.core.frozen import Code, Frozen, Key, first_repeated
+from surveys.core.scoring import Points, Purpose, Scale, Scoring, Variable
 
+Part = TypeVar("Part", bound=Frozen)
 MAX_QUESTIONS = 5000
-Code = Annotated[int, Field(ge=1, le=MAX_CODE)]
-Key = Annotated[str, Field(min_length=1, max_length=500)]
+# The `origin` of a question that was made from a file's column.
+IMPORTED = "Imported"
 
 
 class Role(StrEnum):
-    ITEM = "item"  # a predictor, scored on a trait if it has one
+    ITEM = "item"  # a predictor
     QUESTION = "question"  # predicted from the items
     DEMOGRAPHIC = "demographic"  # described, never modelled
     REPEAT = "repeat"  # an item asked again
@@ -26,21 +26,12 @@ class Role(StrEnum):
     TEXT = "text"  # free text, stored apart from the answers
 
 
-class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    def replace(self, **changes: Any) -> Self:
-        """Copy with changes, validated again."""
-        fields = {name: getattr(self, name) for name in type(self).model_fields}
-        return type(self)(**fields | changes)
-
-    def as_stored(self) -> dict[str, Any]:
-        """For a JSON column."""
-        return self.model_dump(mode="json", exclude_defaults=True)
-
-    def holds_nul(self) -> bool:
-        """PostgreSQL can store it neither in text nor in JSON."""
-        return bool(re.search(r"(?<!\\)(\\\\)*\\u0000", self.model_dump_json()))
+PURPOSES = {
+    Role.ITEM: Purpose.PREDICTOR,
+    Role.QUESTION: Purpose.OUTCOME,
+    Role.DEMOGRAPHIC: Purpose.BACKGROUND,
+}
+ROLE_FOR = {purpose: role for role, purpose in PURPOSES.items()}
 
 
 class Option(Frozen):
@@ -51,6 +42,8 @@ class Option(Frozen):
     # "Prefer not to say": stored and exported, but missing in every analysis.
     declines: bool = False
     screens_out: bool = False
+    # Set by `as_read`, and never stored with the questionnaire.
+    points: Points | None = None
 
     @property
     def value(self) -> str:
@@ -63,11 +56,6 @@ class Condition(Frozen):
     codes: Annotated[tuple[Code, ...], Field(min_length=1)]
 
 
-class Trait(Frozen):
-    key: Key
-    name: str
-
-
 class Question(Frozen):
     key: Key
     text: Annotated[str, Field(min_length=1)]
@@ -76,8 +64,6 @@ class Question(Frozen):
     # The options run from low to high, so they are never shuffled and models use their order.
     ordered: bool = False
     required: bool = True
-    trait: str | None = None
-    reverse: bool = False
     repeats: Key | None = None
     expected: Code | None = None
     show_if: Condition | None = None
@@ -95,8 +81,15 @@ class Question(Frozen):
 
     @cached_property
     def points(self) -> dict[int, float]:
-        """Each code's place on the scale: its value if all are numbers in order, else its rank."""
+        """What each answer is worth, by code.
+
+        The scoring says so for every item of a scale. For a question that it leaves alone, this
+        is the option's value if all are numbers in order, and else its rank.
+        """
         options = self.substantive_options
+        scored = {option.code: option.points for option in options if option.points is not None}
+        if len(scored) == len(options):
+            return scored
         try:
             values = [float(option.value) for option in options]
         except ValueError:
@@ -126,13 +119,14 @@ class Questionnaire(Frozen):
     consent: str = ""
     debrief: str = ""
     item_instructions: str = ""
-    # The bundled form that the items come from, which decides the norms.
+    # The bundled form whose items it has, word for word.
     inventory: str | None = None
-    traits: tuple[Trait, ...] = ()
     page_size: Annotated[int, Field(ge=1, le=100)] = 10
     shuffle_items: bool = False
     shuffle_options: bool = False
     questions: Annotated[tuple[Question, ...], Field(min_length=1, max_length=MAX_QUESTIONS)]
+    # It belongs to the study, and is stored apart: see `Study.scorings`.
+    scoring: Scoring = Scoring()
 
     @cached_property
     def positions(self) -> dict[str, int]:
@@ -145,24 +139,99 @@ class Questionnaire(Frozen):
     def with_role(self, *roles: Role) -> tuple[Question, ...]:
         return tuple(question for question in self.questions if question.role in roles)
 
+    @cached_property
+    def scales(self) -> tuple[Scale, ...]:
+        """The scoring's scales, with those of their items that this questionnaire has."""
+        return self.scoring.restricted(self.positions).scales
+
+    @property
+    def predictor_scales(self) -> list[Scale]:
+        return [scale for scale in self.scales if scale.purpose is Purpose.PREDICTOR]
+
+    @property
+    def feedback_scales(self) -> list[Scale]:
+        return [scale for scale in self.scales if scale.feedback]
+
+    @property
+    def compared_questions(self) -> list[Question]:
+        """Those on which participants see how others answered. An outcome scale's stay private."""
+        in_scales = self.scoring.first_scales()
+        return [one for one in self.with_role(Role.QUESTION) if one.key not in in_scales]
+
+    def items_of(self, scale: Scale) -> list[Question]:
+        """In the questionnaire's order."""
+        places = sorted(self.positions[key] for key in scale.items if key in self.positions)
+        return [self.questions[place] for place in places]
+
+    def with_scoring(self, scoring: Scoring) -> "Questionnaire":
+        """The same questions, as they were asked, beside this scoring. `scored` applies it."""
+        return _unchecked(self, scoring=scoring)
+
+    def as_stored(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True, exclude={"scoring"})
+
     @model_validator(mode="after")
     def check_references(self) -> Self:
         if key := first_repeated(question.key for question in self.questions):
             raise ValueError(f"two questions have the key {key!r}")
-        traits = {trait.key for trait in self.traits}
         earlier: dict[str, Question] = {}
         for question in self.questions:
-            if problem := broken_reference(question, earlier, traits):
+            if problem := broken_reference(question, earlier):
                 raise ValueError(f"question {question.key!r} {problem}")
             earlier[question.key] = question
         return self
 
 
-def broken_reference(
-    question: Question, earlier: Mapping[str, Question], traits: set[str]
-) -> str | None:
-    if question.trait is not None and question.trait not in traits:
-        return f"is scored on {question.trait!r}, which is not among the traits"
+def scored(questionnaire: Questionnaire) -> Questionnaire:
+    """The questionnaire as analyses read it, with its scoring applied to every question.
+
+    Pages, participants' results, models and exports all start from this. What participants
+    are shown does not: that is the questionnaire as it was published.
+    """
+    scoring = questionnaire.scoring
+    purposes = {item: scale.purpose for scale in scoring.scales for item in scale.items}
+    questions = []
+    for question in questionnaire.questions:
+        variable = scoring.variables.get(question.key)
+        if question.role is Role.REPEAT and (
+            original := scoring.variables.get(question.repeats or "")
+        ):
+            question = as_read(question, original)
+        elif variable and question.role in PURPOSES:
+            question = as_read(question, variable, purposes.get(question.key))
+        questions.append(question)
+    return _unchecked(questionnaire, questions=tuple(questions))
+
+
+def as_read(question: Question, variable: Variable, of_scale: Purpose | None = None) -> Question:
+    """With the role, order and points that the scoring gives it. `of_scale` is its scale's."""
+    purpose, ordered = of_scale or variable.purpose, bool(of_scale) or variable.ordered
+    role = ROLE_FOR[purpose] if purpose and question.role in PURPOSES else question.role
+    ordered = question.ordered if ordered is None else ordered
+    points = {code: variable.points[code] for code in question.labels if code in variable.points}
+    worth = [(code, value) for code, value in points.items() if value is not None]
+    if (role, ordered, worth) == (question.role, question.ordered, list(question.points.items())):
+        return question
+    options = [
+        _unchecked(option, points=points[option.code], declines=points[option.code] is None)
+        if option.code in points
+        else option
+        for option in question.options
+    ]
+    if worth and ordered:
+        # An option that was added since has no known place.
+        ordered = all(option.declines or option.points is not None for option in options)
+        options.sort(key=lambda option: math.inf if option.points is None else option.points)
+    return _unchecked(question, role=role, ordered=ordered, options=tuple(options))
+
+
+def _unchecked(part: Part, **changes: Any) -> Part:
+    """As `replace`, for changes that cannot make it invalid."""
+    fields = {name: getattr(part, name) for name in type(part).model_fields}
+    return part.model_construct(**fields | changes)
+
+
+def broken_reference(question: Question, earlier: Mapping[str, Question]) -> str | None:
     if question.role is Role.REPEAT:
         original = earlier.get(question.repeats or "")
         if original is None or original.labels.keys() != question.labels.keys():
@@ -175,29 +244,20 @@ def broken_reference(
     return None
 
 
-def first_repeated(values: Iterable[Any]) -> Any:
-    return next((value for value, count in Counter(values).items() if count > 1), None)
-
-
 def pool(versions: Sequence[Questionnaire]) -> Questionnaire:
     """Join versions, oldest first, by key and code. The newest wording and order win."""
     if len(versions) == 1:
         return versions[0]
     questions: dict[str, Question] = {}
-    traits: dict[str, Trait] = {}
     for version in reversed(versions):
-        for trait in version.traits:
-            traits.setdefault(trait.key, trait)
         for question in version.questions:
             newest = questions.setdefault(question.key, question)
             if options := _with_dropped_options(newest, question):
                 questions[question.key] = newest.replace(options=options)
     # References were checked within each version; across them the order no longer matters.
-    fields = {name: getattr(versions[-1], name) for name in Questionnaire.model_fields}
-    fields.update(questions=tuple(questions.values()), traits=tuple(traits.values()))
-    if len({version.inventory for version in versions}) > 1:
-        fields["inventory"] = None
-    return Questionnaire.model_construct(**fields)
+    inventories = {version.inventory for version in versions}
+    inventory = inventories.pop() if len(inventories) == 1 else None
+    return _unchecked(versions[-1], questions=tuple(questions.values()), inventory=inventory)
 
 
 def _with_dropped_options(newest: Question, older: Question) -> list[Option] | None:

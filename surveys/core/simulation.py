@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from surveys.core.paging import page_slots, shown_order
-from surveys.core.questionnaire import Question, Questionnaire, Role
+from surveys.core.questionnaire import Question, Questionnaire, Role, as_read
+from surveys.core.scoring import Scale
 
 CARELESS_STYLES = ("random", "straight", "pattern", "halfway")
 # Neuroticism runs against the other four traits, which go mildly together.
@@ -36,15 +37,17 @@ def simulate(
     """Draw people from one fixed population, so that batches with different seeds agree."""
     population, rng = np.random.default_rng(0), np.random.default_rng([seed, 1])
     traits = _draw_traits(questionnaire, people, rng)
-    trait_columns = {trait.key: column for column, trait in enumerate(questionnaire.traits)}
+    scoring, scales = questionnaire.scoring, questionnaire.scoring.first_scales()
+    trait_columns = {scale.key: column for column, scale in enumerate(questionnaire.scales)}
     codes = np.zeros((people, len(questionnaire.questions)), dtype=np.uint8, order="F")
     repeated = {question.repeats for question in questionnaire.questions}
     stable: dict[str, tuple[np.ndarray, float]] = {}
     linked = set()
     for position, question in enumerate(questionnaire.questions):
-        if question.role is Role.ITEM:
-            trait = traits[:, trait_columns.get(question.trait or "", 0)]
-            tendency = _item_tendency(question, trait, population, rng)
+        question = as_read(question, scoring.variable(question.repeats or question.key))
+        if (scale := scales.get(question.key)) or question.role is Role.ITEM:
+            trait = traits[:, trait_columns[scale.key] if scale else 0]
+            tendency = _item_tendency(question, scale, trait, population, rng)
             if question.key in repeated:
                 stable[question.key] = tendency
             codes[:, position] = _rate(question, *tendency, rng)
@@ -72,20 +75,26 @@ def simulate(
 
 
 def _draw_traits(questionnaire: Questionnaire, people: int, rng: np.random.Generator) -> np.ndarray:
-    signs = np.array([-1 if trait.key == "N" else 1 for trait in questionnaire.traits] or [1])
+    signs = np.array([-1 if scale.key == "N" else 1 for scale in questionnaire.scales] or [1])
     shared = np.sqrt(TRAIT_CORRELATION) * rng.standard_normal((people, 1)) * signs
     return shared + np.sqrt(1 - TRAIT_CORRELATION) * rng.standard_normal((people, len(signs)))
 
 
 def _item_tendency(
-    item: Question, trait: np.ndarray, population: np.random.Generator, rng: np.random.Generator
+    item: Question,
+    scale: Scale | None,
+    trait: np.ndarray,
+    population: np.random.Generator,
+    rng: np.random.Generator,
 ) -> tuple[np.ndarray, float]:
     """Where each person stands on the item, and the noise added each time they are asked."""
     loading = population.uniform(0.5, 0.75)
-    desirability = population.normal(-0.1 if item.trait == "N" else 0.35, 0.25)
+    desirability = population.normal(-0.1 if scale and scale.key == "N" else 0.35, 0.25)
     own_variance = 1 - loading**2
     quirk = np.sqrt(STABLE_SHARE * own_variance) * rng.standard_normal(len(trait))
-    standing = (-1 if item.reverse else 1) * (desirability + loading * trait) + quirk
+    standing = (-1 if scale and item.key in scale.reversed else 1) * (
+        desirability + loading * trait
+    ) + quirk
     return standing, np.sqrt((1 - STABLE_SHARE) * own_variance)
 
 

@@ -9,7 +9,7 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from surveys.core.changes import compare, unscored_traits
+from surveys.core.changes import compare, unscored_versions
 from surveys.core.editing import WORDING, fingerprint
 from surveys.core.errors import InputError
 from surveys.core.study_file import read_questionnaire
@@ -26,8 +26,7 @@ FIELD_NAMES = {
     "consent": gettext_lazy("Consent"),
     "debrief": gettext_lazy("Debrief"),
     "item_instructions": gettext_lazy("Instructions"),
-    "inventory": gettext_lazy("Inventory, which decides the norms"),
-    "traits": gettext_lazy("Traits"),
+    "inventory": gettext_lazy("Inventory"),
     "page_size": gettext_lazy("Most questions on a page"),
     "shuffle_items": gettext_lazy("Shuffle items"),
     "shuffle_options": gettext_lazy("Shuffle options"),
@@ -36,8 +35,6 @@ FIELD_NAMES = {
     "options": gettext_lazy("Options"),
     "ordered": gettext_lazy("Runs from low to high"),
     "required": gettext_lazy("Required"),
-    "trait": gettext_lazy("Scored on (rescores everyone)"),
-    "reverse": gettext_lazy("Reverse-keyed (rescores everyone)"),
     "repeats": gettext_lazy("Repeats"),
     "expected": gettext_lazy("Right answer"),
     "show_if": gettext_lazy("Condition"),
@@ -76,13 +73,14 @@ def as_file(request: StudyRequest, study: Study) -> HttpResponse:
     form = FileForm(request.POST or None, request.FILES or None, initial=initial)
     if form.is_valid():
         with errors_on(form):
-            replace_questionnaire(
+            rescored = replace_questionnaire(
                 study=study,
                 questionnaire=read_questionnaire(form.cleaned_data["text"], state.history),
                 seen=form.cleaned_data["seen"],
                 user=request.user,
             )
-            messages.success(request, _("Saved to the draft."))
+            saved = _("The questions are saved to the draft. The new scoring applies at once.")
+            messages.success(request, saved if rescored else _("Saved to the draft."))
             return redirect("editor", study.slug)
     conflict = form.is_bound and form["seen"].value() != now
     if conflict:
@@ -118,9 +116,7 @@ def review(request: StudyRequest, study: Study) -> HttpResponse:
                 (question, [(FIELD_NAMES[one.field], one) for one in differences])
                 for question, differences in (*edited, *changes.edited)
             ],
-            "unscored": unscored_traits(
-                [one.questionnaire for one in (*state.published, state.draft)]
-            ),
+            "unscored": unscored_versions(state.scoring, state.versions),
             "rewordings": state.history.rewordings(state.questionnaire),
         }
     return render(request, "editor/review.html", context)

@@ -7,23 +7,31 @@ from surveys.core.errors import InputError
 from surveys.core.history import History
 from surveys.core.instruments import FOLDER
 from surveys.core.questionnaire import Questionnaire
+from surveys.core.scoring import Scoring
 from surveys.core.study_file import read_questionnaire, write_questionnaire
 from surveys.models import Study, Version
+from surveys.studies.queries import current_scoring
 
 
 @dataclass
 class DraftState:
     published: list[Version]
     draft: Version | None
+    scoring: Scoring
 
     @property
     def current(self) -> Version | None:
         return self.published[-1] if self.published else None
 
-    @property
+    @cached_property
     def questionnaire(self) -> Questionnaire:
-        """What an edit starts from: the draft, or else the current version."""
-        return (self.draft or self.published[-1]).questionnaire
+        """What an edit starts from: the draft, or else the current version, with the scoring."""
+        return (self.draft or self.published[-1]).questionnaire.with_scoring(self.scoring)
+
+    @property
+    def versions(self) -> list[Questionnaire]:
+        """Oldest first, and the draft last."""
+        return [one.questionnaire for one in (*self.published, self.draft) if one]
 
     @cached_property
     def history(self) -> History:
@@ -33,7 +41,8 @@ class DraftState:
         versions = {one.number: one for one in (*self.published, self.draft) if one}
         if number is not None and number not in versions:
             raise InputError(f"There is no version {number}. The newest is {max(versions)}.")
-        return write_questionnaire(versions[number or max(versions)].questionnaire, self.history)
+        chosen = versions[number or max(versions)].questionnaire
+        return write_questionnaire(chosen.with_scoring(self.scoring), self.history)
 
 
 def draft_state(study: Study) -> DraftState:
@@ -41,6 +50,7 @@ def draft_state(study: Study) -> DraftState:
     return DraftState(
         published=[version for version in versions if version.published_at],
         draft=next((version for version in versions if not version.published_at), None),
+        scoring=current_scoring(study),
     )
 
 

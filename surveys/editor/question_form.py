@@ -10,11 +10,13 @@ from django.utils.translation import gettext_lazy as _
 from pydantic import ValidationError
 
 from surveys.core.codes import MAX_CODE
-from surveys.core.editing import explain, fingerprint, taken_keys
+from surveys.core.editing import fingerprint, taken_keys
 from surveys.core.errors import InputError
+from surveys.core.frozen import explain, first_repeated
 from surveys.core.keys import key_problem, new_key
 from surveys.core.labels import shorten
-from surveys.core.questionnaire import Condition, Option, Question, Role, first_repeated
+from surveys.core.questionnaire import Condition, Option, Question, Role
+from surveys.core.steps import declines, is_off_scale
 from surveys.editor.forms import MAX_TEXT, SeenForm
 from surveys.editor.queries import DraftState
 from surveys.web.forms import LongText
@@ -34,7 +36,7 @@ EFFECTS = [
     ("declines screens_out", _("No answer, and screens out")),
     ("expected", _("Right answer to the check")),
 ]
-PLAIN_FIELDS = ("text", "role", "ordered", "required", "reverse", "topic", "sensitive")
+PLAIN_FIELDS = ("text", "role", "ordered", "required", "topic", "sensitive")
 
 
 @dataclass(frozen=True)
@@ -59,8 +61,6 @@ class QuestionForm(SeenForm):
     )
     options = forms.Field(widget=OptionRows, required=False)
     ordered = forms.BooleanField(label=_("The options run from low to high"), required=False)
-    trait = forms.ChoiceField(label=_("Scored on"), required=False)
-    reverse = forms.BooleanField(label=_("Reverse-keyed"), required=False)
     show_if = forms.ChoiceField(label=_("Show it"), required=False)
     show_if_answers = forms.TypedMultipleChoiceField(
         label=_("Only to those who answered"),
@@ -83,9 +83,9 @@ class QuestionForm(SeenForm):
     ) -> None:
         super().__init__(data, initial=_initial(old) | initial)
         self.state, self.old = state, old
+        self.scales = state.scoring.scales_of(old.key) if old else []
         self.is_published = bool(old and old.key in state.history.questions)
         questionnaire = state.questionnaire
-        self.choose("trait", _("No trait"), {one.key: one.name for one in questionnaire.traits})
         before = questionnaire.questions[: questionnaire.positions[old.key] if old else None]
         earlier = {question.key: question for question in before if question.options}
         texts = {key: f"{key}: {shorten(one.text, 60)}" for key, one in earlier.items()}
@@ -141,16 +141,26 @@ class QuestionForm(SeenForm):
             key = new_key(key, taken_keys(self.state.questionnaire, history))
         rows: list[OptionRow] = data["options"]
         kept = {str(option.code): option for option in self.old.options} if self.old else {}
-        wanted = [(kept[row.code].code if row.code in kept else None, row.label) for row in rows]
+        # If a published option is typed over and then added again, the added row is the old one.
+        added, published = {row.label for row in rows if not row.code}, history.options(key)
+        returning = {code for code, option in published.items() if option.label in added}
+        codes_kept = {name: one.code for name, one in kept.items() if one.code not in returning}
+        wanted = [(codes_kept.get(row.code), row.label) for row in rows]
         # The draft's codes count as used, so a new option never takes a removed one's code.
-        drafted = {option.code: option for option in kept.values()} | history.options(key)
-        codes = history.assign_codes(key, wanted, avoid=drafted)
+        drafted = {option.code: option for option in kept.values()} | published
+        values = {
+            int(one.value)
+            for one in drafted.values()
+            if one.value.isascii() and one.value.isdigit()
+        }
+        codes = history.assign_codes(key, wanted, avoid={*drafted, *values})
         options = [
             Option(
                 code=code,
                 label=row.label,
                 source_value=drafted[code].source_value if code in drafted else None,
-                declines="declines" in row.effect,
+                declines="declines" in row.effect
+                or (not row.code and _is_no_answer(row, rows, data)),
                 screens_out="screens_out" in row.effect,
             )
             for code, row in zip(codes, rows, strict=True)
@@ -160,11 +170,10 @@ class QuestionForm(SeenForm):
             "key": key,
             "options": options,
             "expected": next(right, None),
-            "trait": data["trait"] or None,
             "origin": self.old.origin if self.old else "",
         }
-        if data["role"] != Role.ITEM:
-            fields |= {"trait": None, "reverse": False}
+        # Shuffling must never scramble the steps of a rating.
+        fields["ordered"] |= data["role"] == Role.ITEM
         if data["show_if"]:
             fields["show_if"] = Condition(key=data["show_if"], codes=data["show_if_answers"])
         try:
@@ -173,11 +182,22 @@ class QuestionForm(SeenForm):
             raise InputError(explain(error)) from None
 
 
+def _is_no_answer(row: OptionRow, rows: list[OptionRow], data: dict[str, Any]) -> bool:
+    """Whether a new option's label says so. Inside a scale, "Don't know" may be its middle."""
+    if row.effect:
+        return False
+    place = rows.index(row)
+    at_an_end = any(
+        all(is_off_scale(one.label) for one in side) for side in (rows[: place + 1], rows[place:])
+    )
+    return declines(row.label) or (data["role"] == Role.ITEM and at_an_end)
+
+
 def _initial(question: Question | None) -> dict[str, Any]:
     if question is None:
         return {"seen": "new", "required": True, "options": [OptionRow()] * 3}
     condition = question.show_if
-    return {name: getattr(question, name) for name in (*PLAIN_FIELDS, "key", "trait")} | {
+    return {name: getattr(question, name) for name in (*PLAIN_FIELDS, "key")} | {
         "seen": fingerprint(question),
         "options": [_row(option, question) for option in question.options],
         "show_if": condition.key if condition else "",

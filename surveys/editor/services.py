@@ -16,10 +16,13 @@ from surveys.core import editing
 from surveys.core.errors import InputError
 from surveys.core.keys import key_problem
 from surveys.core.questionnaire import Question, Questionnaire
+from surveys.core.rescoring import check_comparable, keeping_dropped
+from surveys.core.scoring import Scoring
 from surveys.editor.queries import DraftState, draft_state, ready_made
 from surveys.models import Response, Study, Version
 from surveys.studies import audit
 from surveys.studies.revisions import lock_study, mark_changed
+from surveys.studies.scoring import store_scoring
 
 
 class EditConflict(InputError):
@@ -112,8 +115,16 @@ def change_wording(
 @transaction.atomic
 def replace_questionnaire(
     *, study: Study, questionnaire: Questionnaire, seen: str, user: User | None
-) -> None:
-    _save(study, _open(study, seen), questionnaire, user, "replaced the questionnaire from a file")
+) -> bool:
+    """Its questions go into the draft, and its scoring holds at once. Says if that changed."""
+    state = _open(study, seen)
+    scoring = keeping_dropped(
+        questionnaire.scoring,
+        state.scoring.restricted(state.history.questions),
+        questionnaire.positions,
+    )
+    edited = questionnaire.with_scoring(scoring)
+    return _save(study, state, edited, user, "replaced the questionnaire from a file")
 
 
 @transaction.atomic
@@ -121,7 +132,8 @@ def discard_draft(*, study: Study, seen: str, user: User | None) -> None:
     state = _open(study, seen)
     if state.current is None:
         raise InputError(_("Nothing has been published yet, so there is nothing to go back to."))
-    _save(study, state, state.current.questionnaire, user, "discarded the draft")
+    published = state.current.questionnaire.with_scoring(state.scoring)
+    _save(study, state, published, user, "discarded the draft")
 
 
 @transaction.atomic
@@ -134,6 +146,10 @@ def publish(
         raise InputError(_("There are no changes to publish."))
     # Checked on every save, but an import may have published a version since.
     state.history.check(state.questionnaire)
+    asked_before = state.current.questionnaire.positions.keys() if state.current else set()
+    differing = asked_before ^ state.questionnaire.positions.keys()
+    altered = [scale for scale in state.scoring.scales if not differing.isdisjoint(scale.items)]
+    check_comparable(altered, state.versions, newest_only=True)
     reworded = dict.fromkeys(one.key for one in state.history.rewordings(state.questionnaire))
     if reworded and not same_meaning:
         raise InputError(
@@ -167,18 +183,26 @@ def _require_unchanged(seen: str, now: str) -> None:
 
 def _save(
     study: Study, state: DraftState, edited: Questionnaire, user: User | None, detail: str
+) -> bool:
+    """Store the questions in the draft, and the scoring beside them. Says if that changed."""
+    _save_draft(study, state, edited.with_scoring(Scoring()), user, detail)
+    return store_scoring(study=study, scoring=edited.scoring, user=user) is not None
+
+
+def _save_draft(
+    study: Study, state: DraftState, edited: Questionnaire, user: User | None, detail: str
 ) -> None:
-    is_current = state.current is not None and edited == state.current.questionnaire
-    if not is_current:
-        edited = editing.settle_inventory(edited, state.questionnaire)
-    if edited == state.questionnaire:
+    before, current = state.versions[-1], state.current and state.current.questionnaire
+    if edited != current:
+        edited = editing.settle_inventory(edited, before)
+    if edited == before:
         return
     state.history.check(edited)
     if state.draft:
         # A new row, so that no cached page or test response refers to the old questions.
         state.draft.responses.filter(source=Response.Source.TEST).delete()
         state.draft.delete()
-    if state.current is None or edited != state.current.questionnaire:
+    if edited != current:
         study.versions.create(
             number=state.current.number + 1 if state.current else 1,
             definition=edited.as_stored(),

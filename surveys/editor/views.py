@@ -47,6 +47,7 @@ def _pages(questionnaire: Questionnaire) -> list[list[dict[str, Any]]]:
         return {
             "number": position + 1,
             "question": question,
+            "scales": questionnaire.scoring.scales_of(question.key),
             # Stays with the question as it moves, so that its arrow keeps the focus.
             "handle": zlib.crc32(question.key.encode()),
             "answers": "" if is_statement(question) else shorten(labels, 90),

@@ -14,7 +14,7 @@ from surveys.models.studies import DEMO_SLUG
 from surveys.studies import audit, responses
 from surveys.studies.bulk import delete_rows, insert_rows, stored_moments, stored_rows
 from surveys.studies.inclusion import judged_columns
-from surveys.studies.queries import current_version
+from surveys.studies.queries import current_scoring, current_version
 from surveys.studies.revisions import mark_changed
 
 RECRUITING_TIME = timedelta(days=7)
@@ -37,7 +37,8 @@ def add_simulated(
         )
     version = current_version(study) or study.versions.get()
     seed = responses.counted(study).count() if seed is None else seed
-    drawn = simulate(version.questionnaire, people, seed=seed, careless=careless, signal=signal)
+    questionnaire = version.questionnaire.with_scoring(current_scoring(study))
+    drawn = simulate(questionnaire, people, seed=seed, careless=careless, signal=signal)
     now, answers = timezone.now(), stored_rows(drawn.codes)
     ends = [now - RECRUITING_TIME * (1 - (person + 1) / people) ** 2 for person in range(people)]
     spans = zip(ends, drawn.page_seconds.sum(axis=1, dtype=float).tolist(), strict=True)

@@ -14,7 +14,7 @@ from surveys.core.importing.people import loosely
 from surveys.core.tables.columns import list_names
 from surveys.models import Response, Study
 from surveys.studies import responses
-from surveys.studies.queries import current_version, published_versions
+from surveys.studies.queries import current_scoring, current_version, published_versions
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,9 @@ def import_destination(study: Study | None, title: str = "") -> Destination:
     version = current_version(study) or study.versions.get()
     imported = study.imported_files.filter(created_study=True).exists()
     fielded = not imported or study.state != Study.State.CLOSED
-    return Destination(study.name, version.questionnaire, fielded)
+    return Destination(
+        study.name, version.questionnaire.with_scoring(current_scoring(study)), fielded
+    )
 
 
 def returning_people(study: Study | None, batch: Batch, *, all_new: bool) -> Returning:

@@ -23,6 +23,7 @@ from surveys.models import ImportedFile, Study, Version
 from surveys.studies import audit, responses
 from surveys.studies.queries import current_version
 from surveys.studies.revisions import lock_study, mark_changed
+from surveys.studies.scoring import store_scoring
 from surveys.studies.services import create_study
 
 
@@ -109,6 +110,7 @@ def store_import(*, prepared: PreparedImport, user: User | None = None) -> Outco
     notes = [*batch.notes, *_notes_on_returning(prepared)]
     if len(new_responses) or returning.finished:
         version = _version_for(study, batch.questionnaire, notes)
+        store_scoring(study=study, scoring=batch.questionnaire.scoring, user=user)
         new_responses.insert(version)
         finish_partials(batch, returning.finished, version)
         if batch.simulated.any():
@@ -134,6 +136,7 @@ def _state(slug: str) -> tuple[object, ...]:
     return (
         list(study.values_list("id", "has_simulated")),
         study.aggregate(last=Max("imported_files")),
+        study.aggregate(last=Max("scorings")),
         list(Version.objects.filter(study__slug=slug).values_list("published_at", "definition")),
     )
 

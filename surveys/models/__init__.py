@@ -1,6 +1,7 @@
 from surveys.models.imports import ImportedFile
 from surveys.models.invitations import Invitation
 from surveys.models.responses import Identity, Response, TextSample
+from surveys.models.scoring import ScoringVersion
 from surveys.models.studies import AuditEvent, MemberRole, Membership, Study, Version
 from surveys.models.tokens import ApiToken
 
@@ -13,6 +14,7 @@ __all__ = [
     "MemberRole",
     "Membership",
     "Response",
+    "ScoringVersion",
     "Study",
     "TextSample",
     "Version",

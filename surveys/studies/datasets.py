@@ -7,10 +7,11 @@ import numpy as np
 from django.db import connection
 from django.db.models import QuerySet
 
-from surveys.core.dataset import Dataset, stack_answers
-from surveys.core.questionnaire import pool
+from surveys.core.dataset import Dataset, shown_questions, stack_answers
+from surveys.core.questionnaire import pool, scored
+from surveys.core.scoring import Scoring
 from surveys.models import Response, Study, Version
-from surveys.studies.queries import published_versions
+from surveys.studies.queries import current_scoring, published_versions
 
 
 def load_dataset(study: Study, responses: QuerySet[Response]) -> Dataset:
@@ -33,29 +34,31 @@ def load_with_fields(
     ids, version_ids, answers, *others = zip(*rows, strict=True) if rows else [()] * len(names)
     # Read after the rows, so that no row can belong to a version that is missing here.
     versions = published_versions(study) or list(study.versions.all())
-    dataset = pool_answers(versions, ids, version_ids, answers)
+    dataset = pool_answers(versions, current_scoring(study), ids, version_ids, answers)
     return dataset, dict(zip(fields, others, strict=True))
 
 
 def pool_answers(
     versions: Sequence[Version],
+    scoring: Scoring,
     ids: Sequence[int],
     version_ids: Sequence[int],
     answers: Sequence[bytes],
 ) -> Dataset:
-    questionnaire = pool([version.questionnaire for version in versions])
+    pooled = pool([version.questionnaire for version in versions])
+    questionnaire = scored(pooled.with_scoring(scoring))
     response_ids = np.array(ids, dtype=np.int64)
     if len(versions) == 1:
         codes = stack_answers(answers, len(questionnaire.questions))
-        return Dataset(questionnaire, response_ids, codes)
+        return Dataset(questionnaire, response_ids, codes, shown_questions(pooled, codes))
     codes = np.zeros((len(ids), len(questionnaire.questions)), dtype=np.uint8)
-    asked = np.zeros(codes.shape, dtype=bool)
+    shown = np.zeros(codes.shape, dtype=bool)
     version_of_row = np.array(version_ids)
     for version in versions:
-        rows = np.flatnonzero(version_of_row == version.pk).tolist()
+        rows = np.flatnonzero(version_of_row == version.pk)
         columns = [questionnaire.positions[key] for key in version.questionnaire.positions]
-        codes[np.array(rows, dtype=np.intp)[:, None], columns] = stack_answers(
-            [answers[row] for row in rows], len(columns)
-        )
-        asked[rows] = np.isin(np.arange(codes.shape[1]), columns)
-    return Dataset(questionnaire, response_ids, codes, asked)
+        own = stack_answers([answers[row] for row in rows.tolist()], len(columns))
+        met = shown_questions(version.questionnaire, own)
+        codes[rows[:, None], columns] = own
+        shown[rows[:, None], columns] = True if met is None else met
+    return Dataset(questionnaire, response_ids, codes, shown)

@@ -7,7 +7,8 @@ from django.db.models import F, Func, OuterRef, QuerySet, Subquery
 from django.utils.text import slugify
 
 from surveys.core.errors import InputError
-from surveys.core.questionnaire import Questionnaire, pool
+from surveys.core.questionnaire import Questionnaire, pool, scored
+from surveys.core.scoring import Scoring
 from surveys.models import Response, Study, Version
 from surveys.web.access import visible_studies
 
@@ -28,10 +29,16 @@ def current_version(study: Study) -> Version | None:
     return study.versions.exclude(published_at=None).last()
 
 
+def current_scoring(study: Study) -> Scoring:
+    latest = study.scorings.last()
+    return latest.scoring if latest else Scoring()
+
+
 def pooled_questionnaire(study: Study) -> Questionnaire:
-    """Every question ever published, or the draft while there is nothing else."""
+    """Every question ever published, as the scoring reads it. Until then, the draft's."""
     versions = published_versions(study) or list(study.versions.all())
-    return pool([version.questionnaire for version in versions])
+    pooled = pool([version.questionnaire for version in versions])
+    return scored(pooled.with_scoring(current_scoring(study)))
 
 
 def erased_since(study: Study) -> bool:

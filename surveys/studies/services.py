@@ -11,6 +11,7 @@ from surveys.core.editing import settle_inventory
 from surveys.core.errors import InputError
 from surveys.core.history import History
 from surveys.core.questionnaire import Questionnaire
+from surveys.core.rescoring import check_scoring
 from surveys.core.study_file import read_questionnaire
 from surveys.models import MemberRole, Study
 from surveys.models.studies import SLUG
@@ -36,6 +37,8 @@ def create_study(
         raise InputError(
             f"{slug!r} cannot be part of a link. Use up to 50 letters, digits, - and _."
         )
+    scoring = questionnaire.scoring.restricted(questionnaire.positions)
+    check_scoring(questionnaire.with_scoring(scoring))
     try:
         study = Study.objects.create(slug=slug, name=name or questionnaire.title, state=state)
     except IntegrityError:
@@ -45,6 +48,7 @@ def create_study(
         definition=questionnaire.as_stored(),
         published_at=None if state == Study.State.DRAFT else timezone.now(),
     )
+    study.scorings.create(definition=scoring.as_stored(), author=owner)
     if owner:
         study.memberships.create(user=owner, role=MemberRole.OWNER)
     audit.record(study=study, user=owner, action="create")

@@ -5,9 +5,10 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from surveys.core.errors import InputError
-from surveys.core.questionnaire import Role
+from surveys.core.questionnaire import Questionnaire, scored
 from surveys.core.spreadsheet import write_csv
 from surveys.models import Response, TextSample
+from surveys.studies.queries import current_scoring
 from surveys.taking import closing, withdrawal
 from surveys.taking.admission import may_answer
 from surveys.taking.answering import WriteConflict
@@ -23,7 +24,7 @@ def resume(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
         return redirect_to_page(snapshot, snapshot.route().furthest(snapshot.pages_done))
     response = ended_response(snapshot)
     context = closing_context(request, snapshot, response)
-    if has_results(snapshot, response):
+    if results_questionnaire(snapshot, response):
         context["results_link"] = f"{snapshot.link}results/"
         # Someone from a panel must see the link back to it before their results.
         if not context["exit"]:
@@ -31,11 +32,12 @@ def resume(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
     return show("taking/closing.html", snapshot, **context)
 
 
-def has_results(snapshot: ResponseSnapshot, response: Response) -> bool:
-    questionnaire = snapshot.layout.questionnaire
-    has_content = bool(questionnaire.traits or questionnaire.with_role(Role.QUESTION))
-    finished = response.status == Response.Status.COMPLETE
-    return finished and has_content and response.study.shows_results
+def results_questionnaire(snapshot: ResponseSnapshot, response: Response) -> Questionnaire | None:
+    """The person's own version as it is scored now, if they have a page of results."""
+    if response.status != Response.Status.COMPLETE or not response.study.shows_results:
+        return None
+    own = scored(snapshot.layout.questionnaire.with_scoring(current_scoring(response.study)))
+    return own if own.feedback_scales or own.compared_questions else None
 
 
 def ended_response(snapshot: ResponseSnapshot) -> Response:

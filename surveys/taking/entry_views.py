@@ -10,6 +10,7 @@ from django.utils.crypto import constant_time_compare
 
 from surveys.core.panels import Arrival, MissingId, Outcome, Panel
 from surveys.models import Response, Study, Version
+from surveys.studies.queries import current_scoring
 from surveys.taking.admission import Refusal, entry_refusal
 from surveys.taking.closing import exit_for
 from surveys.taking.cookies import parse_uuid, set_token_cookie, token_from_cookie
@@ -116,7 +117,8 @@ class EntryRequest:
             "taking/consent.html",
             self.questionnaire,
             minutes=self.layout.minutes,
-            shows_results=self.study.shows_results and self.questionnaire.traits,
+            shows_results=self.study.shows_results
+            and self.questionnaire.with_scoring(current_scoring(self.study)).feedback_scales,
             version=self.version.pk,
             ticket=uuid4().hex,
             shared_computer=self.study.shared_computers,

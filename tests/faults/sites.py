@@ -13,7 +13,8 @@ from urllib.request import urlopen
 import psutil
 import psycopg
 
-from surveys.core.questionnaire import Question, Questionnaire, Trait
+from surveys.core.questionnaire import Question, Questionnaire
+from tests.keying import keyed
 from tests.support import Install, wait_for
 from tests.surveys.taking.small import YES_NO, statement
 from tests.taking import Participant
@@ -21,14 +22,14 @@ from tests.taking import Participant
 SHORT = Questionnaire(
     title="A short study",
     consent="You may stop at any time.",
-    traits=(Trait(key="W", name="Warmth"),),
     questions=(
-        *(statement(f"w{number}", trait="W") for number in range(4)),
+        *(statement(f"w{number}") for number in range(4)),
         Question(key="pet", text="Have you a pet?", options=YES_NO),
         Question(key="car", text="Have you a car?", options=YES_NO),
         Question(key="story", text="Tell us about your day.", role="text"),
     ),
 )
+SHORT = keyed(SHORT, "W", ["w0", "w1", "w2", "w3"], name="Warmth")
 CREATE_STUDY = """
 from surveys.fieldwork.simulation import add_simulated
 from surveys.studies.services import create_study

@@ -21,12 +21,13 @@ from surveys.accounts import teams
 from surveys.accounts.services import ensure_user, set_password_path
 from surveys.accounts.tokens import create_token
 from surveys.core.instruments import numbered_options
-from surveys.core.questionnaire import Question, Questionnaire, Trait
+from surveys.core.questionnaire import Question, Questionnaire
 from surveys.core.simulation import simulate
 from surveys.core.study_file import write_questionnaire
 from surveys.editor.services import publish
 from surveys.models import MemberRole, Study
 from surveys.studies.services import create_study
+from tests.keying import keyed
 from tests.people import add_person
 from tests.taking import Participant, take_survey
 
@@ -42,13 +43,12 @@ BAD = ("hit", "robbed", "insulted", "cheated")
 
 def questionnaire():
     scale = numbered_options([f"{AWKWARD}{n}" for n in range(4)])
-    traits = [Trait(key="E", name=AWKWARD), Trait(key=f"{AWKWARD}\n.", name=LONG_AWKWARD)]
+    traits = {"E": AWKWARD, f"{AWKWARD}\n.": LONG_AWKWARD}
     items = [
         Question(
-            key=f"{trait.key}{n}",
-            text=f"{LONG_AWKWARD}{trait.key}{n}",
+            key=f"{trait}{n}",
+            text=f"{LONG_AWKWARD}{trait}{n}",
             role="item",
-            trait=trait.key,
             options=scale,
             ordered=True,
         )
@@ -61,9 +61,10 @@ def questionnaire():
     about = Question(key="@age", text=AWKWARD, role="demographic", options=scale)
     diary = Question(key="-diary/", text=LONG_AWKWARD, role="text")
     wording = dict.fromkeys(("consent", "debrief", "item_instructions"), LONG_AWKWARD)
-    return Questionnaire(
-        title=AWKWARD, traits=traits, questions=[*items, *asked, about, diary], **wording
-    )
+    form = Questionnaire(title=AWKWARD, questions=[*items, *asked, about, diary], **wording)
+    for trait, name in traits.items():
+        form = keyed(form, trait, [f"{trait}{n}" for n in range(4)], name=name)
+    return form
 
 
 def table(*rows):

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from surveys.core.checks import SLIPS_TO_FAIL
-from surveys.core.questionnaire import Frozen
+from surveys.core.frozen import Frozen
 
 
 class Rules(Frozen):

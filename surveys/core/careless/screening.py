@@ -14,7 +14,7 @@ from surveys.core.codes import MAX_CODE, UNANSWERED
 from surveys.core.covariances import in_blocks, pairwise_moments
 from surveys.core.dataset import Dataset
 from surveys.core.questionnaire import Question, Questionnaire, Role
-from surveys.core.scoring import reverse_key
+from surveys.core.scores import facets, reverse_key
 
 PAIR_CUTOFF = 0.3
 MOST_PAIRS = 30
@@ -140,8 +140,11 @@ def _across_items(dataset: Dataset, finished: np.ndarray) -> Indices:
     distribution = consistency.ItemDistribution(moments, people)
     synonyms = consistency.strongest_pairs(moments, PAIR_CUTOFF, MOST_PAIRS)
     antonyms = consistency.strongest_pairs(moments, -PAIR_CUTOFF, MOST_PAIRS)
-    traits = np.array([item.trait for item in items])
-    scales = [np.flatnonzero(traits == trait.key) for trait in dataset.questionnaire.traits]
+    column_of = {item.key: column for column, item in enumerate(items)}
+    scales = [
+        (scale, dataset.questionnaire.items_of(scale))
+        for scale in facets(dataset.questionnaire.predictor_scales)
+    ]
     lows = np.array([min(item.points.values(), default=0) for item in items])
     lengths = np.array([max(item.points.values(), default=0) for item in items]) - lows
     lengths[lengths == 0] = 1
@@ -160,8 +163,11 @@ def _across_items(dataset: Dataset, finished: np.ndarray) -> Indices:
         found["synonyms"] = consistency.pair_consistency(block, synonyms)
         found["antonyms"] = consistency.pair_consistency(block, antonyms)
         if scales:
-            keyed = reverse_key(block.copy(order="F"), items)
-            found["even_odd"] = consistency.even_odd([keyed[:, scale] for scale in scales])
+            keyed = [
+                reverse_key(block[:, [column_of[item.key] for item in members]], members, scale)
+                for scale, members in scales
+            ]
+            found["even_odd"] = consistency.even_odd(keyed)
         return found
 
     blocks = [measure(block) for block in in_blocks(points)]

@@ -11,9 +11,9 @@ import pandas as pd
 
 from surveys.core.codes import MAX_CODE
 from surveys.core.errors import Advice, InputError
-from surveys.core.importing.vocabularies import DECLINES, OFF_SCALE
 from surveys.core.labels import shorten
 from surveys.core.questionnaire import Question
+from surveys.core.steps import DECLINES, OFF_SCALE
 from surveys.core.tables.cells import cell_error, distinct, missing_advice, option_codes
 from surveys.core.tables.spelling import NO_VALUE, as_number, canonical, fold
 

@@ -4,12 +4,16 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from surveys.core.errors import InputError, Note
+from surveys.core.frozen import first_repeated
 from surveys.core.importing.matching import match_columns
-from surveys.core.importing.plan import ANSWERS, ROLES, Plan, Use
-from surveys.core.importing.questions import ORIGIN, QuestionBuilder, new_question
-from surveys.core.importing.scoring import Scoring, find_scoring
+from surveys.core.importing.plan import ANSWERS, ROLES, Plan, ScoringKey, Use
+from surveys.core.importing.questions import QuestionBuilder, new_question
+from surveys.core.importing.scoring import Keying, find_keying, key_of
 from surveys.core.instruments import load_inventory
-from surveys.core.questionnaire import MAX_QUESTIONS, Question, Questionnaire, Role, first_repeated
+from surveys.core.questionnaire import IMPORTED, MAX_QUESTIONS, Question, Questionnaire, Role
+from surveys.core.rescoring import with_scales
+from surveys.core.scoring import Scale, Scoring, Step
+from surveys.core.steps import steps_of
 from surveys.core.tables import Source
 from surveys.core.tables.columns import list_names
 
@@ -50,7 +54,7 @@ def design_questionnaire(
     columns = [column for column in source.cells.columns if plan.uses.get(column) in ROLES]
     known = known_questions(source, columns, target.questionnaire)
     items = [column for column in columns if plan.uses[column] is Use.ITEM]
-    scoring = find_scoring(source, items, plan) if set(items) - set(known) else Scoring()
+    scoring = find_keying(source, items, plan) if set(items) - set(known) else Keying()
     if target.questionnaire:
         known |= _same_items(scoring, target.questionnaire, known)
     new = [column for column in columns if column not in known]
@@ -65,24 +69,31 @@ def design_questionnaire(
         for column in columns
         if (plan.uses[column] in ANSWERS if column in new else _may_grow(known[column], target))
     ]
-    builder = QuestionBuilder(source, plan, growing, missing, scoring.keys, known)
+    before = target.questionnaire.scoring if target.questionnaire else Scoring()
+    keys = {column: key for column, key in scoring.keys.items() if column not in known}
+    keys |= {column: key for column, item in known.items() if (key := key_of(item, before))}
+    builder = QuestionBuilder(source, plan, growing, missing, keys, known)
     texts = {name: new_question(source, name, Role.TEXT) for name in new if name not in growing}
     found = known | texts | builder.build()
     questions = {column: found[column] for column in columns if column in found}
     if not any(question.role is not Role.TEXT for question in questions.values()):
         raise InputError("None of the chosen columns holds answers. Choose at least one item.")
     notes = [*scoring.notes, *builder.notes]
-    if (plan.keys or plan.inventory) and any(c in known and not known[c].trait for c in items):
+    if (plan.keys or plan.inventory) and any(c in known and c not in keys for c in items):
         notes.append("Items that the study already has keep their scoring.")
-    return Design(_assemble(questions, scoring, plan, target), questions, notes)
+    return Design(
+        _scored(_assemble(questions, scoring, plan, target), questions, keys, scoring),
+        questions,
+        notes,
+    )
 
 
 def _may_grow(question: Question, target: Destination) -> bool:
-    return not target.fielded and question.origin == ORIGIN and question.role is not Role.TEXT
+    return not target.fielded and question.origin == IMPORTED and question.role is not Role.TEXT
 
 
 def _same_items(
-    scoring: Scoring, questionnaire: Questionnaire, known: Mapping[str, Question]
+    scoring: Keying, questionnaire: Questionnaire, known: Mapping[str, Question]
 ) -> dict[str, Question]:
     """Columns that the inventory shows to be the study's items under another name."""
     taken = {question.key for question in known.values()}
@@ -97,7 +108,7 @@ def _same_items(
 
 
 def _assemble(
-    questions: Mapping[str, Question], scoring: Scoring, plan: Plan, target: Destination
+    questions: Mapping[str, Question], scoring: Keying, plan: Plan, target: Destination
 ) -> Questionnaire:
     if key := first_repeated(question.key for question in questions.values()):
         raise InputError(f"Two columns would have the key {list_names([key])}. Rename one.")
@@ -107,20 +118,51 @@ def _assemble(
     merged = {each.key: each for each in (*(old.questions if old else ()), *questions.values())}
     if len(merged) > MAX_QUESTIONS:
         raise InputError(f"A study can have at most {MAX_QUESTIONS:,} questions. Choose fewer.")
-    used = {question.trait for question in merged.values()}
-    traits = {trait.key: trait for trait in old.traits} if old else {}
-    traits |= {trait.key: trait for trait in scoring.traits if trait.key in used - traits.keys()}
     if old:
-        return old.replace(questions=tuple(merged.values()), traits=tuple(traits.values()))
+        return old.replace(questions=tuple(merged.values()))
     return Questionnaire(
         title=target.title,
         inventory=plan.inventory if _is_whole_form(questions, scoring, plan) else None,
-        traits=tuple(traits.values()),
         questions=tuple(merged.values()),
     )
 
 
-def _is_whole_form(questions: Mapping[str, Question], scoring: Scoring, plan: Plan) -> bool:
+def _scored(
+    questionnaire: Questionnaire,
+    questions: Mapping[str, Question],
+    keys: Mapping[str, ScoringKey],
+    keying: Keying,
+) -> Questionnaire:
+    before, scales, points = questionnaire.scoring, [], {}
+    for trait in dict.fromkeys([*keying.names, *(key.trait for key in keys.values())]):
+        old = before.scale(trait)
+        members = [
+            (questions[c], key) for c, key in keys.items() if key.trait == trait and c in questions
+        ]
+        steps = {step.points: step for step in old.steps} if old else {}
+        for item, _ in members:
+            points[item.key] = (
+                dict.fromkeys(item.labels) | item.points | before.variable(item.key).points
+            )
+            steps = {step.points: step for step in steps_of(item, points[item.key])} | steps
+        if not members:
+            continue
+        if first_repeated(step.label for step in steps.values()):
+            steps = {value: Step(label=f"{value:g}", points=value) for value in steps}
+        scale = old or Scale(
+            key=trait, name=keying.names[trait], steps=tuple(steps.values()), items=()
+        )
+        scales.append(
+            scale.replace(
+                steps=tuple(steps.values()),
+                items=(*scale.items, *(item.key for item, _ in members)),
+                reversed=(*scale.reversed, *(item.key for item, key in members if key.reverse)),
+            )
+        )
+    return questionnaire.with_scoring(with_scales(before, scales, points))
+
+
+def _is_whole_form(questions: Mapping[str, Question], scoring: Keying, plan: Plan) -> bool:
     """Norms hold only for all of an inventory's items, on its own scale."""
     if not plan.inventory:
         return False

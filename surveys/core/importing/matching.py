@@ -81,7 +81,9 @@ def inventory_items(
             f"{len(columns)} columns cannot be its {len(inventory.items)} items in order. "
             f"Name the columns like {inventory.items[0].key}, or give a keys file."
         )
-    lettered = {column[0].upper() for column in columns} == {each.key for each in inventory.traits}
+    lettered = {column[0].upper() for column in columns} == {
+        each.key for each in inventory.scoring.scales
+    }
     if lettered or _grouped_by_trait(source.cells[list(columns)], inventory):
         raise InputError(
             f"No column has the key or wording of an item of {name}, and they do not seem to be "
@@ -110,8 +112,9 @@ def _grouped_by_trait(cells: pd.DataFrame, inventory: Inventory) -> bool:
         return False
     numbers = cells.head(2000).astype("str").apply(pd.to_numeric, errors="coerce")
     strength = np.nan_to_num(numbers.corr(method="spearman").abs().to_numpy())
-    by_form = np.array([item.trait for item in inventory.items])
-    by_block = np.arange(len(by_form)) * len(inventory.traits) // len(by_form)
+    scale_of = inventory.scoring.first_scales()
+    by_form = np.array([scale_of[item.key].key for item in inventory.items])
+    by_block = np.arange(len(by_form)) * len(inventory.scoring.scales) // len(by_form)
     form, block = (strength[groups[:, None] == groups].mean() for groups in (by_form, by_block))
     return bool(block > form + CLEARLY_CLOSER)
 

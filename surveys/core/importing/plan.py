@@ -6,7 +6,8 @@ from typing import Literal
 
 from surveys.core.codes import MAX_CODE
 from surveys.core.errors import InputError
-from surveys.core.questionnaire import Frozen, Role
+from surveys.core.frozen import Frozen
+from surveys.core.questionnaire import Role
 
 TimeUnit = Literal["ms", "s", "min"]
 DateOrder = Literal["dmy", "mdy"]

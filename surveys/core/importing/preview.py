@@ -11,8 +11,11 @@ from surveys.core.importing.dates import AmbiguousDates, date_order, moments_in
 from surveys.core.importing.options import word_levels, word_steps
 from surveys.core.importing.plan import ANSWERS, Use
 from surveys.core.importing.proposal import MOST_OPTIONS, Proposal, propose
+from surveys.core.importing.scoring import key_of
+from surveys.core.instruments import load_inventory
 from surveys.core.labels import shorten
 from surveys.core.questionnaire import Questionnaire
+from surveys.core.scoring import Scoring
 from surveys.core.tables import Source
 from surveys.core.tables.cells import distinct
 
@@ -24,6 +27,9 @@ def describe(source: Source, questionnaire: Questionnaire | None) -> dict[str, A
     plan, layout = proposal.plan, proposal.layout
     dates = [cells[column] for column in plan.columns(Use.STARTED, Use.FINISHED)]
     unreadable = {column.name: Use.IGNORE for column in dates if not _holds_dates(column)}
+    scoring = questionnaire.scoring if questionnaire else Scoring()
+    if plan.inventory:
+        scoring = load_inventory(plan.inventory).scoring
     left_out = layouts.not_real(cells, layout)
     unfinished = layouts.unfinished(cells, layout, plan.columns(*ANSWERS))
     return {
@@ -36,21 +42,22 @@ def describe(source: Source, questionnaire: Questionnaire | None) -> dict[str, A
         "missing": plan.missing,
         "dates_ambiguous": _ambiguous([each for each in dates if each.name not in unreadable]),
         "columns": [
-            _column(source, proposal, name) | {"use": unreadable.get(name, use)}
+            _column(source, proposal, scoring, name) | {"use": unreadable.get(name, use)}
             for name, use in plan.uses.items()
         ],
     }
 
 
-def _column(source: Source, proposal: Proposal, name: str) -> dict[str, Any]:
+def _column(source: Source, proposal: Proposal, scoring: Scoring, name: str) -> dict[str, Any]:
     question = proposal.recognised.get(name)
+    key = question and key_of(question, scoring)
     wording = question.text if question else source.wording.get(name, "")
     about: dict[str, Any] = {
         "name": name,
         "wording": "" if wording.rstrip(".") in name else shorten(wording, 140),
         "identifying": name in proposal.identifying,
-        "trait": question and question.trait,
-        "reverse": bool(question and question.reverse),
+        "trait": key and key.trait,
+        "reverse": bool(key and key.reverse),
     }
     if about["identifying"]:
         return about

@@ -17,13 +17,12 @@ from surveys.core.importing.vocabularies import (
     unplaced,
 )
 from surveys.core.instruments import load_inventory
-from surveys.core.questionnaire import Question, Role
+from surveys.core.questionnaire import IMPORTED, Question, Role
 from surveys.core.tables import Source
 from surveys.core.tables.cells import missing_advice
 from surveys.core.tables.columns import list_names
 from surveys.core.tables.spelling import canonical
 
-ORIGIN = "Imported"
 MAX_KEY_LENGTH = 500
 ORDER_EXAMPLE = '"COLUMN=low|middle|high"'
 ORDER_ADVICE = Advice("If it is a step of the scale,", "order", ORDER_EXAMPLE)
@@ -33,7 +32,7 @@ def new_question(source: Source, column: str, role: Role, **fields: object) -> Q
     # A header that is a whole paragraph is too long for a key; its end tells it from its siblings.
     key = column if len(column) <= MAX_KEY_LENGTH else f"{column[:200]}…{column[-299:]}"
     text = source.wording.get(column, column)
-    basics = {"key": key, "text": text, "role": role, "required": False, "origin": ORIGIN}
+    basics = {"key": key, "text": text, "role": role, "required": False, "origin": IMPORTED}
     return Question.model_validate(basics | fields)
 
 
@@ -96,8 +95,7 @@ class QuestionBuilder:
     @cached_property
     def traits(self) -> dict[str, str]:
         """The trait of each scored column."""
-        scored = ((name, self.known.get(name) or self.keys.get(name)) for name in self.columns)
-        return {column: item.trait for column, item in scored if item and item.trait}
+        return {column: self.keys[column].trait for column in self.columns if column in self.keys}
 
     @cached_property
     def number_scales(self) -> dict[str, range]:
@@ -196,7 +194,6 @@ class QuestionBuilder:
         column = answers.name
         fields: dict[str, object] = {"options": options.as_options(answers, steps)}
         if key := self.keys.get(column):
-            fields |= {"trait": key.trait, "reverse": key.reverse}
             fields |= {"text": key.text} if key.text else {}
             fields |= {"origin": "IPIP"} if self.plan.inventory else {}
         role = ROLES[self.plan.uses[column]]

@@ -1,15 +1,9 @@
 """The usual wordings of rating scales, and the order of their steps."""
 
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-DECLINES = re.compile(
-    r"(i )?((would )?(prefer|rather) not( to)? (say|answer|disclose)|decline to (answer|say))\.?"
-)
-# Off the scale, but a real option where the others have no order.
-OFF_SCALE = re.compile(r"(i )?(do not|don't) know|not applicable|does not apply|no answer")
 # Weakest first. The empty one is the bare word: "agree".
 STRENGTHS = (
     "a little",

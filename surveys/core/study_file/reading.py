@@ -6,8 +6,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from surveys.core.editing import WORDING, explain
+from surveys.core.editing import WORDING
 from surveys.core.errors import InputError
+from surveys.core.frozen import explain, first_repeated
 from surveys.core.history import History
 from surveys.core.instruments import load_inventory
 from surveys.core.questionnaire import (
@@ -16,11 +17,16 @@ from surveys.core.questionnaire import (
     Option,
     Question,
     Questionnaire,
-    Trait,
     broken_reference,
-    first_repeated,
 )
-from surveys.core.study_file.shape import Lists, OptionEntry, QuestionEntry, implied_role
+from surveys.core.study_file.scoring import Keying, read_scoring
+from surveys.core.study_file.shape import (
+    Lists,
+    OptionEntry,
+    QuestionEntry,
+    implied_order,
+    implied_role,
+)
 
 MAX_BYTES = 2_000_000
 SETTINGS = (*WORDING, "inventory")
@@ -47,8 +53,9 @@ def read_questionnaire(text: str, history: History | None = None) -> Questionnai
         settings = {name: document.pop(name) for name in SETTINGS if name in document}
         reader = _Reader(Lists.model_validate(document), history or History())
         questions = reader.read_questions(text)
-        traits = [Trait(key=key, name=name) for key, name in reader.traits.items()]
-        questionnaire = Questionnaire(**settings, traits=tuple(traits), questions=questions)
+        asked = Questionnaire(**settings, questions=questions)
+        scoring = read_scoring(asked, reader.lists, reader.traits, reader.keying)
+        questionnaire = asked.with_scoring(scoring)
     except ValidationError as error:
         raise InputError(explain(error)) from None
     if questionnaire.holds_nul():
@@ -60,6 +67,8 @@ class _Reader:
     def __init__(self, lists: Lists, history: History) -> None:
         self.lists, self.history, self.traits = lists, history, dict(lists.traits)
         self.earlier: dict[str, Question] = {}
+        self.keying: Keying = {}
+        self.listed_in_scales = {key for scale in lists.scoring.values() for key in scale.items}
 
     def read_questions(self, text: str) -> tuple[Question, ...]:
         entries = self.lists.questions
@@ -77,8 +86,10 @@ class _Reader:
     def _expand(self, entry: dict[str, Any]) -> Iterable[Question]:
         if entry.keys() == {"include"}:
             inventory = load_inventory(str(entry["include"]))
-            for trait in inventory.traits:
-                self.traits.setdefault(trait.key, trait.name)
+            for scale in inventory.scoring.scales:
+                self.traits.setdefault(scale.key, scale.name)
+                keys = {item: item in scale.reversed for item in scale.items}
+                self.keying.setdefault(scale.key, {}).update(keys)
             return inventory.items
         if misplaced := entry.keys() & SETTINGS:
             raise InputError(f"`{min(misplaced)}` belongs at the top of the file, above any [ ].")
@@ -88,14 +99,18 @@ class _Reader:
     def _accept(self, question: Question) -> None:
         if question.key in self.earlier:
             raise InputError(f"An earlier question has the key {question.key!r}.")
-        if problem := broken_reference(question, self.earlier, set(self.traits)):
+        if problem := broken_reference(question, self.earlier):
             raise InputError(f"It {problem}.")
         self.earlier[question.key] = question
 
     def _question(self, entry: QuestionEntry) -> Question:
         original = self._earlier(entry.repeats, "repeats") if entry.repeats else None
-        fields: dict[str, Any] = entry.model_dump(exclude={"scale", "show_if_answers"}) | {
-            "role": entry.role or implied_role(entry.trait, entry.repeats, entry.expected),
+        self._note_keying(entry)
+        is_scored = entry.trait is not None or entry.key in self.listed_in_scales
+        fields: dict[str, Any] = entry.model_dump(
+            exclude={"scale", "show_if_answers", "trait", "reverse"}
+        ) | {
+            "role": entry.role or implied_role(is_scored, entry.repeats, entry.expected),
             "options": self._options(entry) or (original.options if original else ()),
             "show_if": self._condition(entry),
         }
@@ -104,10 +119,19 @@ class _Reader:
                 raise InputError("`text` is missing.")
             fields["text"] = original.text
         if entry.ordered is None:
-            fields["ordered"] = original.ordered if original else entry.scale is not None
+            implied = implied_order(fields["role"], is_scored, entry.scale is not None)
+            fields["ordered"] = original.ordered if original else implied
         if entry.expected is not None:
             fields["expected"] = _code_of(entry.expected, fields["options"], "expected")
         return Question(**fields)
+
+    def _note_keying(self, entry: QuestionEntry) -> None:
+        if entry.trait is not None:
+            if entry.trait not in self.traits and entry.trait not in self.lists.scoring:
+                raise InputError(f"It is scored on {entry.trait!r}, which is not among the traits.")
+            self.keying.setdefault(entry.trait, {})[entry.key] = entry.reverse
+        elif entry.reverse and entry.key in self.listed_in_scales:
+            raise InputError("`reverse` goes with `trait`. Add it to its scale's `reversed` list.")
 
     def _options(self, entry: QuestionEntry) -> tuple[Option, ...]:
         listed: list[OptionEntry] = entry.options or []

@@ -1,12 +1,14 @@
 """What a questionnaire file may hold, and what it means to leave something out."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from surveys.core.codes import MAX_CODE
-from surveys.core.instruments import DECLINE_LABEL
-from surveys.core.questionnaire import Code, Role
+from surveys.core.frozen import Code
+from surveys.core.questionnaire import Role
+from surveys.core.scoring import MAX_SCALES, Points, Purpose
+from surveys.core.steps import declines
 
 
 class Entry(BaseModel):
@@ -24,7 +26,7 @@ class OptionEntry(Entry):
     @classmethod
     def expand(cls, written: Any) -> Any:
         entry = written if isinstance(written, dict) else {"label": written}
-        return {"declines": entry.get("label") == DECLINE_LABEL} | entry
+        return {"declines": declines(str(entry.get("label")))} | entry
 
 
 OptionList = Annotated[list[OptionEntry], Field(max_length=MAX_CODE)]
@@ -49,15 +51,40 @@ class QuestionEntry(Entry):
     sensitive: bool = False
 
 
+class ScaleEntry(Entry):
+    name: str = ""
+    items: list[str] = []
+    reversed: list[str] = []
+    # Labels from low to high, which count from 1, or each label's points.
+    steps: list[str] | dict[str, Points] | None = None
+    method: Literal["mean", "sum"] = "mean"
+    role: Purpose | None = None
+    feedback: bool | None = None
+
+
+class VariableEntry(Entry):
+    role: Purpose | None = None
+    ordered: bool | None = None
+    points: dict[str, Points] = {}
+    no_answer: list[str] = []
+
+
 class Lists(Entry):
-    traits: dict[str, str] = {}
+    traits: Annotated[dict[str, str], Field(max_length=MAX_SCALES)] = {}
+    scoring: Annotated[dict[str, ScaleEntry], Field(max_length=MAX_SCALES)] = {}
+    variables: dict[str, VariableEntry] = {}
     scales: dict[str, OptionList] = {}
     questions: list[dict[str, Any]]
 
 
-def implied_role(trait: str | None, repeats: str | None, expected: object) -> Role:
+def implied_role(is_scored: bool, repeats: str | None, expected: object) -> Role:
     if repeats is not None:
         return Role.REPEAT
     if expected is not None:
         return Role.ATTENTION
-    return Role.QUESTION if trait is None else Role.ITEM
+    return Role.ITEM if is_scored else Role.QUESTION
+
+
+def implied_order(role: Role, is_scored: bool, has_named_options: bool) -> bool:
+    """Ratings run from low to high, so that shuffling never scrambles their steps."""
+    return role is Role.ITEM or is_scored or has_named_options

@@ -3,10 +3,13 @@ from typing import Any
 
 import tomli_w
 
+from surveys.core.frozen import first_repeated
 from surveys.core.history import History
-from surveys.core.instruments import DECLINE_LABEL
-from surveys.core.questionnaire import Option, Question, Questionnaire, first_repeated
-from surveys.core.study_file.shape import implied_role
+from surveys.core.questionnaire import Option, Question, Questionnaire
+from surveys.core.scoring import Scale
+from surveys.core.steps import declines
+from surveys.core.study_file.scoring import write_scoring
+from surveys.core.study_file.shape import implied_order, implied_role
 
 # Options become a named scale once this many questions share them.
 SHARED_BY = 3
@@ -15,29 +18,39 @@ SHARED_BY = 3
 def write_questionnaire(questionnaire: Questionnaire, history: History | None = None) -> str:
     """Reads back the same, into a new study or into the one that has this `history`."""
     history = history or History()
-    document = questionnaire.model_dump(exclude={"traits", "questions"}, exclude_none=True)
+    scoring = questionnaire.scoring.restricted(questionnaire.positions)
+    first_scales = scoring.first_scales()
+    document = questionnaire.model_dump(exclude={"scoring", "questions"}, exclude_none=True)
     written = {q.key: _options(q, history) for q in questionnaire.questions}
     uses = Counter(repr(options) for options in written.values() if options)
     shared = [options for options, count in uses.items() if count >= SHARED_BY]
     names = {options: f"scale_{number}" for number, options in enumerate(shared, start=1)}
     scales = {names[repr(one)]: one for one in written.values() if repr(one) in names}
-    if questionnaire.traits:
-        document["traits"] = {trait.key: trait.name for trait in questionnaire.traits}
+    document |= write_scoring(questionnaire.with_scoring(scoring))
     if scales:
         document["scales"] = scales
     document["questions"] = [
-        _entry(question, questionnaire, written[question.key], names)
+        _entry(
+            question, questionnaire, written[question.key], names, first_scales.get(question.key)
+        )
         for question in questionnaire.questions
     ]
     return tomli_w.dumps(document, multiline_strings=True)
 
 
 def _entry(
-    question: Question, questionnaire: Questionnaire, options: list[Any], scales: dict[str, str]
+    question: Question,
+    questionnaire: Questionnaire,
+    options: list[Any],
+    scales: dict[str, str],
+    scored_on: Scale | None,
 ) -> dict[str, Any]:
     entry = question.model_dump(mode="json", exclude_defaults=True, exclude={"options", "ordered"})
+    if scored_on:
+        entry["trait"] = scored_on.key
+        entry |= {"reverse": True} if question.key in scored_on.reversed else {}
     entry["role"] = question.role.value
-    if question.role is implied_role(question.trait, question.repeats, question.expected):
+    if question.role is implied_role(bool(scored_on), question.repeats, question.expected):
         del entry["role"]
     original = questionnaire[question.repeats] if question.repeats else None
     if original and original.text == question.text:
@@ -45,7 +58,8 @@ def _entry(
     if options and not (original and original.options == question.options):
         scale = scales.get(repr(options))
         entry |= {"scale": scale} if scale else {"options": options}
-    if question.ordered != (original.ordered if original else "scale" in entry):
+    implied = implied_order(question.role, bool(scored_on), "scale" in entry)
+    if question.ordered != (original.ordered if original else implied):
         entry["ordered"] = question.ordered
     if question.expected is not None:
         entry["expected"] = question.labels[question.expected]
@@ -71,7 +85,7 @@ def _option(option: Option, *, with_code: bool) -> str | dict[str, Any]:
     entry["label"] = option.label
     if option.source_value is not None:
         entry["value"] = option.source_value
-    if option.declines != (option.label == DECLINE_LABEL):
+    if option.declines != declines(option.label):
         entry["declines"] = option.declines
     if option.screens_out:
         entry["screens_out"] = True

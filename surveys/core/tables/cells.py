@@ -11,7 +11,7 @@ import pandas as pd
 from surveys.core.codes import UNANSWERED
 from surveys.core.errors import Advice, InputError
 from surveys.core.labels import shorten
-from surveys.core.questionnaire import Question
+from surveys.core.questionnaire import Question, Role
 from surveys.core.tables.columns import list_names
 from surveys.core.tables.spelling import (
     AMBIGUOUS_COMMA,
@@ -144,6 +144,6 @@ def _describe_options(question: Question) -> str:
     if len(values) > 2 and all(re.fullmatch(r"-?[0-9]{1,9}", value) for value in values):
         low = int(values[0])
         if values == [str(low + step) for step in range(len(values))]:
-            subject = "this inventory" if question.trait else "this question"
+            subject = "this inventory" if question.role is Role.ITEM else "this question"
             return f"{subject} runs from {low} to {values[-1]}"
     return f"its options are {list_names([option.value for option in question.options], 12)}"

@@ -1,9 +1,10 @@
 import pytest
 
 from surveys.core.codes import pack_seconds
-from surveys.core.questionnaire import Option, Question, Questionnaire, Trait
+from surveys.core.questionnaire import Option, Question, Questionnaire
 from surveys.models import Identity, Response, Study
 from surveys.studies.services import create_study
+from tests.keying import keyed
 
 
 def options(*values):
@@ -16,15 +17,15 @@ def options(*values):
 SCALE = options(("-1", "Low"), ("0", "Café"), ("1", "High"))
 AWKWARD = Questionnaire(
     title="=Awkward <b>study</b>",
-    traits=[Trait(key="T", name="Trait")],
     questions=[
-        Question(key="Hiphop, Rap", text="Ünïcode?", role="item", trait="T", options=SCALE),
-        Question(key="source", text="Two", role="item", trait="T", reverse=True, options=SCALE),
+        Question(key="Hiphop, Rap", text="Ünïcode?", role="item", options=SCALE),
+        Question(key="source", text="Two", role="item", options=SCALE),
         Question(key="=1+1", text="@x", options=options(("=2+2", "=A1"), ('a,"b"\nc', "Quoted"))),
         Question(key="status", text="Padded", options=options(("007", "Bond"), ("1.50", "Half"))),
         Question(key="story", text="Write", role="text"),
     ],
 )
+AWKWARD = keyed(AWKWARD, "T", ["Hiphop, Rap", "source"], ["source"], name="Trait")
 
 
 @pytest.fixture

@@ -123,7 +123,7 @@ def test_an_uploaded_bundle_becomes_the_uploaders_study(packed, owner_client, aw
         ("data/responses.csv", lambda old: old + b"1", False, "does not match"),
         ("stored/responses.jsonl", lambda old: old.replace(b"0103", b"0903"), True, "does not fit"),
         ("stored/responses.jsonl", lambda old: old[:40], True, "cannot be read"),
-        ("manifest.json", lambda old: old.replace(b'"format": 1', b'"format": 9'), True, "format"),
+        ("manifest.json", lambda old: old.replace(b'"format": 2', b'"format": 9'), True, "format"),
     ],
 )
 def test_a_changed_bundle_is_refused_whole(packed, name, change, fix_checksums, message):

@@ -18,6 +18,7 @@ from surveys.fieldwork.simulation import add_simulated
 from surveys.models import Response, Study
 from surveys.studies.revisions import mark_changed
 from surveys.studies.services import create_study
+from tests.keying import keys_of
 from tests.support import shared
 from tests.surveys.taking.small import SMALL, USUAL, change, response_of, small_study
 from tests.taking import take_survey
@@ -44,7 +45,8 @@ def markers_results(questionnaire):
     """The results of someone who scores 4 on Extraversion and 3 on the other traits."""
     create_study(slug="m", questionnaire=questionnaire, state=Study.State.OPEN)
     items = questionnaire.with_role("item")
-    answers = {one.key: 3 if one.trait != "E" else 2 if one.reverse else 4 for one in items}
+    extravert = {("E", True): 2, ("E", False): 4}
+    answers = {one.key: extravert.get(keys_of(questionnaire)[one.key], 3) for one in items}
     text = words(take_survey("/s/m/", Client(), **answers).page)
     return text[text.index("Extraversion") : text.index("Agreeableness")], text
 
@@ -60,8 +62,8 @@ def test_a_marker_score_is_explained_and_set_against_the_named_sample(db):
 
 def test_traits_are_joined_to_their_norms_by_key_not_position(db):
     template = load_template("persense-markers")
-    traits = {trait.key: trait for trait in template.traits}
-    extraversion, _ = markers_results(template.replace(traits=[traits[key] for key in "EANOC"]))
+    reordered = template.scoring.replace(scales=[template.scoring.scale(key) for key in "EANOC"])
+    extraversion, _ = markers_results(template.with_scoring(reordered))
     assert "Higher than about 83%" in extraversion
 
 
@@ -161,7 +163,7 @@ def test_results_can_be_turned_off(client, db):
 
 
 def test_a_study_without_scales_still_has_a_kind_page(client, db):
-    small_study(traits=(), questions=(SMALL["pet"],))
+    small_study(questions=(SMALL["pet"],))
     assert "Nothing to compare yet" in take_survey("/s/small/", client).page.html
 
 
@@ -169,9 +171,9 @@ def test_the_error_band_holds_the_true_score_nine_times_in_ten():
     random = np.random.default_rng(0)
     true = random.normal(3, 0.7, 5000)
     points = true[:, None] + random.normal(0, 1, (5000, 10))
-    assert np.mean(abs(points.mean(1) - true) < norm_of(points).margin) == pytest.approx(
-        0.9, abs=0.02
-    )
+    assert np.mean(
+        abs(points.mean(1) - true) < norm_of(points, points.mean(1)).margin
+    ) == pytest.approx(0.9, abs=0.02)
 
 
 def test_a_rank_near_the_end_is_only_a_bound():

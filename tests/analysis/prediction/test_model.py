@@ -11,22 +11,19 @@ from analysis.core.evaluation import answer_shares
 from analysis.core.metrics import calibration, calibration_error, skill
 from analysis.core.prediction import live, regression
 from analysis.core.prediction.serving import pack_model, unpack_model
-from analysis.jobs import kinds
 from tests.analysis.prediction.people import driven_by, rate, sample, target_of
 from tests.support import ROOT, shared
 
-kinds.TRAIN_TEXT, TEST = np.arange(300), np.arange(300, 3300)
+TRAIN, TEST = np.arange(300), np.arange(300, 3300)
 
 
 def skill_on_new_people(target, probabilities):
-    shares = answer_shares(target.labels[kinds.TRAIN_TEXT], len(target.groups))
+    shares = answer_shares(target.labels[TRAIN], len(target.groups))
     return skill(target.labels[TEST], probabilities, np.tile(shares, (len(TEST), 1)))
 
 
 def live_skill(items, target):
-    return skill_on_new_people(
-        target, live.fit(items, [target], kinds.TRAIN_TEXT).predict(items[TEST])[0]
-    )
+    return skill_on_new_people(target, live.fit(items, [target], TRAIN).predict(items[TEST])[0])
 
 
 def test_the_regression_equals_the_textbook_average_over_its_priors():
@@ -56,12 +53,10 @@ def test_the_regression_equals_the_textbook_average_over_its_priors():
 def test_probabilities_are_calibrated_and_beat_logistic_regression():
     items, traits, rng = sample(3300)
     target = target_of(driven_by(traits[:, 0], 0.6, rng))
-    ours = live.fit(items, [target], kinds.TRAIN_TEXT).predict(items[TEST])[0]
-    given = target.labels[kinds.TRAIN_TEXT]
+    ours = live.fit(items, [target], TRAIN).predict(items[TEST])[0]
+    given = target.labels[TRAIN]
     # Small weights are a strong penalty.
-    peer = LogisticRegression(max_iter=1000).fit(
-        items[kinds.TRAIN_TEXT], given, np.full(len(given), 0.03)
-    )
+    peer = LogisticRegression(max_iter=1000).fit(items[TRAIN], given, np.full(len(given), 0.03))
     assert skill_on_new_people(target, ours) > skill_on_new_people(
         target, peer.predict_proba(items[TEST])
     )

@@ -15,8 +15,10 @@ from surveys.core.questionnaire import Questionnaire, Role
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import MemberRole, Response
 from surveys.studies import responses
+from surveys.studies.scoring import store_scoring
 from surveys.studies.services import create_study
 from tests.inventories import inventory, keyed_inventory
+from tests.keying import keyed
 from tests.people import add_person, diligent_answers
 
 FOR_VIEWERS = ["quality/", "quality/indices/", "quality/rules/", "scales/", "scales/structure/"]
@@ -62,7 +64,7 @@ def test_every_page_holds_up_on_any_study(owner, owner_client, run_jobs, questio
         answers = {q.key: rng.integers(len(q.options) + 1) for q in questionnaire.questions}
         last = add_person(study, answers if person else {}, source=Response.Source.IMPORTED)
     run_jobs("assessments")
-    pages = [*PAGES, *(f"scales/items/{trait.key}" for trait in questionnaire.traits)]
+    pages = [*PAGES, *(f"scales/items/{trait.key}" for trait in questionnaire.scales)]
     for page in pages + ([f"quality/review/{last.pk}/"] if people else []):
         shown = text_of(owner_client.get(f"/studies/s/{page}"))
         assert "<b>" not in shown
@@ -144,9 +146,9 @@ def test_a_wrong_key_is_named_on_the_scales_page(owner, owner_client):
     study = create_study(slug="s", questionnaire=TEMPLATE, owner=owner, state="open")
     add_simulated(study=study, people=200, seed=1)
     assert "Check the keys" not in text_of(owner_client.get("/studies/s/scales/"))
-    miskeyed = [q.replace(reverse=True) if q.key == "neo_E2" else q for q in TEMPLATE.questions]
-    study.versions.update(definition=TEMPLATE.replace(questions=miskeyed).model_dump(mode="json"))
-    study.summaries.all().delete()
+    scale = TEMPLATE.scoring.scale("E")
+    miskeyed = keyed(TEMPLATE, "E", scale.items, [*scale.reversed, "neo_E2"])
+    store_scoring(study=study, scoring=miskeyed.scoring, user=None)
     assert "neo_E2 runs against the rest" in text_of(owner_client.get("/studies/s/scales/"))
 
 

@@ -10,8 +10,8 @@ from statsmodels.multivariate.factor_rotation import rotate_factors
 
 from analysis.core.psychometrics import alpha, factors, reliability
 from analysis.scales.queries import describe_scales, factor_structure
-from surveys.core.scoring import keyed_points, scale_items
-from tests.inventories import bfi_set, big5_set, inventory, people_of
+from surveys.core.scores import keyed_points
+from tests.inventories import all_keyed, bfi_set, big5_set, inventory, people_of
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +25,7 @@ def big5():
 
 
 def scale_of(dataset, trait):
-    return keyed_points(dataset, scale_items(dataset.questionnaire, trait))
+    return keyed_points(dataset, dataset.questionnaire.scoring.scale(trait))
 
 
 def one_factor(people, loadings, seed=0):
@@ -73,7 +73,7 @@ def test_reliability_on_bfi_agrees_with_independent_libraries(bfi, trait):
 def test_rotated_loadings_on_bfi_agree_with_an_independent_library(bfi):
     structure = factor_structure(bfi, seed=0)
     items = [bfi.questionnaire[key] for key in structure["item_keys"]]
-    unrotated = principal_axes(pd.DataFrame(keyed_points(bfi, items)).corr().to_numpy(), 5)
+    unrotated = principal_axes(pd.DataFrame(all_keyed(bfi, items)).corr().to_numpy(), 5)
     lengths = np.linalg.norm(unrotated, axis=1, keepdims=True)
     theirs = rotate_factors(unrotated / lengths, "varimax")[0] * lengths
     for ours in np.array(structure["loadings"]).T:

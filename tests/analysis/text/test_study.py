@@ -9,10 +9,12 @@ from analysis.models import Job
 from analysis.models.text import TextModel
 from analysis.text import training
 from analysis.text.answers import add_simulated_writing, answers_from_text
+from surveys.core.instruments import load_template
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import TextSample
 from surveys.studies.revisions import mark_changed
 from tests.analysis.text import planted
+from tests.keying import keys_of
 
 
 def trained(study, run_jobs, *, people, signal=1.0):
@@ -34,7 +36,8 @@ def test_text_predicts_answers_through_the_items(study, run_jobs, owner_client):
     )
     assert (len(outgoing.items), len(outgoing.predictions)) == (50, 67)
     for (item, high), (_, low) in zip(outgoing.items, retiring.items, strict=True):
-        assert item.trait != "E" or (high < low) == item.reverse
+        trait, reverse = keys_of(load_template("persense"))[item.key]
+        assert trait != "E" or (high < low) == reverse
     page = owner_client.post(f"/text/{model.pk}/answers/", {"text": planted.OUTGOING})
     assert "Estimated item answers" in page.text
     assert "Simulated data." in page.text

@@ -2,7 +2,16 @@
 
 from hypothesis import strategies as st
 
-from surveys.core.questionnaire import Condition, Option, Question, Questionnaire, Role, Trait
+from surveys.core.questionnaire import (
+    PURPOSES,
+    Condition,
+    Option,
+    Question,
+    Questionnaire,
+    Role,
+)
+from surveys.core.rescoring import with_scales
+from surveys.core.scoring import Purpose, Scale, Step, Variable
 from surveys.core.study_file import read_questionnaire
 
 PETS = """
@@ -71,16 +80,50 @@ def questionnaires(draw):
             fields = {"repeats": other.key, "options": other.options}
         elif role is Role.ATTENTION:
             fields["expected"] = fields["options"][-1].code
-        elif role is Role.ITEM:
-            fields["trait"] = draw(st.sampled_from([None, "E"]))
         if other and draw(st.booleans()):
             fields["show_if"] = Condition(key=other.key, codes=(other.options[0].code,))
         flags = {name: draw(st.booleans()) for name in ("ordered", "required", "sensitive")}
         questions.append(Question(key=key, text=draw(words), role=role, **fields, **flags))
-    return Questionnaire(
+    asked = Questionnaire(
         title=draw(words),
         consent=f"{draw(words)}\n\n{draw(words)}",
-        traits=(Trait(key="E", name=draw(words)),),
         shuffle_items=draw(st.booleans()),
         questions=tuple(questions),
     )
+    return asked.with_scoring(draw(scorings(asked)))
+
+
+@st.composite
+def scorings(draw, asked):
+    """Up to two scales, which may share items, and a variable that is not read as it was asked."""
+    scoring, keys = asked.scoring, [q.key for q in asked.questions if q.role in PURPOSES]
+    if not keys:
+        return scoring
+    some_keys = st.lists(st.sampled_from(keys), min_size=1, unique=True)
+    steps = [
+        Step(label=f"step {n}", points=n) for n in draw(st.sampled_from([(1, 2, 3), (-1, 0.5, 4)]))
+    ]
+    worth = st.sampled_from([None, *(step.points for step in steps)])
+    points = {
+        key: {code: steps[0].points if code == 1 else draw(worth) for code in asked[key].labels}
+        for key in keys
+    }
+    purpose = draw(st.sampled_from(Purpose))
+    for key in draw(st.sampled_from([[], ["E"], ["E", "total"]])):
+        items = draw(some_keys)
+        scale = Scale(
+            key=key,
+            name=draw(words),
+            steps=steps,
+            items=items,
+            reversed=[item for item in items if draw(st.booleans())],
+            method=draw(st.sampled_from(["mean", "sum"])),
+            purpose=purpose,
+            feedback=draw(st.booleans()),
+        )
+        scoring = with_scales(scoring, [scale], {item: points[item] for item in items})
+    if draw(st.booleans()):
+        key = draw(st.sampled_from(keys))
+        variable = Variable(purpose=purpose, ordered=draw(st.booleans()), points=points[key])
+        scoring = scoring.replace(variables=scoring.variables | {key: variable})
+    return scoring

@@ -15,9 +15,10 @@ from surveys.core.dataset import Dataset
 from surveys.core.instruments import load_template
 from surveys.core.paging import shown_order
 from surveys.core.questionnaire import Role
-from surveys.core.scoring import keyed_points, scale_items
+from surveys.core.scores import keyed_points
 from surveys.core.simulation import simulate
-from tests.inventories import careless_set, inventory, people_of
+from tests.inventories import all_keyed, careless_set, inventory, people_of
+from tests.keying import keys_of
 from tests.support import shared
 
 TEMPLATE = load_template("persense")
@@ -49,7 +50,7 @@ def test_even_odd_matches_r(reference):
     dataset, keys = careless_set()[0], pd.read_csv(shared("careless/keys.csv"))
     # R was given each scale in the order of its facets, and wrote 0 for "not computable".
     by_facet = [[dataset.questionnaire[key] for key in s["item"]] for _, s in keys.groupby("trait")]
-    found = consistency.even_odd([keyed_points(dataset, items) for items in by_facet])
+    found = consistency.even_odd([all_keyed(dataset, items) for items in by_facet])
     np.testing.assert_allclose(np.nan_to_num(found), reference.res_evenodd, rtol=0, atol=1e-6)
     assert np.isnan(found).sum() == 8
 
@@ -57,8 +58,9 @@ def test_even_odd_matches_r(reference):
 def test_antonyms_match_r(reference):
     dataset = careless_set()[0]
     # Which item of a pair comes first follows the columns, and R's had the recoded ones first.
-    items = sorted(dataset.questionnaire.questions, key=lambda item: not item.reverse)
-    keyed = keyed_points(dataset, items)
+    keys = keys_of(dataset.questionnaire)
+    items = sorted(dataset.questionnaire.questions, key=lambda item: not keys[item.key][1])
+    keyed = all_keyed(dataset, items)
     pairs = consistency.strongest_pairs(pairwise_moments(keyed), -0.2, most=1000)
     found = consistency.pair_consistency(keyed, pairs)
     computable = ~np.isnan(found)
@@ -71,7 +73,7 @@ def test_with_missing_answers_indices_agree_with_an_independent_library():
     codes[np.random.default_rng(0).random(codes.shape) < 0.05] = 0
     dataset = Dataset(TEMPLATE, np.arange(400), codes)
     points, found = dataset.item_points(), screen(Fieldwork.of(dataset))
-    scales = [keyed_points(dataset, scale_items(TEMPLATE, t.key)) for t in TEMPLATE.traits]
+    scales = [keyed_points(dataset, scale) for scale in TEMPLATE.scales]
     halves = ier.evenodd(np.hstack(scales), [10] * 5, method="halves")
     np.testing.assert_allclose(found["even_odd"], halves, atol=1e-9)
     np.testing.assert_allclose(found["person_total"], ier.person_total(points), atol=1e-9)

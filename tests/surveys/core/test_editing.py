@@ -3,11 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from surveys.core import editing
-from surveys.core.changes import compare, unscored_traits
+from surveys.core.changes import compare, unscored_versions
 from surveys.core.errors import InputError
 from surveys.core.history import History, Rewording
 from surveys.core.instruments import load_template
 from surveys.core.keys import LEGAL_KEY, key_problem, new_key
+from surveys.core.norms import bundled_norm
 from surveys.core.questionnaire import Option, pool
 from tests.surveys.core.questionnaires import pets
 
@@ -104,8 +105,6 @@ def test_a_dropped_key_comes_back_only_for_the_same_question():
     ("change", "inventory"),
     [
         ({"text": "Am fun."}, None),
-        ({"reverse": True}, None),
-        ({"trait": "A"}, None),
         ({"required": False}, "ipip-markers-50"),
     ],
 )
@@ -113,6 +112,21 @@ def test_norms_are_claimed_only_for_the_exact_form(change, inventory):
     form = load_template("persense-markers")
     edited = editing.revise(form, "E1", form["E1"].replace(**change), History())
     assert editing.settle_inventory(edited, form).inventory == inventory
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"reversed": ()},
+        {"items": ("E1", "E3"), "reversed": ()},
+        {"method": "sum"},
+    ],
+)
+def test_a_rescored_scale_loses_its_norms(change):
+    form = load_template("persense-markers")
+    scale = form.scoring.scale("E")
+    assert bundled_norm(form, scale).counts
+    assert bundled_norm(form, scale.replace(**change)) is None
 
 
 def test_dropping_an_item_loses_the_norms_and_restoring_it_regains_them():
@@ -125,7 +139,7 @@ def test_dropping_an_item_loses_the_norms_and_restoring_it_regains_them():
 def test_pooled_versions_claim_a_form_only_if_all_do_and_say_who_gets_no_score():
     form = load_template("persense-markers")
     seven, none = (editing.drop(form, [f"O{n + 1}" for n in range(count)]) for count in (3, 10))
-    assert unscored_traits([form, seven, none]) == [("Openness", 3)]
+    assert unscored_versions(form.scoring, [form, seven, none]) == [("Openness", 3)]
     assert pool([editing.settle_inventory(seven), form]).inventory is None
 
 

@@ -8,6 +8,7 @@ from surveys.core.instruments import TEMPLATES, load_inventory, load_template
 from surveys.core.keys import key_problem
 from surveys.core.questionnaire import Role
 from surveys.editor.queries import ready_made
+from tests.keying import keys_of
 from tests.support import shared
 
 
@@ -17,9 +18,11 @@ from tests.support import shared
 def test_items_have_the_published_wording_and_keys(name, file):
     with shared(f"ipip/{file}").open(encoding="utf-8") as stream:
         published = {tuple(row) for row in list(csv.reader(stream))[1:]}
-    items = load_inventory(name).items
-    assert {(i.key, i.text, i.trait, "-" if i.reverse else "+") for i in items} == published
-    assert Counter(item.trait for item in items) == dict.fromkeys("OCEAN", 10)
+    items, keys = load_inventory(name).items, keys_of(load_inventory(name))
+    assert {
+        (i.key, i.text, keys[i.key][0], "-" if keys[i.key][1] else "+") for i in items
+    } == published
+    assert Counter(trait for trait, _ in keys.values()) == dict.fromkeys("OCEAN", 10)
 
 
 @pytest.mark.parametrize("name", TEMPLATES)

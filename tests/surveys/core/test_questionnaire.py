@@ -10,7 +10,8 @@ from surveys.core.codes import pack_seconds, unpack_seconds, with_answers
 from surveys.core.dataset import Dataset, stack_page_seconds
 from surveys.core.instruments import load_template
 from surveys.core.questionnaire import Option, Question, Questionnaire, pool
-from surveys.core.scoring import trait_scores
+from surveys.core.scores import scale_scores
+from surveys.core.scoring import Scoring
 from surveys.models import Version
 from surveys.studies.datasets import pool_answers
 from tests.surveys.core.questionnaires import pets, questionnaires
@@ -69,11 +70,13 @@ def test_page_times_survive_packing_and_stacking(people):
 def test_scores_are_keyed_means_and_need_eight_of_ten_items(seed):
     shape = (8, len(FORM.questions))
     codes = np.random.default_rng(seed).integers(0, 6, shape, dtype=np.uint8)
-    scores = trait_scores(Dataset(FORM, np.arange(8), codes))
+    scores = scale_scores(Dataset(FORM, np.arange(8), codes))
     for trait in "OCEAN":
         for row, score in zip(codes.tolist(), scores[trait], strict=True):
             given_answers = zip(FORM.questions, row, strict=True)
-            keyed = [6 - c if q.reverse else c for q, c in given_answers if q.trait == trait and c]
+            scale = FORM.scoring.scale(trait)
+            own = [(q.key, c) for q, c in given_answers if q.key in scale.items and c]
+            keyed = [6 - c if key in scale.reversed else c for key, c in own]
             expected = sum(keyed) / len(keyed) if len(keyed) >= 8 else np.nan
             assert score == pytest.approx(expected, nan_ok=True)
 
@@ -96,11 +99,11 @@ def versions(draw):
 
 @given(st.lists(versions(), min_size=1, max_size=4), st.randoms(use_true_random=False))
 def test_pooling_keeps_every_answer_under_its_own_key_and_label(forms, random):
-    stored = [Version(pk=pk, definition=form.model_dump()) for pk, form in enumerate(forms)]
+    stored = [Version(pk=pk, definition=form.as_stored()) for pk, form in enumerate(forms)]
     taken = [random.randrange(len(forms)) for _ in range(6)]
     people = [{q.key: random.choice(q.options) for q in forms[pk].questions} for pk in taken]
     answers = [bytes(option.code for option in person.values()) for person in people]
-    dataset = pool_answers(stored, range(6), taken, answers)
+    dataset = pool_answers(stored, Scoring(), range(6), taken, answers)
     for person, row in zip(people, dataset.codes, strict=True):
         pooled = zip(dataset.questionnaire.questions, row, strict=True)
         decoded = {question.key: question.labels[code] for question, code in pooled if code}
@@ -113,11 +116,11 @@ def test_pooling_takes_the_newest_wording_and_puts_a_dropped_option_back_in_plac
 
 
 def test_pooled_scores_need_most_of_the_items_of_each_persons_own_version():
-    ten = [item for item in FORM.questions if item.trait == "O"]
+    ten = FORM.items_of(scale := FORM.scoring.scale("O"))
     forms = [FORM.replace(questions=ten[:count]) for count in (10, 5)]
-    stored = [Version(pk=pk, definition=form.model_dump()) for pk, form in enumerate(forms)]
-    keyed_four = bytes(2 if item.reverse else 4 for item in ten)
+    stored = [Version(pk=pk, definition=form.as_stored()) for pk, form in enumerate(forms)]
+    keyed_four = bytes(2 if item.key in scale.reversed else 4 for item in ten)
     answers = [keyed_four, keyed_four[:5] + bytes(5), keyed_four[:5], keyed_four[:3] + bytes(2)]
-    dataset = pool_answers(stored, range(4), [0, 0, 1, 1], answers)
-    np.testing.assert_equal(trait_scores(dataset)["O"], [4, np.nan, 4, np.nan])
-    assert trait_scores(dataset.take(slice(2, 3)))["O"].tolist() == [4]
+    dataset = pool_answers(stored, FORM.scoring, range(4), [0, 0, 1, 1], answers)
+    np.testing.assert_equal(scale_scores(dataset)["O"], [4, np.nan, 4, np.nan])
+    assert scale_scores(dataset.take(slice(2, 3)))["O"].tolist() == [4]

@@ -6,7 +6,7 @@ from surveys.core.checks import passes, run_checks
 from surveys.core.dataset import Dataset
 from surveys.core.instruments import load_template
 from surveys.core.questionnaire import Role
-from surveys.core.scoring import keyed_points, scale_items, trait_scores
+from surveys.core.scores import keyed_points, scale_scores
 from surveys.core.simulation import simulate
 from tests.surveys.core.questionnaires import questionnaires
 
@@ -19,7 +19,7 @@ def as_dataset(drawn):
 
 def keys_related_to_traits(drawn):
     dataset = as_dataset(drawn)
-    scores = np.column_stack(list(trait_scores(dataset).values()))
+    scores = np.column_stack(list(scale_scores(dataset).values()))
     related = set()
     for question in FORM.with_role(Role.QUESTION):
         column = dataset.column(question.key)
@@ -36,8 +36,8 @@ def test_a_seed_fixes_the_people():
 
 def test_scales_are_as_reliable_as_real_ones():
     dataset = as_dataset(simulate(FORM, 1000, seed=0, careless=0))
-    for trait in FORM.traits:
-        keyed = keyed_points(dataset, scale_items(FORM, trait.key))
+    for trait in FORM.scales:
+        keyed = keyed_points(dataset, trait)
         alpha = 10 / 9 * (1 - keyed.var(axis=0).sum() / keyed.sum(axis=1).var())
         assert 0.75 < alpha < 0.92
 

@@ -55,7 +55,7 @@ def test_editing_a_live_study_makes_a_version_that_pools_with_the_old(owner_clie
     first = respond(answers=bytes([1, 3, 0, 1]))
     rows = {"option_code": ["2", "", "1"], "option_label": ["Dog", "Bird", "Cat"]}
     edit(owner_client, "pet", **rows)
-    assert draft_state(study).current.questionnaire == pets()
+    assert draft_state(study).current.questionnaire.as_stored() == pets().as_stored()
     assert "4. Bird" in owner_client.get(BASE + "versions/").text
 
     assert "Version 2 is published" in publish(owner_client, study).text

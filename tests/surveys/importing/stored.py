@@ -6,7 +6,7 @@ import io
 import numpy as np
 from django.core.management import call_command
 
-from surveys.core.scoring import trait_scores
+from surveys.core.scores import scale_scores
 from surveys.models import Response, Study
 from surveys.studies.datasets import load_dataset
 
@@ -33,7 +33,7 @@ def answers(key, slug="data"):
 
 
 def scores(trait, slug="data"):
-    return trait_scores(dataset(slug))[trait].tolist()
+    return scale_scores(dataset(slug))[trait].tolist()
 
 
 def export(folder, slug, table="responses"):

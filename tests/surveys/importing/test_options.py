@@ -6,6 +6,7 @@ from django.core.management import CommandError
 
 from surveys.core.instruments import load_inventory
 from surveys.models import Study
+from tests.keying import keys_of
 from tests.surveys.importing.stored import (
     answers,
     dataset,
@@ -19,13 +20,14 @@ from tests.surveys.importing.stored import (
 )
 
 MARKERS = load_inventory("ipip-markers-50").items
+MARKER_KEYS = list(map(keys_of(load_inventory("ipip-markers-50")).get, (i.key for i in MARKERS)))
 ITEM_KEYS = [item.key for item in MARKERS]
 AS_MARKERS = "--items", "E1:O10", "--inventory", "ipip-markers-50"
 KEYS = "id,trait,key\na,T,+\nb,T,-"
 
 
 def extraversion(rows, ends):
-    signed = [(at, item.reverse) for at, item in enumerate(MARKERS) if item.trait == "E"]
+    signed = [(at, reverse) for at, (trait, reverse) in enumerate(MARKER_KEYS) if trait == "E"]
     return [np.mean([ends - row[at] if turn else row[at] for at, turn in signed]) for row in rows]
 
 
@@ -72,10 +74,10 @@ def test_a_stray_value_in_an_inventory_is_refused_until_it_is_called_missing(bri
 def test_unnamed_columns_are_matched_by_position_unless_the_answers_say_otherwise(bring):
     rng = np.random.default_rng(0)
     levels = dict(zip("EACNO", rng.normal(size=(5, 60)), strict=True))
-    noisy = np.array([levels[item.trait] + rng.normal(size=60) for item in MARKERS]).T
+    noisy = np.array([levels[trait] + rng.normal(size=60) for trait, _ in MARKER_KEYS]).T
     rows = np.clip(np.round(noisy + 3), 1, 5).astype(int)
     names, options = [f"Q{n}" for n in range(50)], ("--items", "Q0:Q49", *AS_MARKERS[2:])
-    grouped = rows[:, np.argsort([item.trait for item in MARKERS], kind="stable")]
+    grouped = rows[:, np.argsort([trait for trait, _ in MARKER_KEYS], kind="stable")]
     with pytest.raises(CommandError, match="do not seem to be in the form's order"):
         bring([names, *grouped.tolist()], *options)
     assert "by position" in bring([names, *rows.tolist()], *options)

@@ -5,6 +5,7 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
+from surveys.editor.queries import draft_state
 from surveys.models import Identity, MemberRole, Response, Study
 from surveys.studies import audit
 from surveys.studies.services import change_settings
@@ -37,7 +38,7 @@ def test_a_study_is_made_from_an_uploaded_file(owner_client):
 
     assert "not valid TOML" in upload(b"title = ").text
     upload(PETS.encode())
-    assert Study.objects.get().versions.get().questionnaire == pets()
+    assert draft_state(Study.objects.get()).questionnaire == pets()
 
 
 def test_cards_count_people_but_not_test_runs(owner_client, respond):

@@ -1,9 +1,10 @@
 """A short study with one of everything that changes a participant's way through it."""
 
 from surveys.core.instruments import numbered_options
-from surveys.core.questionnaire import Option, Question, Questionnaire, Trait
+from surveys.core.questionnaire import Option, Question, Questionnaire
 from surveys.models import Response, Study
 from surveys.studies.services import create_study
+from tests.keying import keyed
 
 SCALE = numbered_options(["Never", "Rarely", "Sometimes", "Often", "Always"])
 YES_NO = numbered_options(["Yes", "No"])
@@ -24,11 +25,10 @@ SMALL = Questionnaire(
     title="A small study",
     consent="You may stop at any time.",
     debrief="It was about pets.",
-    traits=(Trait(key="W", name="Warmth"),),
     questions=(
         Question(key="age", text="How old are you?", role="demographic", options=AGES),
-        statement("w1", trait="W"),
-        statement("w2", trait="W", reverse=True),
+        statement("w1"),
+        statement("w2"),
         attention("check1"),
         attention("check2"),
         Question(key="pet", text="Have you a pet?", options=YES_NO),
@@ -48,6 +48,7 @@ SMALL = Questionnaire(
         Question(key="story", text="Tell us about your day.", role="text"),
     ),
 )
+SMALL = keyed(SMALL, "W", ["w1", "w2"], ["w2"], name="Warmth")
 USUAL = {"age": 1, "pet": 1}
 
 

@@ -1,0 +1,43 @@
+"""The base of the immutable, validated values that a study is made of."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from surveys.core.codes import MAX_CODE
+
+Code = Annotated[int, Field(ge=1, le=MAX_CODE)]
+
+Key = Annotated[str, Field(min_length=1, max_length=500)]
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    def replace(self, **changes: Any) -> Self:
+        """Copy with changes, validated again."""
+        fields = {name: getattr(self, name) for name in type(self).model_fields}
+        return type(self)(**fields | changes)
+
+    def as_stored(self) -> dict[str, Any]:
+        """For a JSON column."""
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+    def holds_nul(self) -> bool:
+        """PostgreSQL can store it neither in text nor in JSON."""
+        return bool(re.search(r"(?<!\\)(\\\\)*\\u0000", self.model_dump_json()))
+
+
+def first_repeated(values: Iterable[Any]) -> Any:
+    return next((value for value, count in Counter(values).items() if count > 1), None)
+
+
+def explain(error: ValidationError) -> str:
+    first = error.errors()[0]
+    field = ".".join(str(part) for part in first["loc"])
+    message = first["msg"].removeprefix("Value error, ")
+    message = message[0].upper() + message[1:]
+    return f"`{field}`: {message}." if field else f"{message}."

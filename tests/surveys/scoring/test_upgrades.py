@@ -1,0 +1,76 @@
+"""Questionnaires of release 0.1.0 keep their scores, except where those were wrong."""
+
+import pytest
+
+from surveys.core.questionnaire import Questionnaire, pool
+from surveys.core.rescoring import check_scoring
+from surveys.core.scores import scale_scores
+from surveys.core.upgrades import scoring_of, without_keys
+from surveys.models import Version
+from surveys.studies.datasets import pool_answers
+from tests.surveys.scoring.studies import RIGHT_SCORE, STEPS
+
+ANSWERS = (7, 1, 6, 5, 2, 4, 7, 3)
+OPTIONS = [{"code": code, "label": label} for code, label in enumerate(STEPS, start=1)]
+
+
+def definition(options=OPTIONS, prefix="w", **fields):
+    shared = {"role": "item", "trait": "W", "options": options} | fields
+    questions = [
+        {"key": f"{prefix}{n}", "text": "?", "reverse": n in (2, 5, 8), **shared}
+        for n in range(1, 9)
+    ]
+    return {"title": "t", "traits": [{"key": "W", "name": "Warmth"}], "questions": questions}
+
+
+def upgraded_scores(*versions):
+    """Each version has one person, who gave the codes that come with it."""
+    definitions = [without_keys(one) for one, _ in versions]
+    scoring = scoring_of([one for one, _ in versions])
+    check_scoring(pool([Questionnaire(**one) for one in definitions]).with_scoring(scoring))
+    stored = [Version(pk=pk, definition=one) for pk, one in enumerate(definitions)]
+    people = range(len(versions))
+    dataset = pool_answers(stored, scoring, people, people, [bytes(codes) for _, codes in versions])
+    found = scale_scores(dataset)
+    return {key: [None if s != s else s for s in found[key].tolist()] for key in found}
+
+
+@pytest.mark.parametrize(
+    ("options", "codes", "score"),
+    [
+        (OPTIONS, ANSWERS, RIGHT_SCORE),
+        (
+            [o | {"code": 10 * o["code"]} for o in OPTIONS],
+            [10 * a for a in ANSWERS],
+            10 * RIGHT_SCORE,
+        ),
+        ([o | {"source_value": str(o["code"] - 4)} for o in OPTIONS], ANSWERS, RIGHT_SCORE - 4),
+        ([*OPTIONS, {"code": 8, "label": "Prefer not to say"}], ANSWERS, RIGHT_SCORE),
+        (OPTIONS[::-1], ANSWERS, RIGHT_SCORE),
+        (
+            [
+                {"code": 1, "label": "Skip", "declines": True},
+                *(o | {"code": o["code"] + 1} for o in OPTIONS),
+            ],
+            [a + 1 for a in ANSWERS],
+            RIGHT_SCORE,
+        ),
+    ],
+)
+def test_points(options, codes, score):
+    assert upgraded_scores((definition(options), codes)) == {"W": [score]}
+
+
+def test_questions_with_a_trait_become_an_outcome_scale():
+    assert scoring_of([definition(role="question")]).scale("W").purpose == "outcome"
+
+
+@pytest.mark.parametrize(("options", "score"), [(OPTIONS[:5], 3), (OPTIONS, 3.75)])
+def test_a_trait_that_pooled_two_measures_becomes_two_scales(options, score):
+    found = upgraded_scores((definition(), ANSWERS), (definition(options, "new"), [3] * 8))
+    assert found == {"W": [None, score], "W_2": [RIGHT_SCORE, None]}
+
+
+def test_a_drafts_keys_do_not_rescore_what_is_published():
+    draft = definition(reverse=False)
+    assert scoring_of([definition()], draft).scale("W").reversed == ("w2", "w5", "w8")
