@@ -18,6 +18,7 @@ from pydantic_core import from_json
 from surveys.accounts.tokens import user_with_token
 from surveys.core.errors import InputError
 from surveys.core.limits import MEGABYTE
+from surveys.models import Study
 
 FEATURE_ROUTES = (
     "surveys.studies.api",
@@ -81,6 +82,7 @@ def not_allowed(request: HttpRequest, error: Exception) -> HttpResponse:
     return problem(request, 403, str(error))
 
 
+@api.exception_handler(Study.DoesNotExist)
 @api.exception_handler(Http404)
 def not_found(request: HttpRequest, error: Exception) -> HttpResponse:
     return problem(request, 404, "There is no such thing, or it is not shared with you.")

@@ -5,7 +5,7 @@ from copy import copy
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import F, PositiveBigIntegerField
+from django.db.models import F, PositiveBigIntegerField, Q
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -50,7 +50,11 @@ def tidy() -> None:
     now = timezone.now()
     # Pages need only the latest job of each kind, and a busy study adds several a second.
     Job.objects.filter(has_later_twin(), finished_at__lt=now - KEEP_REPEATED_JOBS).delete()
-    Job.objects.filter(finished_at__lt=now - KEEP_ENDED_JOBS).delete()
+    # A study keeps these, or `job_state` would forget that its training was cancelled or failed.
+    kept = Job.objects.filter(
+        Q(subject=F("study__slug")) | Q(state=Job.State.CANCELLED), study__isnull=False
+    )
+    Job.objects.filter(finished_at__lt=now - KEEP_ENDED_JOBS).exclude(pk__in=kept).delete()
     Upload.expired().delete()
     drop_erased_from_failed_jobs()
 

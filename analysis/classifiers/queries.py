@@ -1,6 +1,6 @@
 """What pages read about the classifiers: the questions x models table, and training's progress.
 
-Everything comes from stored results and jobs. Nothing here loads answers or fits a model.
+Everything comes from stored results and jobs. Only `stale_models` loads answers.
 """
 
 from collections import defaultdict
@@ -135,6 +135,22 @@ class TrainingStatus:
     def is_active(self) -> bool:
         return self.live.is_active or self.grid.is_active
 
+    @property
+    def has_stopped(self) -> bool:
+        return not self.is_active and (self.live.has_stopped or self.grid.has_stopped)
+
 
 def training_status(study: Study) -> TrainingStatus:
     return TrainingStatus(job_state(kinds.TRAIN_LIVE, study), job_state(kinds.TRAIN_GRID, study))
+
+
+def stale_models(study: Study) -> set[str]:
+    """The models that need training. The classifiers count only if they have been trained before.
+
+    The live model is much quicker, so it is often up to date while the classifiers are not.
+    """
+    status = training_status(study)
+    stale = {LIVE} if status.live.stale else set()
+    if status.grid.result and status.grid.stale:
+        stale.update(PAPER_CLASSIFIER_NAMES)
+    return stale

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from analysis.classifiers.queries import stale_models
 from analysis.core.fusion.groups import spell_groups
 from analysis.exports.people import TIME, chosen_people
 from analysis.exports.table import Choices, Table
@@ -44,7 +45,10 @@ def reliability_table(study: Study, choices: Choices) -> Table:
 
 
 def results_table(study: Study, choices: Choices) -> Table:
-    return _about_the_sample("results", study, results_frame(study))
+    # Asked first, so that a training that ends meanwhile cannot make old rows look new.
+    stale = stale_models(study)
+    frame = results_frame(study)
+    return _about_the_sample("results", study, frame, stale=frame["model"].isin(stale))
 
 
 def fusions_table(study: Study, choices: Choices) -> Table:
@@ -70,8 +74,8 @@ def fusions_table(study: Study, choices: Choices) -> Table:
     return Table("fusions", iter([pa.Table.from_pylist(rows, schema)]))
 
 
-def _about_the_sample(name: str, study: Study, frame: "pd.DataFrame") -> Table:
-    return Table(name, iter([_from_frame(frame.assign(simulated=study.has_simulated))]))
+def _about_the_sample(name: str, study: Study, frame: "pd.DataFrame", **more: "pd.Series") -> Table:
+    return Table(name, iter([_from_frame(frame.assign(simulated=study.has_simulated, **more))]))
 
 
 def _from_frame(frame: "pd.DataFrame") -> pa.Table:

@@ -13,6 +13,7 @@ from analysis.classifiers.queries import (
     approximations_used,
     classifier_grid,
     model_means,
+    stale_models,
 )
 from analysis.core.evaluation import FOLDS
 from analysis.core.grid.settings import FOREST_TREES, TOP_ITEMS
@@ -91,11 +92,13 @@ def _findings(study: Study) -> dict[str, Any]:
 
 
 def _classifiers(study: Study) -> dict[str, Any]:
+    is_stale = bool(stale_models(study) - {LIVE})
     rows = [row for row in classifier_grid(study) if row.cells.keys() - {LIVE}]
     means = model_means(rows)
     return {
         "model_names": [MODEL_NAMES[model] for model in GRID_MODELS],
         "grid_rows": [(row, shaded(row.cells)) for row in rows],
+        "grid_is_stale": is_stale,
         "grid_means": shaded(means),
         "mean_baseline": next((mean.baseline for mean in means.values()), None),
         "approximations": approximation_notes(approximations_used(study)),

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from analysis.classifiers.charts import approximation_notes
-from analysis.classifiers.queries import approximations_used, results_stamp
+from analysis.classifiers.queries import approximations_used, results_stamp, training_status
 from analysis.core.fusion.presets import preset_for
 from analysis.fusion import queries
 from analysis.fusion.charts import comparison_charts
@@ -36,6 +36,7 @@ def fusions(request: StudyRequest, study: Study) -> HttpResponse:
         "fused": [record for record in records if record.after],
         "not_kept": [record for record in records if not record.after],
         "training": any(record.after and not record.after.complete for record in records),
+        "has_stopped": training_status(study).has_stopped,
         "saved": sum(record.saved for record in records),
         "tried": sum(record.tried for record in records),
         "presets": queries.unused_presets(study),
@@ -87,7 +88,7 @@ def go_back(request: StudyRequest, study: Study, key: str) -> HttpResponse:
 @require_safe
 @study_view(MemberRole.VIEWER)
 def comparison(request: StudyRequest, study: Study, key: str) -> HttpResponse:
-    if request.GET.get("seen") == results_stamp(study):
+    if request.GET.get("seen") == _progress(study)["stamp"]:
         return HttpResponse(status=204)
     context = _comparison_context(study, question_or_404(study, key))
     return render(request, "fusion/comparison.html", {"fusion": context})
@@ -114,10 +115,15 @@ def question_or_404(study: Study, key: str) -> Question:
         raise Http404 from error
 
 
+def _progress(study: Study) -> dict[str, Any]:
+    has_stopped = training_status(study).has_stopped
+    return {"has_stopped": has_stopped, "stamp": f"{results_stamp(study)}-{has_stopped}"}
+
+
 def _comparison_context(study: Study, question: Question) -> dict[str, Any]:
     # The stamp is read first, so that results stored meanwhile count as unseen.
-    stamp, record = results_stamp(study), queries.fusion_record(study, question)
-    context = {"key": question.key, "stamp": stamp, "record": record}
+    context, record = _progress(study), queries.fusion_record(study, question)
+    context |= {"key": question.key, "record": record}
     if record.after:
         context["figures"] = comparison_charts(record.before, record.after)
         context["notes"] = approximation_notes(approximations_used(study, question.key))

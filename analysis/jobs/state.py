@@ -28,6 +28,10 @@ class JobState:
     def is_active(self) -> bool:
         return self.activity in ("waiting", "running")
 
+    @property
+    def has_stopped(self) -> bool:
+        return self.activity in ("failed", "cancelled")
+
     @cached_property
     def stale(self) -> bool:
         """The study has changed since the results were stored, whatever is being done about it."""
@@ -39,7 +43,7 @@ class JobState:
     @property
     def retraining(self) -> bool:
         """The results are stale, and new ones are due or under way."""
-        return self.activity not in ("failed", "cancelled") and self.stale
+        return not self.has_stopped and self.stale
 
 
 def job_state(kind: JobKind, study: Study) -> JobState:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from django.core.management.base import BaseCommand, CommandError
 
 from surveys.core.errors import InputError
+from surveys.models import Study
 
 Number = TypeVar("Number", int, float)
 
@@ -28,6 +29,8 @@ class PersenseCommand(BaseCommand):
             return super().execute(*args, **options)
         except InputError as error:
             raise CommandError(str(error)) from error
+        except Study.DoesNotExist as error:
+            raise CommandError("The study was deleted.") from error
         except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
             raise CommandError(f"{error.filename}: {error.strerror}.") from error
 

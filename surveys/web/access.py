@@ -8,7 +8,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
@@ -37,7 +37,10 @@ def study_view(read: MemberRole, write: MemberRole | None = None) -> Callable[[V
         def guarded(request: StudyRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
             needed = read if request.method in ("GET", "HEAD") else write or read
             request.study, request.role = study_for(request.user, slug, needed)
-            return view(request, request.study, **kwargs)
+            try:
+                return view(request, request.study, **kwargs)
+            except Study.DoesNotExist as error:
+                raise Http404 from error  # It was deleted during the request.
 
         return guarded
 

@@ -1,6 +1,6 @@
 """Run by test_limits.py, in a process with little memory and time: input past each stated limit.
 
-The limits on tables are in surveys/core/test_table_limits.py.
+The limits on tables are in tests/surveys/core/test_table_limits.py.
 """
 
 import gzip

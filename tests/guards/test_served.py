@@ -1,6 +1,6 @@
 """The world on a real server: the content security policy in Chromium, and the server's log.
 
-Throttles are tested in surveys/studio/test_accounts.py and surveys/taking/test_entry.py.
+Throttles are tested in tests/surveys, in accounts/test_accounts.py and taking/test_entry.py.
 """
 
 import logging

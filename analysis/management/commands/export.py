@@ -5,8 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from analysis.exports.registry import FORMATS, TABLES
-from analysis.jobs import kinds
-from analysis.jobs.state import job_state
 from analysis.management.output import write_output
 from surveys.core.errors import InputError
 from surveys.management.base import PersenseCommand
@@ -29,6 +27,7 @@ class Command(PersenseCommand):
         add("--identified", action="store_true", help="add panel or imported IDs")
 
     def handle(self, *, slug: str, table: str, output: Path | None, **options: Any) -> None:
+        from analysis.classifiers.queries import stale_models
         from analysis.exports.services import export_table
         from analysis.exports.table import Choices
 
@@ -44,6 +43,6 @@ class Command(PersenseCommand):
             choices=Choices(**{field.name: options[field.name] for field in fields(Choices)}),
             for_a_program=output is None,
         )
-        if table == "results" and job_state(kinds.TRAIN_LIVE, study).stale:
+        if table == "results" and stale_models(study):
             self.note(f"Training has not caught up with this study. Run: persense train {slug}")
         write_output(download.content, output)
