@@ -43,7 +43,7 @@ class Flow:
 
 
 @dataclass(frozen=True)
-class Preview:
+class RulesPreview:
     # Each rule in words, and how many people break it. One person may break several.
     breaking: list[tuple[str, int]]
     newly_excluded: int
@@ -117,12 +117,12 @@ def count_exclusions(screened: Screened, rules: Rules) -> dict[str, Any]:
     }
 
 
-def preview_rules(study: Study, rules: Rules) -> Preview:
+def preview_rules(study: Study, rules: Rules) -> RulesPreview:
     """What these rules would do. Nothing changes."""
     screened = load_screened(study, responses.finished(study))
     before, after = screened.included, screened.included_under(rules)
     broken = broken_rules(screened.indices, rules)
-    return Preview(
+    return RulesPreview(
         [(words, int(broken[name].sum())) for name, words in describe_rules(rules).items()],
         newly_excluded=int((before & ~after).sum()),
         newly_included=int((after & ~before).sum()),

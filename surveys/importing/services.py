@@ -28,7 +28,7 @@ from surveys.studies.services import create_study
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ImportResult:
     study: Study
     added: int
     # How many of those added are unfinished.
@@ -63,7 +63,7 @@ def import_table(
     slug: str,
     name: str = "",
     user: User | None = None,
-) -> Outcome:
+) -> ImportResult:
     """Create the study `slug` from a table, or add the table's new people to it."""
     while True:
         study = Study.objects.filter(slug=slug).first()
@@ -97,7 +97,7 @@ def prepare_import(
 
 
 @transaction.atomic
-def store_import(*, prepared: PreparedImport, user: User | None = None) -> Outcome:
+def store_import(*, prepared: PreparedImport, user: User | None = None) -> ImportResult:
     batch, returning, new_responses = prepared.batch, prepared.returning, prepared.new_responses
     # The lock makes imports into one study run one at a time.
     if prepared.study:
@@ -128,7 +128,7 @@ def store_import(*, prepared: PreparedImport, user: User | None = None) -> Outco
             study=study, user=user, action="import", detail=f"{len(new_responses):,} people"
         )
     partial = int((batch.statuses[new_responses.rows] != "complete").sum())
-    return Outcome(study, len(new_responses), partial, int(returning.known.sum()), notes)
+    return ImportResult(study, len(new_responses), partial, int(returning.known.sum()), notes)
 
 
 def _state(slug: str) -> tuple[object, ...]:

@@ -60,7 +60,7 @@ BLOCKS = (
 
 
 @dataclass(frozen=True)
-class Design:
+class DesignMatrix:
     """The design matrix X, with X'X (`gram`) and the eigendecomposition of each block of it."""
 
     values: np.ndarray  # (people, features), centred
@@ -93,10 +93,10 @@ def fit_weights(
         if target.trainable and answered >= FEWEST_TO_FIT:
             alone = None if answered >= NEARLY_EVERYONE * len(values) else index
             batches[len(shares[index]), alone].append(index)
-    everyone = Design.of(values) if batches else None
+    everyone = DesignMatrix.of(values) if batches else None
     for (classes, alone), members in batches.items():
         rows = slice(None) if alone is None else labels[alone] != MISSING
-        design = everyone if everyone and alone is None else Design.of(values[rows])
+        design = everyone if everyone and alone is None else DesignMatrix.of(values[rows])
         size = max(MOST_CELLS_IN_A_BATCH // (classes * max(len(values), 40 * values.shape[1])), 1)
         for start in range(0, len(members), size):
             batch = members[start : start + size]
@@ -112,7 +112,7 @@ def fit_weights(
 
 
 def _fit_batch(
-    design: Design, labels: np.ndarray, shares: np.ndarray, ordered: np.ndarray
+    design: DesignMatrix, labels: np.ndarray, shares: np.ndarray, ordered: np.ndarray
 ) -> np.ndarray:
     """Steps 1 to 5 above. `labels` is (questions, people), and `shares` (questions, classes)."""
     questions, classes = shares.shape
@@ -159,7 +159,7 @@ def _class_sums(
 
 
 def _regress_in_blocks(
-    design: Design, xty: np.ndarray, strength_factor: np.ndarray
+    design: DesignMatrix, xty: np.ndarray, strength_factor: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Backfitting: regress on each block in turn, with the other block's residuals as the outcome.
 
