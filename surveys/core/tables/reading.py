@@ -54,9 +54,13 @@ def read_source(
     read_as = encoding or guess_encoding(content, name)
     text = decode_text(content, name, read_as)
     source = read_delimited(text.encode(errors="replace"), expected)
-    if encoding or text.isascii() or read_as.lower().startswith("utf"):
-        return source
-    return replace(source, notes=(_guessed_encoding_note(text, name, read_as),))
+    return source if encoding else replace(source, notes=notes_on_guess(text, name, read_as))
+
+
+def notes_on_guess(text: str, name: str, encoding: str) -> tuple[Message, ...]:
+    """What to tell the user of a text that was decoded by a guess at its encoding."""
+    is_certain = text.isascii() or encoding.lower().startswith("utf")
+    return () if is_certain else (_guessed_encoding_note(text, name, encoding),)
 
 
 def _guessed_encoding_note(text: str, name: str, encoding: str) -> Message:
