@@ -76,11 +76,27 @@ def is_up_to_date(study: Study) -> bool:
     stored = _stored_results(study)
     with recent_data(study) as data:
         return all(
-            [row.fingerprint for row in stored[key, target.grouping][:1]]
-            == [_fingerprint(data, target)]
+            _is_current(stored[key, target.grouping], data, target)
             for key in data.keys
             for target in data.before_and_after(key)
         )
+
+
+def stale_questions(study: Study) -> set[str]:
+    """The keys whose stored scores, under the current grouping, are from other answers."""
+    if not (stored := _stored_results(study)):
+        return set()
+    with recent_data(study) as data:
+        return {
+            target.question.key
+            for target in map(data.target, data.keys)
+            if (rows := stored[target.question.key, target.grouping])
+            and not _is_current(rows, data, target)
+        }
+
+
+def _is_current(rows: list[Evaluation], data: TrainingData, target: Target) -> bool:
+    return bool(rows) and rows[0].fingerprint == _fingerprint(data, target)
 
 
 def _plan(job: Job, *, hold_back: bool) -> None:
@@ -96,7 +112,7 @@ def _plan(job: Job, *, hold_back: bool) -> None:
             subject = _subject(study, target.question.key, bool(target.grouping))
             # A running job may be about to store results for older answers.
             running = (subject, Job.State.RUNNING) in states
-            current = bool(rows) and rows[0].fingerprint == _fingerprint(data, target)
+            current = _is_current(rows, data, target)
             if (current and not running) or (subject, Job.State.QUEUED) in states:
                 continue
             untrained = not rows or rows[0].accuracy is None

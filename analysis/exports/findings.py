@@ -5,10 +5,14 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.classifiers.queries import stale_models
+from analysis.classifiers.services import stale_questions
 from analysis.core.fusion.groups import spell_groups
+from analysis.core.model_names import LIVE
+from analysis.core.prediction.verdicts import Standing
 from analysis.exports.people import TIME, chosen_people
 from analysis.exports.table import Choices, Table
+from analysis.jobs import kinds
+from analysis.jobs.state import job_state
 from analysis.prediction.data import current_fusions, groups_of
 from analysis.prediction.results import results_frame
 from analysis.quality.queries import quality_frame
@@ -46,9 +50,12 @@ def reliability_table(study: Study, choices: Choices) -> Table:
 
 def results_table(study: Study, choices: Choices) -> Table:
     # Asked first, so that a training that ends meanwhile cannot make old rows look new.
-    stale = stale_models(study)
+    live_is_stale, behind = job_state(kinds.TRAIN_LIVE, study).stale, stale_questions(study)
     frame = results_frame(study)
-    return _about_the_sample("results", study, frame, stale=frame["model"].isin(stale))
+    # Every row carries the live model's verdict, so none is current unless that is.
+    stale = (frame["question"].isin(behind) & (frame["model"] != LIVE)) | live_is_stale
+    frame.loc[stale & (frame["standing"] == Standing.FINAL), "standing"] = Standing.STALE.value
+    return _about_the_sample("results", study, frame, stale=stale)
 
 
 def fusions_table(study: Study, choices: Choices) -> Table:

@@ -12,7 +12,7 @@ from analysis.prediction.served import ServedTrait
 from surveys.core.charts import tone_of_trait
 from surveys.models import Response, Study
 from surveys.studies import responses
-from surveys.web.uploads import UploadField
+from surveys.web.uploads import UploadField, id_column_field
 
 AVERAGE = 50
 # Percentiles this far from the average are put into words.
@@ -74,3 +74,4 @@ class ItemFileForm(forms.Form):
     missing = forms.CharField(
         label=_("A value that means “no answer” (optional)"), required=False, max_length=100
     )
+    id_column = id_column_field()

@@ -7,6 +7,7 @@ functions turn that matrix, or trait scores, into probabilities, and `prediction
 import io
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from surveys.core.errors import InputError
 from surveys.core.limits import MAX_COLUMNS
 from surveys.core.questionnaire import Role
 from surveys.core.spreadsheet import write_csv
+from surveys.core.tables.roster import Roster
 from surveys.models import Study
 from surveys.studies.queries import pooled_questionnaire
 
@@ -47,35 +49,40 @@ def predict_audience(*, study: Study, items: np.ndarray) -> list[Prediction]:
     ]
 
 
-def predictions_csv(*, study: Study, items: np.ndarray) -> Iterator[str]:
+def predictions_csv(*, study: Study, items: np.ndarray, roster: Roster) -> Iterator[str]:
     """Stream a line per person, question and option. Errors are raised before any output."""
     predictor = _predictor(study)
     # One template holds a person's lines, so that names are quoted once and not once per person.
     endings = [
-        _csv_line(each.question.key, option.value).replace("%", "%%") + ",%.10g\r\n"
+        _csv_line(each.question.key, option.value).replace("%", "%%") + ",%.10g"
         for each in predictor.from_items(items[:0])
         for option in each.options
     ]
 
     def pieces() -> Iterator[str]:
-        yield _csv_line(*COLUMNS) + "\r\n"
-        row = 0
+        yield _csv_line(*COLUMNS, *(["id"] if roster.ids else [])) + "\r\n"
+        people = zip_longest(roster.rows, roster.ids)
         for predictions in _in_batches(predictor, items) if endings else ():
             lines = []
             for chances in np.hstack([each.probabilities for each in predictions]).tolist():
-                row += 1
-                lines.append(f"{row},".join(["", *endings]) % tuple(chances))
+                row, person_id = next(people)
+                id_cell = "" if person_id is None else _csv_line("", person_id)
+                end = id_cell.replace("%", "%%") + "\r\n"
+                template = f"{row}," + f"{end}{row},".join(endings) + end
+                lines.append(template % tuple(chances))
             yield "".join(lines)
 
     return pieces()
 
 
 def items_in_file(
-    *, study: Study, content: bytes, name: str, missing: Collection[str] = ()
-) -> np.ndarray:
-    """The matrix that `predict_answers` takes."""
+    *, study: Study, content: bytes, name: str, missing: Collection[str] = (), id_column: str = ""
+) -> tuple[np.ndarray, Roster]:
+    """The matrix that `predict_answers` takes, and who is in each of its rows."""
     items = pooled_questionnaire(study).with_role(Role.ITEM)
-    return read_items(content, name, items, missing=[*missing, *_missing_at_import(study)])
+    return read_items(
+        content, name, items, missing=[*missing, *_missing_at_import(study)], id_column=id_column
+    )
 
 
 def items_in_records(*, study: Study, records: Sequence[Mapping[str, object]]) -> np.ndarray:

@@ -60,9 +60,16 @@ def upload(request: StudyRequest, study: Study) -> HttpResponseBase:
 
         file, missing = form.cleaned_data["file"], [form.cleaned_data["missing"]]
         try:
-            items = items_in_file(study=study, content=file.read(), name=file.name, missing=missing)
+            items, roster = items_in_file(
+                study=study,
+                content=file.read(),
+                name=file.name,
+                missing=missing,
+                id_column=form.cleaned_data["id_column"],
+            )
             if "download" in request.POST:
-                return _download(study, predicting.predictions_csv(study=study, items=items))
+                pieces = predicting.predictions_csv(study=study, items=items, roster=roster)
+                return _download(study, pieces)
             board = ranked_board(study, predicting.predict_audience(study=study, items=items))
         except InputError as error:
             form.add_error("file", error.message.text)

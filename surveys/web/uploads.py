@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from django.utils.translation import gettext_lazy as _
 
 from surveys.core.errors import InputError
 from surveys.core.limits import MAX_FILE_BYTES, check_size
@@ -33,3 +34,12 @@ class UploadField(forms.FileField):
                 check_size(value.name or "", value.size or 0, self.limit)
             except InputError as error:
                 raise forms.ValidationError(str(error), code="too_large") from error
+
+
+def id_column_field() -> forms.CharField:
+    """For a form that takes a file of people and gives a result for each."""
+    return forms.CharField(
+        label=_("Column of IDs (optional)"),
+        help_text=_("The download repeats each row’s ID beside its results."),
+        required=False,
+    )

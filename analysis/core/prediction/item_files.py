@@ -13,6 +13,7 @@ from surveys.core.questionnaire import Question
 from surveys.core.tables import find_column, read_source
 from surveys.core.tables.cells import codes_for, distinct, missing_values, option_codes
 from surveys.core.tables.columns import list_names
+from surveys.core.tables.roster import Roster, roster_of
 from surveys.core.tables.spelling import as_number, canonical
 
 # An item with more options than this is a measurement, and new people may lie outside its range.
@@ -25,15 +26,16 @@ def read_items(
     items: Sequence[Question],
     *,
     missing: Collection[str] = (),
-) -> np.ndarray:
-    """(people, items) in scale points, NaN where unanswered. Other columns are ignored.
+    id_column: str = "",
+) -> tuple[np.ndarray, Roster]:
+    """(people, items) in scale points, NaN where unanswered, and who they are.
 
-    A column is headed by its item's key or wording.
+    A column is headed by its item's key or wording. Other columns are ignored.
     """
     names = [each for item in items for each in (item.key, item.text)]
     source = read_source(content, name, expected=names)
     missing = [*missing, *layouts.recognise(source).missing]
-    return item_points(source.cells, name, items, missing)
+    return item_points(source.cells, name, items, missing), roster_of(source, id_column)
 
 
 def item_points(

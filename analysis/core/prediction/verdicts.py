@@ -27,6 +27,7 @@ class Standing(StrEnum):
     FINAL = "final"
     PROVISIONAL = "provisional"  # answers may still arrive
     EXPLORATORY = "exploratory"  # options were fused after a look at the data
+    STALE = "stale"  # the study has changed since, and training has not caught up
 
 
 @dataclass(frozen=True)

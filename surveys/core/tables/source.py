@@ -33,6 +33,8 @@ class Source:
     tool: str = ""
     time_zone: str = ""
     notes: tuple[Note, ...] = ()
+    # The rows of the header and of any title above it.
+    rows_above_data: int = 0
 
 
 def columns_from_rows(rows: Iterable[Sequence[str]], width: int) -> list[pa.ChunkedArray]:
@@ -74,5 +76,9 @@ def build_source(header: Header, columns: Sequence[pa.ChunkedArray]) -> Source:
     first = header.rows_above_data + 1
     table = pd.DataFrame(cells, index=np.arange(first, first + len(used)), copy=False)
     return Source(
-        table if used.all() else table[used], wording, tool=header.tool, time_zone=header.time_zone
+        table if used.all() else table[used],
+        wording,
+        tool=header.tool,
+        time_zone=header.time_zone,
+        rows_above_data=header.rows_above_data,
     )

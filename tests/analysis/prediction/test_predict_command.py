@@ -80,3 +80,21 @@ def test_bad_files_are_refused_with_the_cause(table, predict):
     with pytest.raises(CommandError, match=r"Row 3, column I2 holds 9.*--missing 9"):
         predict(people.assign(I2=[1, 9]))
     assert predict(people.assign(I2=9), "--missing", "9").equals(predict(people.assign(I2="")))
+
+
+def test_blank_rows_are_counted_and_ids_stay_with_their_people(table, tmp_path):
+    def line(person, answer):
+        return ",".join([person, *[answer] * 12])
+
+    def predicted(*lines):
+        (tmp_path / "new.csv").write_text("\n".join(lines))
+        printed = run("predict", "s", tmp_path / "new.csv", "--id", "who")
+        return pd.read_csv(io.StringIO(printed), dtype={"id": str})
+
+    header, people = ",".join(["Who", *ITEMS]), [line("007", "2"), line('"=5%, d"', "5")]
+    clean = predicted(header, *people)
+    untidy = predicted("Wave 2", "", header, "", people[0], line("", ""), "", people[1], "")
+    assert dict(zip(clean["row"], clean["id"], strict=True)) == {1: "007", 2: "'=5%, d"}
+    assert untidy.equals(clean.replace({"row": {1: 2, 2: 5}}))
+    with pytest.raises(CommandError, match="There is no column 'who'"):
+        predicted(header.replace("Who", "name"), *people)

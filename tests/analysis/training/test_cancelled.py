@@ -8,6 +8,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from analysis import sweep
+from analysis.classifiers.services import queue_question
 from analysis.exports.bundle_writing import ResultsBehind, export_bundle
 from analysis.exports.report import render_report
 from analysis.fusion.services import apply_presets
@@ -37,9 +38,12 @@ def grow(study):
 
 
 def stale_in_the_export(client):
+    Study.objects.update(state=Study.State.CLOSED)
     reply = client.get("/studies/small/exports/table/?table=results")
     rows = pd.read_csv(io.BytesIO(reply.getvalue()))
     assert len(rows) == 9
+    assert rows.standing.tolist() == ["stale" if stale else "final" for stale in rows.stale]
+    assert rows.n[~rows.stale].nunique() <= 1
     return set(rows.model[rows.stale])
 
 
@@ -67,6 +71,23 @@ def test_stale_classifiers_are_marked_beside_a_live_model_that_is_not(
         export_bundle(study=study)
     for page in ("classifiers/", "questions/travel_ban"):
         assert "out of date" in owner_client.get(f"/studies/small/{page}").text
+
+
+def test_only_questions_that_await_their_retraining_are_stale(owner, client):
+    study = small_study(owner, keys=["travel_ban", "backyard"])
+    train_now(study=study, models="paper")
+    grow(study)
+    runner.complete(kinds.TRAIN_LIVE.jobs(study.slug))
+    job = queue_question(study, "backyard", fused=False, first=True)
+    runner.complete(Job.objects.filter(pk=job.pk))
+    Study.objects.update(state=Study.State.CLOSED)
+
+    headers = {"Authorization": f"Bearer {create_token(user=owner, name='test')}"}
+    reply = client.get("/api/studies/small/tables/results", headers=headers)
+    rows = pd.read_json(io.BytesIO(reply.getvalue()))
+    behind = (rows.question == "travel_ban") & (rows.model != "live")
+    assert behind.sum() == 8
+    assert rows.standing.tolist() == ["stale" if one else "final" for one in behind]
 
 
 def test_a_cancelled_training_is_still_known_a_month_later(study, owner_client):

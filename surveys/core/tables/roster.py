@@ -1,0 +1,41 @@
+"""Who is who in a file of people, so that each result can be joined to its own row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from surveys.core.tables.columns import find_column, names_in
+from surveys.core.tables.reading import read_source
+from surveys.core.tables.source import Source
+
+
+@dataclass(frozen=True)
+class Roster:
+    # Each person's row. The first below the header is 1, and blank rows are counted.
+    rows: Sequence[int]
+    # Empty unless an ID column was named.
+    ids: Sequence[str] = ()
+
+
+def roster_of(source: Source, id_column: str = "") -> Roster:
+    table = source.cells
+    ids = table[find_column(table, id_column)].tolist() if id_column else ()
+    return Roster((table.index - source.rows_above_data).tolist(), ids)
+
+
+def read_column(
+    content: bytes, name: str, column: str, id_column: str = ""
+) -> tuple[list[str], list[str]]:
+    r"""A column's cells and their IDs, if asked for. A blank row keeps its place, as "".
+
+    >>> read_column(b"who,text\n007,Hello\n\n9,Bye\n", "new.csv", "text", "who")
+    (['Hello', '', 'Bye'], ['007', '', '9'])
+    """
+    source = read_source(content, name, expected=[column, *names_in(id_column)])
+    roster = roster_of(source, id_column)
+
+    def in_place(cells: Sequence[str]) -> list[str]:
+        by_row = dict(zip(roster.rows, cells, strict=True))
+        return [by_row.get(row, "") for row in range(1, roster.rows[-1] + 1)]
+
+    cells = source.cells[find_column(source.cells, column)].tolist()
+    return in_place(cells), in_place(roster.ids) if id_column else []
