@@ -15,6 +15,7 @@ from surveys.core.labels import shorten
 from surveys.core.questionnaire import Question
 from surveys.core.steps import DECLINES, OFF_SCALE
 from surveys.core.tables.cells import cell_error, distinct, missing_advice, option_codes
+from surveys.core.tables.lookalikes import Form, as_written, column_form, may_be_code
 from surveys.core.tables.spelling import NO_VALUE, as_number, canonical, fold
 
 SPREADSHEET_ERROR = re.compile(r"#(div/0!|value!|ref!|name\?|num!|spill!|#+)")
@@ -28,6 +29,7 @@ class Answers:
     """Values are in canonical form; `spellings` has the commonest way each was written."""
 
     column: pd.Series
+    form: Form = canonical
     counts: Counter[str] = field(default_factory=Counter)
     spellings: dict[str, str] = field(default_factory=dict)
     # The values that the study already has as options.
@@ -44,6 +46,8 @@ class Answers:
     @cached_property
     def numbers(self) -> dict[str, float]:
         """The values that are numbers, or labels that carry their own number."""
+        if self.form is as_written:
+            return {}
         steps = [value for value in self.counts if value not in self.declined]
         plain = {value: n for value in steps if (n := as_number(value)) is not None}
         matches = filter(None, map(NUMBERED_LABEL.fullmatch, steps))
@@ -63,7 +67,7 @@ class Answers:
 
     def error(self, value: str, cause: str, *advice: Advice) -> InputError:
         """Refuse a value, naming the first cell that holds it."""
-        cell = next((cell for cell in distinct(self.column)[1] if canonical(cell) == value), None)
+        cell = next((cell for cell in distinct(self.column)[1] if self.form(cell) == value), None)
         if cell is None:
             return InputError(f"Column {shorten(self.name)} has the option {value}, but {cause}.")
         return cell_error(self.column, cell, f"{cause}.", missing_advice(cell), *advice)
@@ -84,10 +88,12 @@ def count_answers(
     places, cells = distinct(column)
     if len(cells) > 20 * MAX_CODE:
         raise too_many(column, len(cells))
-    answers, same_as = Answers(column), {}
+    stored = [option.value for option in known.options] if known else []
+    form = column_form(column, cells, stored, is_rating=is_item)
+    answers, same_as = Answers(column, form), {}
     if known:
-        values = {option.code: canonical(option.value) for option in known.options}
-        same_as = {spelling: values[code] for spelling, code in option_codes(known).items()}
+        values = {option.code: form(option.value) for option in known.options}
+        same_as = {spelling: values[code] for spelling, code in option_codes(known, form).items()}
         answers.spellings = {values[option.code]: option.value for option in known.options}
         answers.counts.update(dict.fromkeys(values.values(), 0))
         answers.settled = set(values.values())
@@ -100,9 +106,10 @@ def count_answers(
             continue
         if SPREADSHEET_ERROR.fullmatch(value):
             raise answers.error(value, "that is a spreadsheet's error, not an answer")
-        value = same_as.get(value, value)
+        value = same_as.get(form(cell), form(cell))
         answers.counts[value] += count
-        answers.spellings.setdefault(value, cell if as_number(value) is None else value)
+        keeps_spelling = as_number(value) is None or (may_be_code(cell) and not is_item)
+        answers.spellings.setdefault(value, cell if keeps_spelling else value)
     if len(answers.counts) > MAX_CODE:
         raise too_many(column, len(answers.counts))
     # Built anew, because its numbers depend on which of them are declined.

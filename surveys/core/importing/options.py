@@ -8,7 +8,7 @@ from surveys.core.importing.answers import Answers, too_many
 from surveys.core.importing.vocabularies import Vocabulary, closest_vocabulary, level_of
 from surveys.core.questionnaire import Option
 from surveys.core.steps import DECLINES
-from surveys.core.tables.spelling import as_number, canonical
+from surveys.core.tables.spelling import as_number
 
 
 @dataclass(frozen=True)
@@ -51,12 +51,12 @@ def word_steps(answers: Answers, levels: Mapping[int, str]) -> list[Step]:
 
 def given_steps(answers: Answers, order: Sequence[str]) -> list[Step]:
     """In the order that the user gave."""
-    given = {canonical(word): word for word in order}
+    given = {answers.form(word): word for word in order}
     for value in answers.counts:
         if value not in given and value not in answers.off_scale:
             raise answers.error(value, "the order given for that column does not have it")
     spellings = [answers.spellings.get(value, word) for value, word in given.items()]
-    rest = [step for step in _off_scale(answers) if canonical(step.value) not in given]
+    rest = [step for step in _off_scale(answers) if answers.form(step.value) not in given]
     return [Step(spelling, spelling) for spelling in spellings] + rest
 
 
@@ -79,20 +79,20 @@ def as_options(
     """Give the steps codes. Existing options keep theirs; whole numbers are their own."""
     if len(steps) > MAX_CODE:
         raise too_many(answers.column, len(steps))
-    kept = {canonical(option.value): option for option in existing}
+    kept = {answers.form(option.value): option for option in existing}
     free = {str(code): code for code in range(1, MAX_CODE + 1)}
     for option in existing:
         del free[str(option.code)]
-    new = [step for step in steps if canonical(step.value) not in kept]
+    new = [step for step in steps if answers.form(step.value) not in kept]
     own = [step.value for step in new if not step.declines]
     codes = {value: free.pop(value) for value in own} if all(v in free for v in own) else {}
     for step in new:
         code = codes.get(step.value) or free.pop(next(iter(free)))
         source_value = None if step.value == str(code) else step.value
-        kept[canonical(step.value)] = Option(
+        kept[answers.form(step.value)] = Option(
             code=code, label=step.label, source_value=source_value, declines=step.declines
         )
-    return tuple(kept[canonical(step.value)] for step in steps)
+    return tuple(kept[answers.form(step.value)] for step in steps)
 
 
 def _off_scale(answers: Answers) -> list[Step]:

@@ -202,7 +202,7 @@ class QuestionBuilder:
     def _extended(self, answers: Answers, steps: list[Step], ordered: bool) -> Question:
         """Add options of the kind that the question has. Any others are refused on coding."""
         known = self.known[answers.name]
-        if not {canonical(step.value) for step in steps} > answers.settled:
+        if not {answers.form(step.value) for step in steps} > answers.settled:
             return known
         if not ordered:
             given = {value for value, count in answers.counts.items() if count}

@@ -13,6 +13,7 @@ from surveys.core.errors import Advice, InputError
 from surveys.core.labels import shorten
 from surveys.core.questionnaire import Question, Role
 from surveys.core.tables.columns import list_names
+from surveys.core.tables.lookalikes import Form, options_form
 from surveys.core.tables.spelling import (
     AMBIGUOUS_COMMA,
     NO_VALUE,
@@ -62,11 +63,12 @@ def missing_values(missing: Missing) -> set[str]:
 def codes_for(question: Question, column: pd.Series, missing: Missing = ()) -> np.ndarray:
     """Option codes as uint8, 0 where unanswered. A cell may hold an option's value or label."""
     lookup = dict.fromkeys(NO_VALUE, UNANSWERED) | option_codes(question)
-    lookup |= dict.fromkeys(missing_values(missing), UNANSWERED)
+    absent, form = missing_values(missing), options_form([one.value for one in question.options])
     places, values = distinct(column)
     codes = []
     for value in values:
-        if (code := lookup.get(canonical(value))) is None:
+        code = UNANSWERED if canonical(value) in absent else lookup.get(form(value))
+        if code is None:
             raise cell_error(
                 column, value, f"{_describe_options(question)}.", missing_advice(value)
             )
@@ -74,10 +76,11 @@ def codes_for(question: Question, column: pd.Series, missing: Missing = ()) -> n
     return np.array(codes, dtype=np.uint8)[places]
 
 
-def option_codes(question: Question) -> dict[str, int]:
+def option_codes(question: Question, form: Form | None = None) -> dict[str, int]:
     """Codes by the canonical form of all that may stand for them. Values outrank labels."""
-    values = {canonical(option.value): option.code for option in question.options}
-    labels = {canonical(option.label): option.code for option in question.options}
+    form = form or options_form([option.value for option in question.options])
+    values = {form(option.value): option.code for option in question.options}
+    labels = {form(option.label): option.code for option in question.options}
     if question.ordered and all(as_number(value) is None for value in values):
         # A scale that came as words may come again as the numbers of its steps.
         labels |= {str(int(point)): code for code, point in question.points.items()}

@@ -20,6 +20,7 @@ from surveys.core.tables.headers import (
     first_rows,
     header_place,
 )
+from surveys.core.tables.lookalikes import DECIMAL_COMMA
 from surveys.core.tables.source import CODED_TEXT, Source, build_source, columns_from_rows
 
 # Where two fit equally well the earlier wins, because commas also occur in numbers and prose.
@@ -47,7 +48,10 @@ def read_delimited(text: bytes, expected: Sequence[str]) -> Source:
         least = min(named, _usual_width(head[header.rows_above_data :]))
         rows = _rows(io.BytesIO(body), separator, header.rows_above_data + 1, (least, width))
         columns = columns_from_rows(rows, width)
-    return build_source(header, columns)
+    source = build_source(header, columns)
+    if separator == ";":
+        source.cells.attrs[DECIMAL_COMMA] = True
+    return source
 
 
 def _find_separator(text: bytes, expected: Sequence[str]) -> str:
