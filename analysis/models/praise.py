@@ -94,6 +94,8 @@ class PraiseJudge(Named):
 
 class ActList(Owned):
     acts = models.JSONField()
+    # One for each act, if their file had a column of IDs.
+    ids = models.JSONField(default=list, blank=True)
     # [[act, verdict, probability, basis], ...], once judged.
     verdicts = models.JSONField(null=True, blank=True)
     # The settings, and the ids of its corpus, judge and own lexicon.

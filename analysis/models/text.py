@@ -48,6 +48,8 @@ class TextBatch(models.Model):
     model = models.ForeignKey(TextModel, models.CASCADE, related_name="batches")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
     texts = models.JSONField(default=list, blank=True)
+    # One for each text, if their file had a column of IDs.
+    ids = models.JSONField(default=list, blank=True)
     # One pasted text to explain, where the method is too slow to answer within a request.
     explains = models.BooleanField(default=False)
     result = models.JSONField(null=True, blank=True)

@@ -12,7 +12,7 @@ from analysis.praise.queries import searchable_corpora, visible
 from surveys.core.limits import MEGABYTE
 from surveys.models import MemberRole, Study
 from surveys.web.access import visible_studies
-from surveys.web.uploads import TABLE_TYPES, UploadField
+from surveys.web.uploads import TABLE_TYPES, UploadField, id_column_field
 
 # Lists, labels and lexicons are read while the request waits.
 SMALL_FILE = 10 * MEGABYTE
@@ -111,6 +111,7 @@ class ListForm(FileForm):
     column = forms.CharField(
         label=_("Column"), required=False, help_text=_("For a table. If left empty: “act”.")
     )
+    id_column = id_column_field()
 
 
 class CorpusForm(forms.Form):

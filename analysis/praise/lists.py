@@ -33,6 +33,7 @@ def add_list(
     *,
     name: str,
     acts: Sequence[str],
+    ids: Sequence[str] = (),
     corpus: Corpus | None = None,
     judge: PraiseJudge | None = None,
     lexicon: PraiseLexicon | None = None,
@@ -48,6 +49,7 @@ def add_list(
         name=name[:LONGEST_NAME],
         owner=user,
         acts=[act[: LONGEST_ACT + 1] for act in acts],
+        ids=list(ids),
         choices={"settings": asdict(settings)}
         | {key: one and one.pk for key, one in sources.items()},
     )

@@ -25,6 +25,7 @@ from analysis.praise.forms import ActForm, AskForm, ChoicesForm, ListForm
 from analysis.praise.lists import add_list, ask_participants
 from analysis.praise.queries import visible
 from surveys.core.spreadsheet import write_csv
+from surveys.core.tables.roster import with_ids
 from surveys.models import MemberRole, Study
 from surveys.web.access import ResearcherRequest, StudyRequest, study_view
 from surveys.web.forms import errors_on
@@ -58,8 +59,10 @@ def lists(request: ResearcherRequest) -> HttpResponse:
     if form.is_valid() and choices.is_valid():
         with errors_on(form):
             content, name = form.upload()
-            acts = read_acts(content, name, form.cleaned_data["column"])
-            made = add_list(name=name, acts=acts, user=request.user, **choices.choices())
+            acts, ids = read_acts(
+                content, name, form.cleaned_data["column"], form.cleaned_data["id_column"]
+            )
+            made = add_list(name=name, acts=acts, ids=ids, user=request.user, **choices.choices())
             return redirect("praise_list", made.pk)
     context = {
         "form": form,
@@ -97,7 +100,7 @@ def download(request: ResearcherRequest, pk: int) -> HttpResponse:
     acts = get_object_or_404(visible(ActList, request.user), pk=pk, verdicts__isnull=False)
     reply = HttpResponse("\ufeff", content_type="text/csv; charset=utf-8")
     reply["Content-Disposition"] = 'attachment; filename="verdicts.csv"'
-    write_csv(reply, judging.COLUMNS, acts.verdicts or [])
+    write_csv(reply, *with_ids(judging.COLUMNS, acts.verdicts or [], acts.ids))
     return reply
 
 

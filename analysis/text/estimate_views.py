@@ -1,6 +1,6 @@
 """Estimates for texts that a user brings."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from analysis.core.text import descriptors
 from analysis.core.text.methods import METHODS
-from analysis.core.text.reading import read_texts
 from analysis.core.text.tokens import token_spans
 from analysis.jobs import kinds
 from analysis.jobs.state import current_job
@@ -21,6 +20,7 @@ from analysis.text.forms import ManyTextsForm, PasteForm
 from analysis.text.model_views import ModelRequest, model_page, model_view
 from surveys.core.errors import InputError
 from surveys.core.spreadsheet import write_csv
+from surveys.core.tables.roster import read_column, with_ids
 from surveys.models import MemberRole
 from surveys.web.access import ResearcherRequest
 
@@ -36,7 +36,10 @@ def estimate(request: ModelRequest, model: TextModel) -> HttpResponse:
     if upload.is_valid():
         file, column = upload.cleaned_data["file"], upload.cleaned_data["column"]
         try:
-            return _queue(request, model, read_texts(file.read(), file.name, text=column))
+            texts, ids = read_column(
+                file.read(), file.name, column, upload.cleaned_data["id_column"]
+            )
+            return _queue(request, model, texts, ids)
         except InputError as error:
             upload.add_error(None, str(error))
     if paste.is_valid():
@@ -62,7 +65,7 @@ def batch(request: ModelRequest, model: TextModel, number: int) -> HttpResponse:
     if "csv" in request.GET:
         file = HttpResponse("\ufeff", content_type="text/csv; charset=utf-8")
         file["Content-Disposition"] = 'attachment; filename="estimates.csv"'
-        write_csv(file, estimating.ESTIMATE_COLUMNS, found.result)
+        write_csv(file, *with_ids(estimating.ESTIMATE_COLUMNS, found.result, found.ids))
         return file
     refused = len({row[0] for row in found.result if row[-1]})
     counts = {"texts": found.result[-1][0], "refused": refused, "lines": len(found.result)}
@@ -97,9 +100,15 @@ def describe(request: ResearcherRequest) -> HttpResponse:
 
 
 def _queue(
-    request: ModelRequest, model: TextModel, texts: list[str], explains: bool = False
+    request: ModelRequest,
+    model: TextModel,
+    texts: list[str],
+    ids: Sequence[str] = (),
+    explains: bool = False,
 ) -> HttpResponse:
-    made = estimating.queue_batch(model=model, user=request.user, texts=texts, explains=explains)
+    made = estimating.queue_batch(
+        model=model, user=request.user, texts=texts, ids=ids, explains=explains
+    )
     return redirect("text_batch", model.pk, made.pk)
 
 

@@ -61,12 +61,19 @@ def explain(*, model: TextModel, text: str) -> dict[str, Any]:
 
 @transaction.atomic
 def queue_batch(
-    *, model: TextModel, user: User, texts: Sequence[str], explains: bool = False
+    *,
+    model: TextModel,
+    user: User,
+    texts: Sequence[str],
+    ids: Sequence[str] = (),
+    explains: bool = False,
 ) -> TextBatch:
     if not 0 < len(texts) <= MAX_BATCH:
         raise InputError(f"There are {len(texts):,} texts. Send 1 to {MAX_BATCH:,} at a time.")
     TextBatch.objects.filter(created_at__lt=timezone.now() - KEEP_BATCHES).delete()
-    batch = TextBatch.objects.create(model=model, user=user, texts=list(texts), explains=explains)
+    batch = TextBatch.objects.create(
+        model=model, user=user, texts=list(texts), ids=list(ids), explains=explains
+    )
     runner.enqueue(kinds.ESTIMATE_TEXTS, subject=str(batch.pk))
     return batch
 

@@ -15,7 +15,7 @@ from analysis.text.training import LONGEST_NAME
 from surveys.core.tables import decode_text
 from surveys.models import MemberRole, Study
 from surveys.web.access import visible_studies
-from surveys.web.uploads import UploadField
+from surveys.web.uploads import UploadField, id_column_field
 
 MAX_DICTIONARY_BYTES = 5_000_000
 METHOD_CHOICES = [
@@ -143,3 +143,4 @@ class PasteForm(forms.Form):
 class ManyTextsForm(forms.Form):
     file = UploadField(label=_("Table"), help_text=_("CSV, Excel or SPSS, with one text a row."))
     column = forms.CharField(label=_("Column of texts"), initial="text")
+    id_column = id_column_field()

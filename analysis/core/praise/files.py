@@ -16,6 +16,7 @@ from surveys.core.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, MEGABYTE, ch
 from surveys.core.tables import decode_text, find_column, read_table
 from surveys.core.tables.cells import numbers_in
 from surveys.core.tables.files import guess_encoding
+from surveys.core.tables.roster import read_column
 from surveys.core.tables.spelling import fold
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".sav", ".zsav")
@@ -47,12 +48,17 @@ def read_corpus(file: IO[bytes], name: str, column: str = "") -> Iterator[tuple[
         raise InputError(f"{name} mixes encodings. Save it as UTF-8.") from None
 
 
-def read_acts(content: bytes, name: str, column: str = "") -> list[str]:
-    """A table's column, `act` unless named. Unless one is, a .txt file has an act on each line."""
-    if column or not name.lower().endswith(".txt"):
-        return _text_column(content, name, column or "act")
+def read_acts(
+    content: bytes, name: str, column: str = "", id_column: str = ""
+) -> tuple[list[str], list[str]]:
+    """The acts and any IDs. The column is `act` unless named.
+
+    If no column is named, a .txt file has an act on each line.
+    """
+    if column or id_column or not name.lower().endswith(".txt"):
+        return read_column(content, name, column or "act", id_column)
     lines = [line.strip() for line in decode_text(content, name).split("\n")]
-    return [line for line in lines if line and fold(line) != "act"]
+    return [line for line in lines if line and fold(line) != "act"], []
 
 
 def read_labelled_acts(

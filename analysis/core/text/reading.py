@@ -15,11 +15,6 @@ HIGH = frozenset({"y", "yes", "true", "t", "high", "hi", "h", "1", "positive", "
 LOW = frozenset({"n", "no", "false", "f", "low", "lo", "l", "0", "negative", "neg"})
 
 
-def read_texts(content: bytes, name: str, *, text: str) -> list[str]:
-    table = read_table(content, name, expected=[text])
-    return table[find_column(table, text)].tolist()
-
-
 def read_corpus(
     content: bytes, name: str, *, text: str, labels: str, author: str = ""
 ) -> LabelledCorpus:

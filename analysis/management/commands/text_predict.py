@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from analysis.management.id_option import add_id_option
 from analysis.text.queries import model_named
 from surveys.core.spreadsheet import write_csv
 from surveys.management.base import PersenseCommand
@@ -17,12 +18,14 @@ class Command(PersenseCommand):
         parser.add_argument("name", help="a model made by text_train")
         parser.add_argument("file", help="a table with one text in each row")
         parser.add_argument("--text", metavar="COL", required=True, help="the column of texts")
+        add_id_option(parser)
 
-    def handle(self, *, name: str, file: str, text: str, **options: Any) -> None:
-        from analysis.core.text.reading import read_texts
+    def handle(self, *, name: str, file: str, text: str, id_column: str, **options: Any) -> None:
         from analysis.text.estimating import ESTIMATE_COLUMNS, estimate_rows
         from surveys.core.tables import read_file
+        from surveys.core.tables.roster import read_column, with_ids
 
         model = model_named(name)
-        texts = read_texts(read_file(file), Path(file).name, text=text)
-        write_csv(self.stdout, ESTIMATE_COLUMNS, estimate_rows(model=model, texts=texts))
+        texts, ids = read_column(read_file(file), Path(file).name, text, id_column)
+        rows = estimate_rows(model=model, texts=texts)
+        write_csv(self.stdout, *with_ids(ESTIMATE_COLUMNS, rows, ids))

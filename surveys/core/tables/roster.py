@@ -1,7 +1,8 @@
 """Who is who in a file of people, so that each result can be joined to its own row."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from surveys.core.tables.columns import find_column, names_in
 from surveys.core.tables.reading import read_source
@@ -39,3 +40,18 @@ def read_column(
 
     cells = source.cells[find_column(source.cells, column)].tolist()
     return in_place(cells), in_place(roster.ids) if id_column else []
+
+
+def with_ids(
+    header: Sequence[str], results: Sequence[Sequence[Any]], ids: Sequence[str]
+) -> tuple[Sequence[str], Iterable[Sequence[Any]]]:
+    """Add the column `id`, if there are IDs. Everyone has equally many results, in their order.
+
+    >>> header, rows = with_ids(["label"], [["E"], ["N"], ["E"], ["N"]], ["a", "b"])
+    >>> header, list(rows)
+    (['label', 'id'], [['E', 'a'], ['N', 'a'], ['E', 'b'], ['N', 'b']])
+    """
+    if not ids:
+        return header, results
+    each = len(results) // len(ids)
+    return [*header, "id"], ([*row, ids[at // each]] for at, row in enumerate(results))

@@ -218,7 +218,7 @@ def test_a_corpus_reads_the_same_however_it_was_saved(encoding, name):
 
 def test_a_list_without_a_header_never_loses_its_first_act():
     content = b"lied, then ran\r\n\r\nhelped\r\n"
-    assert files.read_acts(content, "acts.txt") == ["lied, then ran", "helped"]
+    assert files.read_acts(content, "acts.txt") == (["lied, then ran", "helped"], [])
     with pytest.raises(InputError, match="no column 'act'"):
         files.read_acts(b"lied\nhelped\n", "acts.csv")
 

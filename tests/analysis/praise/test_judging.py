@@ -217,3 +217,11 @@ def test_postgresql_finds_the_same_sentences_through_its_own_index(tmp_path, wri
         "corpus: not found",
     ]
     assert "Index Scan on praise_search" in plan
+
+
+def test_a_blank_row_keeps_its_place_and_ids_stay_with_their_acts(write):
+    content = "who,act\n007,kept a promise\n\n9,robbed a shop\n"
+    rows = run("praise", write("acts.csv", content), "--act", "act", "--id", "who")
+    assert [(row["id"], row["verdict"]) for row in rows] == [
+        *(("007", "praiseworthy"), ("", "unsure"), ("9", "not praiseworthy"))
+    ]

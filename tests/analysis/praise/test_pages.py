@@ -86,6 +86,12 @@ def test_asking_twice_adds_each_act_once(owner_client, upload, study):
     assert len(page.context["agreement"].acts) == 4
 
 
+def test_a_lists_download_carries_its_ids(owner_client, upload):
+    address = upload("praise_lists", "who,act\n007,lied\n\n9,helped\n", id_column="who").url
+    lines = owner_client.get(f"{address}verdicts.csv").text.splitlines()
+    assert [line.split(",")[-1] for line in lines] == ["id", "007", "", "9"]
+
+
 def test_a_list_becomes_a_survey_and_agreement_follows_the_majority(owner_client, upload, owner):
     address = upload("praise_lists", ACTS).url
     assert owner_client.get(address).context["counts"] == [2, 2, 1]

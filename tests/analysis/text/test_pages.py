@@ -43,6 +43,18 @@ def test_many_texts_become_a_download_and_are_not_kept(owner_client, url, run_jo
     assert TextBatch.objects.get().texts == []
 
 
+def test_estimates_keep_their_rows_and_ids_past_a_blank_row(owner_client, url, run_jobs):
+    file = SimpleUploadedFile("new.csv", f'who,text\n007,Hi\n\n9,"{planted.OUTGOING}"\n'.encode())
+    form = {"file": file, "column": "text", "id_column": "who"}
+    batch = owner_client.post(f"{url}/estimate/", form).url
+    run_jobs("text_")
+    lines = [line.split(",") for line in owner_client.get(f"{batch}?csv").text.splitlines()]
+    assert lines[0][-1] == "id"
+    assert {(line[0], line[-1], bool(line[2])) for line in lines[1:]} == {
+        *(("1", "007", False), ("2", "", False), ("3", "9", True))
+    }
+
+
 def test_a_method_that_needs_refitting_answers_through_a_job(owner_client, run_jobs):
     upload(owner_client, method="categories_pca_logistic")
     run_jobs("text_")
