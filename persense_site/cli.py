@@ -4,8 +4,10 @@ import io
 import os
 import signal
 import sys
+from contextlib import suppress
 from importlib.metadata import version
 
+from persense_site.processes import ignores_hangups
 from persense_site.usage import usage
 
 NEEDS_NO_SCHEMA = frozenset(
@@ -17,12 +19,15 @@ def main() -> None:
     if sys.argv[1:] in ([], ["-h"], ["--help"], ["--version"]):
         print(f"PerSense {version('persense')}" if "--version" in sys.argv else usage())
         return
-    # Either way, a command unwinds: it hands back its jobs and removes its unfinished files.
+    # As with Ctrl-C, a command unwinds: it hands back its jobs and removes its unfinished files.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if not ignores_hangups():
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
         run_command()
     except KeyboardInterrupt:
-        print("Stopped.", file=sys.stderr, flush=True)
+        with suppress(OSError):  # The terminal may have closed.
+            print("Stopped.", file=sys.stderr, flush=True)
         # Threads may still be fitting models, and an ordinary exit would free the memory they use.
         os._exit(128 + signal.SIGINT)
 

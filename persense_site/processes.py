@@ -1,6 +1,7 @@
 """Child processes that end when their parent does, however it ends."""
 
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -16,6 +17,11 @@ def start_child(*arguments: str) -> subprocess.Popen[bytes]:
     return subprocess.Popen(
         command, stdin=subprocess.PIPE, env=os.environ | ONE_THREAD, start_new_session=True
     )
+
+
+def ignores_hangups() -> bool:
+    """True under `nohup`."""
+    return signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
 
 
 def exit_with_parent() -> None:

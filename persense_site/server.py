@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import signal
 import socket
 from contextlib import nullcontext
 from typing import Any
@@ -12,7 +13,7 @@ from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
-from persense_site.processes import exit_after
+from persense_site.processes import exit_after, ignores_hangups
 from surveys.core.errors import InputError
 
 
@@ -44,6 +45,9 @@ def serve(*, host: str, port: int, with_worker: bool) -> None:
         respawn_failed_workers=True,
         workers_kill_timeout=3,
     )
+    # Granian takes over SIGHUP as it starts, and its web processes would then not inherit `nohup`.
+    on_hangup = signal.SIG_IGN if ignores_hangups() else server.signal_handler_interrupt
+    server.on_startup(lambda: signal.signal(signal.SIGHUP, on_hangup))
     with Supervisor() if with_worker else nullcontext():
         server.serve(target_loader=_load_application)
 

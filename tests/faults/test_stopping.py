@@ -1,11 +1,11 @@
-"""Ctrl-C and SIGTERM end everything, and leave the work ready for the next start."""
+"""Ctrl-C, SIGTERM and a hangup end everything, and leave the work ready for the next start."""
 
 import os
 import signal
 
 import pytest
 
-from tests.faults.sites import family, wait_until_gone
+from tests.faults.sites import Person, family, wait_until_gone
 
 RUNNING_OR_BLAMED = "SELECT handler FROM analysis_job WHERE state = 'running' OR failures > 0"
 
@@ -33,3 +33,21 @@ def test_the_demo_stops_even_while_its_database_is_locked(site):
     with site.caught_mid_fit():
         site.assert_stops(demo, demo.terminate)
     assert "Traceback" not in site.log.read_text()
+
+
+def test_a_hangup_stops_the_server(site):
+    server = site.serve("--no-worker")
+    Person(site).begin().close()
+    site.assert_stops(server, lambda: server.send_signal(signal.SIGHUP))
+    site.assert_log_is_clean(most_lines=1)
+
+
+def test_under_nohup_a_hangup_changes_nothing(site):
+    site.command.insert(0, "nohup")
+    server = site.serve("--no-worker")
+    person = Person(site).begin()
+    everyone = family(server)
+    os.killpg(server.pid, signal.SIGHUP)
+    person.complete()
+    assert (family(server), person.cut_off) == (everyone, 0)
+    site.assert_log_is_clean(most_lines=2)
