@@ -19,7 +19,7 @@ DEFAULT_PROCESSES = min(os.cpu_count() or 1, 8)
 # Restarts are spaced out, so that a worker that cannot start does not keep a core busy.
 RESTART_EVERY_SECONDS = 5
 PAUSE_AFTER_A_BUG_SECONDS = 30
-HAND_BACK_SECONDS = 2
+HAND_BACK_SECONDS = 8
 logger = logging.getLogger(__name__)
 
 
@@ -30,21 +30,29 @@ class Worker:
 
 
 class Supervisor:
-    """A context manager. Its work is done in a thread, so a stuck database cannot delay a stop."""
+    """A context manager. Only its threads use the database, so a stuck one cannot block a stop."""
 
     def __init__(self, processes: int = DEFAULT_PROCESSES) -> None:
         self.lanes = [Lane.QUICK] + [Lane.BULK] * processes
         self.stopping = threading.Event()
-        self.thread = threading.Thread(target=self._supervise, daemon=True)
+        # Held while workers are inspected or started, so that none that we kill counts as dead.
+        self.workers_lock = threading.Lock()
 
     def __enter__(self) -> None:
         self.workers = [Worker(lane) for lane in self.lanes]
-        self.thread.start()
+        threading.Thread(target=self._supervise, daemon=True).start()
 
     def __exit__(self, *error: object) -> None:
-        self.stopping.set()
-        self.thread.join(HAND_BACK_SECONDS)
-        self._kill_workers()
+        with self.workers_lock:
+            self.stopping.set()
+        # Safe at any moment, since a job's results commit all at once.
+        for worker in self.workers:
+            worker.process.kill()
+        for worker in self.workers:
+            worker.process.wait()
+        handing_back = threading.Thread(target=self._hand_back_jobs, daemon=True)
+        handing_back.start()
+        handing_back.join(HAND_BACK_SECONDS)
 
     def _supervise(self) -> None:
         turns = itertools.count()
@@ -58,23 +66,21 @@ class Supervisor:
             except Exception:
                 logger.exception("The sweep failed")
                 self.stopping.wait(PAUSE_AFTER_A_BUG_SECONDS)
-        self._kill_workers()
-        # Otherwise their jobs are queued again once their heartbeat is missed.
-        with suppress(DatabaseError):
-            for worker in self.workers:
-                runner.requeue(runner.held_by(worker.process.pid))
 
     def _replace_dead_workers(self) -> None:
         for index, worker in enumerate(self.workers):
-            if (status := worker.process.poll()) is None:
-                continue
+            with self.workers_lock:
+                if self.stopping.is_set() or (status := worker.process.poll()) is None:
+                    continue
             runner.requeue(runner.held_by(worker.process.pid), failure=runner.WORKER_DIED)
-            if time.monotonic() - worker.started > RESTART_EVERY_SECONDS:
-                logger.warning("A %s worker ended (%s), and is replaced.", worker.lane, status)
-                self.workers[index] = Worker(worker.lane)
+            may_restart = time.monotonic() - worker.started > RESTART_EVERY_SECONDS
+            with self.workers_lock:
+                if may_restart and not self.stopping.is_set():
+                    logger.warning("A %s worker ended (%s), and is replaced.", worker.lane, status)
+                    self.workers[index] = Worker(worker.lane)
 
-    def _kill_workers(self) -> None:
-        # Safe at any moment, since a job's results commit all at once.
-        for worker in self.workers:
-            worker.process.kill()
-            worker.process.wait()
+    def _hand_back_jobs(self) -> None:
+        # If this fails, they are queued again once their heartbeat is missed.
+        with suppress(DatabaseError):
+            for worker in self.workers:
+                runner.requeue(runner.held_by(worker.process.pid))

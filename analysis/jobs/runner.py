@@ -38,6 +38,8 @@ MAX_FAILURES = 5
 LONGEST_PAUSE_SECONDS = 300
 WORKER_DIED = f"The worker stopped {MAX_FAILURES} times on this job. Check its memory."
 logger = logging.getLogger(__name__)
+# Held during a claim, so that `handing_back` cannot miss one that another thread is making.
+_claiming = threading.Lock()
 
 
 class Superseded(Exception):
@@ -112,10 +114,14 @@ def claimable(jobs: QuerySet[Job]) -> QuerySet[Job]:
     return jobs.filter(~Exists(twin_running), state=Job.State.QUEUED, due_at__lte=timezone.now())
 
 
-def drain(jobs: QuerySet[Job]) -> None:
-    """Run jobs from this set, here and now, until none can be claimed."""
+def drain(jobs: QuerySet[Job], stopping: threading.Event | None = None) -> None:
+    """Run jobs from this set, here and now, until none can be claimed or `stopping` is set."""
     while job := claimable(jobs).order_by("backlog", "due_at", "id").first():
-        if _claim(job):
+        with _claiming:
+            if stopping and stopping.is_set():
+                return
+            is_ours = _claim(job)
+        if is_ours:
             _run(job)
 
 
@@ -142,12 +148,18 @@ def run_now(job: Job) -> None:
 
 
 @contextmanager
-def handing_back() -> Iterator[None]:
-    """After Ctrl-C, leave this process's jobs ready for whoever comes next."""
+def handing_back() -> Iterator[threading.Event]:
+    """After Ctrl-C, leave this process's jobs ready for whoever comes next.
+
+    Other threads must pass the event to `drain`, or they would claim those jobs again.
+    """
+    stopping = threading.Event()
     try:
-        yield
+        yield stopping
     except KeyboardInterrupt:
-        requeue(held_by(os.getpid()))
+        stopping.set()
+        with _claiming:
+            requeue(held_by(os.getpid()))
         raise
 
 

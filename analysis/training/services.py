@@ -96,16 +96,18 @@ def _complete_on_all_cores(
     # Loaded first, so that the limit reaches its BLAS and results match a worker's.
     import analysis.core.grid.classifiers  # noqa: F401
 
-    def work() -> None:
+    def work(stopping: threading.Event) -> None:
         # The main thread runs the remaining jobs, and reports the error if it recurs.
         with closing(connection), suppress(OperationalError, InterfaceError):
-            runner.drain(questions)
+            runner.drain(questions, stopping)
 
     total = questions.count()
     # Other threads' connections cannot see jobs that this one has yet to commit.
     count = 0 if connection.in_atomic_block else min(_cores(), total)
-    threads = [threading.Thread(target=work, daemon=True) for _ in range(count)]
-    with threadpool_limits(1), runner.handing_back():
+    with threadpool_limits(1), runner.handing_back() as stopping:
+        threads = [
+            threading.Thread(target=work, args=[stopping], daemon=True) for _ in range(count)
+        ]
         for thread in threads:
             thread.start()
         for thread in threads:

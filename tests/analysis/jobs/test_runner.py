@@ -86,6 +86,17 @@ def test_a_cancelled_job_stops_at_its_next_report(queue):
     assert (reached, Job.objects.get().state) == ([], "cancelled")
 
 
+def test_a_job_that_was_handed_back_is_not_claimed_again_by_the_same_command(queue):
+    def handler(job):
+        raise KeyboardInterrupt
+
+    queue(handler)
+    with pytest.raises(KeyboardInterrupt), runner.handing_back() as stopping:
+        runner.drain(Job.objects.all())
+    runner.drain(Job.objects.all(), stopping)  # as one of its other threads would
+    assert list(Job.objects.values_list("state", "attempt", "failures")) == [("queued", 1, 0)]
+
+
 def test_a_failure_while_storing_leaves_nothing_and_names_the_cause(queue, study):
     def handler(job):
         with runner.finishing(job):
