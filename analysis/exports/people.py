@@ -61,7 +61,8 @@ def responses_table(study: Study, choices: Choices) -> Table:
         return {one.name: one.cells(part.dataset.column(one.question.key)) for one in columns}
 
     described = ["included", "source", "version", "started_at", "finished_at"]
-    chunks = _per_response(study, choices, answers, described, ("key", "value"))
+    kept = _kept_beside_ids(study) if choices.identified else []
+    chunks = _per_response(study, choices, answers, described, ("key", "value"), kept=kept)
     if choices.long:
         return Table("responses", chunks)
     return Table(
@@ -70,6 +71,22 @@ def responses_table(study: Study, choices: Choices) -> Table:
         column_labels={one.name: one.question.text for one in columns},
         value_labels={one.name: one.value_labels for one in columns},
     )
+
+
+def _kept_beside_ids(study: Study) -> list[str]:
+    """The names of an import's kept columns, and of a panel's other parameters."""
+    details = study.identities.order_by("id").values_list("details", flat=True)
+    return list(dict.fromkeys(name for each in details.iterator() for name in each))
+
+
+def _kept_cells(study: Study, part: Slice, kept: Sequence[str]) -> list[pa.Array]:
+    ids = part.dataset.response_ids.tolist()
+    near = study.identities.filter(response__id__range=(min(ids, default=0), max(ids, default=0)))
+    details = dict(near.values_list("response_id", "details"))
+    return [
+        pa.array([details.get(pk, {}).get(name) or None for pk in ids], pa.string())
+        for name in kept
+    ]
 
 
 def scores_table(study: Study, choices: Choices) -> Table:
@@ -190,6 +207,7 @@ def _per_response(
     described: list[str],
     long_names: tuple[str, str],
     *fields: str,
+    kept: Sequence[str] = (),
 ) -> Iterator[pa.Table]:
     described = [*described, *["external_id"] * choices.identified]
     fields = ("status", *(DESCRIPTORS[name][0] for name in described), *fields)
@@ -204,6 +222,9 @@ def _per_response(
         names = described if choices.long else unique_names(described, measured)
         for name, (field, kind) in zip(names, map(DESCRIPTORS.__getitem__, described), strict=True):
             columns[name] = pa.array(part.fields[field], kind)
+        if kept:
+            names = unique_names(kept, [*columns, *(long_names if choices.long else measured)])
+            columns |= dict(zip(names, _kept_cells(study, part, kept), strict=True))
         yield (
             _lengthen(columns, measured, *long_names)
             if choices.long

@@ -7,14 +7,16 @@ to reject someone, so most people who are excluded from the analysis are still p
 from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from analysis.quality.screening import load_screened
 from surveys.core.careless.payment import rejection_grounds
-from surveys.models import Response, Study
+from surveys.models import Identity, Response, Study
 from surveys.studies import audit, responses
 
 APPROVE, MAY_REJECT = "approve", "may reject"
+PROLIFIC_ID = r"^[0-9a-f]{24}$"
 
 
 class Payment(NamedTuple):
@@ -23,6 +25,12 @@ class Payment(NamedTuple):
     decision: str
     grounds: str
     analysed: bool
+
+
+def panel_identities(study: Study) -> QuerySet[Identity]:
+    """IDs that came through a panel's link, and imported ones that have the form of Prolific's."""
+    arrived = ~Q(response__source=Response.Source.IMPORTED)
+    return study.identities.filter(arrived | Q(external_id__regex=PROLIFIC_ID))
 
 
 def summarise_payment(study: Study) -> dict[str, Any]:
@@ -46,7 +54,7 @@ def payments(study: Study) -> list[Payment]:
     """One row per person with a panel ID. Only owners may see these."""
     screened = load_screened(study, responses.with_answers(study))
     grounds = rejection_grounds(screened.fieldwork)
-    panel_ids = dict(study.identities.values_list("response_id", "external_id"))
+    panel_ids = dict(panel_identities(study).values_list("response_id", "external_id"))
     wording = (
         (grounds.failed_attention, _("Failed the attention checks.")),
         (grounds.too_fast, _("Finished 3 SD faster than the mean.")),

@@ -12,7 +12,13 @@ from analysis.quality import exclusions
 from analysis.quality.charts import flow_chart, score_chart
 from analysis.quality.comparison import compare_exclusions
 from analysis.quality.forms import RulesForm
-from analysis.quality.payment import APPROVE, Payment, export_payments, summarise_payment
+from analysis.quality.payment import (
+    APPROVE,
+    Payment,
+    export_payments,
+    panel_identities,
+    summarise_payment,
+)
 from analysis.quality.queries import participant_flow, preview_rules, summarise_quality
 from analysis.quality.screening import rules_of
 from surveys.core.careless.catalogue import INDICES
@@ -84,7 +90,7 @@ def lock(request: StudyRequest, study: Study) -> HttpResponse:
 def payment(request: StudyRequest, study: Study) -> HttpResponse:
     if request.method != "POST":
         summary = summaries.for_page(request, summarise_payment)
-        context = summary | {"has_ids": study.identities.exists()}
+        context = summary | {"has_ids": panel_identities(study).exists()}
         return render(request, "quality/payment.html", context)
     rows = export_payments(study=study, user=request.user)
     if "approved" in request.POST:
