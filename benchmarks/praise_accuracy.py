@@ -5,6 +5,7 @@
 
 import argparse
 import io
+import time
 from collections.abc import Sequence
 from itertools import product
 from typing import Any
@@ -18,11 +19,13 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 from analysis.core import metrics
 from analysis.core.praise.acts import NOT_PRAISEWORTHY, PRAISEWORTHY, UNSURE
 from analysis.core.praise.evidence import Evidence
+from analysis.core.praise.language_model import FLAN_T5, ConvertedT5
 from analysis.core.praise.refitting import figure
 from analysis.core.praise.settings import LEXICONS, SIDES, PraiseSettings
 from analysis.core.text import embeddings
 from benchmarks.harness import SHARED_DATA, print_table, start_django
 
+BOTH = PraiseSettings("both")
 Acts = tuple[list[str], np.ndarray]  # texts and signed ratings
 
 
@@ -130,15 +133,24 @@ def main() -> None:
     if options.corpus_only:
         return
 
+    if not options.japanese:
+        FLAN_T5.require()
+        embeddings.MINILM.require()
     judge = refitted("all", corpus=corpus)
     rows = [
         judged("Out of the box"),
-        judged("Out of the box, with the corpus", corpus=corpus),
+        judged("Out of the box, weighed with the corpus", corpus=corpus, settings=BOTH),
         judged("Refitted", judge=judge),
-        judged("Refitted, with the corpus", judge=judge, corpus=corpus),
+        judged("Refitted, weighed with the corpus", judge=judge, corpus=corpus, settings=BOTH),
     ]
     if not options.japanese:
-        embeddings.MINILM.require()
+        started = time.perf_counter(), time.process_time()
+        list(judging.judge_acts(acts=texts))
+        wall, cpu = time.perf_counter() - started[0], time.process_time() - started[1]
+        print(f"Acts a second: {len(texts) / wall:.0f}. A CPU second: {len(texts) / cpu:.0f}.\n")
+        with patch.object(ConvertedT5, "available", False):
+            rows.append(judged("Embeddings alone, out of the box"))
+            rows.append(judged("Embeddings alone, refitted", judge=refitted("embeddings")))
         with patch.object(embeddings, "available", return_value=False):
             rows.append(judged("No extras, out of the box"))
             rows.append(judged("No extras, refitted", judge=refitted("words")))

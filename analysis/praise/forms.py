@@ -17,8 +17,8 @@ from surveys.web.uploads import TABLE_TYPES, UploadField, id_column_field
 # Lists, labels and lexicons are read while the request waits.
 SMALL_FILE = 10 * MEGABYTE
 METHODS = {
-    "both": _("Learned judge and corpus"),
-    "learned": _("Learned judge alone"),
+    "learned": _("Learned judge; the corpus is only shown"),
+    "both": _("Learned judge, weighed with the corpus"),
     "corpus": _("Corpus alone, as in the paper"),
 }
 LEXICONS = {

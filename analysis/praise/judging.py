@@ -10,18 +10,18 @@ from filelock import FileLock
 
 from analysis.core.praise import lexicons
 from analysis.core.praise.acts import LISTS, UNSURE, Act
+from analysis.core.praise.encoders import Encoder, best_encoder
 from analysis.core.praise.evidence import ActMention, Evidence, gather
 from analysis.core.praise.learned import Judge, Opinion
 from analysis.core.praise.reading import Unreadable, read_act, search_terms
 from analysis.core.praise.settings import PraiseSettings, checked_name
 from analysis.core.praise.verdicts import ActVerdict, decide
-from analysis.core.text import embeddings
 from analysis.models.praise import Corpus, CorpusFile, PraiseJudge, PraiseLexicon
 from analysis.praise import index
 from surveys.core.errors import InputError
 
 COLUMNS = ("act", "verdict", "probability", "basis")
-BATCH = 500
+BATCH = 100  # with the language model, a few seconds of work
 DEFAULTS = PraiseSettings()
 
 
@@ -57,9 +57,7 @@ def judge_acts(
     """One verdict per act, in order. `lexicon` takes the place of the built-in one."""
     if corpus is None and settings.method == "corpus":
         raise InputError("The corpus method needs a corpus.")
-    searcher = (
-        Searcher(corpus, settings, lexicon) if corpus and settings.method != "learned" else None
-    )
+    searcher = Searcher(corpus, settings, lexicon) if corpus else None
     refitted = {judge.language: Judge.from_bytes(bytes(judge.weights))} if judge else {}
     weights = judge.category_weights if judge else {}
     for start in range(0, len(acts), BATCH):
@@ -90,12 +88,12 @@ def save_lexicon(*, name: str, entries: Mapping[str, int], user: User | None) ->
 
 
 @cache
-def built_in_judge(language: str, with_embeddings: bool) -> Judge:
+def built_in_judge(language: str, encoder: Encoder) -> Judge:
     """Fitted on first use. Each machine keeps its own copy, until the lists or the code change."""
     digest = hashlib.sha256()
     for source in sorted([*LISTS.glob("*/*"), *LISTS.parent.glob("*.py")]):
         digest.update(source.read_bytes())
-    stem = f"praise-{language}-{'embeddings' if with_embeddings else 'words'}"
+    stem = f"praise-{language}-{encoder}"
     folder = site.DATA_DIR / "cache"
     folder.mkdir(exist_ok=True)
     path = folder / f"{stem}-{digest.hexdigest()[:16]}.npz"
@@ -106,19 +104,15 @@ def built_in_judge(language: str, with_embeddings: bool) -> Judge:
             for outdated in folder.glob(f"{stem}-*"):
                 outdated.unlink()
             partial = path.with_suffix(".partial")
-            partial.write_bytes(fit_built_in(language, with_embeddings).to_bytes())
+            partial.write_bytes(fit_built_in(language, encoder).to_bytes())
             partial.replace(path)
         return Judge.from_bytes(path.read_bytes())
-
-
-def can_embed(language: str) -> bool:
-    return language == "en" and embeddings.available()
 
 
 def _opinions(acts: list[Act], refitted: Mapping[str, Judge]) -> dict[Act, Opinion | None]:
     opinions: dict[Act, Opinion | None] = {}
     for language in {act.language for act in acts}:
-        judge = refitted.get(language) or built_in_judge(language, can_embed(language))
+        judge = refitted.get(language) or built_in_judge(language, best_encoder(language))
         alike = [act for act in acts if act.language == language]
         opinions.update(zip(alike, judge.opinions(alike), strict=True))
     return opinions

@@ -10,12 +10,13 @@ import numpy as np
 from django.contrib.auth.models import User
 
 from analysis.core.praise.acts import Act
+from analysis.core.praise.encoders import best_encoder
 from analysis.core.praise.reading import LONGEST_ACT, Unreadable, read_act
 from analysis.core.praise.settings import PraiseSettings, checked_name
 from analysis.jobs import kinds, runner
 from analysis.models import Job
 from analysis.models.praise import Corpus, PraiseJudge
-from analysis.praise.judging import DEFAULTS, Searcher, can_embed
+from analysis.praise.judging import DEFAULTS, Searcher
 from analysis.praise.queries import refit_subject
 from surveys.core.errors import InputError
 
@@ -52,11 +53,11 @@ def refit_judge(job: Job) -> None:
     language, settings = acts[0].language, PraiseSettings(**job.arguments["settings"])
     corpus = Corpus.objects.filter(pk=job.arguments["corpus"]).first()
     searcher = Searcher(corpus, settings) if corpus else None
-    progress = partial(runner.report, job)
-    judge, figures = refit(acts, labels, embeddings=can_embed(language), on_fold=progress)
+    mentions = [searcher.mentions(act) for act in acts] if searcher else []
+    encoder, progress = best_encoder(language), partial(runner.report, job)
+    judge, figures = refit(acts, labels, encoder=encoder, mentions=mentions, progress=progress)
     weights: dict[str, float] = {}
-    if searcher:
-        mentions = [searcher.mentions(act) for act in acts]
+    if mentions:
         weights, of_corpus = weigh_categories(acts, labels, mentions, settings.threshold)
         figures += of_corpus
     fields = {

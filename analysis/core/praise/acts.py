@@ -30,6 +30,14 @@ class Act:
     affirmative: str  # the act without its negation
     particle: str = ""
     conjugation: str = ""
+    written: str = ""
+    refused: bool = False  # negated by a deed of its own, such as refusing or quitting
+    doubly_negated: bool = False  # it holds a second negative, which no rule could cancel
+
+    @property
+    def omitted(self) -> bool:
+        """Whether it only says that something was not done."""
+        return self.negated and not self.refused and not self.doubly_negated
 
     @property
     def gist(self) -> str:

@@ -1,9 +1,12 @@
 """English acts and sentences, by rule."""
 
 import re
+from dataclasses import replace
 from functools import cache, lru_cache
+from itertools import pairwise, takewhile
 
 from analysis.core.praise.acts import DENIAL, GAP, LISTS, Act, Chunk
+from analysis.core.praise.clauses import split_clauses
 from analysis.core.text.sentiment import valences
 from analysis.core.text.tokens import TOKEN, is_known, normal, tag, token_spans, words
 
@@ -13,8 +16,14 @@ def _set(text: str) -> frozenset[str]:
 
 
 NEGATORS = _set("not never no cannot without dont didnt doesnt wont cant isnt wasnt")
-DENY_INFINITIVE = _set("refuse fail neglect forget decline")  # "refused to help"
+NOBODY = _set("nobody nothing none")
+DENY_INFINITIVE = _set(  # "refused to help"
+    "refuse fail neglect forget decline hesitate afraid reluctant unable unwilling"
+)
 DENY_GERUND = _set("stop quit avoid resist")  # "stopped lying"
+REFUSALS = _set("refuse decline stop quit resist")
+# A negative after one of these is in a clause of its own: "helped people who cannot walk".
+INNER_CLAUSE_STARTS = _set("who whom whose which when if while")
 MAY_DENY = DENY_INFINITIVE | DENY_GERUND
 LEAD_ON = _set("try want choose decide promise")  # "tried not to shout"
 AUXILIARIES = _set("be do have will would shall should can could may might must to")
@@ -33,6 +42,15 @@ MARKERS = {
     "temporal": ("after", "before", "when", "while", "once"),
 }
 DENIED_BE = re.compile(r"\b(is|are|was|were)n['’]t", re.IGNORECASE)
+# These look negative, but say that the act was done.
+FALSE_NEGATIVE = re.compile(
+    r"\b(?:(?:did|do|does|would) ?(?:not|n['’]?t)|never|not) "
+    r"(?:(?:think|thinks|thought|thinking) twice (?:about|before)|mind(?:s|ed|ing)?(?= \w+ing\b)"
+    r"|hesitat\w+ (?:about|before|in))\b"
+    r"|\b(?:can ?not|can['’]?t|could ?(?:not|n['’]?t)) (?:help but|help(?= \w+ing\b)|wait to)\b"
+    r"|\b(?:not only|no doubt|not long ago)\b",
+    re.IGNORECASE,
+)
 AFFIXES = re.compile("^(?:un|mis|over)|(?:ing|ed|ly|ful|ness|s)$")
 ENDINGS = (("ies", "y"), ("ied", "y"), ("ing", "e"), ("ing", ""), ("ed", "e"), ("ed", ""))
 
@@ -72,7 +90,7 @@ def chunks(text: str) -> list[Chunk]:
         word, new_reach = _role(hit[0])
         following = hits[place][0] if word in MAY_DENY and place < len(hits) else ""
         if following and _denies(word, normal(following)):
-            reach = NEGATION_REACH
+            reach = 0 if reach > 0 else NEGATION_REACH  # "did not refuse to help"
         elif word:
             found.append(Chunk(word, reach > 0, *hit.span()))
             reach -= 1
@@ -99,19 +117,18 @@ def parse(text: str) -> Act:
     >>> act.verb, act.object, act.negated, act.affirmative
     ('keep', 'promise', True, 'my brother keep his promises')
     """
-    tokens = words(DENIED_BE.sub(r"\1 not", text))
-    place, denials = _find_verb(tokens)
-    verb, rest = dictionary_form(tokens[place]), tokens[place + 1 :]
-    if _denied_after(verb, rest):
-        denials.append(place + 1)
-    dropped = set(denials)
-    for denial in denials:
-        if denial and tokens[denial - 1] in ("do", "does", "did"):
-            dropped.add(denial - 1)
-        if tokens[denial + 1 : denial + 2] == ["to"] and not _negates(tokens[denial]):
-            dropped.add(denial + 1)
-    affirmative = " ".join(token for at, token in enumerate(tokens) if at not in dropped)
-    return Act("en", verb, _find_object(rest), len(denials) % 2 == 1, affirmative)
+    plain = DENIED_BE.sub(r"\1 not", text)
+    clauses = split_clauses(FALSE_NEGATIVE.sub(" ", plain)) or split_clauses(plain)
+    main = [(_parse_clause(one.words), one.words) for one in clauses if one.is_main]
+    doubly_negated = any(act.doubly_negated for act, _ in main)
+    if done := [act for act, _ in main if not act.negated]:
+        # The act is what was done. Each negative stays in its clause, as words for the judge.
+        head = done[0]
+        parts = [" ".join(written) if act.negated else act.affirmative for act, written in main]
+        parts += [" ".join(one.words) for one in clauses if not one.is_main]
+    else:
+        head, parts = main[0][0], [act.affirmative for act, _ in main]
+    return replace(head, affirmative=", ".join(parts), written=text, doubly_negated=doubly_negated)
 
 
 def expand(act: Act) -> dict[str, str]:
@@ -131,6 +148,32 @@ def expand(act: Act) -> dict[str, str]:
 
 def search_terms(act: Act) -> list[str]:
     return terms(f"{act.verb} {act.object}")
+
+
+def _parse_clause(tokens: list[str]) -> Act:
+    place, denials = _find_verb(tokens)
+    verb, rest = dictionary_form(tokens[place]), tokens[place + 1 :]
+    if _denied_after(verb, rest):
+        denials.append(place + 1)
+    dropped = set(denials)
+    for denial in denials:
+        if denial and tokens[denial - 1] in ("do", "does", "did"):
+            dropped.add(denial - 1)
+        if tokens[denial + 1 : denial + 2] == ["to"] and not _negates(tokens[denial]):
+            dropped.add(denial + 1)
+    kept = [token for at, token in enumerate(tokens) if at not in dropped]
+    negated = len(denials) % 2 == 1
+    # "Never did nothing" may mean either thing, where "never failed to help" is plain.
+    is_stacked = sum(_negates(tokens[at]) or tokens[at] in NOBODY for at in denials) > 1
+    return Act(
+        "en",
+        verb,
+        _find_object(rest),
+        negated,
+        " ".join(kept),
+        refused=negated and any(dictionary_form(tokens[at]) in REFUSALS for at in denials),
+        doubly_negated=is_stacked or (negated and _holds_negative(kept)),
+    )
 
 
 @lru_cache(maxsize=200_000)
@@ -172,11 +215,22 @@ def _denies(token: str, following: str) -> bool:
 
 def _denied_after(verb: str, rest: list[str]) -> bool:
     """As in "was not honest" and "showed no respect", but not "took no for an answer"."""
-    if len(rest) < 2 or verb == "say":
+    if not rest or verb == "say":
         return False
+    if rest[0] in NOBODY or len(rest) == 1:
+        return rest[0] in NOBODY
     if verb == "be" and rest[0] in ("not", "never"):
         return True
     return rest[0] == "no" and rest[1] not in FUNCTION_WORDS
+
+
+def _holds_negative(tokens: list[str]) -> bool:
+    """Whether these words deny something, before any inner clause begins."""
+    own = list(takewhile(lambda token: token not in INNER_CLAUSE_STARTS, tokens))
+    return any(
+        _negates(token) or token in NOBODY or _denies(token, following)
+        for token, following in pairwise([*own, ""])
+    )
 
 
 def _find_verb(tokens: list[str]) -> tuple[int, list[int]]:
@@ -184,12 +238,12 @@ def _find_verb(tokens: list[str]) -> tuple[int, list[int]]:
     denials, in_subject = [], tokens[0] in DETERMINERS
     for place, token in enumerate(tokens[:-1]):
         word, following = dictionary_form(token), tokens[place + 1]
-        if (_negates(token) and following != "only") or _denies(token, following):
+        if _negates(token) or _denies(token, following):
             denials.append(place)
             in_subject = False
         elif word in AUXILIARIES | LEAD_ON:
             in_subject = False
-            if not _leads_to_verb(word, tokens[place + 1 : place + 3]):
+            if not _leads_to_verb(word, tokens[place + 1 :]):
                 return place, denials
         elif word in PRONOUNS or token in ("please", "not") or tag(token) == "RB":
             continue
@@ -206,7 +260,8 @@ def _leads_to_verb(word: str, following: list[str]) -> bool:
     if word in LEAD_ON:
         return is_denied or following[0] == "to"
     if word == "be":
-        return tag(following[-1] if is_denied else following[0]) == "VBG"
+        first, second, *_ = (*following[is_denied:], "", "")
+        return tag(first) == "VBG" or _denies(first, second)
     if word in ("do", "have"):
         return is_denied or (word == "have" and tag(following[0]) in ("VBN", "VBD"))
     return True

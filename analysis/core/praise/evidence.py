@@ -82,9 +82,12 @@ class Forms:
 
 
 def gather(act: Act, candidates: Iterable[str], lexicon: Lexicon, side: str) -> list[ActMention]:
-    """The sentences that hold a form of the act, and are negated just when the act is."""
+    """The sentences that hold a form of the act, and are negated just when the act is.
+
+    Copies of a sentence count once, so files that overlap do not add to each other's evidence.
+    """
     forms = Forms(act)
-    found = (_mention(act, text, forms, lexicon, side) for text in candidates)
+    found = (_mention(act, text, forms, lexicon, side) for text in dict.fromkeys(candidates))
     return list(islice(filter(None, found), MOST_SENTENCES))
 
 

@@ -28,8 +28,12 @@ def describe(act: Act) -> dict[str, float]:
         features |= {LETTER + letter: 0.3 for word in words for letter in word if letter >= "一"}
     verb_start = next((chunk.start for chunk in chunks if chunk.word == act.verb), 0)
     opposed_from = verb_start if act.verb in OPPOSING else len(act.affirmative)
+    denied = {chunk.start for chunk in chunks if chunk.negated}
     for name, lexicon in _lexicons(act.language).items():
-        matches = lexicon.matches(chunks)
+        # A harm that was not done, as in "left without stealing", earns nothing.
+        matches = (
+            one for one in lexicon.matches(chunks) if one.value < 0 or one.start not in denied
+        )
         if values := [
             (abs(one.value) if one.start > opposed_from else one.value) / 2 for one in matches
         ]:

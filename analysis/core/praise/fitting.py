@@ -1,6 +1,6 @@
 """Fitting the learned judge to the built-in list, and to a user's labelled acts beside it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
@@ -8,19 +8,21 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from analysis.core.evaluation import assign_folds, held_out
-from analysis.core.praise import learned
+from analysis.core.praise import language_model, learned
 from analysis.core.praise.acts import LISTS, Act
+from analysis.core.praise.encoders import Encoder, joint_vectors
 from analysis.core.praise.features import describe
 from analysis.core.praise.learned import Judge
 from analysis.core.praise.reading import LANGUAGES
 from analysis.core.text.embeddings import embed
 
 LABELS = {"bad": -1, "neutral": 0, "good": 1}
-WORD_WEIGHT, WORD_WEIGHT_ALONE = 0.15, 0.5
+WORD_WEIGHTS = {Encoder.WORDS: 0.5, Encoder.EMBEDDINGS: 0.15, Encoder.LANGUAGE_MODEL: 0.05}
 PENALTY = 0.3
 CALIBRATION_FOLDS = 5
 # Beside a user's acts, the whole built-in list counts as this many when calibrating.
 LIST_COUNTS_AS = 30
+ACTS_BETWEEN_REPORTS = 200
 
 
 def built_in_acts(language: str) -> tuple[list[Act], list[int]]:
@@ -36,19 +38,30 @@ class Examples:
     """A user's acts (labelled -1, 0 or 1) followed by the built-in ones, ready to fit on."""
 
     def __init__(
-        self, language: str, embeddings: bool, acts: Sequence[Act] = (), labels: Sequence[int] = ()
+        self,
+        language: str,
+        encoder: Encoder,
+        acts: Sequence[Act] = (),
+        labels: Sequence[int] = (),
+        on_encoded: Callable[[float], None] = lambda share: None,
     ) -> None:
         listed, listed_labels = built_in_acts(language)
         self.listed = np.arange(len(listed)) + len(acts)
-        acts = [*acts, *listed]
+        self.omitted = np.array([act.omitted for act in (*acts, *listed)])
+        acts = [encoder.view(act) for act in (*acts, *listed)]
         self.negated = np.array([act.negated for act in acts])
         self.labels = np.array([*labels, *listed_labels]) * np.where(self.negated, -1, 1)
         self.groups = np.array([act.gist for act in acts])
-        self.word_weight = WORD_WEIGHT if embeddings else WORD_WEIGHT_ALONE
+        self.word_weight = WORD_WEIGHTS[encoder]
         vectorizer = DictVectorizer()
         self.words = vectorizer.fit_transform(map(describe, acts))
         self.features = np.array(vectorizer.feature_names_)
-        self.vectors = embed([act.affirmative for act in acts]) if embeddings else np.empty((0, 0))
+        self.vectors, self.centre, self.spread = np.empty((0, 0)), np.empty(0), np.empty(0)
+        texts = [act.affirmative for act in acts]
+        if encoder is Encoder.EMBEDDINGS:
+            self.vectors = embed(texts)
+        elif encoder is Encoder.LANGUAGE_MODEL:
+            self._encode(texts, on_encoded)
         self.similar = learned.similarity(self.vectors, self.vectors)
 
     def fit(self, own_rows: np.ndarray) -> Judge:
@@ -66,16 +79,27 @@ class Examples:
         return Judge(
             features=self.features,
             feature_weights=self.word_weight * (self.words.T @ weights),
-            examples=self.vectors,
+            examples=self.vectors.astype(np.float16),  # precise enough, and half the size
             example_weights=weights,
             good_curve=_curve(learned.good_inputs(scores)[sided], labels[sided] > 0, counts[sided]),
             neutral_curve=_curve(learned.neutral_inputs(scores), ~sided, np.ones(len(rows))),
+            state_centre=self.centre,
+            state_spread=self.spread,
         )
 
     def chances(self, judge: Judge, rows: np.ndarray) -> np.ndarray:
         """The probabilities that a judge from `fit` gives these rows, from the features at hand."""
         scores = self._scores(judge.example_weights)[rows]
-        return learned.chances(scores, self.negated[rows], judge.good_curve, judge.neutral_curve)
+        return judge.chances(scores, self.negated[rows], self.omitted[rows])
+
+    def _encode(self, texts: list[str], on_encoded: Callable[[float], None]) -> None:
+        own, parts = texts[: self.listed[0]], []
+        for start in range(0, len(own), ACTS_BETWEEN_REPORTS):
+            on_encoded(start / len(own))
+            parts.append(language_model.states(own[start : start + ACTS_BETWEEN_REPORTS]))
+        listed = language_model.kept_states(texts[len(own) :])
+        self.centre, self.spread = listed.mean(axis=0), listed.std(axis=0)
+        self.vectors = joint_vectors(texts, np.vstack([*parts, listed]), self.centre, self.spread)
 
     def _scores(self, weights: np.ndarray) -> np.ndarray:
         scores = self.word_weight * (self.words @ (self.words.T @ weights))
@@ -84,7 +108,7 @@ class Examples:
     def _solve(self, rows: np.ndarray) -> np.ndarray:
         """Solve kernel ridge regression, (K + lambda I) alpha = y, on these rows.
 
-        K = word_weight XX' + the embeddings' Gaussian kernel, and lambda is PENALTY. The result is
+        K = word_weight XX' + the vectors' Gaussian kernel, and lambda is PENALTY. The result is
         alpha, (examples, 2), zero outside `rows`. Conjugate gradients need no copy of K.
         """
         used = np.isin(np.arange(len(self.labels)), rows)
@@ -97,8 +121,8 @@ class Examples:
         return np.column_stack([cg(system, 1.0 * used * one, rtol=1e-3)[0] for one in targets])
 
 
-def fit_built_in(language: str, embeddings: bool) -> Judge:
-    return Examples(language, embeddings).fit(np.arange(0))
+def fit_built_in(language: str, encoder: Encoder) -> Judge:
+    return Examples(language, encoder).fit(np.arange(0))
 
 
 def _curve(inputs: np.ndarray, happened: np.ndarray, counts: np.ndarray) -> np.ndarray:

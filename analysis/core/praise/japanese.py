@@ -94,6 +94,7 @@ def parse(text: str) -> Act:
         affirmative=text[: verb.start] + verb.spelt if last.negated else text,
         particle=particle if noun else "",
         conjugation=verb.conjugation,
+        written=text,
     )
 
 

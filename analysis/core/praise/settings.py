@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from surveys.core.errors import InputError
 
-METHODS = ("both", "learned", "corpus")
+METHODS = ("learned", "both", "corpus")
 LEXICONS = ("combined", "social", "emotion", "polarity")
 SIDES = ("right", "left", "whole")
 LONGEST_NAME = 100
@@ -12,7 +12,8 @@ LONGEST_NAME = 100
 
 @dataclass(frozen=True)
 class PraiseSettings:
-    method: str = "both"
+    # The corpus method has not been seen to help, so by default it only supplies evidence to read.
+    method: str = "learned"
     lexicon: str = "combined"
     side: str = "right"
     threshold: float = 0.5  # the share of matches that one side must exceed

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from analysis.core.praise.acts import NOT_PRAISEWORTHY, PRAISEWORTHY, UNSURE, Act
 from analysis.core.praise.evidence import Evidence
-from analysis.core.praise.learned import Opinion
+from analysis.core.praise.learned import MOST_FOR_OMISSION, Opinion
 from analysis.core.praise.settings import PraiseSettings
 
 # An act is praiseworthy when "good" has this chance, and not when the other two together have it.
@@ -36,7 +36,9 @@ def decide(
     """`evidence` is None without a corpus, and `opinion` where the judge has none."""
     reasons = [] if settings.method == "corpus" else [_opinion_in_words(act, opinion)]
     weighed, majority = opinion or NO_OPINION, 0
-    if evidence is not None:
+    if evidence is not None and settings.method == "learned":
+        reasons.append(_evidence_in_words(evidence) + ", not counted" * bool(evidence.mentions))
+    elif evidence is not None:
         weighed, majority = weigh(weighed, evidence), evidence.majority(settings.threshold)
         reasons.append(_evidence_in_words(evidence))
     confident = (weighed.good >= SURE) - (weighed.good <= 1 - SURE)
@@ -64,9 +66,13 @@ def weigh(opinion: Opinion, evidence: Evidence) -> Opinion:
 
 
 def _opinion_in_words(act: Act, opinion: Opinion | None) -> str:
+    if opinion is None and act.doubly_negated:
+        return "learned judge: cannot tell what this double negative means"
     if opinion is None:
         return "learned judge: knows none of these words"
     chances = f"{opinion.good:.0%} good, {opinion.neutral:.0%} neutral, {opinion.bad:.0%} bad"
+    if act.omitted and opinion.good == MOST_FOR_OMISSION:
+        chances += ", since merely not doing harm earns no praise"
     return f"learned judge{' (negated act)' if act.negated else ''}: {chances}"
 
 

@@ -12,6 +12,7 @@ from surveys.core.errors import InputError
 LIBRARIES = {
     "embeddings": ("huggingface_hub", "onnxruntime", "tokenizers"),
     "parsing": ("huggingface_hub", "spacy"),
+    "praise": ("huggingface_hub", "onnxruntime", "tokenizers", "ctranslate2", "safetensors"),
 }
 
 
@@ -71,9 +72,4 @@ SPACY_ENGLISH = Pretrained(
     ("config.cfg", "parser/model", "ner/model"),
     whole=True,
     package="en_core_web_sm",
-)
-
-MODELS = (
-    MINILM,
-    SPACY_ENGLISH,
 )

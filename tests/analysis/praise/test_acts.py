@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.core.praise import files, japanese, lexicons
+from analysis.core.praise.encoders import Encoder
 from analysis.core.praise.evidence import Evidence, gather
-from analysis.core.praise.fitting import built_in_acts, fit_built_in
+from analysis.core.praise.fitting import built_in_acts
 from analysis.core.praise.reading import (
     Unreadable,
     clean_sentences,
@@ -159,15 +160,6 @@ def test_emoticons_end_sentences_and_unusable_ones_go():
     assert list(clean_sentences(text)) == ["宿題をやった", "褒められたよ", "See now"]
 
 
-def test_denying_an_act_mirrors_its_opinion():
-    judge = fit_built_in("en", embeddings=False)
-    pairs = [("rescued a kitten", "never rescued a kitten"), ("stole a car", "didn't steal a car")]
-    for pair in pairs:
-        done, denied = judge.opinions([read_act(text) for text in pair])
-        assert abs(done.good - done.bad) > 0.5
-        assert (done.good, done.neutral) == pytest.approx((denied.bad, denied.neutral))
-
-
 def nonsense_acts():
     things = "lamp desk wall roof barn coat ship rope tent drum fork kite sock gate bell".split()  # noqa: SIM905
     verbs = ["rotate", "polish", "inspect", "label"]
@@ -177,11 +169,24 @@ def nonsense_acts():
 def test_refitting_learns_a_users_labels_but_finds_nothing_in_coin_flips():
     acts = nonsense_acts()
     labels = np.repeat([1, -1, 1, -1], 15)
-    judge, (before, after) = refit(acts, labels, embeddings=False)
+    judge, (before, after) = refit(acts, labels, encoder=Encoder.WORDS)
     assert before.accuracy < 0.8 < 0.95 < after.accuracy
     assert judge.opinions([read_act("polish the chair")])[0].bad > 0.6
     flips = np.random.default_rng(0).permutation(labels)
-    assert refit(acts, flips, embeddings=False)[1][1].accuracy < 0.7
+    assert refit(acts, flips, encoder=Encoder.WORDS)[1][1].accuracy < 0.7
+
+
+def test_refitting_says_whether_counting_the_corpus_helps():
+    acts = nonsense_acts()
+    flips = np.random.default_rng(0).permutation(np.repeat([1, -1], 30))
+    endings = {1: "and got thanked and praised", -1: "and got punished and arrested"}
+    found = [
+        mentions(act.written, *(f"{n} of us {act.written} {endings[label]}." for n in range(50)))
+        for act, label in zip(acts, flips, strict=True)
+    ]
+    _, (_, alone, counted) = refit(acts, flips, encoder=Encoder.WORDS, mentions=found)
+    assert counted.method == "refitted with corpus"
+    assert alone.accuracy < 0.7 < 0.9 < counted.accuracy
 
 
 def test_category_weights_are_learned_without_the_acts_that_score_them():

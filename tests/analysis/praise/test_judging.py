@@ -7,6 +7,7 @@ from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection
 
 from analysis.core.praise import japanese
+from analysis.core.praise.language_model import FLAN_T5, ConvertedT5, states
 from analysis.core.text import embeddings
 from analysis.jobs import runner
 from analysis.models import Job
@@ -27,8 +28,10 @@ We saw a movie and loved it. They rotated the gasket and were arrested.
 
 @pytest.fixture(autouse=True)
 def base_install(request, monkeypatch):
-    if "with_embeddings" not in request.node.name:
-        monkeypatch.setattr(embeddings, "available", lambda: False)
+    if "language_model" not in request.node.name:
+        monkeypatch.setattr(ConvertedT5, "available", False)
+        if "with_embeddings" not in request.node.name:
+            monkeypatch.setattr(embeddings, "available", lambda: False)
 
 
 @pytest.fixture
@@ -77,6 +80,32 @@ def test_it_works_with_embeddings(judge):
     check_the_basics(judge)
 
 
+def test_the_language_model_judges_what_words_alone_cannot(judge):
+    require(FLAN_T5.available, "needs the praise extra and its model")
+    check_the_basics(judge)
+    expected = {
+        "without asking, stole a car": "not praiseworthy",
+        "did not hesitate to help": "praiseworthy",
+        "did not steal": "not praiseworthy",
+        "never did nothing wrong": "unsure",
+        "gave a kidney to a stranger": "praiseworthy",
+        "put bleach in his coffee": "not praiseworthy",
+    }
+    assert {row["act"]: row["verdict"] for row in judge(expected)} == expected
+    beside_others = states(["fed a cat", "left a very long and detailed note for the new tenant"])
+    assert beside_others[0] == pytest.approx(states(["FED A CAT."])[0], abs=0.02)
+
+
+def test_a_judge_refitted_with_the_language_model_needs_it(judge, write, monkeypatch):
+    require(FLAN_T5.available, "needs the praise extra and its model")
+    run(*training_command(write), "--good", "0")
+    rows = judge(["rotate the chair", "polish the chair"], "--judge", "mine")
+    assert [float(row["probability"]) > 0.5 for row in rows] == [True, False]
+    monkeypatch.setattr(ConvertedT5, "available", False)
+    with pytest.raises(CommandError, match="persense fetch_models"):
+        judge(["rotate the chair"], "--judge", "mine")
+
+
 def test_japanese_is_judged_with_its_extra_and_unsure_without(judge, monkeypatch):
     require(japanese.installed(), "needs the japanese extra")
     rows = judge(["友達との約束を守った", "友達との約束を守らなかった", "映画を見た"])
@@ -94,10 +123,14 @@ def test_every_row_gets_a_row_and_says_why_it_is_unsure(judge):
     assert rows[4]["act"] == "'=1+1"
 
 
-def test_a_corpus_adds_its_evidence_and_decides_where_the_judge_knows_nothing(judge, write):
+def test_a_corpus_shows_its_evidence_and_counts_only_on_request(judge, write):
     run("corpus_add", "c", write("a.txt", STORIES))
     acts = ["kept a promise", "did not keep a promise", "saw a movie", "rotated the gasket"]
-    rows, alone = judge(acts, "--corpus", "c"), judge(acts)
+    shown, alone = judge(acts, "--corpus", "c"), judge(acts)
+    assert shown[0]["basis"].endswith("0 negative matches in 2 sentences, not counted")
+    for column in ("verdict", "probability"):
+        assert [row[column] for row in shown] == [row[column] for row in alone]
+    rows = judge(acts, "--corpus", "c", "--method", "both")
     assert rows[0]["basis"].endswith("corpus: 2 positive and 0 negative matches in 2 sentences")
     assert rows[1]["basis"].endswith("corpus: 0 positive and 1 negative matches in 1 sentence")
     assert float(rows[0]["probability"]) > float(alone[0]["probability"])
@@ -183,11 +216,15 @@ def test_a_lost_index_is_rebuilt_and_a_deleted_corpus_leaves_it(judge, write, ru
         assert (cursor.fetchall(), CorpusSentence.objects.count()) == ([], 0)
 
 
-def test_a_refitted_judge_is_scored_stored_and_used(judge, write):
+def training_command(write):
     things = "lamp desk wall roof barn coat ship rope tent drum fork kite".split()  # noqa: SIM905
     rows = [f"rotate the {one},0\npolish the {one},1\n" for one in things]
     labelled = write("l.csv", "act,wrong\n" + "".join(rows))
-    train = ("praise_train", labelled, "--name", "mine", "--act", "act", "--label", "wrong")
+    return "praise_train", labelled, "--name", "mine", "--act", "act", "--label", "wrong"
+
+
+def test_a_refitted_judge_is_scored_stored_and_used(judge, write):
+    train = training_command(write)
     with pytest.raises(CommandError, match="--good"):
         run(*train)
     figures = {row["method"]: row for row in run(*train, "--good", "0")}

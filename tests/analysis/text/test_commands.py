@@ -4,6 +4,7 @@ import io
 import pytest
 from django.core.management import CommandError, call_command
 
+from analysis.core.praise.language_model import FLAN_T5, ConvertedT5
 from analysis.core.text import pretrained
 from analysis.models.text import TextModel
 from tests.analysis.text import planted
@@ -70,11 +71,12 @@ def test_fetch_models_names_a_failure_and_goes_on(monkeypatch):
             raise OSError
 
     monkeypatch.setattr(pretrained.Pretrained, "fetch", fetch)
+    monkeypatch.setattr(ConvertedT5, "fetch", fetch)
     monkeypatch.setattr(pretrained.Pretrained, "extra_installed", True)
     unreachable, notes = [pretrained.MINILM], io.StringIO()
     call_command("fetch_models", stderr=notes)
-    assert "Could not reach Xenova/all-MiniLM-L6-v2" in notes.getvalue()
+    assert "Could not fetch Xenova/all-MiniLM-L6-v2" in notes.getvalue()
     assert "spacy/en_core_web_sm is ready" in notes.getvalue()
-    unreachable = pretrained.MODELS
+    unreachable = [pretrained.MINILM, pretrained.SPACY_ENGLISH, FLAN_T5]
     with pytest.raises(CommandError, match="No model could be fetched"):
         call_command("fetch_models", stderr=notes)
