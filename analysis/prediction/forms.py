@@ -66,7 +66,7 @@ class ItemFileForm(forms.Form):
     file = UploadField(
         label=_("Item answers"),
         help_text=_(
-            "CSV, XLSX or SPSS, with a row per person and a column per item, "
+            "CSV, Excel, SPSS or Stata, with a row per person and a column per item, "
             "headed by its key or wording. The file is not stored."
         ),
         limit=20 * 1024 * 1024,

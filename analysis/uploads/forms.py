@@ -42,7 +42,9 @@ OPTION_INSTRUCTIONS = {
 
 
 class UploadForm(forms.Form):
-    file = UploadField(label=_("Data file"), help_text=_("CSV, TSV, XLSX or SPSS, up to 200 MB."))
+    file = UploadField(
+        label=_("Data file"), help_text=_("CSV, Excel, SPSS or Stata, up to 200 MB.")
+    )
     sheet = forms.CharField(
         label=_("Sheet"),
         help_text=_("For a workbook. Left empty, the largest sheet is read."),

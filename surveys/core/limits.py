@@ -10,6 +10,11 @@ MAX_ROWS = 1_000_000
 MAX_SIMULATED_PEOPLE = 1_000_000
 MAX_COLUMNS = 5_000
 MAX_CELLS = 120_000_000
+# The library that reads workbooks takes no larger sheet.
+MAX_SHEET_CELLS = 100_000_000
+# A sheet may span this many cells more than its filled ones account for.
+MAX_STRAY_CELLS = 2_000_000
+EMPTY_CELLS_PER_FILLED = 20
 
 
 def check_size(name: str, size: int, limit: int = MAX_FILE_BYTES) -> None:

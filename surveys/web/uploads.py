@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from surveys.core.errors import InputError
 from surveys.core.limits import MAX_FILE_BYTES, check_size
 
-TABLE_TYPES = ".csv,.tsv,.txt,.xlsx,.sav,.zsav"
+TABLE_TYPES = ".csv,.tsv,.txt,.xlsx,.xls,.sav,.zsav,.dta"
 
 
 class UploadField(forms.FileField):

@@ -19,7 +19,7 @@ from surveys.core.tables.files import guess_encoding
 from surveys.core.tables.roster import read_column
 from surveys.core.tables.spelling import fold
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".sav", ".zsav")
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".sav", ".zsav", ".dta")
 LONGEST_LINE = 100_000
 MOST_LEXICON_ENTRIES = 100_000
 LONGEST_ENTRY = 100

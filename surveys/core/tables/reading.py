@@ -1,4 +1,4 @@
-"""Reading a table from CSV, TSV, XLSX or SPSS. The content tells which, not the file's name."""
+"""Reading a table from text, Excel, SPSS or Stata. The content tells which, not the name."""
 
 import re
 from collections.abc import Sequence
@@ -11,10 +11,11 @@ from surveys.core.limits import check_size
 from surveys.core.tables.delimited import read_delimited
 from surveys.core.tables.files import decode_text, guess_encoding
 from surveys.core.tables.source import Source
-from surveys.core.tables.workbooks import read_workbook
+from surveys.core.tables.workbooks import read_xlsx
 
+# Before release 13, a Stata file starts with its version, its byte order and a 1.
+STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01")
 OTHER_FORMATS = {
-    b"\xd0\xcf\x11\xe0": "an .xls workbook, or one with a password",
     b"%PDF-": "a PDF",
     b"\x1f\x8b": "compressed",
     b"PAR1\x15": "a Parquet file",
@@ -43,14 +44,18 @@ def read_source(
     """The cells in their compact form, with all that the file says about its columns."""
     check_size(name, len(content))
     if content.startswith(b"PK\x03\x04"):
-        return read_workbook(content, name, expected, sheet)
-    if content.startswith((b"$FL2", b"$FL3")):
-        from surveys.core.tables.spss import read_spss  # slow to import
+        return read_xlsx(content, name, expected, sheet)
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        from surveys.core.tables.xls import read_xls  # slow to import
 
-        return read_spss(content, name)
+        return read_xls(content, name, expected, sheet)
+    if (is_spss := content.startswith((b"$FL2", b"$FL3"))) or STATA.match(content):
+        from surveys.core.tables.labelled import read_labelled  # slow to import
+
+        return read_labelled(content, name, "SPSS" if is_spss else "Stata")
     for signature, kind in OTHER_FORMATS.items():
         if content.startswith(signature):
-            raise InputError(f"{name} is {kind}. Save it as CSV, XLSX or SPSS .sav.")
+            raise InputError(f"{name} is {kind}. Save it as CSV, Excel, SPSS .sav or Stata .dta.")
     read_as = encoding or guess_encoding(content, name)
     text = decode_text(content, name, read_as)
     source = read_delimited(text.encode(errors="replace"), expected)

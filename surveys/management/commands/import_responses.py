@@ -25,7 +25,7 @@ SETTINGS = ("inventory", "time_unit", "date_order", "time_zone", "all_new")
 
 class Command(PersenseCommand):
     help = (
-        "Create a study from a CSV, TSV, XLSX or SPSS file, or add the file's new people to one. "
+        "Create a study from a CSV, Excel, SPSS or Stata file, or add its new people to one. "
         "COLS is a comma-separated list of column names and FIRST:LAST ranges."
     )
 

@@ -64,7 +64,7 @@ def test_each_limit_is_refused_under_a_memory_cap(tmp_path):
         (text("a,b\n" + "1,2\n" * 100 + "1," * 20_000_000), "Row 102 is longer than"),
         (text(header(5_000) + "1\n" * 900_000), "more than 120,000,000 cells"),
         (text(header(5_000) + '"1"\n' * 900_000), "more than 120,000,000 cells"),
-        (far_corner, "more than 120,000,000 cells"),
+        (far_corner, "reaches as far as cell EWV900000"),
         (swelling, "larger than the limit of 500 MB"),
         (text("a,b\n" + "1,2\n" * 1_000_000), "read (1000000, 2)"),
     ]
