@@ -42,7 +42,7 @@ class History:
         """Fill in (code, label) pairs: a label gets the code it had before, or one never used."""
         known = self.options(key)
         used = {code for code, _ in wanted if code}
-        values = {option.value for option in known.values()}
+        values = set(map(_stated_value, known.values()))
         fresh = (
             code
             for code in range(1, MAX_CODE + 1)
@@ -104,7 +104,9 @@ class History:
                     f"gives the label “{option.label}” to option {option.code}, but stored answers "
                     f"with that label have the code {owner}. Move the option; do not retype it."
                 )
-            if option.code in before and before[option.code].value != option.value:
+            if option.code in before and _stated_value(before[option.code]) != _stated_value(
+                option
+            ):
                 return f"has been published with another value for “{option.label}”. {AS_NEW}"
         every_option = before | {option.code: option for option in question.options}
         if problem := _shared_value(every_option.values()):
@@ -122,6 +124,11 @@ class History:
 def _shared_value(options: Iterable[Option]) -> str | None:
     value = first_repeated(option.value for option in options)
     return f"would have two options that exports show as {value!r}." if value else None
+
+
+def _stated_value(option: Option) -> str:
+    """Its value, leaving aside one that merely follows its label."""
+    return option.source_value or str(option.code)
 
 
 def _meaning(option: Option) -> str:

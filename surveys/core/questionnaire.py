@@ -6,9 +6,10 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from surveys.core.frozen import Code, Frozen, Key, first_repeated
+from surveys.core.numbered_labels import values_from_labels
 from surveys.core.scoring import Points, Purpose, Scale, Scoring, Variable
 
 Part = TypeVar("Part", bound=Frozen)
@@ -44,11 +45,15 @@ class Option(Frozen):
     screens_out: bool = False
     # Set by `as_read`, and never stored with the questionnaire.
     points: Points | None = None
+    # Set by its question, where the code would pass for the number in a label. Never stored.
+    label_value: Annotated[str | None, Field(exclude=True)] = None
 
     @property
     def value(self) -> str:
         """What stands for this option in files and commands."""
-        return str(self.code) if self.source_value is None else self.source_value
+        if self.source_value is not None:
+            return self.source_value
+        return self.label_value or str(self.code)
 
 
 class Condition(Frozen):
@@ -60,6 +65,8 @@ class Question(Frozen):
     key: Key
     text: Annotated[str, Field(min_length=1)]
     role: Role = Role.QUESTION
+    # Declared before the options, so that their validator sees it.
+    origin: str = ""
     options: tuple[Option, ...] = ()
     # The options run from low to high, so they are never shuffled and models use their order.
     ordered: bool = False
@@ -68,7 +75,6 @@ class Question(Frozen):
     expected: Code | None = None
     show_if: Condition | None = None
     topic: str = ""
-    origin: str = ""
     sensitive: bool = False
 
     @cached_property
@@ -97,6 +103,21 @@ class Question(Frozen):
         if not values or values != sorted(values) or not all(map(math.isfinite, values)):
             values = [float(rank) for rank in range(1, len(options) + 1)]
         return {option.code: value for option, value in zip(options, values, strict=True)}
+
+    @field_validator("options")
+    @classmethod
+    def give_label_values(
+        cls, options: tuple[Option, ...], known: ValidationInfo
+    ) -> tuple[Option, ...]:
+        """An imported question's codes are its file's own values, so they stay."""
+        labels = {one.code: one.label for one in options if one.source_value is None}
+        values = {} if known.data.get("origin") == IMPORTED else values_from_labels(labels)
+        return tuple(
+            one
+            if one.label_value == values.get(one.code)
+            else _unchecked(one, label_value=values.get(one.code))
+            for one in options
+        )
 
     @model_validator(mode="after")
     def check_options(self) -> Self:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
+from surveys.core.numbered_labels import NUMBERED_LABEL
 from surveys.core.questionnaire import IMPORTED, Option, Question
 from surveys.core.scoring import OptionPoints, Step
 
@@ -12,8 +13,6 @@ DECLINES = re.compile(
 )
 # Off the scale, but a real option where the others have no order.
 OFF_SCALE = re.compile(r"(i )?(do not|don't) know|not applicable|does not apply|no answer")
-# "3", "-2", "7 - Strongly agree" and "0 = Never", but not "1-2 times" or "3 days".
-NUMBERED_LABEL = re.compile(r"([-+]?\d{1,9}(?:\.\d+)?)(?:\s*[-–=:.)(]\s*[^\d\s].*)?")
 
 
 def declines(label: str) -> bool:
