@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from analysis.core.prediction.targets import Group
+from analysis.exports.spss_codes import Answer, SpssCoding, spss_coding
 from analysis.exports.table import Choices, Table, unique_names, variable_names
 from analysis.prediction.data import current_merges
 from surveys.core.codes import MAX_CODE
@@ -51,11 +52,28 @@ class AnswerColumn:
         return written.cast(pa.float64() if "." in "".join(given) else pa.int32())
 
     @property
-    def value_labels(self) -> dict[float | str, str]:
-        if self.labels:
-            return {}
-        as_written = str if self.cell_of_code.type == pa.string() else float
-        return {as_written(value): label for value, label in self.meanings.values()}
+    def is_ordered(self) -> bool:
+        return self.question.ordered or self.question.role is Role.ITEM
+
+    @cached_property
+    def answers(self) -> list[Answer]:
+        """One for each value that the column can hold. A fused group has no points."""
+        points = self.question.points if self.is_ordered else {}
+        fused = {code for group in self.merged if len(group.codes) > 1 for code in group.codes}
+        declining = {option.code for option in self.question.options if option.declines}
+        answers = (
+            Answer(value, label, code in declining, None if code in fused else points.get(code))
+            for code, (value, label) in self.meanings.items()
+        )
+        return list({answer.value: answer for answer in answers}.values())
+
+    @cached_property
+    def spss_coding(self) -> SpssCoding | None:
+        """None for a column that stays text: words with no order and no option to declare."""
+        needs_numbers = self.is_ordered or any(answer.declines for answer in self.answers)
+        if self.labels or (self.cell_of_code.type == pa.string() and not needs_numbers):
+            return None
+        return spss_coding(self.answers, ordered=self.is_ordered)
 
     def cells(self, codes: np.ndarray) -> pa.Array:
         return self.cell_of_code.take(codes)
@@ -79,14 +97,14 @@ def codebook_table(study: Study, choices: Choices) -> Table:
     for column, variable in zip(columns, variables[len(FIXED_COLUMNS) :], strict=True):
         question = column.question
         scales = scoring.scales_of(question.key)
-        declined = {option.value for option in question.options if option.declines}
+        spss_codes = column.spss_coding.codes if column.spss_coding else {}
         rows += [
             {
                 "key": column.name,
                 "text": question.text,
-                "code": value,
-                "label": label,
-                "treated_as_missing": value in declined,
+                "code": answer.value,
+                "label": answer.label,
+                "treated_as_missing": answer.declines,
                 "variable": variable,
                 "role": question.role.value,
                 "trait": scales[0].key if scales else "",
@@ -95,7 +113,14 @@ def codebook_table(study: Study, choices: Choices) -> Table:
                 "sensitive": question.sensitive,
                 "topic": question.topic,
                 "origin": question.origin,
+                "points": answer.points,
+                "scales": "|".join(scale.key for scale in scales),
+                "reversed_in": "|".join(one.key for one in scales if question.key in one.reversed),
+                "spss_code": spss_codes.get(answer.value),
             }
-            for value, label in dict.fromkeys(column.meanings.values())
+            for answer in column.answers
         ]
-    return Table("codebook", iter([pa.Table.from_pylist(rows)]))
+    table = pa.Table.from_pylist(rows)
+    # A column of numbers that is empty throughout has no type yet.
+    fields = (one.with_type(pa.float64()) if one.type == pa.null() else one for one in table.schema)
+    return Table("codebook", iter([table.cast(pa.schema(fields))]))

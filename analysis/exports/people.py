@@ -69,7 +69,7 @@ def responses_table(study: Study, choices: Choices) -> Table:
         "responses",
         chunks,
         column_labels={one.name: one.question.text for one in columns},
-        value_labels={one.name: one.value_labels for one in columns},
+        spss_codings={one.name: one.spss_coding for one in columns if one.spss_coding},
     )
 
 

@@ -37,7 +37,7 @@ TABLES = {
     "scores": TableKind(
         "analysis.exports.people.scores_table",
         ANALYST,
-        _("Each person's trait scores"),
+        _("Each person's score on every scale"),
         in_bundle=True,
     ),
     "quality": TableKind(

@@ -50,10 +50,12 @@ def export_table(
     table = build_table(study, name, choices)
     if only_ids is not None:
         table = table.of_responses(only_ids)
+    # A format that cannot hold the table refuses it here, before anything is logged or sent.
+    content = write(table)
     asked = [choice.replace("_", " ") for choice, is_on in asdict(choices).items() if is_on]
     detail = ", ".join([f"{name} as {file_format}", *asked])
     audit.record(study=study, user=user, action="export", detail=detail)
-    return Download(f"{study.slug}-{name}.{file_format}", chosen.content_type, write(table))
+    return Download(f"{study.slug}-{name}.{file_format}", chosen.content_type, content)
 
 
 def attachment(download: Download) -> StreamingHttpResponse:

@@ -1,17 +1,44 @@
 """SPSS files. pyreadstat writes a whole DataFrame at once, so the table is held in memory."""
 
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyreadstat
 
+from analysis.exports.long_texts import refuse_long_texts
+from analysis.exports.spss_codes import MOST_MISSING_VALUES, SpssCoding
 from analysis.exports.streaming import stream_temporary_file
 from analysis.exports.table import Table, variable_names
 
-# In bytes, within SPSS's limits.
-MAX_VARIABLE_LABEL, MAX_VALUE_LABEL, MAX_STRING = 250, 120, 32_000
+# SPSS's limits, in bytes.
+MAX_VARIABLE_LABEL, MAX_VALUE_LABEL, MAX_STRING, MAX_DOCUMENT_LINE = 255, 120, 32_767, 80
+SEE_DOCUMENTS = "… [see DISPLAY DOCUMENTS]"
+
+
+class Documents:
+    """The file's notes. They hold in full whatever is too long for a label or a name."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+
+    def add(self, heading: str, text: str) -> None:
+        # Lines are measured in bytes, so they are shorter where the characters are wider.
+        for paragraph in (f"{heading}:", text):
+            widest = max(len(character.encode()) for character in paragraph)
+            self.lines += textwrap.wrap(paragraph, MAX_DOCUMENT_LINE // widest)
+
+    def fitted(self, heading: str, label: str, most_bytes: int) -> str:
+        """The label, or its start and a pointer to the rest."""
+        if len(label.encode()) <= most_bytes:
+            return label
+        self.add(heading, label)
+        start = label.encode()[: most_bytes - len(SEE_DOCUMENTS.encode())]
+        return start.decode(errors="ignore") + SEE_DOCUMENTS
 
 
 def write_sav(table: Table) -> Iterator[bytes]:
@@ -20,32 +47,50 @@ def write_sav(table: Table) -> Iterator[bytes]:
 
 def _write_file(table: Table, path: Path) -> None:
     whole = pa.concat_tables(table.chunks)
-    names = dict(zip(whole.column_names, variable_names(whole.column_names), strict=True))
-    pyreadstat.write_sav(
-        pd.DataFrame({names[name]: _spss_column(whole[name]) for name in names}, copy=False),
-        path,
-        column_labels=[_clip(table.column_labels.get(n, n), MAX_VARIABLE_LABEL) for n in names],
-        variable_value_labels={
-            names[name]: {
-                float(code): _clip(text, MAX_VALUE_LABEL) for code, text in labels.items()
+    refuse_long_texts(whole, pc.binary_length, MAX_STRING, "bytes", "SPSS")
+    documents = Documents()
+    columns, labels, value_labels, missing, formats = {}, [], {}, {}, {}
+    for name, variable in zip(whole.column_names, variable_names(whole.column_names), strict=True):
+        column, label = whole[name], table.column_labels.get(name, name)
+        if name not in (variable, label):
+            documents.add(f"Column of {variable}", name)
+        labels.append(documents.fitted(f"Label of {variable}", label, MAX_VARIABLE_LABEL))
+        is_whole = pa.types.is_integer(column.type) or pa.types.is_boolean(column.type)
+        if coding := table.spss_codings.get(name):
+            column, is_whole = _coded(column, coding), all(code % 1 == 0 for code in coding.labels)
+            value_labels[variable] = {
+                code: documents.fitted(f"Label of {variable} = {code:g}", text, MAX_VALUE_LABEL)
+                for code, text in coding.labels.items()
             }
-            for name, labels in table.value_labels.items()
-            if labels and whole[name].type != pa.string()
-        },
-        variable_format={
-            names[field.name]: "F10.0"
-            for field in whole.schema
-            if pa.types.is_integer(field.type) or pa.types.is_boolean(field.type)
-        },
+            if coding.missing:
+                missing[variable] = _declared(coding.missing)
+        if is_whole:
+            formats[variable] = "F10.0"
+        columns[variable] = _spss_column(column)
+    pyreadstat.write_sav(
+        pd.DataFrame(columns, copy=False),
+        path,
+        column_labels=labels,
+        variable_value_labels=value_labels,
+        missing_ranges=missing,
+        variable_format=formats,
+        note=documents.lines or None,
     )
+
+
+def _coded(column: pa.ChunkedArray, coding: SpssCoding) -> pa.ChunkedArray:
+    values = pa.array(coding.codes.keys(), pa.string()).cast(column.type)
+    return pc.take(pa.array(coding.codes.values(), pa.float64()), pc.index_in(column, values))
+
+
+def _declared(missing: list[float]) -> list[Any]:
+    if len(missing) <= MOST_MISSING_VALUES:
+        return missing
+    return [{"lo": missing[0], "hi": missing[-1]}]
 
 
 def _spss_column(column: pa.ChunkedArray) -> pd.Series:
     """SPSS has two types: text, which is empty when missing, and floating-point numbers."""
     if column.type == pa.string():
-        return pd.Series([_clip(cell or "", MAX_STRING) for cell in column.to_pylist()], dtype=str)
+        return pd.Series(column.fill_null("").to_pylist(), dtype=str)
     return column.cast(pa.float64()).to_pandas()
-
-
-def _clip(text: str, most_bytes: int) -> str:
-    return text.encode()[:most_bytes].decode(errors="ignore")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from analysis.exports.spss_codes import SpssCoding
 from surveys.core.keys import R_AND_SPSS_WORDS
 
 MAX_VARIABLE_LENGTH = 56
@@ -29,7 +30,7 @@ class Table:
     # The rows come in chunks to save memory. There is at least one, and all have the same schema.
     chunks: Iterator[pa.Table]
     column_labels: dict[str, str] = field(default_factory=dict)
-    value_labels: dict[str, dict[float | str, str]] = field(default_factory=dict)
+    spss_codings: dict[str, SpssCoding] = field(default_factory=dict)
 
     def of_responses(self, ids: Sequence[int]) -> "Table":
         wanted = pa.array(ids, pa.int64())

@@ -26,18 +26,22 @@ def exports(request: StudyRequest, study: Study) -> HttpResponse:
 
 @require_GET
 @study_view(MemberRole.VIEWER)
-def table(request: StudyRequest, study: Study) -> StreamingHttpResponse:
+def table(request: StudyRequest, study: Study) -> HttpResponseBase:
     form = ExportForm({"format": "csv"} | request.GET.dict())
     if not form.is_valid():
         raise BadRequest
-    download = export_table(
-        study=study,
-        name=form.cleaned_data["table"],
-        file_format=form.cleaned_data["format"],
-        choices=form.choices(),
-        user=request.user,
-        role=request.role,
-    )
+    try:
+        download = export_table(
+            study=study,
+            name=form.cleaned_data["table"],
+            file_format=form.cleaned_data["format"],
+            choices=form.choices(),
+            user=request.user,
+            role=request.role,
+        )
+    except InputError as error:
+        messages.warning(request, str(error))
+        return redirect("exports", study.slug)
     return attachment(download)
 
 
