@@ -116,7 +116,7 @@ class History:
             return (
                 "has been published as a scale: adding, dropping or moving a step would change "
                 f"what its stored answers mean. {AS_NEW} To change only what an option is worth, "
-                "or to count it as no answer, edit the scoring on the Scales page."
+                "or to count it as no answer, open Scoring on the Scales tab."
             )
         return None
 

@@ -6,6 +6,10 @@ from collections.abc import Iterable
 from itertools import count
 
 LEGAL_KEY = re.compile(r"[A-Za-z]([A-Za-z0-9_]{0,30}[A-Za-z0-9])?")
+KEY_RULE = (
+    "Use up to 32 letters, digits and underscores. Start with a letter, and do not end with an "
+    "underscore."
+)
 EXPORT_COLUMNS = frozenset(
     """checks duration duration_seconds external_id finished_at id included item_order option_order
     order_seed pages_done panel_id passed_checks reasons response_id review row seconds simulated
@@ -24,10 +28,7 @@ FILLER_WORDS = frozenset(
 def key_problem(key: str, taken: Iterable[str]) -> str | None:
     """Why a new question cannot have this key. SPSS ignores letter case, so we do too."""
     if not LEGAL_KEY.fullmatch(key):
-        return (
-            "Use up to 32 letters, digits and underscores. Start with a letter, and do not end "
-            "with an underscore."
-        )
+        return KEY_RULE
     if key.lower() in EXPORT_COLUMNS:
         return f"Exports already have a column called {key!r}."
     if key.lower() in R_AND_SPSS_WORDS or key.startswith("NA_"):

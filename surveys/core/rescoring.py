@@ -1,6 +1,6 @@
 """Changes to a scoring, and the checks that keep every score right."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -9,8 +9,8 @@ from pydantic import ValidationError
 from surveys.core.errors import InputError
 from surveys.core.frozen import explain
 from surveys.core.questionnaire import PURPOSES, Question, Questionnaire, as_read
-from surveys.core.scoring import OptionPoints, Scale, Scoring, Variable
-from surveys.core.steps import match_steps
+from surveys.core.scoring import AS_ASKED, OptionPoints, Scale, Scoring, Variable
+from surveys.core.steps import match_steps, refit
 
 
 def changed(scoring: Scoring, **changes: Any) -> Scoring:
@@ -25,12 +25,22 @@ def with_scales(
 ) -> Scoring:
     """Add these scales, or replace those that have their keys. `points` is by item."""
     merged = {scale.key: scale for scale in (*scoring.scales, *scales)}
+    return with_points(scoring, list(merged.values()), points)
+
+
+def with_points(
+    scoring: Scoring, scales: Sequence[Scale], points: Mapping[str, OptionPoints]
+) -> Scoring:
+    """With exactly these scales."""
     variables = {key: scoring.variable(key).replace(points=points[key]) for key in points}
-    return changed(scoring, scales=tuple(merged.values()), variables=scoring.variables | variables)
+    return changed(scoring, scales=scales, variables=scoring.variables | variables)
 
 
-def keeping_dropped(new: Scoring, old: Scoring, present: Container[str]) -> Scoring:
+def keeping_dropped(
+    file: Questionnaire, old: Scoring, published: Mapping[str, Question]
+) -> Scoring:
     """A file cannot speak of dropped questions and options, so these keep their old scoring."""
+    new, old, present = file.scoring, old.restricted(published), file.positions
     scales = {scale.key: scale for scale in new.scales}
     for before in old.scales:
         dropped = {key for key in before.items if key not in present}
@@ -41,8 +51,25 @@ def keeping_dropped(new: Scoring, old: Scoring, present: Container[str]) -> Scor
             )
         elif len(dropped) == len(before.items):
             scales[before.key] = before
-    variables = {key: one for key, one in old.variables.items() if key not in present}
-    return changed(new, scales=tuple(scales.values()), variables=variables | new.variables)
+    steps_then = {item: scale.steps for item, scale in old.first_scales().items()}
+    steps_now = {item: scale.steps for scale in scales.values() for item in scale.items}
+    variables = dict(new.variables)
+    for key, variable in old.variables.items():
+        points = variable.points
+        if key in steps_now:
+            points = refit(published[key], points, steps_then.get(key, ()), steps_now[key])
+        if key in present:
+            variable, offered = new.variable(key), file[key].labels
+            # Outside a scale, old points hold only while those of the other options do.
+            holds = key in steps_now or variable.points.items() <= points.items()
+            dropped_points = {
+                code: worth
+                for code, worth in points.items()
+                if code not in offered and (worth is None or (holds and variable.points))
+            }
+            points = dropped_points | variable.points
+        variables[key] = variable.replace(points=points)
+    return changed(new, scales=tuple(scales.values()), variables=variables)
 
 
 def following(
@@ -55,7 +82,11 @@ def following(
     """
     before = scoring.variable(old.key)
     now = {option.code: option for option in revised.options}
-    points, relabelled = {}, set()
+    # Published options that were dropped, now or earlier, still have answers.
+    removed = old.labels.keys() - codes.keys() - now.keys() if revised.key == old.key else set()
+    earlier = before.points.keys() - old.labels.keys() if revised.key == old.key else set()
+    points = {code: worth for code, worth in before.points.items() if code in removed | earlier}
+    relabelled: set[int] = set()
     for option in old.options:
         same = now.get(codes.get(option.code, 0))
         if same and option.code in before.points and same.declines == option.declines:
@@ -82,19 +113,14 @@ def following(
     return with_scales(scoring, joined, {})
 
 
-def settled(new: Scoring, old: Scoring, pooled: Questionnaire) -> Scoring:
+def settled(new: Scoring, pooled: Questionnaire) -> Scoring:
     """`new`, checked against every question that the study has or had, and ready to store."""
     new = new.restricted(pooled.positions)
-    variables = dict(new.variables)
-    for key, variable in new.variables.items():
-        labels = pooled[key].labels
-        # An option that a later version dropped keeps its points.
-        points = (old.variable(key).points if variable.points else {}) | variable.points
-        kept = {
-            c: p for c, p in points.items() if c in labels and (c in variable.points or p is None)
-        }
-        variables[key] = variable.replace(points=kept)
-    new = changed(new, variables=variables)
+    variables = {
+        key: one.replace(points={c: p for c, p in one.points.items() if c in pooled[key].labels})
+        for key, one in new.variables.items()
+    }
+    new = changed(new, variables={key: one for key, one in variables.items() if one != AS_ASKED})
     check_scoring(pooled.with_scoring(new))
     return new
 

@@ -14,7 +14,8 @@ from surveys.core.codes import MAX_CODE
 from surveys.core.frozen import Code, Frozen, Key, first_repeated
 
 MAX_SCALES = 2000
-Points = Annotated[float, Field(allow_inf_nan=False, ge=-1e9, le=1e9)]
+MAX_POINTS = 10**9
+Points = Annotated[float, Field(allow_inf_nan=False, ge=-MAX_POINTS, le=MAX_POINTS)]
 # By option code. None counts as no answer.
 OptionPoints = dict[Code, Points | None]
 # Sorted, so that moving a question does not change the scoring.

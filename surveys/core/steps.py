@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from surveys.core.numbered_labels import NUMBERED_LABEL
@@ -20,11 +21,11 @@ def declines(label: str) -> bool:
     >>> declines("I would rather not say"), declines("Never")
     (True, False)
     """
-    return bool(DECLINES.fullmatch(_folded(label)))
+    return bool(DECLINES.fullmatch(folded(label)))
 
 
 def is_off_scale(label: str) -> bool:
-    return declines(label) or _folded(label) == "n/a" or bool(OFF_SCALE.fullmatch(_folded(label)))
+    return declines(label) or folded(label) == "n/a" or bool(OFF_SCALE.fullmatch(folded(label)))
 
 
 def declared_points(question: Question) -> OptionPoints:
@@ -58,20 +59,73 @@ def match_steps(question: Question, steps: Sequence[Step]) -> OptionPoints:
 
     An option that names none is left out, for a person to settle. Position is never used.
     """
-    by_label = {_folded(step.label): step.points for step in steps}
+    by_label = {folded(step.label): step.points for step in steps}
     matched: OptionPoints = {}
     unmatched = []
     for option in question.options:
-        if not option.declines and _folded(option.label) in by_label:
-            matched[option.code] = by_label[_folded(option.label)]
+        if not option.declines and folded(option.label) in by_label:
+            matched[option.code] = by_label[folded(option.label)]
         elif option.declines or is_off_scale(option.label):
             matched[option.code] = None
         else:
             unmatched.append(option)
+    # Numbers say nothing where a label shows that they are not the steps' points.
+    named = [option for option in question.options if matched.get(option.code) is not None]
+    stated = zip(named, _stated_numbers(question, named), strict=False)
+    if any(matched[option.code] != number for option, number in stated):
+        return matched
     for option, number in zip(unmatched, _stated_numbers(question, unmatched), strict=False):
         if number in by_label.values():
             matched[option.code] = number
     return matched
+
+
+def refit(
+    question: Question, points: OptionPoints, before: Sequence[Step], after: Sequence[Step]
+) -> OptionPoints:
+    """Move a question's `points` to other steps. `before` is empty if it was in no scale.
+
+    As in `match_steps`, an option whose place is in doubt is left out.
+    """
+    if tuple(before) == tuple(after):
+        return match_steps(question, after) | points
+    named = question.replace(options=[one.replace(declines=False) for one in question.options])
+    then, now = match_steps(named, before), match_steps(named, after)
+    moved = _moved_points(before, after)
+    if any(
+        now.get(code, moved[p]) != moved[p]
+        for code, p in points.items()
+        if p is not None and p in moved
+    ):
+        # The options' numbers contradict the steps that moved, so only labels are trusted.
+        labels = {folded(step.label) for step in after}
+        now = {code: now[code] for code in now if folded(question.labels[code]) in labels}
+    fitted: OptionPoints = {}
+    for option in question.options:
+        code = option.code
+        if code not in points:
+            if option.declines or code in now:
+                fitted[code] = None if option.declines else now[code]
+        elif (worth := points[code]) is None:
+            # No answer stays so, unless a step has been added that the option names.
+            if not before or now.get(code) is None or then.get(code) is not None:
+                fitted[code] = None
+        elif worth in moved:
+            fitted[code] = moved[worth]
+        elif code in now and (not before or then.get(code) == worth):
+            fitted[code] = now[code]
+    return fitted
+
+
+def _moved_points(before: Sequence[Step], after: Sequence[Step]) -> dict[float, float]:
+    """New points by old, for the steps that are certainly the same ones."""
+    by_label = {folded(step.label): step.points for step in after}
+    pairs = {(step.points, by_label.get(folded(step.label))) for step in before}
+    same_points = [step.points for step in before] == [step.points for step in after]
+    if same_points and all(new in (old, None) for old, new in pairs):
+        return {old: old for old, _ in pairs}
+    times = Counter(old for old, _ in pairs)
+    return {old: new for old, new in pairs if new is not None and times[old] == 1}
 
 
 def _stated_numbers(question: Question, options: Sequence[Option]) -> list[float]:
@@ -84,9 +138,9 @@ def _stated_numbers(question: Question, options: Sequence[Option]) -> list[float
             values = [math.nan]
         if all(map(math.isfinite, values)):
             return values
-    found = [NUMBERED_LABEL.fullmatch(_folded(option.label)) for option in options]
+    found = [NUMBERED_LABEL.fullmatch(folded(option.label)) for option in options]
     return [float(match[1]) for match in found if match] if all(found) else []
 
 
-def _folded(label: str) -> str:
+def folded(label: str) -> str:
     return " ".join(label.casefold().replace("’", "'").replace("−", "-").split())

@@ -15,7 +15,7 @@ from surveys.core.errors import InputError
 from surveys.core.frozen import explain, first_repeated
 from surveys.core.keys import key_problem, new_key
 from surveys.core.labels import shorten
-from surveys.core.questionnaire import Condition, Option, Question, Role
+from surveys.core.questionnaire import PURPOSES, Condition, Option, Question, Role
 from surveys.core.steps import declines, is_off_scale
 from surveys.editor.forms import MAX_TEXT, SeenForm
 from surveys.editor.queries import DraftState
@@ -84,6 +84,7 @@ class QuestionForm(SeenForm):
         super().__init__(data, initial=_initial(old) | initial)
         self.state, self.old = state, old
         self.scales = state.scoring.scales_of(old.key) if old else []
+        self.is_scorable = bool(old and old.role in PURPOSES)
         self.is_published = bool(old and old.key in state.history.questions)
         questionnaire = state.questionnaire
         before = questionnaire.questions[: questionnaire.positions[old.key] if old else None]

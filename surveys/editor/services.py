@@ -64,7 +64,7 @@ def revise_question(
     *, study: Study, key: str, question: Question, seen: str, user: User | None
 ) -> None:
     state = _open(study)
-    _require_unchanged(seen, editing.fingerprint(editing.find(state.questionnaire, key)))
+    require_unchanged(seen, editing.fingerprint(editing.find(state.questionnaire, key)))
     detail = f"changed {key}"
     if question.key != key:
         taken = set(editing.taken_keys(state.questionnaire, state.history))
@@ -106,7 +106,7 @@ def change_wording(
     *, study: Study, wording: Mapping[str, Any], seen: str, user: User | None
 ) -> None:
     state = _open(study)
-    _require_unchanged(seen, editing.fingerprint(state.questionnaire, editing.WORDING))
+    require_unchanged(seen, editing.fingerprint(state.questionnaire, editing.WORDING))
     fields = {name: wording[name] for name in editing.WORDING if name in wording}
     edited = editing.changed(state.questionnaire, **fields)
     _save(study, state, edited, user, "changed the consent, debrief or layout")
@@ -118,11 +118,7 @@ def replace_questionnaire(
 ) -> bool:
     """Its questions go into the draft, and its scoring holds at once. Says if that changed."""
     state = _open(study, seen)
-    scoring = keeping_dropped(
-        questionnaire.scoring,
-        state.scoring.restricted(state.history.questions),
-        questionnaire.positions,
-    )
+    scoring = keeping_dropped(questionnaire, state.scoring, state.history.questions)
     edited = questionnaire.with_scoring(scoring)
     return _save(study, state, edited, user, "replaced the questionnaire from a file")
 
@@ -170,11 +166,11 @@ def _open(study: Study, seen: str | None = None) -> DraftState:
     lock_study(study)
     state = draft_state(study)
     if seen is not None:
-        _require_unchanged(seen, editing.fingerprint(state.questionnaire))
+        require_unchanged(seen, editing.fingerprint(state.questionnaire))
     return state
 
 
-def _require_unchanged(seen: str, now: str) -> None:
+def require_unchanged(seen: str, now: str) -> None:
     if seen != now:
         raise EditConflict(
             _("Someone else changed this while you had it open, so nothing was saved.")

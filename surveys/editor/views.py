@@ -14,7 +14,7 @@ from surveys.core import editing
 from surveys.core.errors import InputError
 from surveys.core.labels import shorten
 from surveys.core.paging import is_statement, page_slots
-from surveys.core.questionnaire import Questionnaire, Role
+from surveys.core.questionnaire import Questionnaire, Role, scored
 from surveys.editor import services
 from surveys.editor.queries import draft_state, ready_made
 from surveys.editor.question_form import EFFECTS, ROLE_NAMES, OptionRow, QuestionForm
@@ -41,6 +41,8 @@ def outline(request: StudyRequest, study: Study) -> HttpResponse:
 
 
 def _pages(questionnaire: Questionnaire) -> list[list[dict[str, Any]]]:
+    read = scored(questionnaire)
+
     def row(position: int) -> dict[str, Any]:
         question = questionnaire.questions[position]
         labels = " / ".join(question.labels.values())
@@ -51,7 +53,7 @@ def _pages(questionnaire: Questionnaire) -> list[list[dict[str, Any]]]:
             # Stays with the question as it moves, so that its arrow keeps the focus.
             "handle": zlib.crc32(question.key.encode()),
             "answers": "" if is_statement(question) else shorten(labels, 90),
-            "kind": str(ROLE_NAMES[question.role]),
+            "kind": str(ROLE_NAMES[read[question.key].role]),
             "screens_out": any(option.screens_out for option in question.options),
         }
 

@@ -19,7 +19,7 @@ def store_scoring(*, study: Study, scoring: Scoring, user: User | None) -> Scori
     """
     versions, old = list(study.versions.all()), current_scoring(study)
     pooled = pool([version.questionnaire for version in versions])
-    if (scoring := settled(scoring, old, pooled)) == old:
+    if (scoring := settled(scoring, pooled)) == old:
         return None
     published = [version.questionnaire for version in versions if version.published_at]
     check_comparable([scale for scale in scoring.scales if scale not in old.scales], published)
