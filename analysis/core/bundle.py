@@ -54,6 +54,8 @@ class Manifest(Frozen):
     previewed: tuple[tuple[Key, Annotated[PlainText, Field(max_length=1100)]], ...]
     # Version 1 first.
     questionnaires: Annotated[tuple[Questionnaire, ...], Field(min_length=1)]
+    # One for each version. Restoring a scoring needs to know what was published by then.
+    published_at: tuple[AwareDatetime, ...] = ()
     # Oldest first. The last one holds.
     scorings: Annotated[tuple[StoredScoring, ...], Field(min_length=1)]
 

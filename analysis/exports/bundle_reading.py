@@ -148,6 +148,8 @@ def _store(manifest: bundle.Manifest, people: list[Run], slug: str, user: User |
     for number, questionnaire in enumerate(later, start=2):
         definition = questionnaire.as_stored()
         study.versions.create(number=number, definition=definition, published_at=timezone.now())
+    for number, moment in enumerate(manifest.published_at, start=1):
+        study.versions.filter(number=number).update(published_at=moment)
     study.scorings.all().delete()
     for stored in manifest.scorings:
         definition = stored.definition.as_stored()

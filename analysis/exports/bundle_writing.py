@@ -109,6 +109,7 @@ def _manifest(study: Study, models: Literal["live", "all"]) -> bundle.Manifest:
         fusions=tuple(map(bundle.StoredFusion.model_validate, fusions)),
         previewed=tuple(study.fusion_previews.values_list("question_key", "grouping")),
         questionnaires=tuple(version.questionnaire for version in published_versions(study)),
+        published_at=tuple(v.published_at for v in published_versions(study) if v.published_at),
         scorings=tuple(scorings),
     )
 

@@ -68,6 +68,12 @@ def keeping_dropped(
                 if code not in offered and (worth is None or (holds and variable.points))
             }
             points = dropped_points | variable.points
+        elif key in steps_now and not points.keys() >= published[key].labels.keys():
+            raise InputError(
+                f"{key!r} has been dropped, but is still scored for those who answered it, and "
+                "its options do not fit its scale's new steps. Items on other steps need a scale "
+                "with another key."
+            )
         variables[key] = variable.replace(points=points)
     return changed(new, scales=tuple(scales.values()), variables=variables)
 
