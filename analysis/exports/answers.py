@@ -33,7 +33,10 @@ class AnswerColumn:
     @cached_property
     def meanings(self) -> dict[int, tuple[str, str]]:
         """The value and label of each code, after any fusion."""
-        meanings = {option.code: (option.value, option.label) for option in self.question.options}
+        written = (
+            one for one in self.question.options if one.code not in self.question.blank_codes
+        )
+        meanings = {option.code: (option.value, option.label) for option in written}
         for group in self.merged:
             codes = [code for code in group.codes if code in meanings]
             fused = ("+".join(meanings[code][0] for code in codes), group.name)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import numpy as np
 
@@ -61,6 +62,17 @@ def shown_questions(questionnaire: Questionnaire, codes: np.ndarray) -> np.ndarr
             # A file from another tool may hold an answer although the condition is not met.
             shown[:, position] = met | (codes[:, position] != UNANSWERED)
     return shown
+
+
+def without_missing_codes(codes: np.ndarray, questions: Sequence[Question]) -> np.ndarray:
+    """`codes`, which is (people, questions), with imported missing codes as unanswered."""
+    if not any(question.blank_codes for question in questions):
+        return codes
+    blanked = codes.copy()
+    # One pass for each question's first missing code, one for its second, and so on.
+    for blanks in zip_longest(*(one.blank_codes for one in questions), fillvalue=UNANSWERED):
+        blanked *= codes != np.array(blanks, dtype=np.uint8)
+    return blanked
 
 
 def stack_answers(answers: Sequence[bytes], width: int) -> np.ndarray:

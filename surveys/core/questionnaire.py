@@ -42,6 +42,9 @@ class Option(Frozen):
     source_value: str | None = None
     # "Prefer not to say": stored and exported, but missing in every analysis.
     declines: bool = False
+    # What an imported file wrote for "no answer", like -99. Nobody is offered it. While it
+    # declines it reads as an empty cell, and the scoring can make it an answer again.
+    missing_code: bool = False
     screens_out: bool = False
     # Set by `as_read`, and never stored with the questionnaire.
     points: Points | None = None
@@ -84,6 +87,11 @@ class Question(Frozen):
     @cached_property
     def substantive_options(self) -> tuple[Option, ...]:
         return tuple(option for option in self.options if not option.declines)
+
+    @cached_property
+    def blank_codes(self) -> list[int]:
+        """The stored codes that read as an empty cell."""
+        return [option.code for option in self.options if option.missing_code and option.declines]
 
     @cached_property
     def points(self) -> dict[int, float]:

@@ -162,6 +162,7 @@ class QuestionForm(SeenForm):
                 source_value=drafted[code].source_value if code in drafted else None,
                 declines="declines" in row.effect
                 or (not row.code and _is_no_answer(row, rows, data)),
+                missing_code=code in drafted and drafted[code].missing_code,
                 screens_out="screens_out" in row.effect,
             )
             for code, row in zip(codes, rows, strict=True)

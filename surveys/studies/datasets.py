@@ -7,7 +7,7 @@ import numpy as np
 from django.db import connection
 from django.db.models import QuerySet
 
-from surveys.core.dataset import Dataset, shown_questions, stack_answers
+from surveys.core.dataset import Dataset, shown_questions, stack_answers, without_missing_codes
 from surveys.core.questionnaire import pool, scored
 from surveys.core.scoring import Scoring
 from surveys.models import Response, Study, Version
@@ -50,6 +50,7 @@ def pool_answers(
     response_ids = np.array(ids, dtype=np.int64)
     if len(versions) == 1:
         codes = stack_answers(answers, len(questionnaire.questions))
+        codes = without_missing_codes(codes, questionnaire.questions)
         return Dataset(questionnaire, response_ids, codes, shown_questions(pooled, codes))
     codes = np.zeros((len(ids), len(questionnaire.questions)), dtype=np.uint8)
     shown = np.zeros(codes.shape, dtype=bool)
@@ -61,4 +62,5 @@ def pool_answers(
         met = shown_questions(version.questionnaire, own)
         codes[rows[:, None], columns] = own
         shown[rows[:, None], columns] = True if met is None else met
+    codes = without_missing_codes(codes, questionnaire.questions)
     return Dataset(questionnaire, response_ids, codes, shown)

@@ -53,6 +53,8 @@ def page_html(
         if position in layout.text_positions:
             parts.append(escape(texts.get(position, "")))
         for option in option_order(layout.questionnaire, position, snapshot.order_seed):
+            if option.code in layout.questions[position].blank_codes:
+                continue
             chosen = option.code == snapshot.answers[position]
             parts.append(_option(layout, position, option.code, chosen))
         parts.append(closing)

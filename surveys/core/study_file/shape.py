@@ -20,13 +20,15 @@ class OptionEntry(Entry):
     code: Code | None = None
     value: str | None = None
     declines: bool = False
+    missing_code: bool = False
     screens_out: bool = False
 
     @model_validator(mode="before")
     @classmethod
     def expand(cls, written: Any) -> Any:
         entry = written if isinstance(written, dict) else {"label": written}
-        return {"declines": declines(str(entry.get("label")))} | entry
+        implied = entry.get("missing_code") is True or declines(str(entry.get("label")))
+        return {"declines": implied} | entry
 
 
 OptionList = Annotated[list[OptionEntry], Field(max_length=MAX_CODE)]

@@ -85,7 +85,9 @@ def _option(option: Option, *, with_code: bool) -> str | dict[str, Any]:
     entry["label"] = option.label
     if option.source_value is not None:
         entry["value"] = option.source_value
-    if option.declines != declines(option.label):
+    if option.missing_code:
+        entry["missing_code"] = True
+    if option.declines != (option.missing_code or declines(option.label)):
         entry["declines"] = option.declines
     if option.screens_out:
         entry["screens_out"] = True

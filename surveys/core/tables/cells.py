@@ -81,7 +81,10 @@ def option_codes(question: Question, form: Form | None = None) -> dict[str, int]
     form = form or options_form([option.value for option in question.options])
     values = {form(option.value): option.code for option in question.options}
     labels = {form(option.label): option.code for option in question.options}
-    if question.ordered and all(as_number(value) is None for value in values):
+    worded = (
+        as_number(form(one.value)) is None for one in question.options if not one.missing_code
+    )
+    if question.ordered and all(worded):
         # A scale that came as words may come again as the numbers of its steps.
         labels |= {str(int(point)): code for code, point in question.points.items()}
     return labels | values
