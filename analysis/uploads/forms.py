@@ -36,6 +36,8 @@ OPTION_INSTRUCTIONS = {
     "order": _("use “Set the order” beside the column"),
     "time-unit": _("choose the “Unit of page times”"),
     "date-order": _("choose the “Order of dates”"),
+    "time-zone": _("fill in the “Time zone of the dates”"),
+    "skip-matching": _("tick “Rows that match stored answers are the same people”"),
     "all-new": _("tick “Every row is a new person”"),
     "encoding": _("upload it again with its “Encoding” filled in"),
 }
@@ -113,6 +115,9 @@ class PlanForm(forms.Form):
         required=False,
         max_length=100,
     )
+    skip_matching = forms.BooleanField(
+        label=_("Rows that match stored answers are the same people"), required=False
+    )
     all_new = forms.BooleanField(label=_("Every row is a new person"), required=False)
 
     def __init__(self, upload: Upload, data: Any = None, files: Any = None) -> None:
@@ -126,7 +131,9 @@ class PlanForm(forms.Form):
                 "missing": self.preview["missing"],
             }
         )
-        initial = plan.model_dump(include={"date_order", "time_unit", "time_zone", "all_new"}) | {
+        initial = plan.model_dump(
+            include={"date_order", "time_unit", "time_zone", "all_new", "skip_matching"}
+        ) | {
             "name": upload.choices.get("name") or PurePath(upload.name).stem[:200],
             "scoring": "keys" if plan.keys else plan.inventory,
             "missing": ", ".join(plan.missing),
@@ -190,6 +197,7 @@ class PlanForm(forms.Form):
             scale=data["scale"],
             orders={name: steps for name, steps in orders.items() if steps},
             all_new=data["all_new"],
+            skip_matching=data["skip_matching"],
             time_unit=data["time_unit"] or None,
             date_order=data["date_order"] or None,
             time_zone=data["time_zone"] or None,

@@ -12,8 +12,6 @@ from surveys.models import Identity, Response, Study, TextSample, Version
 from surveys.studies.bulk import insert_rows, stored_json, stored_moments, stored_rows
 from surveys.studies.inclusion import judged_columns, mark_complete
 
-EXCLUDED_NOTE = "Not included in the study that this was exported from."
-
 
 class NewResponses:
     """A batch's rows that are new to the study, prepared for insertion before any lock is taken."""
@@ -43,7 +41,7 @@ class NewResponses:
         if (excluded := batch.excluded[rows] & included).any():
             self.columns["included"] = (included & ~excluded).tolist()
             self.columns["review"] = np.where(excluded, Response.Review.EXCLUDE, "").tolist()
-            self.columns["review_note"] = np.where(excluded, EXCLUDED_NOTE, "").tolist()
+            self.columns["review_note"] = np.where(excluded, batch.exclusion_reason, "").tolist()
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -94,7 +92,7 @@ def finish_partials(batch: Batch, response_ids: Mapping[int, int], version: Vers
         response.page_seconds = batch.page_seconds[row].tobytes() or response.page_seconds
         response.finished_at = batch.finished[row]
         if batch.excluded[row]:
-            response.review, response.review_note = Response.Review.EXCLUDE, EXCLUDED_NOTE
+            response.review, response.review_note = Response.Review.EXCLUDE, batch.exclusion_reason
         mark_complete(response, study=version.study, questionnaire=batch.questionnaire)
         response.save()
         for key, texts in batch.texts.items():

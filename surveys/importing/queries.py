@@ -11,6 +11,7 @@ from surveys.core.importing.conversion import Batch
 from surveys.core.importing.design import Destination
 from surveys.core.importing.overlap import NEW, SAME_PERSON_AGREEMENT, Fingerprint
 from surveys.core.importing.people import loosely
+from surveys.core.importing.plan import Plan
 from surveys.core.tables.columns import list_names
 from surveys.models import Response, Study
 from surveys.studies import responses
@@ -44,7 +45,9 @@ def import_destination(study: Study | None, title: str = "") -> Destination:
     )
 
 
-def returning_people(study: Study | None, batch: Batch, *, all_new: bool) -> Returning:
+def returning_people(study: Study | None, batch: Batch, plan: Plan) -> Returning:
+    if plan.all_new and plan.skip_matching:
+        raise InputError("Matching rows are either new people or the same ones. Choose one.")
     known, changed = np.zeros((2, len(batch)), dtype=bool)
     if study is None:
         return Returning(known, changed, {})
@@ -52,9 +55,12 @@ def returning_people(study: Study | None, batch: Batch, *, all_new: bool) -> Ret
     matches = _by_id(batch.ids, identities) if batch.ids else np.full(len(batch), NEW)
     by_id = matches != NEW
     known |= by_id
-    if not all_new:
+    certain = by_id.copy()
+    if not plan.all_new:
         files = study.imported_files.values_list("fingerprint", flat=True)
-        known |= overlap.in_earlier_files(batch, [Fingerprint(**file) for file in files])
+        earlier = [Fingerprint(**file) for file in files]
+        certain |= overlap.in_earlier_files(batch, earlier, small_too=False)
+        known |= certain | overlap.in_earlier_files(batch, earlier, small_too=True)
     has_id = np.array([bool(each) for each in batch.ids] or [False] * len(batch))
     alike = np.ones(len(batch))
     for version in published_versions(study):
@@ -65,7 +71,7 @@ def returning_people(study: Study | None, batch: Batch, *, all_new: bool) -> Ret
         ids = np.array([person[0] for person in stored], dtype=np.int64)
         codes = stack_answers([bytes(person[1]) for person in stored], len(positions))
         codes, rows = codes[:, [positions[key] for key in keys]], batch.answers_to(keys)
-        if not all_new:
+        if not plan.all_new:
             # Two different IDs are two people, whatever they answered.
             nameless = ~np.isin(ids, list(identities.values()))
             for mine, theirs in ((has_id, nameless), (~has_id, np.ones(len(ids), dtype=bool))):
@@ -75,6 +81,8 @@ def returning_people(study: Study | None, batch: Batch, *, all_new: bool) -> Ret
         changed[here] = (rows[here] != before).any(axis=1)
         alike[here] = overlap.agreement(rows[here], before)
     _refuse_reused_ids(batch, by_id, alike < SAME_PERSON_AGREEMENT)
+    if not plan.skip_matching:
+        _refuse_guess(batch, known & ~certain)
     partial = study.responses.filter(
         source=Response.Source.IMPORTED, status=Response.Status.PARTIAL
     )
@@ -106,6 +114,17 @@ def _match_by_answers(
             places = pair(rows[open_rows], stored[free])
             matches[open_rows[places != NEW]] = ids[free][places[places != NEW]]
     known |= matches != NEW
+
+
+def _refuse_guess(batch: Batch, guessed: np.ndarray) -> None:
+    if guessed.any():
+        raise InputError(
+            f"Of {len(batch):,} rows, {guessed.sum():,} match the answers of people already in the "
+            f"study (row {list_names(map(str, batch.rows[guessed]))}), and no ID tells whether "
+            "they are the same people.",
+            Advice("To leave those rows out and add the rest,", "skip-matching"),
+            Advice("To add every row,", "all-new"),
+        )
 
 
 def _refuse_reused_ids(batch: Batch, by_id: np.ndarray, unlike: np.ndarray) -> None:

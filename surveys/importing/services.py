@@ -88,7 +88,7 @@ def prepare_import(
             f"The file holds simulated respondents, and {slug!r} has real ones. "
             "Import it as a new study."
         )
-    returning = returning_people(study, batch, all_new=plan.all_new)
+    returning = returning_people(study, batch, plan)
     new_responses = NewResponses(batch, np.flatnonzero(~returning.known), study)
     digests = asdict(fingerprint(batch, sorted(batch.keys)))
     return PreparedImport(

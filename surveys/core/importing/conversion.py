@@ -35,9 +35,10 @@ class Batch:
     rows: np.ndarray
     # "complete", "partial" or "screened_out".
     statuses: np.ndarray
-    # Both as marked in one of PerSense's own exports.
+    # Both as the file marks them.
     simulated: np.ndarray
     excluded: np.ndarray
+    exclusion_reason: str
     page_seconds: np.ndarray
     started: Moments
     finished: Moments
@@ -66,6 +67,7 @@ def convert(source: Source, plan: Plan, target: Destination, *, time_zone: str =
         source = replace(source, cells=source.cells[~dropped])
     cells = source.cells
     refuse_totals(cells)
+    layouts.refuse_several_rows_each(cells, layout)
     missing = missing_values((*plan.missing, *layout.missing))
     design = design_questionnaire(source, plan, target, missing)
     codes, texts = _answers(cells, design, missing)
@@ -76,6 +78,10 @@ def convert(source: Source, plan: Plan, target: Destination, *, time_zone: str =
         notes.append(f"Kept as partial, because they hold no answers: {_rows(cells, blank)}.")
     statuses = np.where(unfinished | blank, "partial", "complete").astype(object)
     statuses[layouts.screened_out(cells, layout)] = "screened_out"
+    excluded = layouts.excluded(cells, layout) & (statuses == "complete")
+    reason = layouts.EXCLUSION_REASONS.get(layout.tool, "")
+    if excluded.any():
+        notes.append(f"Kept, but excluded from the analysis: {_rows(cells, excluded)}. {reason}")
 
     seconds = np.empty((len(cells), 0), dtype=PAGE_SECONDS_DTYPE)
     if times := [cells[name] for name in cells.columns if plan.uses.get(name) is Use.TIME]:
@@ -92,7 +98,8 @@ def convert(source: Source, plan: Plan, target: Destination, *, time_zone: str =
         rows=cells.index.to_numpy(),
         statuses=statuses,
         simulated=layouts.simulated(cells, layout),
-        excluded=layouts.excluded(cells, layout) & (statuses == "complete"),
+        excluded=excluded,
+        exclusion_reason=reason,
         page_seconds=seconds,
         started=dates[Use.STARTED],
         finished=dates[Use.FINISHED],

@@ -19,9 +19,15 @@ NO_DATE = NO_VALUE | {NOT_COMPLETED, "n", "y", "0000-00-00 00:00:00"}
 YEAR_LAST = re.compile(r"(\d{1,2})([-/.])(\d{1,2})\2(\d{4}|\d\d)\b,?(.*)")
 ZONE_HOURS = {
     **{"PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "CST": -6, "CDT": -5, "EST": -5, "EDT": -4},
+    **{"AST": -4, "ADT": -3, "NST": -3.5, "NDT": -2.5, "AKST": -9, "AKDT": -8},
+    **{"HST": -10, "HDT": -9, "HAST": -10, "HADT": -9, "WET": 0, "WEST": 1, "OEZ": 2, "OESZ": 3},
+    **{"MSK": 3, "WAT": 1, "CAT": 2, "SAST": 2, "EAT": 3, "PKT": 5, "SGT": 8, "HKT": 8, "KST": 9},
+    **{"AWST": 8, "ACST": 9.5, "ACDT": 10.5, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13},
+    **{"BRT": -3, "ART": -3, "WIB": 7, "UTC": 0, "GMT": 0},
     **{"BST": 1, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2, "EET": 2, "EEST": 3, "JST": 9},
 }
 ZONES = {name: timezone(timedelta(hours=hours)) for name, hours in ZONE_HOURS.items()}
+ZONE_AT_END = re.compile(r"(.*\d:\d\d.*) (?![AP]M)([A-Z]{3,4})")
 SPREADSHEET_DAY_ZERO = datetime(1899, 12, 30)
 # LimeSurvey dates anonymous responses 1 January 1980.
 PLACEHOLDER = datetime(1980, 1, 1)
@@ -30,6 +36,10 @@ NO_YEAR = datetime(4, 1, 1)
 
 class AmbiguousDates(InputError):
     """Nothing in the file tells whether the day or the month comes first."""
+
+
+class UnknownZone(Exception):
+    """Holds an abbreviation that is not known, or that several zones share, like IST."""
 
 
 def zone_named(name: str) -> tzinfo:
@@ -64,13 +74,33 @@ def moments_in(column: pd.Series, order: DateOrder | None, zone: tzinfo) -> list
             if cell.lower() in NO_DATE:
                 continue
             try:
-                moment = _parse(cell, order)
+                moment = _moment(cell, order, zone)
                 if moment != PLACEHOLDER:
                     moments[place] = moment if moment.tzinfo else moment.replace(tzinfo=zone)
+            except UnknownZone as unknown:
+                cause = f"it is not clear which time zone {unknown} is."
+                advice = Advice("To name it,", "time-zone", "AREA/CITY")
+                raise cell_error(column, cell, cause, advice) from None
             except (ValueError, ArithmeticError, parser.UnknownTimezoneWarning):
                 cause = "a date is needed there, like 2024-03-31 14:05."
                 raise cell_error(column, cell, cause) from None
     return list(moments[places])
+
+
+def _moment(cell: str, order: DateOrder | None, zone: tzinfo) -> datetime:
+    """An abbreviation that is not in ZONES is read only if `zone` uses it."""
+    if not (match := ZONE_AT_END.fullmatch(cell[:100])):
+        return _parse(cell, order)
+    moment, abbreviation = _parse(match[1], order), match[2]
+    if moment.tzinfo:
+        return moment
+    if abbreviation in ZONES:
+        return moment.replace(tzinfo=ZONES[abbreviation])
+    # In the hour that is repeated when the clocks go back, the abbreviation tells which is meant.
+    for local in (moment.replace(tzinfo=zone, fold=fold) for fold in (0, 1)):
+        if local.tzname() == abbreviation:
+            return local
+    raise UnknownZone(abbreviation)
 
 
 def _parse(cell: str, order: DateOrder | None) -> datetime:
@@ -86,6 +116,7 @@ def _parse(cell: str, order: DateOrder | None) -> datetime:
     except ValueError:
         # dateutil reads GMT+1 the POSIX way, as an hour behind; Google Forms means ahead.
         cell = re.sub(r"(?:GMT|UTC)(?=[-+]\d)", "", cell[:100])
+        cell = re.sub(r"\b([ap])\.\s?m\.", r"\1m", cell, flags=re.IGNORECASE)
         moment = parser.parse(cell, default=NO_YEAR, tzinfos=ZONES)
     if not 1900 < moment.year < 2200 or abs(moment.utcoffset() or timedelta()).days:
         raise ValueError(cell)

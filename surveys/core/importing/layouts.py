@@ -7,9 +7,12 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from surveys.core.errors import InputError
 from surveys.core.importing.plan import Use
+from surveys.core.labels import shorten
 from surveys.core.tables import Source
 from surveys.core.tables.cells import distinct
+from surveys.core.tables.columns import list_names
 from surveys.core.tables.spelling import NO_VALUE, canonical, fold
 
 # Each maps names, in lower case and without punctuation, to their use.
@@ -36,6 +39,13 @@ OWN_COLUMNS = {
         "|questiontime.*": Use.IGNORE,
     },
     "SurveyMonkey": {"respondentid": Use.ID, "collectorid": Use.IGNORE},
+    "SoSci Survey": {
+        "case": Use.ID,
+        "lastdata": Use.FINISHED,
+        r"time\d{3}": Use.TIME,
+        "serial|ref|questnnr|mode|language|timesum|mailsent|status|finished|qviewer|lastpage"
+        "|maxpage|missing|missrel|timersi|degtime|degmiss|degrade": Use.IGNORE,
+    },
     "MTurk": {"assignmentid": Use.ID, "(?!answer|accepttime|submittime).*": Use.IGNORE},
     "REDCap": {".*timestamp": Use.FINISHED, r"redcap.*|.*complete\d*": Use.IGNORE},
 }
@@ -46,14 +56,26 @@ SIGNATURES = (
     ("LimeSurvey", {"id", "submitdate"}),
     ("LimeSurvey", {"responseid", "datesubmitted"}),
     ("SurveyMonkey", {"respondentid", "collectorid"}),
+    ("SoSci Survey", {"case", "questnnr"}),
+    ("SoSci Survey", {"case", "mode", "started", "finished"}),
     ("MTurk", {"hitid", "assignmentid"}),
 )
 EXPORT_DESCRIPTORS = (
     "responseid", "status", "included", "source", "version", "startedat", "finishedat", "externalid"
 )  # fmt: skip
+REDCAP_EVENT = "(redcap)?(eventname|repeatinstrument|repeatinstance)"
 NOT_COMPLETED = "[not completed]"
 # Qualtrics adds up 1 for a preview, 2 for a test and 8 for spam.
 QUALTRICS_NOT_REAL = 1 | 2 | 8
+SOSCI_NOT_REAL = ("debug", "admin", "pretest", "orgtest")
+# What a tool writes for a question that was seen and skipped.
+SKIPPED = {"Qualtrics": ("-99",), "SoSci Survey": ("-9",)}
+FALSE = ("0", "false", "f", "falsch")
+# Why the rows that `excluded` finds are kept out of the analysis.
+EXCLUSION_REASONS = {
+    "PerSense": "Not included in the study that this was exported from.",
+    "MTurk": "The assignment was rejected on MTurk.",
+}
 
 
 @dataclass(frozen=True)
@@ -81,14 +103,15 @@ def recognise(source: Source) -> FileLayout:
                 uses[column] = Use.IGNORE if once and use in uses.values() else use
     if not tool and uses.get(cells.columns[0]) is Use.FINISHED:
         tool = "Google Forms"
-    # Qualtrics can write -99 for a question that was seen and skipped.
-    return FileLayout(tool, uses, ("-99",) if tool == "Qualtrics" else ())
+    return FileLayout(tool, uses, SKIPPED.get(tool, ()))
 
 
 def not_real(cells: pd.DataFrame, layout: FileLayout) -> np.ndarray:
     """The rows that are previews, tests or spam."""
     if layout.tool == "PerSense":
         return _holds(cells, "source2?", "test") | _holds(cells, "status", "withdrawn")
+    if layout.tool == "SoSci Survey":
+        return _holds(cells, "mode", *SOSCI_NOT_REAL)
     if layout.tool != "Qualtrics":
         return np.zeros(len(cells), dtype=bool)
 
@@ -107,14 +130,14 @@ def unfinished(cells: pd.DataFrame, layout: FileLayout, imported: Collection[str
         # Progress decides where "Finished" is in a language that is not known here.
         short = _where(cells, "progress", lambda value: bool(re.fullmatch(r"\d\d?(\..*)?", value)))
         finished = _holds(cells, "finished", "1", "true")
-        return _holds(cells, "finished", "0", "false") | (short & ~finished)
+        return _holds(cells, "finished", *FALSE) | (short & ~finished)
     if layout.tool == "LimeSurvey":
         return _holds(cells, "submitdate|datesubmitted", *NO_VALUE, "n")
     if layout.tool == "REDCap":
         return _unfinished_forms(cells, imported)
     own = cells.drop(columns=list(imported))
     status = _holds(own, "status", "partial", "incomplete", "screened_out")
-    return status | _holds(own, "finished", "0", "false")
+    return status | _holds(own, "finished", *FALSE)
 
 
 def screened_out(cells: pd.DataFrame, layout: FileLayout) -> np.ndarray:
@@ -122,6 +145,8 @@ def screened_out(cells: pd.DataFrame, layout: FileLayout) -> np.ndarray:
 
 
 def excluded(cells: pd.DataFrame, layout: FileLayout) -> np.ndarray:
+    if layout.tool == "MTurk":
+        return _holds(cells, "assignmentstatus", "rejected")
     return _holds(cells, "included2?", "false", "0") & (layout.tool == "PerSense")
 
 
@@ -129,9 +154,26 @@ def simulated(cells: pd.DataFrame, layout: FileLayout) -> np.ndarray:
     return _holds(cells, "source2?", "simulated") & (layout.tool == "PerSense")
 
 
+def refuse_several_rows_each(cells: pd.DataFrame, layout: FileLayout) -> None:
+    """A longitudinal REDCap project has a row for each event, and these are not people."""
+    events = [name for name in cells.columns if re.fullmatch(REDCAP_EVENT, _bare(name))]
+    if layout.tool != "REDCap" or not events:
+        return
+    records = cells.iloc[:, 0]
+    if len(again := records[records.duplicated() & (records != "")]):
+        first, second = records.index[records == again.iloc[0]][:2]
+        raise InputError(
+            f"Rows {first} and {second} are both record {shorten(again.iloc[0])}. This REDCap "
+            "project is longitudinal or has repeating instruments, so a person has a row for each "
+            f"event ({list_names(events)}). Export one event, so that each person has one row."
+        )
+
+
 def _is_redcap(cells: pd.DataFrame) -> bool:
     names = [fold(column) for column in cells.columns]
     if any(name.startswith("redcap_") for name in names):
+        return True
+    if _bare(names[0]).endswith("id") and names[1:2] in (["event name"], ["repeat instrument"]):
         return True
     if not any(re.search(r"_complete$|^complete\?", name) for name in names):
         return False

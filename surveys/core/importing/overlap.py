@@ -1,7 +1,7 @@
 """Finding the people of a table that a study already holds, where no ID tells.
 
 Equal answers alone prove nothing, since two people may give them. A row is known only as part of
-an earlier file, or of more matching rows than chance could produce.
+an earlier file. More matching rows than chance could produce are a reason to ask the user.
 """
 
 import hashlib
@@ -38,18 +38,25 @@ def fingerprint(batch: Batch, keys: list[str], rows: slice = slice(None)) -> Fin
     return Fingerprint(len(answers) // len(keys), keys, of_answers, of_ids)
 
 
-def in_earlier_files(batch: Batch, earlier: Sequence[Fingerprint]) -> np.ndarray:
-    """Which rows belong to earlier files that this one starts or ends with."""
+def in_earlier_files(
+    batch: Batch, earlier: Sequence[Fingerprint], *, small_too: bool
+) -> np.ndarray:
+    """Which rows belong to earlier files that this one starts or ends with.
+
+    A very small file may be repeated by chance, so it counts only if `small_too`, if its IDs match
+    as well, or if it is the whole of this one.
+    """
     files = [file for file in earlier if set(file.keys) <= set(batch.keys)]
     files.sort(key=lambda file: -file.rows)
     start, stop = 0, len(batch)
     while True:
         for file in (file for file in files if file.rows <= stop - start):
-            if _is_file(batch, slice(start, start + file.rows), file):
+            telling = file.rows > 2 and file.rows * len(file.keys) >= ANSWERS_BEYOND_CHANCE
+            sure = telling or file.rows == len(batch) or bool(batch.ids and file.of_ids)
+            if (sure or small_too) and _is_file(batch, slice(start, start + file.rows), file):
                 start += file.rows
                 break
             # Newest first. A row or two at the end may well be equal by chance.
-            telling = file.rows > 2 and file.rows * len(file.keys) >= ANSWERS_BEYOND_CHANCE
             if telling and _is_file(batch, slice(stop - file.rows, stop), file):
                 stop -= file.rows
                 break

@@ -59,6 +59,8 @@ class Plan(Frozen):
     optional_dates: tuple[str, ...] = ()
     # Every row is a new person, however like earlier ones.
     all_new: bool = False
+    # Rows that only their answers match to stored people are those people.
+    skip_matching: bool = False
 
     def columns(self, *uses: Use) -> list[str]:
         return [column for column, use in self.uses.items() if use in uses]

@@ -25,6 +25,7 @@ EXAMPLES = 2
 def describe(source: Source, questionnaire: Questionnaire | None) -> dict[str, Any]:
     proposal, cells = propose(source, questionnaire), source.cells
     plan, layout = proposal.plan, proposal.layout
+    layouts.refuse_several_rows_each(cells, layout)
     dates = [cells[column] for column in plan.columns(Use.STARTED, Use.FINISHED)]
     unreadable = {column.name: Use.IGNORE for column in dates if not _holds_dates(column)}
     scoring = questionnaire.scoring if questionnaire else Scoring()

@@ -14,13 +14,13 @@ import pyarrow.csv
 from surveys.core.errors import InputError
 from surveys.core.limits import MAX_CELLS, MAX_ROW_BYTES, MAX_ROWS, MEGABYTE, check_shape
 from surveys.core.tables.headers import (
-    Rows,
     count_expected,
     find_header,
     first_rows,
     header_place,
 )
 from surveys.core.tables.lookalikes import DECIMAL_COMMA
+from surveys.core.tables.row_kinds import Rows
 from surveys.core.tables.source import CODED_TEXT, Source, build_source, columns_from_rows
 
 # Where two fit equally well the earlier wins, because commas also occur in numbers and prose.

@@ -8,11 +8,11 @@ from itertools import pairwise
 from statistics import median_low
 
 from surveys.core.errors import InputError
+from surveys.core.tables.row_kinds import Rows, looks_like_a_person, looks_like_wording
 from surveys.core.tables.spelling import as_number, clean, fold
 
 HEAD_ROWS = 60
 TITLE_ROWS = 8
-Rows = Sequence[Sequence[str]]
 QUALTRICS_COLUMNS = frozenset({"startdate", "enddate", "responseid", "finished"})
 SURVEYMONKEY_STARTS = frozenset({"respondent id", "respondentid"})
 SURVEYMONKEY_PLACEHOLDERS = frozenset({"", "response", "open-ended response"})
@@ -25,6 +25,7 @@ class Header:
     wording: Sequence[str] = ()
     tool: str = ""
     time_zone: str = ""
+    notes: tuple[str, ...] = ()
 
 
 def first_rows(rows: Iterable[Sequence[str]]) -> list[list[str]]:
@@ -56,7 +57,7 @@ def find_header(head: Rows, expected: Sequence[str]) -> Header:
     names = head[place]
     if len(set(names)) < len(names) and all(as_number(name) is not None for name in names):
         raise InputError(f"Row {place + 1} holds numbers, not column names. Add a header row.")
-    return _qualtrics(head, place) or Header(names, place + 1)
+    return _qualtrics(head, place) or _with_wording(head, place) or Header(names, place + 1)
 
 
 def header_place(head: Rows, expected: Sequence[str]) -> int:
@@ -66,6 +67,16 @@ def header_place(head: Rows, expected: Sequence[str]) -> int:
     hits = {place: count_expected(head[place], expected) for place in filled}
     if any(hits.values()):
         return max(filled, key=lambda place: (hits[place], filled[place] >= usual))
+    place = _below_any_title(head, filled, usual)
+    # A header with blank cells is as empty as a title, but then a person stands below it.
+    for above in reversed([each for each in filled if each < place]):
+        if filled[above] < 2 or not looks_like_a_person(head[place], head[place + 1 :]):
+            break
+        place = above
+    return place
+
+
+def _below_any_title(head: Rows, filled: dict[int, int], usual: int) -> int:
     places = list(filled)
     for count, place in enumerate(places[:TITLE_ROWS]):
         if count and filled[place] >= usual and _has_numbers(head[place]):
@@ -127,6 +138,14 @@ def _qualtrics(head: Rows, place: int) -> Header | None:
     if len(own) > 1 and all(text and not re.search(r"\d|^r_|^true|^false", text) for text in own):
         return Header(names, below[0] + 1, wording, "Qualtrics")
     return None
+
+
+def _with_wording(head: Rows, place: int) -> Header | None:
+    below = next((later for later in range(place + 1, len(head)) if head[later]), None)
+    if below is None or not looks_like_wording(head[below], head[below + 1 :]):
+        return None
+    note = f"Row {below + 1} was read as the columns' wording, not as a person."
+    return Header(head[place], below + 1, head[below], notes=(note,))
 
 
 def _surveymonkey(head: Rows, place: int) -> Header | None:

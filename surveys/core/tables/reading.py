@@ -59,7 +59,8 @@ def read_source(
     read_as = encoding or guess_encoding(content, name)
     text = decode_text(content, name, read_as)
     source = read_delimited(text.encode(errors="replace"), expected)
-    return source if encoding else replace(source, notes=notes_on_guess(text, name, read_as))
+    guessed = () if encoding else notes_on_guess(text, name, read_as)
+    return replace(source, notes=(*source.notes, *guessed))
 
 
 def notes_on_guess(text: str, name: str, encoding: str) -> tuple[Message, ...]:

@@ -80,5 +80,6 @@ def build_source(header: Header, columns: Sequence[pa.ChunkedArray]) -> Source:
         wording,
         tool=header.tool,
         time_zone=header.time_zone,
+        notes=header.notes,
         rows_above_data=header.rows_above_data,
     )

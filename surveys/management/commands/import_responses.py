@@ -20,7 +20,7 @@ COLUMN_OPTIONS = {
     Use.FINISHED: ("--finished", "when each person finished"),
 }
 ONE_COLUMN = (Use.ID, Use.STARTED, Use.FINISHED)
-SETTINGS = ("inventory", "time_unit", "date_order", "time_zone", "all_new")
+SETTINGS = ("inventory", "time_unit", "date_order", "time_zone", "all_new", "skip_matching")
 
 
 class Command(PersenseCommand):
@@ -60,6 +60,11 @@ class Command(PersenseCommand):
         parser.add_argument("--encoding", help="of a text file, if not Unicode or Windows-1252")
         parser.add_argument(
             "--all-new", action="store_true", help="add every row, even if it seems to be there"
+        )
+        parser.add_argument(
+            "--skip-matching",
+            action="store_true",
+            help="leave out rows whose answers match people already in the study",
         )
 
     def handle(self, *, file: Path, study: str, name: str, **options: Any) -> None:

@@ -23,13 +23,8 @@ CORRECTED = [*FIRST[:3], [FIRST[3][0] % 5 + 1, *FIRST[3][1:]], *FIRST[4:]]
     ("second", "added"),
     [
         (FIRST, 0),
-        (FIRST[:7], 0),
-        (sorted(FIRST), 0),
         (FIRST + LATER, 10),
         (LATER + FIRST, 10),
-        (sorted(FIRST + LATER), 10),
-        (FIRST[10:] + LATER, 10),
-        (CORRECTED + LATER, 10),
         (FIRST + FIRST[:5], 5),
         ([*LATER, FIRST[0]], 11),
         ([FIRST[0]], 1),
@@ -39,6 +34,28 @@ def test_without_ids_only_new_people_are_added(bring, second, added):
     bring([NAMES, *FIRST], *ITEMS)
     bring([NAMES, *second], *ITEMS)
     assert people().count() == 20 + added
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "matching"),
+    [
+        (FIRST, FIRST[:7], 7),
+        (FIRST, sorted(FIRST), 20),
+        (FIRST, sorted(FIRST + LATER), 20),
+        (FIRST, FIRST[10:] + LATER, 10),
+        (FIRST, CORRECTED + LATER, 20),
+        (FIRST[:1], FIRST, 1),
+    ],
+)
+def test_rows_that_only_match_are_left_to_the_user(bring, first, second, matching):
+    bring([NAMES, *first], *ITEMS)
+    with pytest.raises(CommandError, match=f"{matching} match .*`--skip-matching`.*`--all-new`"):
+        bring([NAMES, *second], *ITEMS)
+    with pytest.raises(CommandError, match="Choose one"):
+        bring([NAMES, *second], "--skip-matching", "--all-new")
+    assert people().count() == len(first)
+    bring([NAMES, *second], "--skip-matching")
+    assert people().count() == len(first) + len(second) - matching
 
 
 def test_few_columns_do_not_make_strangers_the_same_people(bring):
