@@ -1,7 +1,7 @@
 """A column's answers as options, in order where they have one."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from surveys.core.codes import MAX_CODE
 from surveys.core.importing.answers import Answers, too_many
@@ -58,6 +58,11 @@ def given_steps(answers: Answers, order: Sequence[str]) -> list[Step]:
     spellings = [answers.spellings.get(value, word) for value, word in given.items()]
     rest = [step for step in _off_scale(answers) if answers.form(step.value) not in given]
     return [Step(spelling, spelling) for spelling in spellings] + rest
+
+
+def labelled(answers: Answers, steps: Sequence[Step], labels: Mapping[str, str]) -> list[Step]:
+    """With the labels that the file gives their values, as SPSS may for codes like Y and N."""
+    return [replace(one, label=labels.get(answers.form(one.value)) or one.label) for one in steps]
 
 
 def unordered_steps(answers: Answers, labels: Mapping[str, str]) -> list[Step]:

@@ -148,7 +148,7 @@ class QuestionBuilder:
         column, item = answers.name, self._is_item(answers.name)
         labels = self.source.value_labels.get(column, {})
         if order := self.plan.orders.get(column):
-            return options.given_steps(answers, order), True
+            return options.labelled(answers, options.given_steps(answers, order), labels), True
         scale = self.number_scales.get(column)
         if scale == scales.INVENTORY_SCALE and self.inventory_labels:
             labels = labels | self.inventory_labels
@@ -161,7 +161,7 @@ class QuestionBuilder:
         # Beside yes and no, "Don't know" is a third answer, not a step off a scale.
         if found and (item or len(found[1]) > 2 or not answers.off_scale):
             levels = self._word_scale(answers, *found) if item else found[1]
-            return options.word_steps(answers, levels), True
+            return options.labelled(answers, options.word_steps(answers, levels), labels), True
         if item and answers.counts.keys() != answers.settled:
             self._refuse_stray_word(answers)
         return options.unordered_steps(answers, labels), False
