@@ -19,6 +19,7 @@ from surveys.core.questionnaire import (
     Questionnaire,
     broken_reference,
 )
+from surveys.core.study_file.limits import Totals, check_nesting
 from surveys.core.study_file.scoring import Keying, read_scoring
 from surveys.core.study_file.shape import (
     Lists,
@@ -44,6 +45,7 @@ def decode(content: bytes) -> str:
 
 def read_questionnaire(text: str, history: History | None = None) -> Questionnaire:
     """`history` gives labels the codes that they were published with, and new ones fresh codes."""
+    check_nesting(text)
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -68,6 +70,7 @@ class _Reader:
         self.lists, self.history, self.traits = lists, history, dict(lists.traits)
         self.earlier: dict[str, Question] = {}
         self.keying: Keying = {}
+        self.totals = Totals()
         self.listed_in_scales = {key for scale in lists.scoring.values() for key in scale.items}
 
     def read_questions(self, text: str) -> tuple[Question, ...]:
@@ -101,6 +104,7 @@ class _Reader:
             raise InputError(f"An earlier question has the key {question.key!r}.")
         if problem := broken_reference(question, self.earlier):
             raise InputError(f"It {problem}.")
+        self.totals.add(question)
         self.earlier[question.key] = question
 
     def _question(self, entry: QuestionEntry) -> Question:

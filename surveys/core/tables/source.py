@@ -15,6 +15,7 @@ from surveys.core.tables.headers import Header, unique_names
 from surveys.core.tables.spelling import clean
 
 CELLS_PER_BATCH = 2_000_000
+ROWS_PER_BATCH = 50_000
 CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 
 
@@ -41,7 +42,7 @@ def columns_from_rows(rows: Iterable[Sequence[str]], width: int) -> list[pa.Chun
     """Turn rows into coded columns, a batch at a time. Short rows are filled with ""."""
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
     remaining, count = iter(rows), 0
-    while batch := list(islice(remaining, CELLS_PER_BATCH // width)):
+    while batch := list(islice(remaining, min(CELLS_PER_BATCH // width, ROWS_PER_BATCH))):
         count += len(batch)
         check_shape(count, width)
         columns = zip_longest(*batch, fillvalue="")
