@@ -93,4 +93,5 @@ class StoredResponse(Frozen):
     finished_at: AwareDatetime | None
     included: bool
     review: Literal["", "include", "exclude"]
-    review_note: PlainText
+    # Free text about a person, so it is never written. Bundles of 0.1.0 have it.
+    review_note: Annotated[PlainText, Field(exclude=True)] = ""

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
 from analysis.core import bundle
@@ -17,7 +18,7 @@ from analysis.core.model_names import LIVE
 from analysis.exports.formats import write_plain_csv
 from analysis.exports.registry import TABLES
 from analysis.exports.report import render_report
-from analysis.exports.services import Download, build_table
+from analysis.exports.services import Download
 from analysis.exports.streaming import stream_temporary_file
 from analysis.exports.table import Choices
 from analysis.jobs import kinds
@@ -81,7 +82,8 @@ def _contents(
         yield name, [(settings.ASSETS_DIR / "templates" / "exports" / "bundle" / name).read_bytes()]
     for name, kind in TABLES.items():
         if kind.in_bundle:
-            yield f"data/{name}.csv", write_plain_csv(build_table(study, name, Choices()))
+            build = import_string(kind.bundle_builder or kind.builder)
+            yield f"data/{name}.csv", write_plain_csv(build(study, Choices()))
     yield bundle.MANIFEST, [manifest.model_dump_json(indent=1).encode()]
     yield bundle.STORED_RESPONSES, _stored_responses(study)
 

@@ -27,7 +27,16 @@ ROWS_PER_CHUNK = 20_000
 
 
 def quality_table(study: Study, choices: Choices) -> Table:
-    table = _from_frame(quality_frame(study))
+    return _quality(study, choices, quality_frame(study))
+
+
+def published_quality_table(study: Study, choices: Choices) -> Table:
+    """Without reviewers' notes, which are free text about people."""
+    return _quality(study, choices, quality_frame(study, with_notes=False))
+
+
+def _quality(study: Study, choices: Choices, frame: "pd.DataFrame") -> Table:
+    table = _from_frame(frame)
     added = {"source": "source"} | (
         {"external_id": "identity__external_id"} if choices.identified else {}
     )

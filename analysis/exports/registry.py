@@ -24,6 +24,8 @@ class TableKind:
     description: Promise
     # A bundle is made for publishing, so a table stays out of it unless its entry sets this.
     in_bundle: bool = False
+    # Takes the place of `builder` in a bundle, where the table holds something private.
+    bundle_builder: str = ""
 
 
 ANALYST, VIEWER = MemberRole.ANALYST, MemberRole.VIEWER
@@ -45,6 +47,7 @@ TABLES = {
         ANALYST,
         _("Checks, careless-response indices and exclusions"),
         in_bundle=True,
+        bundle_builder="analysis.exports.findings.published_quality_table",
     ),
     "times": TableKind(
         "analysis.exports.people.times_table",

@@ -52,10 +52,11 @@ class RulesPreview:
     analysed_after: int
 
 
-def quality_frame(study: Study) -> "pd.DataFrame":
+def quality_frame(study: Study, *, with_notes: bool = True) -> "pd.DataFrame":
     """One row per response that has answers, in id order. NaN is not computable.
 
     `reasons` says why a person is not analysed, and `flags` why they deserve a look.
+    `with_notes` adds what reviewers wrote to the reasons.
     """
     import pandas as pd
 
@@ -67,7 +68,7 @@ def quality_frame(study: Study) -> "pd.DataFrame":
             "response_id": screened.ids,
             "status": pd.array(screened.status, dtype="str"),
             "included": screened.included,
-            "reasons": pd.array(_why_not_analysed(study, screened), dtype="str"),
+            "reasons": pd.array(_why_not_analysed(study, screened, with_notes), dtype="str"),
             "review": pd.array(screened.review, dtype="str"),
             "flags": pd.array(_sentences(screened, flags), dtype="str"),
             **{name: screened.indices[name] for name in COLUMNS},
@@ -153,7 +154,7 @@ def _spread(values: np.ndarray) -> dict[str, Any]:
     return {"people": len(known), "low": low, "median": median, "high": high}
 
 
-def _why_not_analysed(study: Study, screened: Screened) -> np.ndarray:
+def _why_not_analysed(study: Study, screened: Screened, with_notes: bool) -> np.ndarray:
     left_out = screened.fieldwork.finished & ~screened.included
     broken = broken_rules(screened.indices, rules_of(study))
     reasons = _sentences(screened, {name: breaks & left_out for name, breaks in broken.items()})
@@ -161,7 +162,7 @@ def _why_not_analysed(study: Study, screened: Screened) -> np.ndarray:
     reasons[screened.status == Response.Status.SCREENED_OUT] = _("Screened out.")
     if len(rows := np.flatnonzero(left_out & (screened.review == Response.Review.EXCLUDE))):
         reviewed = responses.finished(study).filter(review=Response.Review.EXCLUDE)
-        notes = dict(reviewed.values_list("id", "review_note"))
+        notes = dict(reviewed.values_list("id", "review_note")) if with_notes else {}
         for row in rows:
             parts = (reasons[row], _("Excluded by a reviewer."), notes.get(screened.ids[row]))
             reasons[row] = " ".join(filter(None, parts))

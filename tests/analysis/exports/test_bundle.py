@@ -15,6 +15,9 @@ from analysis.exports.bundle_reading import import_bundle
 from analysis.exports.bundle_writing import export_bundle
 from analysis.exports.registry import TABLES, TableKind
 from analysis.exports.report import render_report
+from analysis.exports.services import export_table
+from analysis.exports.table import Choices
+from analysis.quality.exclusions import review
 from analysis.training.services import train_now
 from surveys.core.errors import InputError
 from surveys.core.instruments import load_template
@@ -74,6 +77,20 @@ def test_a_bundle_holds_no_id_link_or_free_text(packed, awkward):
     tokens = [form for one in awkward.responses.all() for form in (str(one.token), one.token.hex)]
     for private in ("PANEL-77", "secret", "owner@example.org", awkward.test_key, *tokens):
         assert private not in everything
+
+
+def test_reviewers_notes_stay_out_of_the_bundle_but_their_decisions_go_in(awkward, owner):
+    ids = [one.pk for one in awkward.responses.filter(status="complete", source="survey")]
+    review(study=awkward, response_ids=ids, decision="exclude", note="My cousin", user=owner)
+    train_now(study=awkward, models="live")
+    packed = io.BytesIO(b"".join(export_bundle(study=awkward).content))
+    archive = zipfile.ZipFile(packed)
+    assert not [name for name in archive.namelist() if b"cousin" in archive.read(name)]
+    assert b"Excluded by a reviewer." in archive.read("data/quality.csv")
+    copy, _ = import_bundle(file=packed)
+    assert copy.responses.filter(review="exclude").count() == 2
+    private = export_table(study=awkward, name="quality", choices=Choices())
+    assert b"My cousin" in b"".join(private.content)
 
 
 def test_a_new_table_stays_out_of_the_bundle_unless_its_entry_says_so(awkward, monkeypatch):
