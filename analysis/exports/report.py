@@ -22,6 +22,7 @@ from analysis.core.prediction.targets import MIN_PEOPLE
 from analysis.core.prediction.verdicts import ALPHA
 from analysis.dashboard.charts import sample_figures
 from analysis.dashboard.queries import summarise_demographics, summarise_sample
+from analysis.exports.conduct import rescoring_since_answers, rules_in_effect, versions_pooled
 from analysis.exports.services import Download
 from analysis.fusion.queries import fusion_records
 from analysis.jobs import summaries
@@ -32,10 +33,8 @@ from analysis.quality.charts import flow_chart
 from analysis.quality.comparison import compare_exclusions
 from analysis.quality.exclusions import apply_rules
 from analysis.quality.queries import participant_flow, summarise_quality
-from analysis.quality.screening import rules_of
 from analysis.scales.charts import alpha_chart, correlation_chart
 from analysis.scales.queries import summarise_scales
-from surveys.core.careless.reasons import describe_rules
 from surveys.core.questionnaire import Role
 from surveys.core.scores import MIN_ANSWERED_SHARE
 from surveys.models import Study
@@ -110,8 +109,10 @@ def _design(study: Study) -> dict[str, Any]:
     return {
         "questionnaire": questionnaire,
         "asked": {role.value: len(questionnaire.with_role(role)) for role in Role},
-        "versions": study.versions.exclude(published_at=None).count(),
-        "rules": [rule[0].lower() + rule[1:] for rule in describe_rules(rules_of(study)).values()],
+        "versions": versions_pooled(study),
+        "rules": rules_in_effect(study, questionnaire),
+        "rescoring": rescoring_since_answers(study, questionnaire),
+        "has_sums": any(scale.method == "sum" for scale in questionnaire.scales),
         "run": latest_run(study),
         "method": {
             "folds": FOLDS,

@@ -1,11 +1,13 @@
 from django.apps.registry import Apps
 from django.db import migrations
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.utils import timezone
 
 from surveys.core.upgrades import scoring_of, without_keys
 
 
 def separate_scoring(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
+    now = timezone.now()
     for study in apps.get_model("surveys", "Study").objects.using(schema_editor.connection.alias):
         versions = list(study.versions.order_by("number"))
         published = [one.definition for one in versions if one.published_at]
@@ -15,14 +17,15 @@ def separate_scoring(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> Non
             (
                 f"as in version {one.number}" if one.published_at else "as in the draft",
                 scoring_of([earlier.definition for earlier in versions[:at]]),
+                one.published_at or now,
             )
             for at, one in enumerate(versions, start=1)
         ]
-        scorings.append(("as in the published questionnaire", scoring_of(published, draft)))
+        scorings.append(("as in the published questionnaire", scoring_of(published, draft), now))
         last = None
-        for note, scoring in scorings:
+        for note, scoring, made_at in scorings:
             if scoring != last:
-                study.scorings.create(definition=scoring.as_stored(), note=note)
+                study.scorings.create(definition=scoring.as_stored(), note=note, created_at=made_at)
             last = scoring
         for version in versions:
             version.definition = without_keys(version.definition)
