@@ -19,7 +19,6 @@ from surveys.core.questionnaire import Question, Questionnaire
 from surveys.core.scores import keyed_points, score_of
 from surveys.core.scoring import Scale
 from surveys.models import Response, Study
-from surveys.models.studies import DEMO_SLUG
 from surveys.studies import responses
 from surveys.studies.datasets import load_dataset
 from surveys.studies.queries import published_versions
@@ -58,7 +57,7 @@ class AnswerResult:
 
 def compared_people(study: Study) -> QuerySet[Response]:
     """Real, analysed people. Only the demo uses its simulated ones, and its page says so."""
-    if _is_simulated_demo(study):
+    if study.is_demo:
         return responses.included(study).filter(source=Response.Source.SIMULATED)
     return valid_completes(study)
 
@@ -85,7 +84,7 @@ def summarise_participants(study: Study) -> dict[str, Any]:
     as_of = timezone.now().isoformat()
     return {
         "people": len(dataset),
-        "simulated": _is_simulated_demo(study),
+        "simulated": study.is_demo,
         "as_of": as_of,
         "scales": scales,
         "answers": answers,
@@ -144,10 +143,6 @@ def answer_results(
         guess = guesses.get(question.key, ())
         results.append(AnswerResult(question, code, standing, guess, code in commonest))
     return results
-
-
-def _is_simulated_demo(study: Study) -> bool:
-    return study.slug == DEMO_SLUG and study.has_simulated
 
 
 def _is_in(sample: dict[str, Any], response: Response) -> bool:

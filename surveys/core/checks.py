@@ -1,5 +1,6 @@
 """The designed consistency checks: attention items and repeated items."""
 
+import re
 from dataclasses import dataclass
 
 from surveys.core.questionnaire import Question, Questionnaire, Role
@@ -53,11 +54,34 @@ def passes(checks: list[Check]) -> bool:
     return count_slips(checks) < SLIPS_TO_FAIL
 
 
+def is_fair(check: Question) -> bool:
+    """Whether Prolific accepts it: it names its answer, or is a nonsense item with no midpoint."""
+    return _names_its_answer(check) or not (check.ordered and len(check.points) % 2)
+
+
+def accepted_codes(check: Question) -> set[int]:
+    """The expected answer or, for a nonsense item, every answer on its side of the scale."""
+    steps, expected = list(check.points), check.expected or 0
+    if _names_its_answer(check) or not check.ordered or len(steps) % 2 or expected not in steps:
+        return {expected}
+    lower, upper = steps[: len(steps) // 2], steps[len(steps) // 2 :]
+    return set(lower if expected in lower else upper)
+
+
+def _names_its_answer(check: Question) -> bool:
+    # Only Latin letters and digits join words here, as Chinese and Japanese have no spaces.
+    label = re.escape(check.labels[check.expected or 0].casefold())
+    return bool(re.search(f"(?<![a-z0-9]){label}(?![a-z0-9])", check.text.casefold()))
+
+
 def _attention(question: Question, code: int) -> Check:
-    if code == question.expected:
+    if code in accepted_codes(question):
         return Check(question.key, "attention", passed=True)
     asked, chosen = question.labels[question.expected or 0], question.labels[code]
-    reason = f"Chose “{chosen}” when asked to choose “{asked}”."
+    if _names_its_answer(question):
+        reason = f"Chose “{chosen}” when asked to choose “{asked}”."
+    else:
+        reason = f"Answered “{question.text}” with “{chosen}”, where “{asked}” was expected."
     return Check(question.key, "attention", passed=False, reason=reason)
 
 

@@ -1,14 +1,15 @@
 """Recruitment panels: what their entry links carry, and where each outcome leads back to."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from surveys.core.checks import is_fair, run_checks
 from surveys.core.frozen import Frozen
-from surveys.core.questionnaire import Question, Questionnaire
+from surveys.core.questionnaire import Questionnaire
 
 PANEL_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
 PROLIFIC_EXIT = "https://app.prolific.com/submissions/complete?cc="
@@ -34,6 +35,8 @@ class Platform:
     parameters: tuple[str, ...]
     # What the researcher's link must carry for the platform to fill in.
     link_query: str = ""
+    # Whether someone who cannot finish is expected to give their place back there.
+    takes_returns: bool = True
 
 
 PLATFORMS = {
@@ -43,7 +46,7 @@ PLATFORMS = {
         "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}",
     ),
     "connect": Platform("CloudResearch Connect", ("participantId", "assignmentId", "projectId")),
-    "sona": Platform("SONA", ("survey_code",), "?survey_code=%SURVEY_CODE%"),
+    "sona": Platform("SONA", ("survey_code",), "?survey_code=%SURVEY_CODE%", takes_returns=False),
 }
 
 
@@ -60,14 +63,19 @@ class Exit:
     platform: str
     url: str = ""
     code: str = ""
+    # Whether the link or code is the one that gets a finisher paid or credited.
+    completes: bool = False
+    # Whether the person should return their submission.
+    asks_for_return: bool = False
 
 
 class Panel(Frozen):
-    """A study's `panel` setting. `codes` are Prolific's; `return_url` is for the others."""
+    """A study's `panel` setting. `codes` are Prolific's; the addresses are for the others."""
 
     kind: str = ""
     codes: dict[Outcome, str] = {}
     return_url: str = ""
+    screen_out_url: str = ""
 
     @property
     def platform(self) -> Platform | None:
@@ -84,32 +92,34 @@ class Panel(Frozen):
             raise MissingId(platform.name)
         return Arrival(external_id, valid)
 
-    def exit(self, outcome: Outcome, external_id: str = "") -> Exit | None:
-        if not self.platform:
+    def exit(self, outcome: Outcome | None, external_id: str = "") -> Exit | None:
+        """The outcome is None for someone whom the study turned away or cut off."""
+        if not (platform := self.platform):
             return None
-        finished = outcome in (Outcome.COMPLETE, Outcome.FAILED_ATTENTION)
+        if outcome is Outcome.FAILED_ATTENTION and outcome not in self.codes:
+            outcome = Outcome.COMPLETE
+        completes = outcome is Outcome.COMPLETE
         url = code = ""
-        if self.kind == "prolific":
-            code = self.codes.get(outcome, self.codes.get(Outcome.COMPLETE, "") if finished else "")
-            url = code and PROLIFIC_EXIT + code
-        elif finished and self.kind == "connect":
+        if self.kind == "prolific" and outcome in self.codes:
+            code = self.codes[outcome]
+            url = PROLIFIC_EXIT + code
+        elif self.kind == "connect" and outcome is Outcome.SCREENED_OUT:
+            url = self.screen_out_url
+        elif self.kind == "connect" and completes:
             url = self.return_url
-        elif finished and self.return_url and external_id:
+        elif self.kind == "sona" and completes and self.return_url and external_id:
             url = _with_survey_code(self.return_url, external_id)
-        return Exit(self.platform.name, url, code)
+        has_no_way_out = not url and not completes
+        asks_for_return = has_no_way_out or outcome is Outcome.NO_CONSENT
+        return Exit(platform.name, url, code, completes, platform.takes_returns and asks_for_return)
 
 
-def outcome_of_checks(questionnaire: Questionnaire, checks: Iterable[Mapping[str, Any]]) -> Outcome:
+def outcome_of_finisher(questionnaire: Questionnaire, answers: bytes) -> Outcome:
     """Who is paid is decided by the attention checks alone, not by who is analysed."""
-    failed = [one["key"] for one in checks if one["kind"] == "attention" and not one["passed"]]
+    checks = run_checks(questionnaire, answers)
+    failed = [one.key for one in checks if one.kind == "attention" and not one.passed]
     slips = sum(is_fair(questionnaire[key]) for key in failed)
     return Outcome.FAILED_ATTENTION if slips >= ATTENTION_SLIPS_TO_FAIL else Outcome.COMPLETE
-
-
-def is_fair(check: Question) -> bool:
-    """A check must name the answer it wants, or else be a nonsense item without a midpoint."""
-    names_its_answer = check.labels[check.expected or 0].casefold() in check.text.casefold()
-    return names_its_answer or not (check.ordered and len(check.points) % 2)
 
 
 def _with_survey_code(url: str, survey_code: str) -> str:

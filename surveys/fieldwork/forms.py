@@ -11,7 +11,7 @@ from surveys.models import Study
 SONA_PARAMETERS = {"experiment_id", "credit_token"}
 FIELDS_OF_PANEL: dict[str, set[str]] = {
     "prolific": set(Outcome),
-    "connect": {"return_url"},
+    "connect": {"return_url", "screen_out_url"},
     "sona": {"return_url"},
 }
 
@@ -28,6 +28,15 @@ class CompletionCodeField(forms.CharField):
 
     def to_python(self, value: Any) -> str:
         return (super().to_python(value) or "").rpartition("cc=")[2]
+
+
+class PanelAddressField(forms.CharField):
+    default_validators = [
+        URLValidator(["https"], message=_("Paste the whole address, from https://."))
+    ]
+
+    def __init__(self, **wording: Any) -> None:
+        super().__init__(required=False, **wording)
 
 
 class RecruitingForm(forms.Form):
@@ -51,15 +60,17 @@ class RecruitingForm(forms.Form):
     no_consent = CompletionCodeField(
         label=_("Code for no consent or withdrawal"), help_text=_("Optional.")
     )
-    return_url = forms.CharField(
+    return_url = PanelAddressField(
         label=_("Completion address"),
         help_text=_("Connect calls it the redirect URL, and SONA the client-side completion URL."),
-        validators=[URLValidator(["https"], message=_("Paste the whole address, from https://."))],
-        required=False,
+    )
+    screen_out_url = PanelAddressField(
+        label=_("Address for people screened out"),
+        help_text=_("Optional. The redirect URL of a partial complete in Connect."),
     )
     shared_computers = forms.BooleanField(
         label=_("People share computers, as in a lab"),
-        help_text=_("The entry link then shuts the last person’s pages in that browser."),
+        help_text=_("When someone new agrees, earlier people’s pages close in that browser."),
         required=False,
     )
 
@@ -72,9 +83,13 @@ class RecruitingForm(forms.Form):
     def clean(self) -> None:
         kind, url = self.cleaned_data.get("kind", ""), self.cleaned_data.get("return_url")
         # The other panels' fields are hidden, so their errors must not block the form.
-        for name in {*Outcome, "return_url"} - FIELDS_OF_PANEL.get(kind, set()):
+        for name in {*Outcome, "return_url", "screen_out_url"} - FIELDS_OF_PANEL.get(kind, set()):
             self.errors.pop(name, None)
             self.cleaned_data[name] = ""
+        paying = self.cleaned_data.get(Outcome.COMPLETE) or self.cleaned_data.get("return_url")
+        for name in (Outcome.SCREENED_OUT, Outcome.NO_CONSENT, "screen_out_url"):
+            if paying and self.cleaned_data.get(name) == paying:
+                self.add_error(name, _("Finishers are paid with this one. Use another, or none."))
         if kind == "prolific" and self.cleaned_data.get("complete") == "":
             self.add_error("complete", _("Without it, nobody could be paid."))
         elif kind in ("connect", "sona") and url == "":
@@ -86,4 +101,5 @@ class RecruitingForm(forms.Form):
     def panel(self) -> Panel:
         cleaned = self.cleaned_data
         codes = {outcome: cleaned[outcome] for outcome in Outcome if cleaned[outcome]}
-        return Panel(kind=cleaned["kind"], codes=codes, return_url=cleaned["return_url"])
+        addresses = {name: cleaned[name] for name in ("return_url", "screen_out_url")}
+        return Panel(kind=cleaned["kind"], codes=codes, **addresses)

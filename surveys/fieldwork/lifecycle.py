@@ -9,11 +9,11 @@ from django.utils.translation import gettext as _
 from surveys.core.errors import InputError
 from surveys.editor.services import publish
 from surveys.models import Study
-from surveys.models.studies import DEMO_SLUG
 from surveys.studies import audit
 from surveys.studies.queries import current_version
 from surveys.studies.revisions import lock_study
-from surveys.taking.admission import is_full
+from surveys.studies.simulated import make_way_for_real_people
+from surveys.taking.admission import has_ended, is_full
 
 RUNNING = (Study.State.OPEN, Study.State.PAUSED)
 
@@ -26,11 +26,7 @@ def open_study(*, study: Study, user: User | None, why: str = "") -> None:
         raise InputError(_("%s Change that in the settings to open the study.") % reason)
     if current_version(study) is None:
         publish(study=study, user=user)
-    if study.has_simulated and study.slug != DEMO_SLUG:
-        # Imported here because simulation needs numpy, which the sweep and the pages do not.
-        from surveys.fieldwork.simulation import remove_simulated
-
-        remove_simulated(study=study, user=user)
+    make_way_for_real_people(study=study, user=user)
     _enter(study, Study.State.OPEN, "open", user, why)
 
 
@@ -79,7 +75,8 @@ def _apply_schedule(study: Study) -> None:
         return
     opens, reason = _opening_is_due(study), reason_to_close(study)
     if reason and (opens or study.state in RUNNING):
-        _enter(study, Study.State.CLOSED, "close", None, reason)
+        at_target = not has_ended(study)
+        _enter(study, Study.State.CLOSED, "close", None, reason, at_target=at_target)
     elif opens:
         try:
             open_study(study=study, user=None, why=_("The opening date has come."))
@@ -89,11 +86,18 @@ def _apply_schedule(study: Study) -> None:
             audit.record(study=study, user=None, action="open", detail=f"failed: {error}")
 
 
-def _enter(study: Study, state: Study.State, action: str, user: User | None, why: str = "") -> None:
-    if study.state != state:
+def _enter(
+    study: Study,
+    state: Study.State,
+    action: str,
+    user: User | None,
+    why: str = "",
+    *,
+    at_target: bool = False,
+) -> None:
+    if (study.state, study.closed_at_target) != (state, at_target):
         audit.record(study=study, user=user, action=action, detail=why)
-    study.state = state
-    study.closed_at_target = state == Study.State.CLOSED and is_full(study)
+    study.state, study.closed_at_target = state, at_target
     # An opening date acts once, or it would undo a later pause or close.
     if state != Study.State.PAUSED or _opening_is_due(study):
         study.opens_at = None

@@ -3,21 +3,19 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
-from datetime import timedelta
 from statistics import median
 
 from django.db.models import Count
-from django.utils import timezone
 
 from surveys.core.codes import unpack_seconds
 from surveys.core.paging import page_slots, shuffled_positions
 from surveys.core.questionnaire import Question
 from surveys.models import Response, Study, Version
 from surveys.studies import responses
+from surveys.taking.admission import holding_places
 
 Source, Status = Response.Source, Response.Status
 RECENT_PEOPLE = 500
-ACTIVE_WITHIN = timedelta(minutes=15)
 # Imported people never saw our pages.
 SAW_PAGES = (Source.SURVEY, Source.SIMULATED)
 
@@ -71,14 +69,11 @@ def progress(study: Study, version: Version | None) -> Progress:
         for (status, _), seconds in zip(recent, times, strict=True)
         if status == Status.COMPLETE and seconds
     ]
-    active = responses.counted(study).filter(
-        status=Status.PARTIAL, page_shown_at__gte=timezone.now() - ACTIVE_WITHIN
-    )
     return Progress(
         started=sum(by_status.values()),
         by_status=by_status,
         valid=valid,
-        active=active.count(),
+        active=holding_places(study).count(),
         pages=_pages(version, finished, stopped_after, times) if version and recent else [],
         timed_people=len(recent),
         median_minutes=median(totals) / 60 if totals else None,

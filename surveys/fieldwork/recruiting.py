@@ -5,9 +5,9 @@ from django.db import transaction
 
 from surveys.core.panels import Panel
 from surveys.models import Study
-from surveys.models.studies import new_test_key
 from surveys.studies import audit
 from surveys.studies.erasure import flush_erased
+from surveys.studies.previews import replace_test_key
 
 
 @transaction.atomic
@@ -24,15 +24,14 @@ def set_up_recruiting(
 
 @transaction.atomic
 def replace_test_link(*, study: Study, user: User | None) -> None:
-    study.test_key = new_test_key()
-    study.save(update_fields=["test_key"])
+    replace_test_key(study.pk)
     audit.record(study=study, user=user, action="edit", detail="a new test link")
 
 
 @transaction.atomic
 def purge_ids(*, study: Study, user: User | None) -> int:
     """Delete every panel and file ID, and return how many there were. Answers are untouched."""
-    count, _ = study.identities.all().delete()
+    count = study.identities.all().delete()[0] + study.withdrawn_ids.all().delete()[0]
     audit.record(study=study, user=user, action="erase", detail=f"{count} participant IDs")
     transaction.on_commit(flush_erased)
     return count

@@ -37,7 +37,7 @@ def recruit(request: StudyRequest, study: Study) -> HttpResponse:
         "is_local": link.startswith(("http://localhost", "http://127.", "http://[::1]")),
         "test_link": absolute(request, reverse("test_entry", args=[study.slug, study.test_key])),
         "refusal": entry_refusal(study),
-        "ids": study.identities.count(),
+        "ids": study.identities.count() + study.withdrawn_ids.count(),
     }
     return render(request, "fieldwork/recruit.html", context)
 

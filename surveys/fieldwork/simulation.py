@@ -1,4 +1,4 @@
-"""Adding simulated respondents to a study, and removing them."""
+"""Adding simulated respondents to a study."""
 
 from datetime import timedelta
 
@@ -10,12 +10,11 @@ from surveys.core.codes import PAGE_SECONDS_DTYPE
 from surveys.core.errors import InputError
 from surveys.core.simulation import simulate
 from surveys.models import Response, Study
-from surveys.models.studies import DEMO_SLUG
 from surveys.studies import audit, responses
-from surveys.studies.bulk import delete_rows, insert_rows, stored_moments, stored_rows
+from surveys.studies.bulk import insert_rows, stored_moments, stored_rows
 from surveys.studies.inclusion import judged_columns
 from surveys.studies.queries import current_scoring, current_version
-from surveys.studies.revisions import mark_changed
+from surveys.studies.revisions import lock_study, mark_changed
 
 RECRUITING_TIME = timedelta(days=7)
 
@@ -30,11 +29,7 @@ def add_simulated(
     user: User | None = None,
 ) -> None:
     """Without a seed, each batch draws new people: copies would leak across folds."""
-    if study.slug != DEMO_SLUG and responses.real(study).exists():
-        raise InputError(
-            f"{study.slug!r} has real respondents, so simulated ones cannot join it. "
-            "Simulate into a new study."
-        )
+    _refuse_if_real(study)
     version = current_version(study) or study.versions.get()
     seed = responses.counted(study).count() if seed is None else seed
     questionnaire = version.questionnaire.with_scoring(current_scoring(study))
@@ -53,6 +48,8 @@ def add_simulated(
         ),
     }
     with transaction.atomic():
+        lock_study(study)
+        _refuse_if_real(study)  # Someone may have entered while these were drawn.
         # A version with answers must not change, so it is published.
         study.versions.filter(pk=version.pk, published_at=None).update(published_at=now)
         insert_rows(
@@ -72,9 +69,9 @@ def add_simulated(
     study.refresh_from_db()
 
 
-@transaction.atomic
-def remove_simulated(*, study: Study, user: User | None) -> None:
-    delete_rows(study.responses.filter(source=Response.Source.SIMULATED))
-    Study.objects.filter(pk=study.pk).update(has_simulated=False)
-    mark_changed(study.pk)
-    audit.record(study=study, user=user, action="erase", detail="all simulated respondents")
+def _refuse_if_real(study: Study) -> None:
+    if responses.real(study).exists():
+        raise InputError(
+            f"{study.slug!r} has real respondents, so simulated ones cannot join it. "
+            "Simulate into a new study."
+        )

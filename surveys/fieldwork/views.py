@@ -8,8 +8,9 @@ from django.views.decorators.http import require_POST
 
 from surveys.fieldwork import lifecycle, progress, simulation
 from surveys.models import MemberRole, Study
-from surveys.models.studies import DEMO_SLUG
 from surveys.studies.forms import SimulateForm
+from surveys.studies.simulated import remove_simulated
+from surveys.taking.admission import entry_refusal, most_completes
 from surveys.web.access import StudyRequest, study_view
 from surveys.web.forms import errors_as_messages
 
@@ -25,7 +26,9 @@ def field(request: StudyRequest, study: Study) -> HttpResponse:
         "version": version,
         "numbers": numbers,
         "has_draft": study.versions.filter(published_at=None).exists(),
-        "opening_removes_simulated": study.has_simulated and study.slug != DEMO_SLUG,
+        "opening_removes_simulated": study.has_simulated and not study.is_demo,
+        "refusal": entry_refusal(study),
+        "most_completes": study.target_completes and most_completes(study.target_completes),
     }
     return render(request, "fieldwork/field.html", context)
 
@@ -53,7 +56,7 @@ def simulated(request: StudyRequest, study: Study) -> HttpResponse:
     form = SimulateForm(request.POST)
     with errors_as_messages(request):
         if "remove" in request.POST:
-            simulation.remove_simulated(study=study, user=request.user)
+            remove_simulated(study=study, user=request.user)
             messages.success(request, _("The simulated respondents have been removed."))
         elif form.is_valid():
             simulation.add_simulated(study=study, user=request.user, **form.cleaned_data)

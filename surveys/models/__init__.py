@@ -1,6 +1,6 @@
 from surveys.models.imports import ImportedFile
 from surveys.models.invitations import Invitation
-from surveys.models.responses import Identity, Response, TextSample
+from surveys.models.responses import Identity, Response, TextSample, WithdrawnId
 from surveys.models.scoring import ScoringVersion
 from surveys.models.studies import AuditEvent, MemberRole, Membership, Study, Version
 from surveys.models.tokens import ApiToken
@@ -18,4 +18,5 @@ __all__ = [
     "Study",
     "TextSample",
     "Version",
+    "WithdrawnId",
 ]

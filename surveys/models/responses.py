@@ -3,6 +3,7 @@ import uuid
 
 from django.db import models
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
 
 from surveys.models.studies import Study, Version
@@ -44,8 +45,10 @@ class Response(models.Model):
     order_seed = models.PositiveIntegerField(default=new_order_seed)
 
     pages_done = models.PositiveSmallIntegerField(default=0)
-    # A sequence number. It rises with each submitted form, so a late autosave can be refused.
+    # A sequence number. It rises with each write, so a page that is out of date can be refused.
     turn = models.PositiveIntegerField(default=0)
+    # The open page whose autosave was the last write. Its own writes do not put it out of date.
+    autosaved_by = models.PositiveIntegerField(null=True, blank=True)
     page_shown_at = models.DateTimeField(null=True, blank=True)
     started_at = models.DateTimeField(null=True, blank=True, default=timezone.now)
     finished_at = models.DateTimeField(null=True, blank=True)
@@ -97,15 +100,35 @@ class Identity(models.Model):
     response = models.OneToOneField(Response, models.CASCADE, related_name="identity")
     external_id = models.CharField(max_length=200)
     details = models.JSONField(default=dict, blank=True)
+    # The limited link, for someone who comes back with the ID alone. Made when first needed.
+    token = models.UUIDField(null=True, blank=True)
 
     class Meta:
         verbose_name_plural = "identities"
         constraints = [
-            models.UniqueConstraint(fields=["study", "external_id"], name="one_response_per_id")
+            models.UniqueConstraint(fields=["study", "external_id"], name="one_response_per_id"),
+            models.UniqueConstraint(
+                fields=["token"], condition=models.Q(token__isnull=False), name="id_token_once"
+            ),
         ]
 
     def __str__(self) -> str:
         return f"Identity of response {self.response_id}"
+
+
+class WithdrawnId(models.Model):
+    """A keyed hash of the panel ID of someone who withdrew, so that it cannot enter again."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="withdrawn_ids")
+    digest = models.CharField(max_length=64, primary_key=True)
+
+    def __str__(self) -> str:
+        return f"Withdrawn ID in study {self.study_id}"
+
+    @staticmethod
+    def digest_of(study_id: int, external_id: str) -> str:
+        message = f"{study_id} {external_id}"
+        return salted_hmac("withdrawn ID", message, algorithm="sha256").hexdigest()
 
 
 class TextSample(models.Model):

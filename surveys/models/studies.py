@@ -11,7 +11,6 @@ from pydantic_core import to_json
 from surveys.core.questionnaire import Questionnaire
 
 SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,49}")
-DEMO_SLUG = "demo"
 
 
 def new_test_key() -> str:
@@ -31,7 +30,7 @@ class Study(models.Model):
     opens_at = models.DateTimeField(null=True, blank=True)
     closes_at = models.DateTimeField(null=True, blank=True)
     target_completes = models.PositiveIntegerField(null=True, blank=True)
-    # Stays true if a withdrawal or an exclusion later takes the count below the target.
+    # Closed by reaching its target, and not by hand or by date, so people part-way may finish.
     closed_at_target = models.BooleanField(default=False, editable=False)
     shows_results = models.BooleanField(default=True)
     shared_computers = models.BooleanField(default=False)
@@ -41,6 +40,8 @@ class Study(models.Model):
     rules_locked_at = models.DateTimeField(null=True, blank=True)
     seed = models.PositiveIntegerField(default=0)
     has_simulated = models.BooleanField(default=False)
+    # Made by `persense demo`. It keeps its simulated people, and its visitors are test runs.
+    is_demo = models.BooleanField(default=False, editable=False)
     # Rises with every change to what is analysed; derived results record the one they saw.
     revision = models.PositiveBigIntegerField(default=0)
     # The revision that last erased someone. Results from before it may hold traces of them.

@@ -61,7 +61,7 @@ class SettingsForm(forms.Form):
     closes_at = _moment(_("Close on"), _("It closes by itself at this time."))
     target_completes = forms.IntegerField(
         label=_("Close at this many valid completes"),
-        help_text=_("Real people who finished and are included in the analysis."),
+        help_text=_("Real people who finished and are analysed. People part-way hold places."),
         required=False,
         min_value=1,
         max_value=10**8,

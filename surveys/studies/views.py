@@ -7,7 +7,6 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from surveys.models import MemberRole, Study
-from surveys.models.studies import DEMO_SLUG
 from surveys.studies import responses
 from surveys.studies.forms import NewStudyForm, SettingsForm, SimulateForm
 from surveys.studies.queries import studies_with_counts
@@ -45,7 +44,7 @@ def settings(request: StudyRequest, study: Study) -> HttpResponse:
     context = {
         "form": form,
         "simulate_form": SimulateForm(),
-        "may_simulate": study.slug == DEMO_SLUG or not responses.real(study).exists(),
+        "may_simulate": not responses.real(study).exists(),
     }
     return render(request, "studies/settings.html", context)
 

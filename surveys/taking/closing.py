@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from surveys.core.errors import InputError
-from surveys.core.panels import Exit, Outcome, Panel, outcome_of_checks
+from surveys.core.panels import Exit, Outcome, Panel, outcome_of_finisher
 from surveys.core.questionnaire import Question
 from surveys.models import Identity, Response, TextSample
 from surveys.studies.revisions import mark_changed
@@ -14,18 +14,22 @@ from surveys.taking.snapshots import ResponseSnapshot
 
 MOST_LATER_SAMPLES = 100
 OWN_ANSWERS_HEADER = ("key", "question", "answer", "code", "written_at")
+OUTCOME_OF_STATUS: dict[str, Outcome] = {
+    Response.Status.WITHDRAWN: Outcome.NO_CONSENT,
+    Response.Status.SCREENED_OUT: Outcome.SCREENED_OUT,
+}
 
 
 def exit_for(response: Response) -> Exit | None:
+    """The way back to the panel. For a response that is part-way, the study has cut it off."""
     panel = Panel.model_validate(response.study.panel)
-    if not panel.platform:
+    # Everyone on the team can make a test run, and only owners may know the codes.
+    if not panel.platform or response.source == Response.Source.TEST:
         return None
-    if response.status == Response.Status.WITHDRAWN:
-        return panel.exit(Outcome.NO_CONSENT)
-    if response.status == Response.Status.SCREENED_OUT:
-        return panel.exit(Outcome.SCREENED_OUT)
+    if response.status != Response.Status.COMPLETE:
+        return panel.exit(OUTCOME_OF_STATUS.get(response.status))
     identity = Identity.objects.filter(response=response).first()
-    outcome = outcome_of_checks(response.version.questionnaire, response.checks)
+    outcome = outcome_of_finisher(response.version.questionnaire, bytes(response.answers))
     return panel.exit(outcome, identity.external_id if identity else "")
 
 

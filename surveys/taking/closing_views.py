@@ -5,12 +5,13 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from surveys.core.errors import InputError
+from surveys.core.panels import Panel
 from surveys.core.questionnaire import Questionnaire, scored
 from surveys.core.spreadsheet import write_csv
-from surveys.models import Response, TextSample
+from surveys.models import Response, Study, TextSample
 from surveys.studies.queries import current_scoring
 from surveys.taking import closing, withdrawal
-from surveys.taking.admission import may_answer
+from surveys.taking.admission import answer_refusal
 from surveys.taking.answering import WriteConflict
 from surveys.taking.forms import WritingForm
 from surveys.taking.page_views import redirect_to_page
@@ -51,9 +52,15 @@ def closing_context(
 ) -> dict[str, Any]:
     return {
         "exit": closing.exit_for(response),
+        "test_exit_to": snapshot.is_test and platform_name(response.study),
         "private_link": absolute(request, snapshot.link),
-        "may_write": bool(closing.writing_prompts(snapshot)) and may_answer(snapshot),
+        "may_write": bool(closing.writing_prompts(snapshot)) and not answer_refusal(snapshot),
     }
+
+
+def platform_name(study: Study) -> str | None:
+    platform = Panel.model_validate(study.panel).platform
+    return platform.name if platform else None
 
 
 @private_view()
@@ -67,7 +74,8 @@ def later(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
 def withdraw(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
     if snapshot.status != Response.Status.WITHDRAWN:
         if request.method != "POST":
-            return show("taking/withdraw.html", snapshot)
+            platform = platform_name(ended_response(snapshot).study)
+            return show("taking/withdraw.html", snapshot, platform=platform)
         withdrawal.withdraw(snapshot=snapshot)
     return redirect_to_page(snapshot, None)
 
@@ -84,7 +92,7 @@ def download(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
 
 @private_view(READ_AND_WRITE)
 def write_more(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
-    if not (prompts := closing.writing_prompts(snapshot)) or not may_answer(snapshot):
+    if not (prompts := closing.writing_prompts(snapshot)) or answer_refusal(snapshot):
         return redirect_to_page(snapshot, None)
     forms = []
     for number, prompt in enumerate(prompts):

@@ -8,7 +8,14 @@ from django.utils.crypto import salted_hmac
 
 from surveys.core.panels import Arrival
 from surveys.models import Identity, Response, Study, Version
+from surveys.studies.revisions import lock_study
+from surveys.studies.simulated import make_way_for_real_people
+from surveys.taking.admission import entry_refusal
 from surveys.taking.snapshots import layout_of
+
+
+class NoPlace(Exception):
+    """The study filled up or closed while someone was entering."""
 
 
 def start_response(
@@ -19,7 +26,7 @@ def start_response(
     arrival: Arrival | None = None,
     test: bool = False,
 ) -> UUID | None:
-    """Return the token of a new response, or None if another one already has the panel ID.
+    """Return the token of a new response, or None if its panel ID or its place is taken.
 
     `ticket` is an idempotency key from the consent form, so sending it twice makes one response.
     """
@@ -36,9 +43,19 @@ def start_response(
     )
     try:
         with transaction.atomic():
+            if not test:
+                _take_place(study)
             response.save()
             if arrival:
                 Identity.objects.create(study=study, response=response, **vars(arrival))
-    except IntegrityError:
+    except (IntegrityError, NoPlace):
         return token if Response.objects.filter(token=token).exists() else None
     return token
+
+
+def _take_place(study: Study) -> None:
+    # Under the lock, people who agree at the same moment cannot all take the last place.
+    lock_study(study)
+    if entry_refusal(study):
+        raise NoPlace
+    make_way_for_real_people(study=study, user=None)

@@ -9,7 +9,7 @@ from django.utils import translation
 from django.utils.crypto import constant_time_compare
 
 from surveys.core.panels import Arrival, MissingId, Outcome, Panel
-from surveys.models import Response, Study, Version
+from surveys.models import Response, Study, Version, WithdrawnId
 from surveys.studies.queries import current_scoring
 from surveys.taking.admission import Refusal, entry_refusal
 from surveys.taking.closing import exit_for
@@ -73,7 +73,9 @@ class EntryRequest:
         if resumed := self.resume_panel_id():
             return resumed
         if refusal := entry_refusal(self.study):
-            return self.notice(refusal, 403, earlier=self.earlier_visit())
+            return self.notice(
+                refusal, 403, earlier=self.earlier_visit(), exit=self.panel.exit(None)
+            )
         return self.ask_consent()
 
     def resume_panel_id(self) -> HttpResponse | None:
@@ -82,6 +84,9 @@ class EntryRequest:
             return None
         known = self.study.identities.filter(external_id=self.arrival.external_id)
         if not (identity := known.select_related("response__study").first()):
+            digest = WithdrawnId.digest_of(self.study.pk, self.arrival.external_id)
+            if self.study.withdrawn_ids.filter(digest=digest).exists():
+                return self.notice("withdrew", 200, exit=self.panel.exit(Outcome.NO_CONSENT))
             return None
         response = identity.response
         own_browser = response.token == token_from_cookie(self.request, self.study.pk)
@@ -94,7 +99,8 @@ class EntryRequest:
             return self.consent_page()
         sent = self.request.POST
         if sent.get("consent") == "no":
-            return self.notice("no_consent", 200, exit=self.panel.exit(Outcome.NO_CONSENT))
+            way_back = None if self.is_test else self.panel.exit(Outcome.NO_CONSENT)
+            return self.notice("no_consent", 200, exit=way_back)
         if sent.get("consent") != "yes":
             return self.consent_page(unanswered=True)
         if sent.get("version", str(self.version.pk)) != str(self.version.pk):
@@ -105,12 +111,12 @@ class EntryRequest:
             study=self.study,
             version=self.version,
             ticket=parse_uuid(sent.get("ticket", "")),
-            arrival=self.arrival,
-            test=self.is_test,
+            arrival=None if self.study.is_demo else self.arrival,
+            test=self.is_test or self.study.is_demo,
         )
         if token:
             return self.redirect_to_response(token, "1/")
-        return self.resume_panel_id() or self.consent_page(updated=True)
+        return self.resume_panel_id() or HttpResponseRedirect(self.request.get_full_path())
 
     def consent_page(self, **problem: bool) -> HttpResponse:
         html = render_html(

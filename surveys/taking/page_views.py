@@ -8,7 +8,8 @@ from surveys.core.errors import InputError
 from surveys.core.route import Route
 from surveys.models import Response
 from surveys.taking import answering
-from surveys.taking.admission import may_answer
+from surveys.taking.admission import answer_refusal
+from surveys.taking.closing import exit_for
 from surveys.taking.forms import PageForm
 from surveys.taking.markup import page_html
 from surveys.taking.rendering import READ_AND_WRITE, notice, private_view
@@ -19,8 +20,9 @@ from surveys.taking.snapshots import ResponseSnapshot, survey_texts
 def questions(request: HttpRequest, snapshot: ResponseSnapshot, number: int) -> HttpResponse:
     if snapshot.status != Response.Status.PARTIAL:
         return redirect_to_page(snapshot, None)
-    if not may_answer(snapshot):
-        return _refuse("closed_part_way", snapshot, 403)
+    if refusal := answer_refusal(snapshot):
+        way_back = exit_for(Response.objects.select_related("study").get(pk=snapshot.id))
+        return _refuse(f"{refusal}_part_way", snapshot, 403, exit=way_back)
     route, page = snapshot.route(), number - 1
     if request.method != "POST":
         if not _is_open(page, route, snapshot):
@@ -37,7 +39,7 @@ def questions(request: HttpRequest, snapshot: ResponseSnapshot, number: int) -> 
 
 @private_view(("POST",))
 def autosave(request: HttpRequest, snapshot: ResponseSnapshot, number: int) -> HttpResponse:
-    if snapshot.status != Response.Status.PARTIAL or not may_answer(snapshot):
+    if snapshot.status != Response.Status.PARTIAL or answer_refusal(snapshot):
         return HttpResponse(status=409)
     try:
         form = _read_form(request, snapshot, snapshot.route(), number - 1)

@@ -14,6 +14,7 @@ from surveys.models import Response, TextSample, Version
 FIND_BY_TOKEN = """
     SELECT r.id, r.study_id, r.version_id, r.source, r.status, r.order_seed, r.pages_done,
            r.turn AS sequence_number, s.slug, s.state, s.shared_computers,
+           s.closed_at_target, s.target_completes,
            r.answers, r.page_seconds, r.page_shown_at, s.closes_at, v.published_at
     FROM surveys_response r
     JOIN surveys_study s ON s.id = r.study_id
@@ -37,6 +38,8 @@ class ResponseSnapshot:
     slug: str
     state: str
     shared_computers: bool
+    closed_at_target: bool
+    target_completes: int | None
     answers: bytes
     page_seconds: bytes
     page_shown_at: datetime | None

@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from surveys.models import Response
+from surveys.models import Identity, Response, WithdrawnId
 from surveys.studies import audit
 from surveys.studies.erasure import flush_erased
 from surveys.studies.revisions import mark_changed, mark_erased
@@ -22,6 +22,10 @@ def withdraw(*, snapshot: ResponseSnapshot) -> None:
         return
     if response.status == Response.Status.COMPLETE and not snapshot.is_test:
         mark_erased(snapshot.study_id)
+    if identity := Identity.objects.filter(response=response).first():
+        # Or someone who was screened out could withdraw, enter again and answer differently.
+        digest = WithdrawnId.digest_of(snapshot.study_id, identity.external_id)
+        WithdrawnId.objects.get_or_create(study_id=snapshot.study_id, digest=digest)
     response.delete()
     transaction.on_commit(flush_erased)
     Response.objects.create(

@@ -7,12 +7,13 @@ from django.db import transaction
 from analysis.jobs import kinds, runner
 from persense_site.server import require_free_port, serve
 from surveys.accounts.services import ensure_user, set_password_path
+from surveys.core.errors import InputError
 from surveys.core.instruments import load_template
 from surveys.management.base import PersenseCommand
 from surveys.models import MemberRole, Study
-from surveys.models.studies import DEMO_SLUG
 from surveys.studies.services import create_study
 
+DEMO_SLUG = "demo"
 DEMO_EMAIL = "demo@example.org"
 DEMO_PEOPLE = 300
 SECONDS_BEFORE_TEXT_MODEL = 20
@@ -51,8 +52,14 @@ def prepare_demo() -> str:
         questionnaire = load_template("persense")
         study = create_study(slug=DEMO_SLUG, questionnaire=questionnaire, state=Study.State.OPEN)
         add_simulated(study=study, people=DEMO_PEOPLE, seed=0)
+        Study.objects.filter(pk=study.pk).update(is_demo=True)
         runner.enqueue(
             kinds.ADD_DEMO_TEXT, subject=DEMO_SLUG, study=study, delay=SECONDS_BEFORE_TEXT_MODEL
+        )
+    elif not study.is_demo and not study.memberships.filter(user=user).exists():
+        raise InputError(
+            f"The study {DEMO_SLUG!r} here is not the demo. "
+            "Set PERSENSE_DATA_DIR to another folder to run the demo."
         )
     study.memberships.update_or_create(user=user, defaults={"role": MemberRole.OWNER})
     return set_password_path(user)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from surveys.core.careless.screening import Fieldwork, count_checks
-from surveys.core.panels import is_fair
+from surveys.core.checks import is_fair
 from surveys.core.questionnaire import Role
 
 SHORT_STUDY_SECONDS = 300

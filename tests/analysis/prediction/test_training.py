@@ -14,9 +14,10 @@ from analysis.prediction.predicting import predict_answers
 from analysis.prediction.results import results_frame
 from analysis.prediction.verdicts import headline
 from surveys.core.errors import InputError
-from surveys.fieldwork.simulation import add_simulated, remove_simulated
+from surveys.fieldwork.simulation import add_simulated
 from surveys.models import Study
 from surveys.studies.revisions import mark_changed
+from surveys.studies.simulated import remove_simulated
 
 
 def fuse(study, key, codes, **fields):

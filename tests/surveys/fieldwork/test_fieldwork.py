@@ -76,12 +76,22 @@ def test_only_valid_completes_count_towards_the_target(study, respond):
     assert "target" in study.events.first().detail
 
 
-def test_opening_never_mixes_real_people_with_simulated_ones(owner_client, owner):
-    study = create_study(slug="s", questionnaire=pets(), owner=owner)
+def test_opening_removes_simulated_people_whatever_the_study_is_called(owner_client, owner):
+    study = create_study(slug="demo", questionnaire=pets(), owner=owner)
     add_simulated(study=study, people=5)
-    assert "Opening removes the simulated" in owner_client.get("/studies/s/field/").text
-    press(owner_client, "open")
+    assert "Opening removes the simulated" in owner_client.get("/studies/demo/field/").text
+    press(owner_client, "open", "demo")
     assert not study.responses.exists()
+
+
+def test_the_first_real_participant_removes_simulated_people_from_an_open_study(client, study):
+    add_simulated(study=study, people=5)
+    client.post(f"/s/s/test/{study.test_key}/", {"consent": "yes"})
+    assert study.responses.count() == 6
+    client.post("/s/s/", {"consent": "yes"})
+    study.refresh_from_db()
+    assert sorted(study.responses.values_list("source", flat=True)) == ["survey", "test"]
+    assert not study.has_simulated
 
 
 def test_progress_counts_starts_drop_off_and_times(study, respond):

@@ -74,7 +74,8 @@ def test_the_entry_link_offers_this_browser_its_unfinished_response(person):
         ({"closes_at": timezone.now() - DAY}, "has closed", False),
         ({"opens_at": timezone.now() + DAY}, "not open yet", True),
         ({"target_completes": 1}, "is full", True),
-        ({"target_completes": 1, "state": "closed"}, "is full", True),
+        ({"target_completes": 2}, "is full for now", True),
+        ({"target_completes": 1, "state": "closed"}, "has closed", False),
     ],
 )
 def test_who_gets_in_and_who_may_finish(person, small, setting, heading, may_finish):
@@ -96,7 +97,7 @@ def test_people_part_way_may_finish_though_the_count_falls_below_the_target_agai
     change(small, target_completes=1)
     apply_schedules()
     responses.included(small).update(included=False)
-    assert "has closed" in Participant(Client()).open("/s/small/").html
+    assert "is full" in Participant(Client()).open("/s/small/").html
     assert person.answer_page().status == 200
 
 

@@ -8,8 +8,23 @@ import pytest
 import segno
 from django.test import Client
 
+from analysis.quality.payment import payments
+from surveys.accounts.teams import remove_member
+from surveys.core.checks import accepted_codes
+from surveys.core.instruments import numbered_options
+from surveys.core.panels import Outcome
 from surveys.models import Identity, MemberRole, Response
-from tests.surveys.taking.small import USUAL, everything_stored, go_to_page
+from tests.surveys.taking.small import (
+    SCALE,
+    SMALL,
+    USUAL,
+    attention,
+    change,
+    everything_stored,
+    go_to_page,
+    small_study,
+    statement,
+)
 from tests.taking import Participant, take_survey
 
 RECRUIT = "/studies/small/field/recruit/"
@@ -59,22 +74,99 @@ def test_prolific_gets_the_code_of_each_outcome(set_up, answers, code):
     assert identity.details == {"STUDY_ID": "s1", "SESSION_ID": "x1"}
 
 
-def test_someone_left_out_of_the_analysis_for_other_slips_is_still_paid(set_up):
-    set_up(PROLIFIC)
-    person = take_survey(FROM_PROLIFIC, Client(), **USUAL)
-    kinds = {"check1": "attention", "w1": "repeat", "w2": "repeat"}
-    slips = [{"key": key, "kind": kind, "passed": False} for key, kind in kinds.items()]
-    Response.objects.update(checks=slips, passed_checks=False, included=False)
-    assert exits(person.open(person.link)) == prolific("DONE1")
+def test_someone_left_out_of_the_analysis_for_other_slips_is_still_paid(db):
+    repeats = [statement(f"{key}_again", role="repeat", repeats=key) for key in ("w1", "w2")]
+    study = small_study(questions=(*SMALL.questions[1:5], *repeats))
+    change(study, panel={"kind": "prolific", "codes": {o: PROLIFIC[o] for o in Outcome}})
+    person = take_survey(FROM_PROLIFIC, Client(), w1=1, w2=1, w1_again=5, w2_again=5, check1=1)
+    assert (exits(person.page), Response.objects.get().included) == (prolific("DONE1"), False)
 
 
 def test_declining_or_withdrawing_gets_the_no_consent_code(set_up):
     set_up(PROLIFIC)
     person = Participant(Client())
-    assert exits(person.open(FROM_PROLIFIC, {"consent": "no"})) == prolific("NO1")
+    declined = person.open(FROM_PROLIFIC, {"consent": "no"})
     person.start(FROM_PROLIFIC)
-    assert exits(person.open(person.link + "withdraw/", {})) == prolific("NO1")
+    assert "You may lose your payment" in person.open(person.link + "withdraw/").html
+    for page in (declined, person.send({})):
+        assert exits(page) == prolific("NO1")
+        assert "return your submission" in page.html
     assert not Identity.objects.exists()
+
+
+def test_only_a_code_that_pays_is_called_a_completion_code(set_up):
+    set_up(PROLIFIC)
+    ways = [{}, {"check1": 1, "check2": 1}, {"age": 2}]
+    pages = [
+        take_survey(f"/s/small/?PROLIFIC_PID=p{number}", Client(), **USUAL | answers).page
+        for number, answers in enumerate(ways)
+    ]
+    pages.append(Participant(Client()).open(FROM_PROLIFIC, {"consent": "no"}))
+    assert ["completion code" in page.html for page in pages] == [True, False, False, False]
+
+
+def test_people_turned_away_or_cut_off_are_told_to_return_their_submission(set_up, small):
+    set_up(PROLIFIC)
+    person = Participant(Client())
+    person.start(FROM_PROLIFIC)
+    change(small, state="closed")
+    for page in (person.answer_page(), person.open("/s/small/?PROLIFIC_PID=late")):
+        assert ("return your submission" in page.html, exits(page)) == (True, [])
+
+
+def test_someone_screened_out_cannot_withdraw_and_try_again(set_up, owner_client, small):
+    set_up(PROLIFIC)
+    person = take_survey(FROM_PROLIFIC, Client(), age=2)
+    person.open(person.link + "withdraw/", {})
+    again = Participant(Client()).open(FROM_PROLIFIC, {"consent": "yes"})
+    assert ("You have withdrawn" in again.html, Response.objects.count()) == (True, 1)
+    assert "abc123" not in small.withdrawn_ids.get().digest
+    owner_client.post(RECRUIT + "purge/", {"confirmed": "on"})
+    assert not small.withdrawn_ids.exists()
+
+
+@pytest.mark.parametrize(
+    ("answer", "code", "decision"), [(2, "DONE1", "approve"), (3, "FAILED1", "may reject")]
+)
+def test_a_nonsense_item_accepts_its_whole_side_of_the_scale(db, answer, code, decision):
+    options = numbered_options(["1", "2", "3", "4"])
+    nonsense = attention("a").replace(text="I was born in 1850.", options=options, expected=1)
+    study = small_study(questions=(*SMALL.questions[1:3], nonsense, nonsense.replace(key="b")))
+    change(study, panel={"kind": "prolific", "codes": {o: PROLIFIC[o] for o in Outcome}})
+    assert exits(take_survey(FROM_PROLIFIC, Client(), a=answer, b=answer).page) == prolific(code)
+    assert [(row.decision, row.analysed) for row in payments(study)] == [(decision, answer == 2)]
+
+
+def test_a_check_that_names_its_answer_accepts_no_other():
+    check = attention("a").replace(options=SCALE[:4])
+    assert accepted_codes(check) == {4}
+
+
+@pytest.mark.parametrize("panel", [PROLIFIC, CONNECT, SONA])
+def test_a_test_run_shows_no_real_code_or_link(set_up, small, panel):
+    set_up(panel)
+    link = f"/s/small/test/{small.test_key}/"
+    person = take_survey(link, Client(), **USUAL)
+    assert "A test run never shows" in person.page.html
+    pages = [person.page, person.open(person.link + "withdraw/", {})]
+    pages += [take_survey(link, Client(), age=2).page, person.open(link, {"consent": "no"})]
+    assert not [page for page in pages if exits(page) or re.search("DONE1|OUT1|NO1", page.html)]
+
+
+@pytest.mark.parametrize("way", ["removed", "deleted", "switched off", "no longer an admin"])
+def test_the_test_link_does_not_outlast_someones_access(small, owner, member, way):
+    viewer, link = member(small), f"/s/small/test/{small.test_key}/"
+    viewer.is_superuser = way == "no longer an admin"
+    viewer.save()
+    assert Client().get(link).status_code == 200
+    if way == "removed":
+        remove_member(study=small, email=viewer.username, user=owner)
+    elif way == "deleted":
+        viewer.delete()
+    else:
+        viewer.is_active, viewer.is_superuser = way != "switched off", False
+        viewer.save()
+    assert Client().get(link).status_code == 404
 
 
 @pytest.mark.parametrize(
@@ -160,7 +252,9 @@ def test_a_pasted_prolific_address_gives_its_code(set_up, small):
     [
         {"kind": "prolific"},
         {"kind": "prolific", "complete": "a&b"},
+        {"kind": "prolific", "complete": "SAME", "screened_out": "SAME"},
         {"kind": "connect"},
+        CONNECT | {"screen_out_url": CONNECT["return_url"]},
         {"kind": "connect", "return_url": "javascript:alert(1)"},
         {"kind": "sona", "return_url": "https://sona.example.org/"},
         {"kind": "other"},
