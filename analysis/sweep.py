@@ -20,6 +20,7 @@ from surveys.fieldwork.lifecycle import apply_schedules
 from surveys.models import Study
 from surveys.studies.erasure import flush_erased
 from surveys.studies.revisions import lock_study
+from surveys.web.sent_forms import forget_old_forms
 
 EVERY_SECONDS = 1
 KEEP_ENDED_JOBS = timedelta(days=7)
@@ -56,6 +57,7 @@ def tidy() -> None:
     )
     Job.objects.filter(finished_at__lt=now - KEEP_ENDED_JOBS).exclude(pk__in=kept).delete()
     Upload.expired().delete()
+    forget_old_forms()
     drop_erased_from_failed_jobs()
 
 

@@ -23,12 +23,12 @@ from django.db.models import BinaryField, Model
 from analysis.models import Pulse
 from analysis.models.imports import Upload, UploadContent
 from surveys.core.errors import InputError
-from surveys.models import Response
+from surveys.models import Response, SentForm
 
 BACKUP = "backup"
 ROWS_PER_BATCH = 1000
 # These hold temporary state. An upload may also have identifying columns that must not be kept.
-LEFT_OUT = (Pulse, Session, Upload, UploadContent)
+LEFT_OUT = (Pulse, SentForm, Session, Upload, UploadContent)
 
 
 def back_up(path: Path) -> None:

@@ -2,7 +2,7 @@ from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
-from django.urls import is_valid_path, reverse
+from django.urls import is_valid_path
 from django.utils import translation
 
 from surveys.core.limits import MAX_FILE_BYTES, MEGABYTE
@@ -21,20 +21,6 @@ def protective_headers(get_response: Handler) -> Handler:
         response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
         # Pages hold people's answers, and the computer may be shared.
         response.headers.setdefault("Cache-Control", "no-store")
-        return response
-
-    return middleware
-
-
-def reload_when_signed_out(get_response: Handler) -> Handler:
-    """Reload the whole page after sign-out, or the sign-in form would replace just a fragment."""
-
-    def middleware(request: HttpRequest) -> HttpResponse:
-        response = get_response(request)
-        if "HX-Request" in request.headers:
-            target = response.headers.get("Location", "")
-            if target.startswith(reverse("login")):
-                return HttpResponse(headers={"HX-Refresh": "true"})
         return response
 
     return middleware

@@ -61,10 +61,11 @@ MIDDLEWARE = [
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "persense_site.middleware.reload_when_signed_out",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "surveys.web.sent_forms.SendOnceMiddleware",
+    "surveys.accounts.held_forms.SignInRequiredMiddleware",
 ]
+CSRF_FAILURE_VIEW = "surveys.accounts.held_forms.csrf_failure"
 
 ROOT_URLCONF = "persense_site.urls"
 TEMPLATES = [

@@ -1,8 +1,8 @@
-// For pages whose htmx requests go to their own address. A reply from another address is the
-// sign-in page, because the session has ended, so reload the page and do not swap it in.
-document.addEventListener("htmx:beforeSwap", (event) => {
-  if (new URL(event.detail.xhr.responseURL).pathname !== location.pathname) {
-    event.detail.shouldSwap = false;
-    location.reload();
-  }
+// The sign-in has ended. Reloading leads to the sign-in page, but would lose what is being typed.
+"use strict";
+
+document.addEventListener("signedOut", () => {
+  const fields = 'form[method="post"] :is(textarea, select, input:not([type="hidden"]))';
+  if (document.querySelector(fields)) document.getElementById("signed-out").hidden = false;
+  else location.reload();
 });

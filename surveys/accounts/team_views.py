@@ -8,12 +8,14 @@ from django.contrib.auth.forms import SetPasswordForm
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from surveys.accounts import teams
 from surveys.accounts.forms import MemberForm
+from surveys.accounts.tokens import browser_secret, digest_of, new_nonce
 from surveys.core.errors import InputError
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view, visible_studies
@@ -22,20 +24,21 @@ from surveys.web.forms import errors_as_messages, errors_on
 
 @study_view(MemberRole.OWNER)
 def team(request: StudyRequest, study: Study) -> HttpResponse:
-    form, invited, link = MemberForm(request.POST or None), None, None
+    form = MemberForm(request.POST or None)
     if form.is_valid():
         with errors_on(form, "email"):
-            invited = teams.invite(study=study, user=request.user, **form.cleaned_data)
-            if invited.mailed:
-                messages.success(request, _("An invitation is on its way to %s.") % invited.email)
-                return redirect("team", study.slug)
-            # Only its hash is kept, so this page is the one chance to show the link.
-            link = request.build_absolute_uri(settings.PUBLIC_URL + invited.path)
-            form = MemberForm()
+            token = browser_secret(request, nonce := new_nonce())
+            sent = teams.invite(study=study, user=request.user, token=token, **form.cleaned_data)
+            if not sent.mailed:
+                return redirect(reverse("team", args=[study.slug], query={"new": nonce}))
+            messages.success(request, _("An invitation is on its way to %s.") % sent.email)
+            return redirect("team", study.slug)
+    token = browser_secret(request, request.GET.get("new", ""))
+    link = settings.PUBLIC_URL + reverse("invitation", args=[token])
     context = {
         "form": form,
-        "invited": invited,
-        "link": link,
+        "invited": study.invitations.filter(token_hash=digest_of(token)).first(),
+        "link": request.build_absolute_uri(link),
         "mail_failed": settings.SENDS_MAIL,
         "roles": MemberRole.choices,
         "members": study.memberships.select_related("user").order_by("-role", "user__username"),

@@ -35,9 +35,11 @@ class Invited:
     mailed: bool
 
 
-def invite(*, study: Study, email: str, role: MemberRole, user: User) -> Invited:
+def invite(
+    *, study: Study, email: str, role: MemberRole, user: User, token: str | None = None
+) -> Invited:
     """Inviting an address again replaces its link."""
-    email, token = clean_email(email), secrets.token_urlsafe(24)
+    email, token = clean_email(email), token or secrets.token_urlsafe(24)
     with transaction.atomic():
         lock_study(study)
         if study.memberships.filter(user__username=email).exists():

@@ -1,4 +1,5 @@
 from django.contrib.auth import views as auth
+from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path
 from django.views.i18n import set_language
 
@@ -6,7 +7,7 @@ from surveys.accounts import team_views, views
 
 account_pages = [
     path("login/", views.SignIn.as_view(), name="login"),
-    path("logout/", auth.LogoutView.as_view(), name="logout"),
+    path("logout/", login_not_required(auth.LogoutView.as_view()), name="logout"),
     path("forgot/", views.forgot_password, name="password_reset"),
     path(
         "set-password/<uidb64>/<token>/",

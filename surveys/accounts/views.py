@@ -11,12 +11,13 @@ from django.contrib.auth.views import LoginView
 from django.core.exceptions import NON_FIELD_ERRORS
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
 from surveys.accounts.forms import QUARTER_HOUR, ResetForm, SignInForm, TokenForm
 from surveys.accounts.services import send_reset_link
-from surveys.accounts.tokens import create_token
+from surveys.accounts.tokens import PREFIX, browser_secret, create_token, new_nonce, user_with_token
 from surveys.web.access import ResearcherRequest
 from surveys.web.throttle import Throttle, client_address
 
@@ -39,12 +40,12 @@ class SignIn(LoginView):
 @login_not_required
 def forgot_password(request: HttpRequest) -> HttpResponse:
     form = ResetForm(request.POST or None)
-    asked = settings.SENDS_MAIL and form.is_valid()
-    if asked:
+    if settings.SENDS_MAIL and form.is_valid():
         email = form.cleaned_data["email"].lower()
         if resets_from_address.admit(client_address(request)) and resets_for_account.admit(email):
             send_reset_link(email=email)
-    context = {"form": form, "asked": asked, "sends_mail": settings.SENDS_MAIL}
+        return redirect(reverse("password_reset", query={"asked": 1}))
+    context = {"form": form, "asked": "asked" in request.GET, "sends_mail": settings.SENDS_MAIL}
     return render(request, "accounts/forgot.html", context)
 
 
@@ -63,11 +64,17 @@ def account(request: ResearcherRequest) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def tokens(request: ResearcherRequest) -> HttpResponse:
-    form, secret = TokenForm(request.POST or None), None
+    form = TokenForm(request.POST or None)
     if form.is_valid():
-        # Shown in this response only, because a redirect would have to store the token.
-        form, secret = TokenForm(), create_token(user=request.user, **form.cleaned_data)
-    context = {"form": form, "secret": secret, "tokens": request.user.api_tokens.order_by("id")}
+        nonce = new_nonce()
+        create_token(user=request.user, secret=browser_secret(request, nonce), **form.cleaned_data)
+        return redirect(reverse("tokens", query={"new": nonce}))
+    new = PREFIX + browser_secret(request, request.GET.get("new", ""))
+    context = {
+        "form": form,
+        "secret": new if user_with_token(new) == request.user else None,
+        "tokens": request.user.api_tokens.order_by("id"),
+    }
     return render(request, "accounts/tokens.html", context)
 
 

@@ -2,6 +2,7 @@ from surveys.models.imports import ImportedFile
 from surveys.models.invitations import Invitation
 from surveys.models.responses import Identity, Response, TextSample, WithdrawnId
 from surveys.models.scoring import ScoringVersion
+from surveys.models.sent_forms import SentForm
 from surveys.models.studies import AuditEvent, MemberRole, Membership, Study, Version
 from surveys.models.tokens import ApiToken
 
@@ -15,6 +16,7 @@ __all__ = [
     "Membership",
     "Response",
     "ScoringVersion",
+    "SentForm",
     "Study",
     "TextSample",
     "Version",

@@ -60,9 +60,8 @@ def test_a_new_study_belongs_to_its_maker(api, study, member):
 
 
 def test_a_token_is_shown_once_and_stops_working_when_revoked(owner_client, owner):
-    token = re.search(r"persense_[\w-]+", owner_client.post(reverse("tokens"), {"name": "R"}).text)[
-        0
-    ]
+    page = owner_client.post(reverse("tokens"), {"name": "R"}, follow=True)
+    token = re.search(r"persense_[\w-]+", page.text)[0]
     assert token not in owner_client.get(reverse("tokens")).text
     assert token not in str(owner.api_tokens.values())
 

@@ -13,6 +13,7 @@ class Form:
     def __init__(self, method, url):
         self.method, self.url = method, url
         self.values, self.buttons, self.files = {}, [], []
+        self.token = {}
 
 
 class Document(HTMLParser):
@@ -42,7 +43,9 @@ class Document(HTMLParser):
         if tag == "option" and self._field:
             if "selected" in given or self._field not in form.values:
                 form.values[self._field] = value
-        elif not name or name == "csrfmiddlewaretoken":
+        elif name == "csrfmiddlewaretoken":
+            form.token = {name: value}
+        elif not name:
             return
         elif tag == "button" or kind == "submit":
             form.buttons.append({name: value})

@@ -235,4 +235,4 @@ def test_only_analysts_retrain_and_cancel(study, client, member):
 
 def test_a_status_left_open_after_signing_out_reloads_its_page(study, client):
     reply = client.get(reverse("training", args=[study.slug]), headers={"HX-Request": "true"})
-    assert (reply.headers["HX-Refresh"], reply.content) == ("true", b"")
+    assert (reply.headers["HX-Trigger"], reply.content) == ("signedOut", b"")

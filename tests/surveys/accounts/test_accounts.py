@@ -46,7 +46,7 @@ def test_trying_many_accounts_from_one_address_is_stopped(db, monkeypatch):
 
 def test_a_reset_link_ignores_the_host_header_and_works_once(client, ada, mail_server, mailoutbox):
     pages = [
-        client.post("/accounts/forgot/", {"email": email}, HTTP_HOST="localhost:9").text
+        client.post("/accounts/forgot/", {"email": email}, HTTP_HOST="localhost:9").url
         for email in ("nobody@example.org", "Ada@example.org")
     ]
     assert pages[0] == pages[1]

@@ -14,7 +14,8 @@ NEW_PASSWORD = {"new_password1": PASSWORD, "new_password2": PASSWORD}
 
 
 def invite(client, email="Ada@example.org", role=MemberRole.ANALYST):
-    return client.post(TEAM, {"email": email, "role": role}).context["link"]
+    page = client.post(TEAM, {"email": email, "role": role}, follow=True).text
+    return re.search(r"http\S+/accounts/invitation/[\w-]+/", page)[0]
 
 
 def roles(study):
@@ -62,6 +63,15 @@ def test_if_the_mail_server_is_down_the_link_is_shown(owner_client, study, mail_
     settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
     settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", free_port()
     assert invite(owner_client).startswith("https://persense.example.org/accounts/invitation/")
+
+
+def test_reloading_keeps_the_link_and_only_this_browser_sees_it(owner_client, owner, study):
+    address = owner_client.post(TEAM, {"email": "ada@example.org", "role": 1}).url
+    link = owner_client.get(address).context["link"]
+    assert link in owner_client.get(address).text
+    assert Client().get(link).status_code == 200
+    (elsewhere := Client()).force_login(owner)
+    assert "/accounts/invitation/" not in elsewhere.get(address).text
 
 
 def test_replaced_cancelled_and_expired_links_stop_working(owner_client, study):
