@@ -17,6 +17,8 @@ STORED_RESPONSES = "stored/responses.jsonl"
 CHECKSUMS = "SHA256SUMS"
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 PlainText = Annotated[str, Field(pattern=r"^[^\x00]*$")]
+# A question's key and a grouping.
+TriedMerge = tuple[Key, Annotated[str, Field(max_length=1100, pattern=r"^[0-9]+([+,][0-9]+)+$")]]
 
 
 class StoredGroup(Frozen):
@@ -28,7 +30,7 @@ class StoredFusion(Frozen):
     question_key: Key
     groups: tuple[StoredGroup, ...]
     reason: PlainText
-    from_data: bool
+    basis: Literal["before_answers", "simulated", "after_answers", "declared", "withdrawn"]
     created_at: AwareDatetime
 
 
@@ -50,8 +52,9 @@ class Manifest(Frozen):
     exclusion_rules: Rules
     rules_locked_at: AwareDatetime | None
     fusions: tuple[StoredFusion, ...]
-    # Question key and grouping of every merge that was previewed.
-    previewed: tuple[tuple[Key, Annotated[PlainText, Field(max_length=1100)]], ...]
+    # Every merge that was previewed or suggested, and those of them that were suggested.
+    previewed: tuple[TriedMerge, ...]
+    suggested: tuple[TriedMerge, ...] = ()
     # Version 1 first.
     questionnaires: Annotated[tuple[Questionnaire, ...], Field(min_length=1)]
     # One for each version. Restoring a scoring needs to know what was published by then.
@@ -62,7 +65,7 @@ class Manifest(Frozen):
     @model_validator(mode="before")
     @classmethod
     def upgrade(cls, stored: Any) -> Any:
-        """In format 1, each questionnaire held its own keys."""
+        """In format 1, each questionnaire held its own keys, and a fusion had `from_data`."""
         if not isinstance(stored, dict) or stored.get("format") != 1:
             return stored
         try:
@@ -73,9 +76,13 @@ class Manifest(Frozen):
                 "created_at": stored["made_at"],
             }
             asked = list(map(without_keys, versions))
+            fusions = [dict(fusion) for fusion in stored["fusions"]]
+            for fusion in fusions:
+                fusion["basis"] = "after_answers" if fusion.pop("from_data") else "declared"
         except (LookupError, TypeError, AttributeError) as error:
-            raise ValueError("its questionnaires are damaged") from error
-        return stored | {"format": 2, "questionnaires": asked, "scorings": [scoring]}
+            raise ValueError("its questionnaires or fusions are damaged") from error
+        upgraded = {"questionnaires": asked, "scorings": [scoring], "fusions": fusions}
+        return stored | upgraded | {"format": 2}
 
 
 class StoredResponse(Frozen):

@@ -168,8 +168,10 @@ def _store(manifest: bundle.Manifest, people: list[Run], slug: str, user: User |
         groups = [Group(group.name, group.codes) for group in fusion.groups]
         checked_groups(question_named(study, fusion.question_key), groups)
         study.fusions.create(**fusion.model_dump(mode="json"))
+    found = set(manifest.suggested)
     for key, grouping in set(manifest.previewed):
-        study.fusion_previews.create(question_key=key, grouping=grouping)
+        suggested = (key, grouping) in found
+        study.fusion_previews.create(question_key=key, grouping=grouping, suggested=suggested)
     mark_changed(study.pk)
     detail = f"bundle, {study.responses.count()} responses"
     audit.record(study=study, user=user, action="import", detail=detail)

@@ -91,6 +91,7 @@ def _contents(
 def _manifest(study: Study, models: Literal["live", "all"]) -> bundle.Manifest:
     run = latest_run(study)
     fusions = study.fusions.values(*bundle.StoredFusion.model_fields)
+    tried = study.fusion_previews.values_list("question_key", "grouping")
     # The scoring may also name questions that are only in the draft.
     published = pooled_questionnaire(study).positions
     scorings = (
@@ -109,7 +110,8 @@ def _manifest(study: Study, models: Literal["live", "all"]) -> bundle.Manifest:
         exclusion_rules=rules_of(study),
         rules_locked_at=study.rules_locked_at,
         fusions=tuple(map(bundle.StoredFusion.model_validate, fusions)),
-        previewed=tuple(study.fusion_previews.values_list("question_key", "grouping")),
+        previewed=tuple(tried),
+        suggested=tuple(tried.filter(suggested=True)),
         questionnaires=tuple(version.questionnaire for version in published_versions(study)),
         published_at=tuple(v.published_at for v in published_versions(study) if v.published_at),
         scorings=tuple(scorings),

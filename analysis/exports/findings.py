@@ -6,14 +6,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis.classifiers.services import stale_questions
-from analysis.core.fusion.groups import spell_groups
+from analysis.core.fusion.groups import groups_in, spell_groups
 from analysis.core.model_names import LIVE
+from analysis.core.prediction.targets import Group
 from analysis.core.prediction.verdicts import Standing
 from analysis.exports.people import TIME, chosen_people
 from analysis.exports.table import Choices, Table
 from analysis.jobs import kinds
 from analysis.jobs.state import job_state
-from analysis.prediction.data import current_fusions, groups_of
+from analysis.prediction.data import groups_of
+from analysis.prediction.fusion_plans import fusion_histories, saved_grouping
 from analysis.prediction.results import results_frame
 from analysis.quality.queries import quality_frame
 from analysis.scales.queries import reliability_frame
@@ -68,24 +70,49 @@ def results_table(study: Study, choices: Choices) -> Table:
 
 
 def fusions_table(study: Study, choices: Choices) -> Table:
-    """Every fusion that was tried, not only those in force."""
-    questionnaire = pooled_questionnaire(study)
-    in_force = {fusion.pk for fusion in current_fusions(study).values()}
+    """Each saved version, then each grouping that was only previewed or suggested."""
+    questionnaire, histories = pooled_questionnaire(study), fusion_histories(study)
     texts = [(name, pa.string()) for name in ("question", "groups", "names", "reason")]
     flags = [("from_data", pa.bool_()), ("in_force", pa.bool_()), ("created_at", TIME)]
-    schema = pa.schema([*texts, *flags, *[("author", pa.string())] * choices.identified])
+    author = [("author", pa.string())] * choices.identified
+    schema = pa.schema([*texts, *flags, *author, ("kind", pa.string()), ("basis", pa.string())])
+
+    def row(key: str, groups: list[Group], **facts: object) -> dict[str, object]:
+        names = "; ".join(group.name for group in groups)
+        spelled = spell_groups(questionnaire[key], groups)
+        return {"question": key, "groups": spelled, "names": names, **facts}
+
+    # A question may have been removed from the draft since.
+    saved = sorted(
+        (one for key in questionnaire.positions for one in histories[key].versions),
+        key=lambda fusion: fusion.pk,
+    )
     rows = [
-        {
-            "question": fusion.question_key,
-            "groups": spell_groups(questionnaire[fusion.question_key], groups_of(fusion)),
-            "names": "; ".join(group.name for group in groups_of(fusion)),
-            "reason": fusion.reason,
-            "from_data": fusion.from_data,
-            "in_force": fusion.pk in in_force,
-            "created_at": fusion.created_at,
-            "author": fusion.author.email if fusion.author else None,
-        }
-        for fusion in study.fusions.select_related("author")
+        row(
+            fusion.question_key,
+            groups_of(fusion),
+            reason=fusion.reason,
+            from_data=histories[fusion.question_key].is_from_data(fusion),
+            in_force=bool(fusion.groups) and fusion == histories[fusion.question_key].versions[-1],
+            created_at=fusion.created_at,
+            author=fusion.author.email if fusion.author else None,
+            kind="saved",
+            basis=fusion.basis,
+        )
+        for fusion in saved
+    ]
+    listed = {(fusion.question_key, saved_grouping(fusion)) for fusion in saved}
+    tried = study.fusion_previews.values_list("question_key", "grouping", "suggested")
+    rows += [
+        row(
+            key,
+            groups_in(questionnaire[key], grouping),
+            from_data=True,
+            in_force=False,
+            kind="suggested" if suggested else "previewed",
+        )
+        for key, grouping, suggested in sorted(tried)
+        if key in questionnaire.positions and (key, grouping) not in listed
     ]
     return Table("fusions", iter([pa.Table.from_pylist(rows, schema)]))
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from django.db.models import BigIntegerField, F, Value
+from django.db.models import BigIntegerField, F, QuerySet, Value
 
 from analysis.classifiers.queries import (
     GRID_MODELS,
@@ -19,6 +19,7 @@ from analysis.core.model_names import LIVE, PAPER_CLASSIFIER_NAMES
 from analysis.core.prediction.targets import Group, complete_groups, grouping_of
 from analysis.models import Fusion
 from analysis.prediction.data import current_fusions, groups_of
+from analysis.prediction.fusion_plans import FusionHistory, fusion_histories, saved_grouping
 from surveys.core.dataset import Dataset
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Question, Role
@@ -64,15 +65,28 @@ class FusionRecord:
     """One question's fusions. `after` is None while it has its original options."""
 
     question: Question
-    history: list[Fusion]  # oldest first
+    history: FusionHistory
     before: Stage
     after: Stage | None
     saved: int  # different groupings saved
-    tried: int  # different groupings saved or previewed
+    tried: int  # different groupings saved, previewed or suggested
 
     @property
     def current(self) -> Fusion | None:
-        return self.history[-1] if self.after else None
+        return self.history.versions[-1] if self.after else None
+
+    @property
+    def standings(self) -> list[tuple[Fusion, str]]:
+        """Each version, newest first, with "planned", "declared", "early" or "exploratory"."""
+        return [(version, self._standing(version)) for version in self.history.versions[::-1]]
+
+    def _standing(self, version: Fusion) -> str:
+        if self.history.is_from_data(version):
+            return "exploratory"
+        if not self.history.follows_plan(version):
+            return "early"
+        plan = self.history.plan
+        return "declared" if plan and plan.basis == Fusion.Basis.DECLARED else "planned"
 
 
 def question_named(study: Study, key: str) -> Question:
@@ -84,12 +98,18 @@ def question_named(study: Study, key: str) -> Question:
     return questions[key]
 
 
+def responses_to(study: Study, key: str) -> QuerySet[Response]:
+    """Everyone who started a version that has this question."""
+    versions = [one for one in study.versions.all() if key in one.questionnaire.positions]
+    return responses.counted(study).filter(version__in=versions)
+
+
 def fusion_record(study: Study, question: Question) -> FusionRecord:
     return _records(study, [question], stored_evaluations(study, question.key))[0]
 
 
 def fusion_records(study: Study) -> list[FusionRecord]:
-    """Every question for which a fusion was ever saved or previewed."""
+    """Every question for which a fusion was ever saved, previewed or suggested."""
     keys = {
         *study.fusions.values_list("question_key", flat=True),
         *study.fusion_previews.values_list("question_key", flat=True),
@@ -121,9 +141,7 @@ def preview_sample(study: Study) -> tuple[Dataset, int]:
 
 
 def _records(study: Study, questions: list[Question], stored: Stored) -> list[FusionRecord]:
-    histories, previewed = defaultdict(list), defaultdict(set)
-    for fusion in study.fusions.select_related("author"):
-        histories[fusion.question_key].append(fusion)
+    histories, previewed = fusion_histories(study), defaultdict(set)
     for key, grouping in study.fusion_previews.values_list("question_key", "grouping"):
         previewed[key].add(grouping)
     live = study.evaluations.filter(model=LIVE)
@@ -142,8 +160,8 @@ def _records(study: Study, questions: list[Question], stored: Stored) -> list[Fu
     records = []
     for question in questions:
         history = histories[question.key]
-        merged = groups_of(history[-1]) if history else []
-        saved = {grouping_of(groups_of(fusion)) for fusion in history if fusion.groups}
+        merged = groups_of(history.versions[-1]) if history.versions else []
+        saved = {saved_grouping(version) for version in history.versions if version.groups}
         before, after = stage(question, []), stage(question, merged) if merged else None
         tried = len(saved | previewed[question.key])
         records.append(FusionRecord(question, history, before, after, len(saved), tried))

@@ -16,8 +16,15 @@ from analysis.core.fusion.presets import preset_for
 from analysis.fusion import queries
 from analysis.fusion.charts import comparison_charts
 from analysis.fusion.forms import FusionForm, layout_of
-from analysis.fusion.services import apply_presets, fuse, restore
+from analysis.fusion.services import (
+    NOT_TAKEN_AS_PLANNED,
+    apply_presets,
+    fuse,
+    restore,
+    withdraw_plan,
+)
 from analysis.prediction.data import groups_of
+from analysis.prediction.fusion_plans import fusion_histories
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Question
 from surveys.models import MemberRole, Study
@@ -57,11 +64,14 @@ def fusion(request: StudyRequest, study: Study, key: str) -> HttpResponse:
                 groups=form.groups(),
                 reason=form.cleaned_data["reason"],
                 user=request.user,
-                from_data=not form.cleaned_data["planned"],
+                planned=form.cleaned_data["planned"],
             )
         except InputError as error:
             form.add_error(None, str(error))
         else:
+            if form.cleaned_data["planned"] and fusion_histories(study)[key].is_exploratory:
+                messages.warning(request, NOT_TAKEN_AS_PLANNED)
+                return redirect("question", study.slug, key)
             return _back_to_question(study, key)
     context = {"question": question, **fusion_context(study, question, form)}
     return render(request, "fusion/fusion.html", context)
@@ -70,11 +80,13 @@ def fusion(request: StudyRequest, study: Study, key: str) -> HttpResponse:
 @require_POST
 @study_view(MemberRole.ANALYST)
 def go_back(request: StudyRequest, study: Study, key: str) -> HttpResponse:
-    """Restore an earlier version of a fusion, or the original options if none is given."""
+    """Withdraw the plan, restore an earlier version, or else restore the original options."""
     history = queries.fusion_record(study, question_or_404(study, key)).history
-    versions = {str(version.pk): version for version in history}
+    versions = {str(version.pk): version for version in history.versions}
     try:
-        if "version" not in request.POST:
+        if "withdraw" in request.POST:
+            withdraw_plan(study=study, key=key, user=request.user)
+        elif "version" not in request.POST:
             fuse(study=study, key=key, groups=[], user=request.user)
         elif version := versions.get(request.POST["version"]):
             restore(study=study, fusion=version, user=request.user)
@@ -102,6 +114,7 @@ def fusion_context(
     current, preset = context["record"].current, preset_for(question)
     context |= {
         "form": form or FusionForm(question, groups_of(current) if current else []),
+        "has_answers": queries.responses_to(study, question.key).exists(),
         "apart_layout": json.dumps(layout_of(question, [])),
         "preset_layout": json.dumps(layout_of(question, preset)) if preset else None,
     }

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.core.fusion.groups import checked_groups
+from analysis.core.fusion.groups import checked_groups, require_distinct_names
 from analysis.core.fusion.suggestions import Suggestion, suggest
 from analysis.core.metrics import Scores
 from analysis.core.prediction import live
-from analysis.core.prediction.targets import Group, make_target
+from analysis.core.prediction.targets import Group, grouping_of, make_target
 from analysis.fusion.queries import preview_sample
 from surveys.core.questionnaire import Question
 from surveys.models import Study
@@ -29,6 +29,7 @@ class Preview:
 def preview_fusion(*, study: Study, question: Question, groups: Sequence[Group]) -> Preview:
     """Score a grouping beside the original options, and count it as tried."""
     merged = checked_groups(question, groups)
+    require_distinct_names(question, merged)
     dataset, people = preview_sample(study)
     codes = dataset.column(question.key)
     before, after = make_target(question, codes), make_target(question, codes, merged)
@@ -44,6 +45,14 @@ def preview_fusion(*, study: Study, question: Question, groups: Sequence[Group])
 
 
 def suggest_fusions(*, study: Study, question: Question) -> list[Suggestion]:
+    """Search the answers for merges, and count each one found as tried."""
     dataset, _ = preview_sample(study)
     items, codes = dataset.item_points(np.float32), dataset.column(question.key)
-    return suggest(items, question, codes, seed=study.seed)
+    found = suggest(items, question, codes, seed=study.seed)
+    for each in found:
+        study.fusion_previews.update_or_create(
+            question_key=question.key,
+            grouping=grouping_of(each.groups),
+            defaults={"suggested": True},
+        )
+    return found

@@ -8,13 +8,24 @@ from surveys.models import Study
 class Fusion(models.Model):
     """One decision to merge a question's options. The latest holds; answers never change."""
 
+    class Basis(models.TextChoices):
+        """What could have guided it. analysis.prediction.fusion_plans draws the conclusion."""
+
+        BEFORE_ANSWERS = "before_answers"
+        # Only simulated people had answered.
+        SIMULATED = "simulated"
+        AFTER_ANSWERS = "after_answers"
+        # Saved after answers, by someone who states that it was chosen before.
+        DECLARED = "declared"
+        # Takes back the question's plan.
+        WITHDRAWN = "withdrawn"
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="fusions")
     question_key = models.CharField(max_length=500)
     # [{"name": "Supports", "codes": [1, 3]}, ...]. Empty goes back to the original options.
     groups = models.JSONField(default=list, blank=True)
     reason = models.TextField(blank=True)
-    # Chosen after looking at the answers, which makes the verdict exploratory.
-    from_data = models.BooleanField(default=True)
+    basis = models.CharField(max_length=14, choices=Basis, default=Basis.AFTER_ANSWERS)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -31,6 +42,8 @@ class FusionPreview(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="fusion_previews")
     question_key = models.CharField(max_length=500)
     grouping = models.CharField(max_length=1100)
+    # A search of the answers found it, so it cannot be declared as planned.
+    suggested = models.BooleanField(default=False)
 
     class Meta:
         constraints = [

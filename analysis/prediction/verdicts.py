@@ -10,6 +10,7 @@ from analysis.jobs import kinds
 from analysis.jobs.state import JobState, job_state
 from analysis.models import Evaluation, Fusion
 from analysis.prediction.data import current_fusions, groups_of
+from analysis.prediction.fusion_plans import fusion_histories
 from surveys.core.questionnaire import Question, Role
 from surveys.models import Study
 from surveys.studies.queries import pooled_questionnaire
@@ -57,14 +58,14 @@ def is_provisional(study: Study) -> bool:
 
 def question_verdicts(study: Study) -> list[QuestionVerdict]:
     """In the questionnaire's order."""
-    fusions = current_fusions(study)
+    fusions, histories = current_fusions(study), fusion_histories(study)
     live = {(row.question_key, row.grouping): row for row in study.evaluations.filter(model=LIVE)}
     verdicts = []
     for question in pooled_questionnaire(study).with_role(Role.QUESTION):
         fusion = fusions.get(question.key)
         grouping = grouping_of(complete_groups(question, groups_of(fusion))) if fusion else ""
         standing = Standing.PROVISIONAL if is_provisional(study) else Standing.FINAL
-        if fusion and fusion.from_data:
+        if histories[question.key].is_exploratory:
             standing = Standing.EXPLORATORY
         row = live.get((question.key, grouping))
         verdicts.append(QuestionVerdict(question, fusion, grouping, standing, row))

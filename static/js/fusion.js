@@ -63,8 +63,7 @@
   });
 
   const preview = document.getElementById("fusion-preview");
-  preview.addEventListener("htmx:afterRequest", (event) => {
-    document.getElementById("fusion-trouble").hidden = Boolean(event.detail.successful);
+  preview.addEventListener("htmx:afterRequest", () => {
     const outcome = preview.querySelector("[data-speak]");
     document.getElementById("fusion-spoken").textContent = outcome?.textContent ?? "";
   });

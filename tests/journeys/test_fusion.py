@@ -38,7 +38,7 @@ def test_an_analyst_fuses_by_mouse_and_keyboard_and_a_worker_fills_in_the_scores
     expect(page.locator(".fusion-history")).to_contain_text(
         "For · Bad: it was discriminatory / Bad"
     )
-    page.get_by_role("heading", name="Suggested merges").scroll_into_view_if_needed()
+    page.get_by_role("button", name="Suggest merges").click()
     expect(page.get_by_role("button", name="Try this").first).to_be_visible(timeout=PATIENCE)
     page.get_by_role("button", name="Use the paper’s merge").click()
     expect(page.get_by_label("Name of Group 2")).to_have_value("Opposes")

@@ -50,6 +50,22 @@ def checked_groups(question: Question, groups: Sequence[Group]) -> list[Group]:
     return [group for group in classes if group.codes[0] in codes]
 
 
+def require_distinct_names(question: Question, groups: Sequence[Group]) -> None:
+    """Charts and exported labels could not tell two classes of one name apart."""
+    names = [group.name.casefold() for group in complete_groups(question, groups)]
+    for group in groups:
+        is_plain_option = len(group.codes) == 1 and group == merged(question, group.codes)
+        if names.count(group.name.casefold()) > 1 and not is_plain_option:
+            raise InputError(
+                f"Another group or option is called {group.name!r}. Give each its own name."
+            )
+
+
+def groups_in(question: Question, grouping: str) -> list[Group]:
+    """The reverse of `grouping_of`."""
+    return [merged(question, map(int, part.split("+"))) for part in grouping.split(",")]
+
+
 def parse_groups(question: Question, text: str, names: Sequence[str] = ()) -> list[Group]:
     """Read groups such as "1+3,2+4", written in the options' values."""
     if text.strip().casefold() == UNDO:
@@ -81,9 +97,10 @@ def parse_groups(question: Question, text: str, names: Sequence[str] = ()) -> li
 
 
 def spell_groups(question: Question, groups: Sequence[Group]) -> str:
-    """The reverse of `parse_groups`."""
+    """The reverse of `parse_groups`. An option that was removed from the draft since is "?"."""
     values = {option.code: option.value for option in question.options}
-    return ",".join("+".join(values[code] for code in group.codes) for group in groups) or UNDO
+    spelled = ("+".join(values.get(code, "?") for code in group.codes) for group in groups)
+    return ",".join(spelled) or UNDO
 
 
 def _spellings(question: Question) -> dict[str, int]:

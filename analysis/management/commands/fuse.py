@@ -20,16 +20,20 @@ class Command(PersenseCommand):
         )
         parser.add_argument("--name", action="append", default=[], help="once per group, in order")
         parser.add_argument("--reason", default="", help="kept in the fusion's history")
-        parser.add_argument(
+        plan = parser.add_mutually_exclusive_group()
+        plan.add_argument(
             "--planned",
             action="store_true",
             help="it was decided before anyone saw the answers, so the verdict is not exploratory",
+        )
+        plan.add_argument(
+            "--not-planned", action="store_true", help="withdraw the question's planned fusion"
         )
 
     def handle(self, *, slug: str, question: str, groups: str, **options: Any) -> None:
         from analysis.core.fusion.groups import parse_groups
         from analysis.fusion.queries import fusion_record, question_named
-        from analysis.fusion.services import fuse
+        from analysis.fusion.services import NOT_TAKEN_AS_PLANNED, fuse, withdraw_plan
         from analysis.training.services import retrain_question
 
         study = study_named(slug)
@@ -40,14 +44,18 @@ class Command(PersenseCommand):
             groups=parse_groups(asked, groups, options["name"]),
             reason=options["reason"],
             user=None,
-            from_data=not options["planned"],
+            planned=options["planned"],
         )
+        if options["not_planned"]:
+            withdraw_plan(study=study, key=question)
         if fusion.groups:
             self.note(f"Fused {question}: {'; '.join(group['name'] for group in fusion.groups)}.")
         else:
             self.note(f"{question} has its original options.")
         retrain_question(study=study, key=question)
         record = fusion_record(study, asked)
+        if record.history.is_exploratory:
+            self.note(NOT_TAKEN_AS_PLANNED if options["planned"] else "Its verdict is exploratory.")
         if record.after:
             self.describe("Before", record.before)
         self.describe("Now", record.after or record.before)

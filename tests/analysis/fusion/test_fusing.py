@@ -9,7 +9,6 @@ from analysis.fusion import queries
 from analysis.fusion.services import fuse
 from analysis.fusion.workbench import preview_fusion
 from analysis.prediction.results import results_frame
-from analysis.prediction.verdicts import question_verdicts
 from analysis.training.services import train_now
 from surveys.core.questionnaire import Option, Question, Questionnaire, Role
 from surveys.fieldwork.simulation import add_simulated
@@ -76,9 +75,10 @@ def test_fusions_are_versioned_counted_and_reversible(study, owner, owner_client
     owner_client.post(address("fusion_preview", study), SIDES_FORM | {"option_3": 2})
     owner_client.post(address("fusion_restore", study))
     record = record_of(study)
-    assert (len(record.history), record.saved, record.tried, record.after) == (3, 2, 3, None)
+    assert len(record.history.versions) == 3
+    assert (record.saved, record.tried, record.after) == (2, 3, None)
 
-    first = record.history[0]
+    first = record.history.versions[0]
     assert (first.author, first.reason) == (owner, "By side")
     page = owner_client.post(address("fusion_restore", study), {"version": first.pk}, follow=True)
     assert record_of(study).current.groups == first.groups
@@ -100,17 +100,17 @@ def test_a_refused_form_keeps_what_was_typed(study, owner_client):
     assert not study.fusions.exists()
 
 
-def test_a_verdict_is_exploratory_once_the_answers_have_guided_a_fusion(study, owner_client):
-    def standing():
-        return question_verdicts(study)[1].standing
-
+def test_the_papers_merges_are_applied_from_the_fusion_tab(study, owner_client):
     overview = owner_client.post(reverse("fusions", args=[study.slug]), follow=True)
     assert "Supports" in overview.text
     assert record_of(study).after.groups == tuple(SIDES)
-    assert standing() == "provisional"
-    fuse(study=study, key=KEY, groups=[Group("", (1, 2))])
-    fuse(study=study, key=KEY, groups=[Group("", (1, 4))], from_data=False)
-    assert standing() == "exploratory"
+
+
+@pytest.mark.parametrize("names", [("Same", "same "), ("Bad: it was discriminatory",)])
+def test_two_classes_cannot_share_a_name(study, names):
+    groups = "1+3,2+4" if len(names) == 2 else "1+3"
+    with pytest.raises(CommandError, match="Give each its own name"):
+        call_command("fuse", study.slug, KEY, groups, *(f"--name={name}" for name in names))
 
 
 def test_the_preview_is_what_saving_gives(study, run_jobs, owner_client):
