@@ -8,7 +8,7 @@ from surveys.core.questionnaire import Role
 from surveys.core.simulation import simulate
 from surveys.models import Response
 from surveys.studies.inclusion import mark_complete
-from surveys.studies.queries import current_version
+from surveys.studies.queries import as_scored, current_version
 from surveys.studies.revisions import mark_changed
 
 
@@ -29,7 +29,8 @@ def add_person(study, answers, *, finished=True, elapsed=None, panel_id=None, **
     if elapsed:
         response.started_at, response.finished_at = now - timedelta(seconds=elapsed), now
     if finished:
-        mark_complete(response, study=study, questionnaire=version.questionnaire)
+        questionnaire = as_scored(study, version.questionnaire)
+        mark_complete(response, study=study, questionnaire=questionnaire)
         mark_changed(study.pk)
     response.save()
     if panel_id:

@@ -19,7 +19,7 @@ from analysis.core.prediction.targets import Group
 from analysis.fusion.queries import question_named
 from surveys.core.errors import InputError
 from surveys.core.limits import MAX_ROW_BYTES, MAX_ROWS, MEGABYTE, check_shape
-from surveys.core.questionnaire import Questionnaire, pool
+from surveys.core.questionnaire import Questionnaire, pool, scored
 from surveys.core.rescoring import check_scoring
 from surveys.models import Response, Study
 from surveys.studies import audit
@@ -104,8 +104,10 @@ def _read_people(archive: zipfile.ZipFile, manifest: bundle.Manifest) -> list[Ru
     """Prepare the rows before any lock is taken. Their order is kept, as the folds depend on it."""
     runs = []
     for version, people in groupby(_stored_people(archive, manifest), attrgetter("version")):
+        scoring = manifest.scorings[-1].definition
+        questionnaire = scored(manifest.questionnaires[version - 1].with_scoring(scoring))
         while batch := list(islice(people, PEOPLE_AT_ONCE)):
-            runs.append((version, _columns(batch, manifest.questionnaires[version - 1])))
+            runs.append((version, _columns(batch, questionnaire)))
     return runs
 
 

@@ -17,10 +17,10 @@ from surveys.core.careless.rules import Rules
 from surveys.core.errors import InputError
 from surveys.models import Response, Study
 from surveys.studies import audit, responses
+from surveys.studies.inclusion import IDS_PER_QUERY
 from surveys.studies.revisions import lock_study, mark_changed
 
 MAX_NOTE_LENGTH = 1000
-IDS_PER_QUERY = 900
 IDS_IN_THE_LOG = 20
 
 

@@ -1,5 +1,6 @@
 """Charts of `summarise_scales`. Each is None where there is nothing to draw."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -111,7 +112,10 @@ def distribution_chart(scale: dict[str, Any]) -> charts.Chart:
     groups = np.array_split(points, min(len(points), MOST_POINTS_SHOWN))
     shares = []
     for item in items:
-        people = dict(zip(item["points"], item["people"], strict=True))
+        # Two options may be worth the same.
+        people: Counter[float] = Counter()
+        for point, chose in zip(item["points"], item["people"], strict=True):
+            people[point] += chose
         total = sum(people.values())
         counts = [[people[point] for point in group if point in people] for group in groups]
         shares.append([sum(count) / total if count and total else None for count in counts])

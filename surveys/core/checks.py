@@ -1,6 +1,7 @@
 """The designed consistency checks: attention items and repeated items."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from surveys.core.questionnaire import Question, Questionnaire, Role
@@ -20,7 +21,7 @@ class Check:
 
 
 def run_checks(questionnaire: Questionnaire, answers: bytes) -> list[Check]:
-    """Judge every check that the person answered."""
+    """Judge every check that the person answered. `questionnaire` comes from `scored`."""
     checks = []
     for question in questionnaire.with_role(Role.ATTENTION, Role.REPEAT):
         code = answers[questionnaire.positions[question.key]]
@@ -46,11 +47,11 @@ def judge(question: Question, code: int, first: int) -> Check | None:
     return None
 
 
-def count_slips(checks: list[Check]) -> int:
+def count_slips(checks: Iterable[Check]) -> int:
     return sum(not check.passed for check in checks)
 
 
-def passes(checks: list[Check]) -> bool:
+def passes(checks: Iterable[Check]) -> bool:
     return count_slips(checks) < SLIPS_TO_FAIL
 
 

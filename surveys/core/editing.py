@@ -110,7 +110,9 @@ def revise(
     has_values = any(option.source_value for option in revised.options)
     if starts_afresh and revised.key not in history.questions and not has_values:
         # No answer depends on these codes yet, and exports are easier to read without gaps.
-        codes = {code: place for place, code in enumerate(codes, start=1)}
+        # No-answer options count last, so that the steps count from 1.
+        ranked = sorted(revised.options, key=lambda option: option.declines)
+        codes = {option.code: place for place, option in enumerate(ranked, start=1)}
         options = [option.replace(code=codes[option.code]) for option in revised.options]
         revised = revised.replace(options=options, expected=codes.get(revised.expected or 0))
     taken, questions = [*taken_keys(questionnaire, history), revised.key], []

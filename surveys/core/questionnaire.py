@@ -221,13 +221,10 @@ def scored(questionnaire: Questionnaire) -> Questionnaire:
     purposes = {item: scale.purpose for scale in scoring.scales for item in scale.items}
     questions = []
     for question in questionnaire.questions:
-        variable = scoring.variables.get(question.key)
-        if question.role is Role.REPEAT and (
-            original := scoring.variables.get(question.repeats or "")
-        ):
-            question = as_read(question, original)
-        elif variable and question.role in PURPOSES:
-            question = as_read(question, variable, purposes.get(question.key))
+        # A repeat is read as its original is.
+        key = (question.role is Role.REPEAT and question.repeats) or question.key
+        if variable := scoring.variables.get(key):
+            question = as_read(question, variable, purposes.get(key))
         questions.append(question)
     return _unchecked(questionnaire, questions=tuple(questions))
 

@@ -1,6 +1,6 @@
 """Changes to a scoring, and the checks that keep every score right."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -129,6 +129,27 @@ def settled(new: Scoring, pooled: Questionnaire) -> Scoring:
     new = changed(new, variables={key: one for key, one in variables.items() if one != AS_ASKED})
     check_scoring(pooled.with_scoring(new))
     return new
+
+
+def without_abandoned_steps(new: Scoring, old: Scoring) -> Scoring:
+    """Drop a step once its last option is removed or becomes no answer.
+
+    Left in, it would stretch the scale, and so shift every reversed item. A step that was
+    declared without any option, such as a top step that nobody in a file chose, stays.
+    """
+    scales = []
+    for scale in new.scales:
+        before = old.scale(scale.key)
+        if before and before.steps == scale.steps:
+            staying = set(before.items).intersection(scale.items)
+            if abandoned := _points_in_use(old, staying) - _points_in_use(new, scale.items):
+                scale = scale.replace(steps=[s for s in scale.steps if s.points not in abandoned])
+        scales.append(scale)
+    return changed(new, scales=scales)
+
+
+def _points_in_use(scoring: Scoring, items: Iterable[str]) -> set[float | None]:
+    return {worth for key in items for worth in scoring.variable(key).points.values()}
 
 
 def check_scoring(questionnaire: Questionnaire) -> None:

@@ -8,7 +8,7 @@ from surveys.core.errors import InputError
 from surveys.core.frozen import first_repeated
 from surveys.core.questionnaire import MAX_QUESTIONS
 from surveys.core.scoring import Step
-from surveys.core.steps import folded, is_off_scale
+from surveys.core.steps import check_steps, folded
 
 NUMBER = r"[-+−]?\d{1,9}(?:[.,]\d+)?"
 # "0 = Never", "0 - Never", "0. Never" and two cells of a spreadsheet, but not "1-2 times".
@@ -31,13 +31,12 @@ def read_steps(text: str) -> tuple[Step, ...]:
     steps = [step for step in stated if step]
     if not steps and not all(re.match(rf"{NUMBER}\s", line) for line in lines):
         steps = [Step(label=line, points=n) for n, line in enumerate(lines, start=1)]
-        if ends := [line for line in (lines[0], lines[-1]) if is_off_scale(line)]:
-            raise InputError(f"“{ends[0]}” counts as no answer, so leave it out of the steps.")
     if len(steps) < len(lines):
         raise InputError(
             f"It is not clear what “{lines[stated.index(None)]}” is worth. Write every step as "
             "its points, an equals sign and its label, such as “0 = Never”."
         )
+    check_steps(steps)
     if label := first_repeated(folded(step.label) for step in steps):
         raise InputError(f"Two steps are called “{label}”.")
     if len({step.points for step in steps}) == 1:

@@ -3,8 +3,9 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from surveys.core.errors import InputError
 from surveys.core.numbered_labels import NUMBERED_LABEL
 from surveys.core.questionnaire import IMPORTED, Option, Question
 from surveys.core.scoring import OptionPoints, Step
@@ -14,6 +15,7 @@ DECLINES = re.compile(
 )
 # Off the scale, but a real option where the others have no order.
 OFF_SCALE = re.compile(r"(i )?(do not|don't) know|not applicable|does not apply|no answer")
+RATED_VERB = re.compile(r"\b(appl(?=[yi])|know)")
 
 
 def declines(label: str) -> bool:
@@ -24,8 +26,28 @@ def declines(label: str) -> bool:
     return bool(DECLINES.fullmatch(folded(label)))
 
 
-def is_off_scale(label: str) -> bool:
-    return declines(label) or folded(label) == "n/a" or bool(OFF_SCALE.fullmatch(folded(label)))
+def is_off_scale(label: str, among: Iterable[str] = ()) -> bool:
+    """`among` is the labels of its list, which may show that it is a scale's lowest step.
+
+    >>> is_off_scale("Does not apply"), is_off_scale("Does not apply", ["Applies fully"])
+    (True, False)
+    """
+    if not OFF_SCALE.fullmatch(folded(label)):
+        return declines(label) or folded(label) == "n/a"
+    verb = RATED_VERB.search(folded(label))
+    return not (verb and any(verb[0] in folded(one) and not is_off_scale(one) for one in among))
+
+
+def check_steps(steps: Sequence[Step]) -> None:
+    """Refuse typed steps that hold a no-answer option, which would stretch the scale.
+
+    Some inventories do score "Not applicable" as 0.
+    """
+    labels, points = [step.label for step in steps], [step.points for step in steps]
+    for step in steps:
+        at_an_end = step.points != 0 and step.points in (min(points), max(points))
+        if declines(step.label) or (at_an_end and is_off_scale(step.label, labels)):
+            raise InputError(f"“{step.label}” counts as no answer, so leave it out of the steps.")
 
 
 def declared_points(question: Question) -> OptionPoints:
@@ -36,7 +58,7 @@ def declared_points(question: Question) -> OptionPoints:
     """
     steps = [option for option in question.substantive_options if not declines(option.label)]
     for end in (0, -1):
-        while len(steps) > 1 and is_off_scale(steps[end].label):
+        while len(steps) > 1 and is_off_scale(steps[end].label, question.labels.values()):
             del steps[end]
     codes = [option.code for option in steps]
     # Codes that count down were typed that way, and exports show them.
@@ -49,8 +71,15 @@ def declared_points(question: Question) -> OptionPoints:
 def steps_of(question: Question, points: OptionPoints | None = None) -> tuple[Step, ...]:
     """The question's options as the steps of a scale, from low to high."""
     points = declared_points(question) if points is None else points
-    worth = {question.labels[code]: value for code, value in points.items() if value is not None}
-    steps = (Step(label=label, points=value) for label, value in worth.items())
+    worth = {
+        (question.labels[code], value): None for code, value in points.items() if value is not None
+    }
+    # An imported file may give several steps one label, such as "-".
+    times = Counter(label for label, _ in worth)
+    steps = (
+        Step(label=label if times[label] == 1 else f"{label} ({value:g})", points=value)
+        for label, value in worth
+    )
     return tuple(sorted(steps, key=lambda step: step.points))
 
 
@@ -65,7 +94,7 @@ def match_steps(question: Question, steps: Sequence[Step]) -> OptionPoints:
     for option in question.options:
         if not option.declines and folded(option.label) in by_label:
             matched[option.code] = by_label[folded(option.label)]
-        elif option.declines or is_off_scale(option.label):
+        elif option.declines or is_off_scale(option.label, question.labels.values()):
             matched[option.code] = None
         else:
             unmatched.append(option)

@@ -188,9 +188,10 @@ def _is_no_answer(row: OptionRow, rows: list[OptionRow], data: dict[str, Any]) -
     """Whether a new option's label says so. Inside a scale, "Don't know" may be its middle."""
     if row.effect:
         return False
-    place = rows.index(row)
+    place, labels = rows.index(row), [one.label for one in rows]
     at_an_end = any(
-        all(is_off_scale(one.label) for one in side) for side in (rows[: place + 1], rows[place:])
+        all(is_off_scale(one, labels) for one in side)
+        for side in (labels[: place + 1], labels[place:])
     )
     return declines(row.label) or (data["role"] == Role.ITEM and at_an_end)
 

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from surveys.core.codes import PAGE_SECONDS_DTYPE
 from surveys.core.errors import InputError
+from surveys.core.questionnaire import scored
 from surveys.core.simulation import simulate
 from surveys.models import Response, Study
 from surveys.studies import audit, responses
@@ -44,7 +45,7 @@ def add_simulated(
         "started_at": stored_moments(end - timedelta(seconds=taken) for end, taken in spans),
         "finished_at": stored_moments(ends),
         **judged_columns(
-            ((row, True) for row in answers), study=study, questionnaire=version.questionnaire
+            ((row, True) for row in answers), study=study, questionnaire=scored(questionnaire)
         ),
     }
     with transaction.atomic():

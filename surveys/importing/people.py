@@ -7,7 +7,7 @@ import numpy as np
 from django.db.models import Max
 
 from surveys.core.importing.conversion import Batch
-from surveys.core.questionnaire import Role
+from surveys.core.questionnaire import Role, scored
 from surveys.models import Identity, Response, Study, TextSample, Version
 from surveys.studies.bulk import insert_rows, stored_json, stored_moments, stored_rows
 from surveys.studies.inclusion import judged_columns, mark_complete
@@ -36,7 +36,9 @@ class NewResponses:
         }
         if study and batch.questionnaire.with_role(Role.ATTENTION, Role.REPEAT):
             people = zip(self.columns["answers"], complete, strict=True)
-            self.columns |= judged_columns(people, study=study, questionnaire=batch.questionnaire)
+            self.columns |= judged_columns(
+                people, study=study, questionnaire=scored(batch.questionnaire)
+            )
         included = np.array(self.columns["included"], dtype=bool)
         if (excluded := batch.excluded[rows] & included).any():
             self.columns["included"] = (included & ~excluded).tolist()
@@ -78,6 +80,7 @@ def finish_partials(batch: Batch, response_ids: Mapping[int, int], version: Vers
     """Complete the responses that were partial in an earlier file. The mapping is by row."""
     questionnaires = {each.pk: each.questionnaire for each in version.study.versions.all()}
     stored = Response.objects.filter(status=Response.Status.PARTIAL).in_bulk(response_ids.values())
+    read = scored(batch.questionnaire)
     for row, response_id in response_ids.items():
         if (response := stored.get(response_id)) is None:
             continue
@@ -93,7 +96,7 @@ def finish_partials(batch: Batch, response_ids: Mapping[int, int], version: Vers
         response.finished_at = batch.finished[row]
         if batch.excluded[row]:
             response.review, response.review_note = Response.Review.EXCLUDE, batch.exclusion_reason
-        mark_complete(response, study=version.study, questionnaire=batch.questionnaire)
+        mark_complete(response, study=version.study, questionnaire=read)
         response.save()
         for key, texts in batch.texts.items():
             if texts[row]:

@@ -3,7 +3,9 @@ from django.db import migrations
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.utils import timezone
 
+from surveys.core.questionnaire import Questionnaire, scored
 from surveys.core.upgrades import scoring_of, without_keys
+from surveys.studies.inclusion import judge_again
 
 
 def separate_scoring(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
@@ -30,6 +32,9 @@ def separate_scoring(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> Non
         for version in versions:
             version.definition = without_keys(version.definition)
             version.save(update_fields=["definition"])
+            asked = Questionnaire.model_validate(version.definition)
+            read = scored(asked.with_scoring(scorings[-1][1]))
+            judge_again(version.responses.all(), study=study, before=asked, after=read)
         if published:
             # Scores that were wrong have changed, so workers must look again.
             study.revision += 1

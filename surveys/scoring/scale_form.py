@@ -70,7 +70,7 @@ class ScaleForm(SeenForm):
     )
     feedback = forms.BooleanField(label=_("Show participants their own score"), required=False)
     steps = LongText(
-        rows=7,
+        rows=8,
         label=_("One step on each line"),
         required=False,
         max_length=MAX_TEXT,

@@ -34,11 +34,14 @@ def current_scoring(study: Study) -> Scoring:
     return latest.scoring if latest else Scoring()
 
 
+def as_scored(study: Study, questionnaire: Questionnaire) -> Questionnaire:
+    return scored(questionnaire.with_scoring(current_scoring(study)))
+
+
 def pooled_questionnaire(study: Study) -> Questionnaire:
     """Every question ever published, as the scoring reads it. Until then, the draft's."""
     versions = published_versions(study) or list(study.versions.all())
-    pooled = pool([version.questionnaire for version in versions])
-    return scored(pooled.with_scoring(current_scoring(study)))
+    return as_scored(study, pool([version.questionnaire for version in versions]))
 
 
 def erased_since(study: Study) -> bool:

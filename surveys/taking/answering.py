@@ -15,6 +15,7 @@ from surveys.core.codes import pack_seconds, unpack_seconds, with_answers
 from surveys.core.route import Route
 from surveys.models import Response, TextSample
 from surveys.studies.inclusion import mark_complete
+from surveys.studies.queries import as_scored
 from surveys.studies.revisions import mark_changed
 from surveys.taking.snapshots import ResponseSnapshot, survey_texts
 
@@ -161,6 +162,7 @@ def _end(
     if screened_out:
         response.status = Response.Status.SCREENED_OUT
     else:
-        mark_complete(response, study=response.study, questionnaire=read.layout.questionnaire)
+        questionnaire = as_scored(response.study, read.layout.questionnaire)
+        mark_complete(response, study=response.study, questionnaire=questionnaire)
     response.save()
     _store_texts(read, texts)

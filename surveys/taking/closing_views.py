@@ -6,10 +6,10 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from surveys.core.errors import InputError
 from surveys.core.panels import Panel
-from surveys.core.questionnaire import Questionnaire, scored
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.spreadsheet import write_csv
 from surveys.models import Response, Study, TextSample
-from surveys.studies.queries import current_scoring
+from surveys.studies.queries import as_scored
 from surveys.taking import closing, withdrawal
 from surveys.taking.admission import answer_refusal
 from surveys.taking.answering import WriteConflict
@@ -37,7 +37,7 @@ def results_questionnaire(snapshot: ResponseSnapshot, response: Response) -> Que
     """The person's own version as it is scored now, if they have a page of results."""
     if response.status != Response.Status.COMPLETE or not response.study.shows_results:
         return None
-    own = scored(snapshot.layout.questionnaire.with_scoring(current_scoring(response.study)))
+    own = as_scored(response.study, snapshot.layout.questionnaire)
     return own if own.feedback_scales or own.compared_questions else None
 
 

@@ -13,7 +13,7 @@ from surveys.core.checks import judge
 from surveys.core.codes import MAX_CODE, UNANSWERED
 from surveys.core.covariances import in_blocks, pairwise_moments
 from surveys.core.dataset import Dataset
-from surveys.core.questionnaire import Question, Questionnaire, Role
+from surveys.core.questionnaire import Question, Questionnaire, Role, scored
 from surveys.core.scores import facets, reverse_key
 
 PAIR_CUTOFF = 0.3
@@ -110,7 +110,8 @@ def _within_version(
     found["seconds_per_answer"] = found["total_seconds"] / np.where(answers, answers, np.nan)
     asked, failed = count_checks(people, version.with_role(Role.ATTENTION))
     found["attention_failed"] = np.where(asked, failed, np.nan)
-    repeated, changed = count_checks(people, version.with_role(Role.REPEAT))
+    read = scored(version.with_scoring(people.questionnaire.scoring))
+    repeated, changed = count_checks(people, read.with_role(Role.REPEAT))
     found["repeat_agreement"] = 1 - changed / np.where(repeated, repeated, np.nan)
     found["failed_checks"] = np.where(asked + repeated, failed + changed, np.nan)
     return found

@@ -6,10 +6,10 @@ from typing import Any
 from surveys.core.errors import InputError
 from surveys.core.frozen import first_repeated
 from surveys.core.norms import bundled_form
-from surveys.core.questionnaire import PURPOSES, Question, Questionnaire
+from surveys.core.questionnaire import IMPORTED, PURPOSES, Question, Questionnaire
 from surveys.core.rescoring import check_scoring
 from surveys.core.scoring import OptionPoints, Purpose, Scale, Scoring, Step, Variable
-from surveys.core.steps import declared_points, match_steps, steps_of
+from surveys.core.steps import check_steps, declared_points, match_steps, steps_of
 from surveys.core.study_file.shape import Lists, ScaleEntry, VariableEntry
 
 # By scale key, then by item key: whether it is reversed.
@@ -43,6 +43,9 @@ def read_scoring(
                     f"[variables.{item.key}], or put the item in another scale."
                 )
             variables[item.key] = variable.replace(points=points)
+        # An imported scale's steps are written as they were stored, and must open again.
+        if entry.steps and items[0].origin != IMPORTED:
+            check_steps(steps)
         scales.append(
             Scale(
                 key=key,

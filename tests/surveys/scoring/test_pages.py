@@ -79,6 +79,8 @@ def test_steps_as_people_type_them(text):
         ("0 Never\n1 Often", "equals sign"),
         ("Never\nnever", "Two steps"),
         ("Never\nOften\nPrefer not to say", "no answer"),
+        ("1 = Never\n2 = Often\n9 = Don't know", "no answer"),
+        ("0 = Prefer not to say\n1 = Never\n2 = Often", "no answer"),
         ("1 = No\n1 = Yes", "the same"),
         ("Never", "from 2"),
     ],
@@ -172,6 +174,29 @@ def test_a_rare_zero_that_was_taken_for_a_step_is_repaired(owner, owner_client):
     assert scores(study) == [4, None]
 
 
+def test_a_step_that_every_item_counts_as_no_answer_leaves_the_scale(owner, owner_client):
+    study = imported(owner, [1, 2, 3, 4, 5, 8, 9])
+    answer(study, ["2", "4", "4"])
+    for code in (6, 7):
+        save(owner_client, question_page("a"), everywhere="on", **{f"points-{code}": "none"})
+    assert scores(study) == [4]
+
+
+@pytest.mark.parametrize(
+    "change", [{"option_label": [*STEPS, ""]}, {"option_effect": [""] * 7 + ["declines"]}]
+)
+def test_a_step_that_every_item_gives_up_in_the_editor_leaves_the_scale(
+    owner, owner_client, change
+):
+    study = open_study(file_text([*STEPS, "Keine Angabe"]), owner)
+    study.versions.update(published_at=None)
+    for key in ITEMS:
+        edit(owner_client, key, **change)
+    services.publish(study=study, user=None)
+    answer(study)
+    assert scores(study) == [RIGHT_SCORE]
+
+
 def test_a_missing_top_step_is_repaired(owner, owner_client):
     study = imported(owner, range(1, 5))
     answer(study, ["2", "4", "4"])
@@ -208,7 +233,10 @@ def test_no_answer_is_set_and_undone_for_all_questions_with_those_options(
     assert points() == [[1, 2, 3], [0, 1, 2, 3], [0, 1, 2, 3]]
     save(owner_client, question_page("a"), everywhere="on")
     assert points() == [[1, 2, 3]] * 3
-    save(owner_client, question_page("b"), everywhere="on", **{"points-1": "0", "skip-1": None})
+    if scale:
+        restore(owner_client, study.scorings.first())
+    else:
+        save(owner_client, question_page("b"), everywhere="on", **{"points-1": "0", "skip-1": None})
     assert points() == [[0, 1, 2, 3]] * 3
 
 

@@ -1,5 +1,7 @@
 """A score is right however the scale was written or edited, or else the step is refused."""
 
+import json
+
 import pytest
 
 from surveys.core.editing import fingerprint
@@ -10,6 +12,7 @@ from surveys.core.study_file import read_questionnaire
 from surveys.editor import services
 from surveys.editor.queries import draft_state
 from surveys.studies.queries import pooled_questionnaire
+from tests.support import ROOT
 from tests.surveys.scoring.studies import (
     ANSWERS,
     RIGHT_SCORE,
@@ -69,6 +72,26 @@ def test_points_come_from_the_steps_however_the_options_are_listed(options):
     assert pooled_questionnaire(study).scales[0].ends == (1, 7)
 
 
+@pytest.mark.parametrize(
+    "labels",
+    [["Does not apply", "Applies a little", "Applies fully"], ["Don't know", "Know it", "Use it"]],
+)
+def test_a_lowest_step_is_not_taken_for_no_answer(labels):
+    study = open_study(file_text([*labels, "No answer"], items=2))
+    answer(study, [labels[0], labels[2]])
+    assert scores(study) == [1]
+
+
+@pytest.mark.parametrize("extra", ["Prefer not to say", "Don't know"])
+@pytest.mark.parametrize("as_table", [False, True])
+def test_a_no_answer_option_is_refused_as_a_step(extra, as_table):
+    labels = [*STEPS, extra]
+    points = ", ".join(f'"{label}" = {n}' for n, label in enumerate(labels, start=1))
+    steps = f"{{ {points} }}" if as_table else json.dumps(labels)
+    with pytest.raises(InputError, match="leave it out of the steps"):
+        read_questionnaire(file_text(labels, top=f"[scoring.W]\nsteps = {steps}"))
+
+
 def test_no_answer_typed_in_the_editor_is_no_step(owner, owner_client):
     study = open_study(file_text(), owner)
     for n in range(1, 9):
@@ -76,6 +99,21 @@ def test_no_answer_typed_in_the_editor_is_no_step(owner, owner_client):
     services.publish(study=study, user=None)
     answer(study), answer(study, ["Prefer not to say"] * 8)
     assert scores(study) == [RIGHT_SCORE, None]
+
+
+def test_no_answer_listed_first_in_the_editor_moves_no_step_in_exports(owner, owner_client):
+    study = open_study(file_text(), owner)
+    study.versions.update(published_at=None)
+    first = {
+        "option_label": lambda labels: ["Prefer not to say", *labels],
+        "option_code": lambda codes: ["", *codes],
+    }
+    edit(owner_client, "w1", **first)
+    services.publish(study=study, user=None)
+    answer(study)
+    assert scores(study) == [RIGHT_SCORE]
+    options = draft_state(study).questionnaire["w1"].options
+    assert [option.value for option in options] == list("81234567")
 
 
 def test_adding_an_option_keeps_an_items_values_and_cannot_add_a_step(owner, owner_client):
@@ -188,3 +226,10 @@ def test_items_on_other_steps_are_refused_with_the_way_out(other):
 def test_feedback_is_off_for_a_researchers_own_scale_and_on_for_a_bundled_one():
     both = read_questionnaire(file_text() + '[[questions]]\ninclude = "ipip-neo-50"')
     assert {scale.key for scale in both.feedback_scales} == set("OCEAN")
+
+
+def test_the_example_in_the_manual():
+    example = (ROOT / "docs/scoring.md").read_text().split("```")[1].removeprefix("toml")
+    study = open_study(example)
+    answer(study, ["Sometimes", "Never"]), answer(study, ["Skip this", "Never"])
+    assert scores(study, "mood") == [1 + 2, None]

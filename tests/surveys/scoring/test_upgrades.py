@@ -1,17 +1,24 @@
 """Questionnaires of release 0.1.0 keep their scores, except where those were wrong."""
 
+import gzip
+import json
+import sqlite3
+from contextlib import closing
+
 import pytest
 
-from surveys.core.questionnaire import Questionnaire, pool
+from surveys.core.questionnaire import IMPORTED, Questionnaire, pool
 from surveys.core.rescoring import check_scoring
 from surveys.core.scores import scale_scores
 from surveys.core.upgrades import scoring_of, without_keys
 from surveys.models import Version
 from surveys.studies.datasets import pool_answers
+from tests.releases.record import FOLDER
 from tests.surveys.scoring.studies import RIGHT_SCORE, STEPS
 
 ANSWERS = (7, 1, 6, 5, 2, 4, 7, 3)
 OPTIONS = [{"code": code, "label": label} for code, label in enumerate(STEPS, start=1)]
+APPLIES = [option | {"label": f"Applies {option['label']}"} for option in OPTIONS[1:]]
 
 
 def definition(options=OPTIONS, prefix="w", **fields):
@@ -46,6 +53,9 @@ def upgraded_scores(*versions):
         ),
         ([o | {"source_value": str(o["code"] - 4)} for o in OPTIONS], ANSWERS, RIGHT_SCORE - 4),
         ([*OPTIONS, {"code": 8, "label": "Prefer not to say"}], ANSWERS, RIGHT_SCORE),
+        ([*OPTIONS, {"code": 8, "label": "Don't know"}], ANSWERS, RIGHT_SCORE),
+        ([OPTIONS[0] | {"label": "Does not apply"}, *APPLIES], ANSWERS, RIGHT_SCORE),
+        ([o | {"label": str(o["code"] - 1)} for o in OPTIONS], ANSWERS, RIGHT_SCORE - 1),
         (OPTIONS[::-1], ANSWERS, RIGHT_SCORE),
         (
             [
@@ -61,6 +71,18 @@ def test_points(options, codes, score):
     assert upgraded_scores((definition(options), codes)) == {"W": [score]}
 
 
+def test_an_imported_scale_may_give_several_steps_one_label():
+    options = [OPTIONS[0], *(option | {"label": "-"} for option in OPTIONS[1:6]), OPTIONS[6]]
+    assert upgraded_scores((definition(options, origin=IMPORTED), ANSWERS)) == {"W": [RIGHT_SCORE]}
+
+
+def test_conditional_items_count_only_for_those_who_were_shown_them():
+    conditional = definition()
+    for question in conditional["questions"][4:]:
+        question["show_if"] = {"key": "w1", "codes": [1]}
+    assert upgraded_scores((conditional, [*ANSWERS[:4], 0, 0, 0, 0])) == {"W": [6.25]}
+
+
 def test_questions_with_a_trait_become_an_outcome_scale():
     assert scoring_of([definition(role="question")]).scale("W").purpose == "outcome"
 
@@ -74,3 +96,32 @@ def test_a_trait_that_pooled_two_measures_becomes_two_scales(options, score):
 def test_a_drafts_keys_do_not_rescore_what_is_published():
     draft = definition(reverse=False)
     assert scoring_of([definition()], draft).scale("W").reversed == ("w2", "w5", "w8")
+
+
+def test_a_database_with_a_wrong_score_is_repaired_by_the_migration(install):
+    """The stored study is given a no-answer option that 0.1.0 scored, and took for a slip."""
+    path = install.folder / "persense.sqlite3"
+    for leftover in install.folder.glob("persense.sqlite3-*"):
+        leftover.unlink()
+    path.write_bytes(gzip.decompress((FOLDER / "0.1.0/persense.sqlite3.gz").read_bytes()))
+    wrong = definition([*OPTIONS, {"code": 8, "label": "Prefer not to say"}])
+    originals = wrong["questions"][:2]
+    repeat = {"role": "repeat", "trait": None, "reverse": False}
+    wrong["questions"] += [
+        q | repeat | {"key": f"{q['key']}b", "repeats": q["key"]} for q in originals
+    ]
+    with closing(sqlite3.connect(path)) as database, database:
+        study, slug = database.execute("SELECT id, slug FROM surveys_study").fetchone()
+        for statement, value in (
+            ("UPDATE surveys_version SET definition = ? WHERE study_id = ?", json.dumps(wrong)),
+            ("UPDATE surveys_response SET answers = ? WHERE study_id = ?", bytes([*ANSWERS, 8, 8])),
+            ("UPDATE surveys_response SET included = ?, review = '' WHERE study_id = ?", False),
+        ):
+            database.execute(statement, (value, study))
+    printed = install.python(
+        "from tests.surveys.scoring.studies import scores\n"
+        f"study = Study.objects.get(slug={slug!r})\n"
+        "finished = study.responses.filter(status='complete').exclude(source='test')\n"
+        "print(set(scores(study)), {one.included for one in finished})"
+    )
+    assert printed == f"{ {RIGHT_SCORE} } { {True} }"
