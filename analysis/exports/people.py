@@ -11,7 +11,8 @@ from django.db.models import QuerySet
 
 from analysis.exports.answers import FIXED_COLUMNS, answer_columns
 from analysis.exports.table import Choices, Table, unique_names
-from surveys.core.dataset import Dataset, option_orders, shown_places, stack_page_seconds
+from surveys.core.dataset import Dataset, stack_page_seconds
+from surveys.core.orders import option_orders, shown_places
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.scores import scale_scores
 from surveys.models import Response, Study, TextSample

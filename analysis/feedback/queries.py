@@ -13,7 +13,7 @@ from analysis.core.feedback import Agreement, agreement, norm_of
 from analysis.prediction.data import current_merges
 from analysis.prediction.guesses import held_out_guesses
 from surveys.core.codes import MAX_CODE
-from surveys.core.dataset import Dataset, shown_questions, stack_answers
+from surveys.core.dataset import read_answers
 from surveys.core.norms import SMALLEST_SAMPLE, Norm, Rank, bundled_norm
 from surveys.core.questionnaire import Question, Questionnaire
 from surveys.core.scores import keyed_points, score_of
@@ -94,10 +94,8 @@ def summarise_participants(study: Study) -> dict[str, Any]:
 def trait_results(
     response: Response, questionnaire: Questionnaire, sample: dict[str, Any]
 ) -> list[TraitResult]:
-    codes = stack_answers([bytes(response.answers)], len(questionnaire.questions))
-    person = Dataset(
-        questionnaire, np.array([response.pk]), codes, shown_questions(questionnaire, codes)
-    )
+    stored = [bytes(response.answers)], [bytes(response.not_shown)]
+    person = read_answers(questionnaire, np.array([response.pk]), *stored)
     local_norms = sample["scales"].get(str(response.version_id), {})
     results = []
     for trait in questionnaire.feedback_scales:
@@ -128,7 +126,7 @@ def answer_results(
     guesses = {} if would_mislead else held_out_guesses(response)
     merges = current_merges(response.study) if guesses else {}
     counted, results = _is_in(sample, response), []
-    for question, code in zip(questionnaire.questions, bytes(response.answers), strict=True):
+    for question, code in zip(questionnaire.questions, bytes(response.answers), strict=False):
         others = dict(sample["answers"].get(question.key, ()))
         if question.sensitive or code not in others:
             continue

@@ -1,14 +1,22 @@
-"""Matrices with a row per person: answers, page times, and the order that each one saw."""
+"""Matrices with a row per person: answers, what each one was shown, and page times."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import zip_longest
 
 import numpy as np
 
-from surveys.core.codes import MAX_CODE, PAGE_SECONDS_DTYPE, UNANSWERED
-from surveys.core.paging import options_are_shuffled, shuffle_key, shuffled_positions
+from surveys.core.codes import (
+    MAX_CODE,
+    NUMBER_BYTES,
+    NUMBER_DTYPE,
+    NUMBER_GIVEN,
+    PAGE_SECONDS_DTYPE,
+    UNANSWERED,
+)
+from surveys.core.flow import Flow
 from surveys.core.questionnaire import Question, Questionnaire, Role
+from surveys.core.shuffling import shuffle_tree
 
 
 @dataclass(frozen=True)
@@ -20,13 +28,18 @@ class Dataset:
     codes: np.ndarray
     # Like `codes`: whether each person was shown the question. None if everyone was shown all.
     shown: np.ndarray | None = None
+    # The answers to the questions that are numbers, by key. NaN is missing.
+    numbers: dict[str, np.ndarray] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.response_ids)
 
     def take(self, rows: np.ndarray | slice) -> "Dataset":
         shown = None if self.shown is None else self.shown[rows]
-        return Dataset(self.questionnaire, self.response_ids[rows], self.codes[rows], shown)
+        numbers = {key: values[rows] for key, values in self.numbers.items()}
+        return Dataset(
+            self.questionnaire, self.response_ids[rows], self.codes[rows], shown, numbers
+        )
 
     def count_shown(self, questions: Sequence[Question]) -> np.ndarray:
         """How many of these questions each person was shown."""
@@ -36,6 +49,11 @@ class Dataset:
 
     def column(self, key: str) -> np.ndarray:
         return self.codes[:, self.questionnaire.positions[key]]
+
+    def values(self, key: str) -> np.ndarray:
+        """A number's answers, or a choice's points. NaN is missing."""
+        question = self.questionnaire[key]
+        return self.numbers[key] if question.is_number else self.points([question])[:, 0]
 
     def points(self, questions: Sequence[Question], dtype: type = np.float64) -> np.ndarray:
         """Answers as numbers, (people, questions), before reverse keying. NaN is missing."""
@@ -50,18 +68,48 @@ class Dataset:
         return self.points(self.questionnaire.with_role(Role.ITEM), dtype)
 
 
-def shown_questions(questionnaire: Questionnaire, codes: np.ndarray) -> np.ndarray | None:
-    """Whose answers meet each question's condition, in one version. None if there are none."""
-    if not any(question.show_if for question in questionnaire.questions):
+def read_answers(
+    version: Questionnaire, ids: np.ndarray, answers: Sequence[bytes], not_shown: Sequence[bytes]
+) -> Dataset:
+    """The stored answers of people who took one version."""
+    stored = stack_answers(answers, version.answer_bytes)
+    codes = stored[:, : len(version.questions)]
+    floats = np.ascontiguousarray(stored[:, len(version.questions) :]).view(NUMBER_DTYPE)
+    numbers = {
+        version.questions[position].key: np.where(codes[:, position] == NUMBER_GIVEN, row, np.nan)
+        for position, row in zip(version.number_offsets, floats.T, strict=True)
+    }
+    return Dataset(version, ids, codes, _shown(version, stored, not_shown), numbers)
+
+
+def _shown(
+    version: Questionnaire, stored: np.ndarray, not_shown: Sequence[bytes]
+) -> np.ndarray | None:
+    if not version.has_flow:
         return None
-    shown = np.ones(codes.shape, dtype=bool)
-    for position, question in enumerate(questionnaire.questions):
-        if condition := question.show_if:
-            decider = questionnaire.positions[condition.key]
-            met = shown[:, decider] & np.isin(codes[:, decider], condition.codes)
-            # A file from another tool may hold an answer although the condition is not met.
-            shown[:, position] = met | (codes[:, position] != UNANSWERED)
+    count = len(version.questions)
+    is_known = np.fromiter(map(bool, not_shown), dtype=bool, count=len(not_shown))
+    flags = np.frombuffer(b"".join(not_shown), dtype=np.uint8).reshape(-1, (count + 7) // 8)
+    shown = np.empty((len(stored), count), dtype=bool)
+    shown[is_known] = np.unpackbits(flags, axis=1, count=count, bitorder="little") == 0
+    shown[~is_known] = _conditions_met(version, stored[~is_known])
     return shown
+
+
+def _conditions_met(version: Questionnaire, stored: np.ndarray) -> np.ndarray:
+    """Stands in for what was shown where that was not recorded, as for imported people."""
+    deciding = [version.positions[key] for key in version.deciding_keys]
+    offsets = [version.number_offsets[p] for p in deciding if p in version.number_offsets]
+    columns = [*deciding, *(start + byte for start in offsets for byte in range(NUMBER_BYTES))]
+    # Few patterns of deciding answers occur, so the flow is followed once for each.
+    _, examples, pattern = np.unique(
+        stored[:, columns or [0]], axis=0, return_index=True, return_inverse=True
+    )
+    tree, met = shuffle_tree(version), np.ones((len(examples), len(version.questions)), dtype=bool)
+    for row, example in zip(met, examples, strict=True):
+        row[list(Flow(version, tree, None, stored[example].tobytes(), {}).hidden)] = False
+    # A file from another tool may hold an answer although its condition is not met.
+    return np.asarray(met[pattern] | (stored[:, : len(version.questions)] != UNANSWERED))
 
 
 def without_missing_codes(codes: np.ndarray, questions: Sequence[Question]) -> np.ndarray:
@@ -86,23 +134,3 @@ def stack_page_seconds(packed: Sequence[bytes]) -> np.ndarray:
     has_time = np.arange(seconds.shape[1]) < lengths[:, None]
     seconds[has_time] = np.frombuffer(b"".join(packed), dtype=PAGE_SECONDS_DTYPE)
     return seconds
-
-
-def shown_places(questionnaire: Questionnaire, seeds: np.ndarray) -> np.ndarray:
-    """`paging.shown_order` for many seeds: where each question was shown, counted from 0."""
-    places = np.tile(np.arange(len(questionnaire.questions)), (len(seeds), 1))
-    slots = np.array(shuffled_positions(questionnaire), dtype=np.int64)
-    keys = shuffle_key(seeds[:, None].astype(np.uint32), slots.astype(np.uint32))
-    np.put_along_axis(places, slots[keys.argsort(axis=1, kind="stable")], slots, axis=1)
-    return places
-
-
-def option_orders(questionnaire: Questionnaire, position: int, seeds: np.ndarray) -> np.ndarray:
-    """`paging.option_order` for many seeds: indices into the options, from top to bottom."""
-    question = questionnaire.questions[position]
-    if not options_are_shuffled(questionnaire, question):
-        return np.tile(np.arange(len(question.options)), (len(seeds), 1))
-    codes = np.array([option.code for option in question.options], dtype=np.uint64)
-    last = np.array([option.declines << 32 for option in question.options], dtype=np.uint64)
-    own_seeds = shuffle_key(seeds[:, None].astype(np.uint64), position)
-    return (last + shuffle_key(own_seeds, codes)).argsort(axis=1, kind="stable")

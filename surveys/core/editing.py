@@ -6,12 +6,13 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from surveys.core.conditions import Condition
 from surveys.core.errors import InputError
 from surveys.core.frozen import explain
 from surveys.core.history import History
 from surveys.core.instruments import INVENTORIES, load_inventory
 from surveys.core.keys import key_problem, new_key
-from surveys.core.questionnaire import Condition, Question, Questionnaire, Role
+from surveys.core.questionnaire import Question, Questionnaire, Role
 from surveys.core.rescoring import following
 
 WORDING = (

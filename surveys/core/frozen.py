@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -29,6 +29,15 @@ class Frozen(BaseModel):
     def holds_nul(self) -> bool:
         """PostgreSQL can store it neither in text nor in JSON."""
         return bool(re.search(r"(?<!\\)(\\\\)*\\u0000", self.model_dump_json()))
+
+
+Part = TypeVar("Part", bound=Frozen)
+
+
+def unchecked(part: Part, **changes: Any) -> Part:
+    """As `replace`, for changes that cannot make it invalid."""
+    fields = {name: getattr(part, name) for name in type(part).model_fields}
+    return part.model_construct(**fields | changes)
 
 
 def first_repeated(values: Iterable[Any]) -> Any:

@@ -7,9 +7,11 @@ from surveys.core.codes import MAX_CODE
 from surveys.core.errors import InputError
 from surveys.core.frozen import first_repeated
 from surveys.core.keys import EXPORT_COLUMNS
+from surveys.core.kinds import Kind
 from surveys.core.questionnaire import Option, Question, Questionnaire, Role, pool
 
 AS_NEW = "Save it as a new question, under a new key."
+INTERCHANGEABLE = ({Kind.NUMBER, Kind.SLIDER}, {Kind.SHORT_TEXT, Kind.LONG_TEXT})
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,11 @@ class History:
             return _shared_value(question.options)
         if (known.role is Role.TEXT) != (question.role is Role.TEXT):
             return f"has been published, so it cannot change to or from free text. {AS_NEW}"
+        kinds = {known.kind, question.kind}
+        if len(kinds) > 1 and kinds not in INTERCHANGEABLE:
+            return f"has been published, so it cannot become another kind of question. {AS_NEW}"
+        if known.unit != question.unit and known.unit:
+            return f"has been published in {known.unit}, so its unit cannot change. {AS_NEW}"
         before = self.options(question.key)
         owners = {option.label.casefold(): option.code for option in before.values()}
         for option in question.options:

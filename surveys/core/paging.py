@@ -3,47 +3,29 @@
 import math
 from collections.abc import Sequence
 from itertools import groupby, pairwise
-from typing import Any
 
 from surveys.core.questionnaire import Option, Question, Questionnaire, Role
-
-
-def shuffle_key(seed: Any, position: Any) -> Any:
-    """Hash a seed and a position; sorting positions by it shuffles them.
-
-    Plain arithmetic, so that it takes ints or uint64 arrays and never changes with a library.
-    Stored seeds depend on it.
-    """
-    mixed = (seed + (position + 1) * 0x9E3779B1) & 0xFFFFFFFF
-    for multiplier in (0x7FEB352D, 0x846CA68B, 0x7FEB352D):
-        mixed = ((mixed ^ (mixed >> 16)) * multiplier) & 0xFFFFFFFF
-    return mixed ^ (mixed >> 16)
-
-
-def shuffled_positions(questionnaire: Questionnaire) -> list[int]:
-    """The positions that are shuffled: all items, except those involved in a condition."""
-    if not questionnaire.shuffle_items:
-        return []
-    depended_on = {q.show_if.key for q in questionnaire.questions if q.show_if}
-    return [
-        position
-        for position, question in enumerate(questionnaire.questions)
-        if question.role is Role.ITEM and not question.show_if and question.key not in depended_on
-    ]
+from surveys.core.shuffling import Node, looks_at, shuffle_key, shuffle_tree
 
 
 def shown_order(questionnaire: Questionnaire, seed: int) -> list[int]:
     """Positions of the questions, in the order that this seed shows them."""
-    order = list(range(len(questionnaire.questions)))
-    slots = shuffled_positions(questionnaire)
-    drawn = sorted(slots, key=lambda position: shuffle_key(seed, position))
-    for slot, position in zip(slots, drawn, strict=True):
-        order[slot] = position
-    return order
+    return list(shuffle_tree(questionnaire).order(seed))
+
+
+def shuffled_positions(questionnaire: Questionnaire) -> list[int]:
+    """The positions of the questions that change places within their section."""
+    return [
+        position
+        for section, _ in shuffle_tree(questionnaire).sections()
+        for index in section.salts
+        for position in section.children[index].positions
+    ]
 
 
 def options_are_shuffled(questionnaire: Questionnaire, question: Question) -> bool:
-    return questionnaire.shuffle_options and not question.ordered
+    own = question.shuffle_options
+    return (questionnaire.shuffle_options if own is None else own) and not question.ordered
 
 
 def option_order(questionnaire: Questionnaire, position: int, seed: int) -> Sequence[Option]:
@@ -52,7 +34,13 @@ def option_order(questionnaire: Questionnaire, position: int, seed: int) -> Sequ
     if not options_are_shuffled(questionnaire, question):
         return question.options
     own_seed = shuffle_key(seed, position)
-    return sorted(question.options, key=lambda o: (o.declines, shuffle_key(own_seed, o.code)))
+    drawn = iter(
+        sorted(
+            (option for option in question.options if not option.pinned),
+            key=lambda option: (option.declines, shuffle_key(own_seed, option.code)),
+        )
+    )
+    return [option if option.pinned else next(drawn) for option in question.options]
 
 
 def is_statement(question: Question) -> bool:
@@ -61,14 +49,29 @@ def is_statement(question: Question) -> bool:
 
 
 def page_slots(questionnaire: Questionnaire) -> list[range]:
-    """Each page as a range of places in the order shown. The same for everyone."""
-    questions = questionnaire.questions
-    pages: list[range] = []
-    for _, run in groupby(range(len(questions)), key=lambda slot: _page_kind(questions[slot])):
-        for block in _split_at_conditions(list(run), questions):
-            count = math.ceil(len(block) / questionnaire.page_size)
-            edges = [block[0] + math.ceil(len(block) * page / count) for page in range(count + 1)]
-            pages.extend(range(start, stop) for start, stop in pairwise(edges))
+    """Each page as a range of positions, before any shuffling. Page times are in this order."""
+    return [
+        range(section.children[page[0]].positions.start, section.children[page[-1]].positions.stop)
+        for section, _ in shuffle_tree(questionnaire).sections()
+        for page in section_pages(questionnaire, section)
+    ]
+
+
+def section_pages(questionnaire: Questionnaire, node: Node) -> list[list[int]]:
+    """Each of a section's pages as indices into its blocks. The same for everyone."""
+    firsts = [questionnaire.questions[block.positions.start] for block in node.children]
+    own_size = node.section.page_size if node.section else None
+    size = (questionnaire.page_size if own_size is None else own_size) or len(firsts)
+    pages: list[list[int]] = []
+    # Without sections, unlike questions are kept apart, since they share no instructions.
+    runs = groupby(
+        range(len(firsts)), lambda slot: "" if questionnaire.sections else _page_kind(firsts[slot])
+    )
+    for _, run in runs:
+        for slots in _split_at_breaks(questionnaire, node, list(run)):
+            count = math.ceil(len(slots) / size)
+            edges = [math.ceil(len(slots) * page / count) for page in range(count + 1)]
+            pages.extend(slots[start:stop] for start, stop in pairwise(edges))
     return pages
 
 
@@ -78,12 +81,17 @@ def _page_kind(question: Question) -> str:
     return question.role if question.role in (Role.DEMOGRAPHIC, Role.TEXT) else "choice"
 
 
-def _split_at_conditions(slots: list[int], questions: tuple[Question, ...]) -> list[list[int]]:
-    """Without JavaScript, a condition can only look at an earlier page."""
-    blocks: list[list[int]] = [[]]
+def _split_at_breaks(questionnaire: Questionnaire, node: Node, slots: list[int]) -> list[list[int]]:
+    """Without JavaScript, a condition or a pipe can only look at an earlier page."""
+    runs: list[list[int]] = [[]]
+    on_page: set[str] = set()
     for slot in slots:
-        condition = questions[slot].show_if
-        if condition and any(questions[other].key == condition.key for other in blocks[-1]):
-            blocks.append([])
-        blocks[-1].append(slot)
-    return blocks
+        positions = node.children[slot].positions
+        first = questionnaire.questions[positions.start]
+        if first.page_break or not first.on_page or on_page & looks_at(questionnaire, positions):
+            runs.append([])
+            on_page = set()
+        if first.on_page:
+            runs[-1].append(slot)
+            on_page |= {questionnaire.questions[position].key for position in positions}
+    return [run for run in runs if run]

@@ -1,145 +1,23 @@
-"""What a study asks. Keys and option codes are stable, so that versions can be pooled."""
+"""What a study asks, and how its versions are pooled and read."""
 
 import math
-from collections.abc import Mapping, Sequence
-from enum import StrEnum
+from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Annotated, Any, Self, TypeVar
+from itertools import accumulate, pairwise
+from typing import Annotated, Any, Self
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, model_validator
 
-from surveys.core.frozen import Code, Frozen, Key, first_repeated
-from surveys.core.numbered_labels import values_from_labels
-from surveys.core.scoring import Points, Purpose, Scale, Scoring, Variable
+from surveys.core import references
+from surveys.core.codes import NUMBER_BYTES
+from surveys.core.frozen import Frozen, unchecked
+from surveys.core.piping import piped_keys
+from surveys.core.question import PURPOSES, ROLE_FOR, ROLES_OF, Option, Question, Role
+from surveys.core.scoring import Purpose, Scale, Scoring, Variable
+from surveys.core.sections import MAX_SECTIONS, Group, Randomiser, Section
 
-Part = TypeVar("Part", bound=Frozen)
 MAX_QUESTIONS = 5000
-# The `origin` of a question that was made from a file's column.
-IMPORTED = "Imported"
-
-
-class Role(StrEnum):
-    ITEM = "item"  # a predictor
-    QUESTION = "question"  # predicted from the items
-    DEMOGRAPHIC = "demographic"  # described, never modelled
-    REPEAT = "repeat"  # an item asked again
-    ATTENTION = "attention"  # has one right answer
-    TEXT = "text"  # free text, stored apart from the answers
-
-
-PURPOSES = {
-    Role.ITEM: Purpose.PREDICTOR,
-    Role.QUESTION: Purpose.OUTCOME,
-    Role.DEMOGRAPHIC: Purpose.BACKGROUND,
-}
-ROLE_FOR = {purpose: role for role, purpose in PURPOSES.items()}
-
-
-class Option(Frozen):
-    code: Code
-    label: Annotated[str, Field(min_length=1)]
-    # How an imported file spelt it, where that differs from the code.
-    source_value: str | None = None
-    # "Prefer not to say": stored and exported, but missing in every analysis.
-    declines: bool = False
-    # What an imported file wrote for "no answer", like -99. Nobody is offered it. While it
-    # declines it reads as an empty cell, and the scoring can make it an answer again.
-    missing_code: bool = False
-    screens_out: bool = False
-    # Set by `as_read`, and never stored with the questionnaire.
-    points: Points | None = None
-    # Set by its question, where the code would pass for the number in a label. Never stored.
-    label_value: Annotated[str | None, Field(exclude=True)] = None
-
-    @property
-    def value(self) -> str:
-        """What stands for this option in files and commands."""
-        if self.source_value is not None:
-            return self.source_value
-        return self.label_value or str(self.code)
-
-
-class Condition(Frozen):
-    key: Key
-    codes: Annotated[tuple[Code, ...], Field(min_length=1)]
-
-
-class Question(Frozen):
-    key: Key
-    text: Annotated[str, Field(min_length=1)]
-    role: Role = Role.QUESTION
-    # Declared before the options, so that their validator sees it.
-    origin: str = ""
-    options: tuple[Option, ...] = ()
-    # The options run from low to high, so they are never shuffled and models use their order.
-    ordered: bool = False
-    required: bool = True
-    repeats: Key | None = None
-    expected: Code | None = None
-    show_if: Condition | None = None
-    topic: str = ""
-    sensitive: bool = False
-
-    @cached_property
-    def labels(self) -> dict[int, str]:
-        return {option.code: option.label for option in self.options}
-
-    @cached_property
-    def substantive_options(self) -> tuple[Option, ...]:
-        return tuple(option for option in self.options if not option.declines)
-
-    @cached_property
-    def blank_codes(self) -> list[int]:
-        """The stored codes that read as an empty cell."""
-        return [option.code for option in self.options if option.missing_code and option.declines]
-
-    @cached_property
-    def points(self) -> dict[int, float]:
-        """What each answer is worth, by code.
-
-        The scoring says so for every item of a scale. For a question that it leaves alone, this
-        is the option's value if all are numbers in order, and else its rank.
-        """
-        options = self.substantive_options
-        scored = {option.code: option.points for option in options if option.points is not None}
-        if len(scored) == len(options):
-            return scored
-        try:
-            values = [float(option.value) for option in options]
-        except ValueError:
-            values = []
-        if not values or values != sorted(values) or not all(map(math.isfinite, values)):
-            values = [float(rank) for rank in range(1, len(options) + 1)]
-        return {option.code: value for option, value in zip(options, values, strict=True)}
-
-    @field_validator("options")
-    @classmethod
-    def give_label_values(
-        cls, options: tuple[Option, ...], known: ValidationInfo
-    ) -> tuple[Option, ...]:
-        """An imported question's codes are its file's own values, so they stay."""
-        labels = {one.code: one.label for one in options if one.source_value is None}
-        values = {} if known.data.get("origin") == IMPORTED else values_from_labels(labels)
-        return tuple(
-            one
-            if one.label_value == values.get(one.code)
-            else _unchecked(one, label_value=values.get(one.code))
-            for one in options
-        )
-
-    @model_validator(mode="after")
-    def check_options(self) -> Self:
-        if self.role is Role.TEXT and self.options:
-            raise ValueError("a free-text prompt has no options")
-        if self.role is not Role.TEXT and not self.options:
-            raise ValueError("it has no options")
-        if self.role is Role.ITEM and all(option.declines for option in self.options):
-            raise ValueError("an item needs an option that counts as an answer")
-        if code := first_repeated(option.code for option in self.options):
-            raise ValueError(f"two options have the code {code}")
-        if self.role is Role.ATTENTION and self.expected not in self.labels:
-            raise ValueError("an attention check needs `expected`, the code of one of its options")
-        return self
 
 
 class Questionnaire(Frozen):
@@ -153,6 +31,12 @@ class Questionnaire(Frozen):
     page_size: Annotated[int, Field(ge=1, le=100)] = 10
     shuffle_items: bool = False
     shuffle_options: bool = False
+    # Its wording is Markdown, and may pipe in answers. Otherwise it is shown as typed.
+    markdown: bool = False
+    # With sections, these decide instructions and shuffling instead of the settings for items.
+    sections: Annotated[tuple[Section, ...], Field(max_length=MAX_SECTIONS)] = ()
+    randomisers: Annotated[tuple[Randomiser, ...], Field(max_length=200)] = ()
+    groups: tuple[Group, ...] = ()
     questions: Annotated[tuple[Question, ...], Field(min_length=1, max_length=MAX_QUESTIONS)]
     # It belongs to the study, and is stored apart: see `Study.scorings`.
     scoring: Scoring = Scoring()
@@ -166,7 +50,103 @@ class Questionnaire(Frozen):
         return self.questions[self.positions[key]]
 
     def with_role(self, *roles: Role) -> tuple[Question, ...]:
-        return tuple(question for question in self.questions if question.role in roles)
+        """Without the numbers, which have no options: see `numbers`."""
+        return tuple(one for one in self.questions if one.role in roles and not one.is_number)
+
+    def numbers(self, *roles: Role) -> tuple[Question, ...]:
+        """The questions that are stored as numbers: all, or those with these roles."""
+        return tuple(
+            one for one in self.questions if one.is_number and (not roles or one.role in roles)
+        )
+
+    @cached_property
+    def number_offsets(self) -> dict[int, int]:
+        """Where each number starts in a response's answers, by its question's position."""
+        return {
+            self.positions[question.key]: len(self.questions) + NUMBER_BYTES * index
+            for index, question in enumerate(self.numbers())
+        }
+
+    @property
+    def answer_bytes(self) -> int:
+        """The length of a response's answers."""
+        return len(self.questions) + NUMBER_BYTES * len(self.number_offsets)
+
+    @cached_property
+    def groups_by_key(self) -> dict[str, Group]:
+        return {group.key: group for group in self.groups}
+
+    def group_of(self, question: Question) -> Group | None:
+        return self.groups_by_key.get(question.group)
+
+    @cached_property
+    def rows(self) -> dict[str, list[Question]]:
+        """Each group's questions, by its key, without the boxes beside them."""
+        rows: dict[str, list[Question]] = {group.key: [] for group in self.groups}
+        for question in self.questions:
+            if question.group and not question.box_for:
+                rows[question.group].append(question)
+        return rows
+
+    def full_text(self, question: Question) -> str:
+        """For a reader of results, to whom a row means little without its group's wording."""
+        group = self.group_of(question)
+        return f"{group.text} – {question.text}" if group and group.text else question.text
+
+    @cached_property
+    def section_runs(self) -> list[tuple[Section, range]]:
+        """Each section with the positions of its questions. Without sections, one holds all."""
+        if not self.sections:
+            return [(Section(key="all"), range(len(self.questions)))]
+        sizes = Counter(question.section for question in self.questions)
+        edges = pairwise(accumulate((sizes[section.key] for section in self.sections), initial=0))
+        return [(one, range(*edge)) for one, edge in zip(self.sections, edges, strict=True)]
+
+    @cached_property
+    def depends_on(self) -> dict[str, set[str]]:
+        """For each key, the questions whose answers decide if and how that one is shown."""
+        return {question.key: self._looked_at_by(question) for question in self.questions}
+
+    @cached_property
+    def deciding_keys(self) -> set[str]:
+        """The questions that some condition or some question's pipe looks at."""
+        conditions = [one.show_if for one in self.sections] + [q.box_for for q in self.questions]
+        keys = self._with_rows({key for one in conditions if one for key in one.question_keys()})
+        return keys.union(*self.depends_on.values())
+
+    @cached_property
+    def has_flow(self) -> bool:
+        """Whether anything may be hidden from a person, or is filled in for them."""
+        return (
+            any(one.show_if or one.box_for or not one.on_page for one in self.questions)
+            or any(group.show_if for group in self.groups)
+            or any(one.show_if or one.subset or one.ends for one in self.sections)
+            or any(randomiser.subset for randomiser in self.randomisers)
+        )
+
+    @cached_property
+    def looks_back(self) -> bool:
+        """Whether its flow, its wording or a check of some answer needs earlier answers."""
+        texts = [
+            text for one in self.sections for text in (one.title, one.instructions, one.closing)
+        ]
+        in_sections = self.markdown and piped_keys(*texts, self.debrief)
+        checks = any(question.valid_if for question in self.questions)
+        return bool(self.has_flow or self.deciding_keys or in_sections or checks)
+
+    def _looked_at_by(self, question: Question) -> set[str]:
+        group = self.group_of(question)
+        conditions = [question.show_if, *(option.when for option in question.options)]
+        conditions += [group.show_if] if group else []
+        keys = {key for one in conditions if one for key in one.question_keys()}
+        if self.markdown:
+            keys |= piped_keys(*question.wording, group.text if group else "")
+        return self._with_rows(keys)
+
+    def _with_rows(self, keys: set[str]) -> set[str]:
+        """With each group's key replaced by those of its rows."""
+        of_groups = {row.key for key in keys for row in self.rows.get(key, ())}
+        return (keys - self.rows.keys()) | of_groups
 
     @cached_property
     def scales(self) -> tuple[Scale, ...]:
@@ -194,20 +174,15 @@ class Questionnaire(Frozen):
 
     def with_scoring(self, scoring: Scoring) -> "Questionnaire":
         """The same questions, as they were asked, beside this scoring. `scored` applies it."""
-        return _unchecked(self, scoring=scoring)
+        return unchecked(self, scoring=scoring)
 
     def as_stored(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_defaults=True, exclude={"scoring"})
 
     @model_validator(mode="after")
     def check_references(self) -> Self:
-        if key := first_repeated(question.key for question in self.questions):
-            raise ValueError(f"two questions have the key {key!r}")
-        earlier: dict[str, Question] = {}
-        for question in self.questions:
-            if problem := broken_reference(question, earlier):
-                raise ValueError(f"question {question.key!r} {problem}")
-            earlier[question.key] = question
+        if problem := next(references.problems(self), None):
+            raise ValueError(problem)
         return self
 
 
@@ -226,20 +201,21 @@ def scored(questionnaire: Questionnaire) -> Questionnaire:
         if variable := scoring.variables.get(key):
             question = as_read(question, variable, purposes.get(key))
         questions.append(question)
-    return _unchecked(questionnaire, questions=tuple(questions))
+    return unchecked(questionnaire, questions=tuple(questions))
 
 
 def as_read(question: Question, variable: Variable, of_scale: Purpose | None = None) -> Question:
     """With the role, order and points that the scoring gives it. `of_scale` is its scale's."""
     purpose, ordered = of_scale or variable.purpose, bool(of_scale) or variable.ordered
     role = ROLE_FOR[purpose] if purpose and question.role in PURPOSES else question.role
+    role = role if role in ROLES_OF[question.kind] else question.role
     ordered = question.ordered if ordered is None else ordered
     points = {code: variable.points[code] for code in question.labels if code in variable.points}
     worth = [(code, value) for code, value in points.items() if value is not None]
     if (role, ordered, worth) == (question.role, question.ordered, list(question.points.items())):
         return question
     options = [
-        _unchecked(option, points=points[option.code], declines=points[option.code] is None)
+        unchecked(option, points=points[option.code], declines=points[option.code] is None)
         if option.code in points
         else option
         for option in question.options
@@ -248,26 +224,7 @@ def as_read(question: Question, variable: Variable, of_scale: Purpose | None = N
         # An option that was added since has no known place.
         ordered = all(option.declines or option.points is not None for option in options)
         options.sort(key=lambda option: math.inf if option.points is None else option.points)
-    return _unchecked(question, role=role, ordered=ordered, options=tuple(options))
-
-
-def _unchecked(part: Part, **changes: Any) -> Part:
-    """As `replace`, for changes that cannot make it invalid."""
-    fields = {name: getattr(part, name) for name in type(part).model_fields}
-    return part.model_construct(**fields | changes)
-
-
-def broken_reference(question: Question, earlier: Mapping[str, Question]) -> str | None:
-    if question.role is Role.REPEAT:
-        original = earlier.get(question.repeats or "")
-        if original is None or original.labels.keys() != question.labels.keys():
-            return "must repeat an earlier question that has the same options"
-    if condition := question.show_if:
-        if condition.key not in earlier:
-            return f"is shown on an answer to {condition.key!r}, which does not come before it"
-        if not earlier[condition.key].labels.keys() >= set(condition.codes):
-            return f"is shown on an option that {condition.key!r} does not have"
-    return None
+    return unchecked(question, role=role, ordered=ordered, options=tuple(options))
 
 
 def pool(versions: Sequence[Questionnaire]) -> Questionnaire:
@@ -283,7 +240,13 @@ def pool(versions: Sequence[Questionnaire]) -> Questionnaire:
     # References were checked within each version; across them the order no longer matters.
     inventories = {version.inventory for version in versions}
     inventory = inventories.pop() if len(inventories) == 1 else None
-    return _unchecked(versions[-1], questions=tuple(questions.values()), inventory=inventory)
+    groups = {group.key: group for version in versions for group in version.groups}
+    return unchecked(
+        versions[-1],
+        questions=tuple(questions.values()),
+        groups=tuple(groups.values()),
+        inventory=inventory,
+    )
 
 
 def _with_dropped_options(newest: Question, older: Question) -> list[Option] | None:

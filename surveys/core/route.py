@@ -1,16 +1,18 @@
 """One person's route through a questionnaire: the pages they see, and how long is left."""
 
 import math
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from statistics import median
 
-from surveys.core.codes import UNANSWERED, with_answers
-from surveys.core.paging import is_statement, page_slots, shown_order
+from surveys.core.codes import UNANSWERED, pack_flags
+from surveys.core.flow import Flow
+from surveys.core.kinds import KINDS, Kind
+from surveys.core.paging import is_statement, section_pages
 from surveys.core.questionnaire import Question, Questionnaire, Role
+from surveys.core.sections import Section
+from surveys.core.shuffling import shuffle_tree
 
 # Rough guides, for the time shown to participants only.
-SECONDS_TO_DECIDE = 2.5
-SECONDS_TO_WRITE = 180.0
 CHARACTERS_READ_A_SECOND = 25
 PAGES_TO_JUDGE_PACE = 2
 FASTEST_PACE, SLOWEST_PACE = 0.5, 2.0
@@ -22,13 +24,15 @@ class VersionLayout:
     def __init__(self, questionnaire: Questionnaire) -> None:
         self.questionnaire = questionnaire
         self.questions = questionnaire.questions
-        self.slots = page_slots(questionnaire)
+        self.tree = shuffle_tree(questionnaire)
         self.seconds = [expected_seconds(question) for question in self.questions]
-        self.conditions = [
-            (position, questionnaire.positions[question.show_if.key], question.show_if.codes)
-            for position, question in enumerate(self.questions)
-            if question.show_if
-        ]
+        # By section: its pages as indices into its blocks, each under its place in `page_slots`.
+        self.pages = {}
+        self.page_count = 0
+        for node, _ in self.tree.sections():
+            pages = section_pages(questionnaire, node)
+            self.pages[node] = list(enumerate(pages, start=self.page_count))
+            self.page_count += len(pages)
         self.text_positions = frozenset(
             questionnaire.positions[prompt.key] for prompt in questionnaire.with_role(Role.TEXT)
         )
@@ -39,26 +43,39 @@ class VersionLayout:
 
 
 def expected_seconds(question: Question) -> float:
-    if question.role is Role.TEXT:
-        return SECONDS_TO_WRITE
-    labels = () if is_statement(question) else question.labels.values()
-    characters = len(question.text) + sum(map(len, labels))
-    return SECONDS_TO_DECIDE + characters / CHARACTERS_READ_A_SECOND
+    if not question.on_page or question.box_for:
+        return 0
+    labels = question.labels.values() if question.kind is Kind.CHOICE else ()
+    characters = len(question.text) + (0 if is_statement(question) else sum(map(len, labels)))
+    return KINDS[question.kind].seconds + characters / CHARACTERS_READ_A_SECOND
 
 
 class Route:
-    """Pages count from 0 and keep their numbers; one with nothing to show is stepped over."""
+    """Pages count from 0, in this person's order, and keep their numbers whatever is answered.
 
-    def __init__(self, layout: VersionLayout, seed: int, answers: bytes) -> None:
+    One with nothing to show is stepped over. `texts` is by position, and is needed only where a
+    condition or a pipe looks at a text.
+    """
+
+    def __init__(
+        self,
+        layout: VersionLayout,
+        seed: int,
+        answers: bytes,
+        texts: Mapping[int, str] | None = None,
+    ) -> None:
         self.layout, self.answers = layout, answers
-        self.hidden: set[int] = set()
-        for position, depends_on, codes in layout.conditions:
-            if depends_on in self.hidden or answers[depends_on] not in codes:
-                self.hidden.add(position)
-        order = shown_order(layout.questionnaire, seed)
-        self.pages = [order[slots.start : slots.stop] for slots in layout.slots]
-        if self.hidden:
-            self.pages = [[p for p in page if p not in self.hidden] for page in self.pages]
+        self.flow = Flow(layout.questionnaire, layout.tree, seed, answers, texts or {})
+        self.hidden = self.flow.hidden
+        self.pages: list[list[int]] = []
+        # For each page: its section, and its place in `page_slots`, where its time is stored.
+        self.sections: list[Section] = []
+        self.page_ids: list[int] = []
+        for section, node, blocks in self.flow.walked:
+            for page_id, slots in layout.pages[node]:
+                self.pages.append([position for slot in slots for position in blocks[slot]])
+                self.sections.append(section)
+                self.page_ids.append(page_id)
         self.shown = [number for number, page in enumerate(self.pages) if page]
 
     def after(self, page: int) -> int | None:
@@ -78,6 +95,7 @@ class Route:
             for position in self.pages[page]
             if self.answers[position] == UNANSWERED
             and self.layout.questions[position].required
+            and self.layout.questions[position].kind is not Kind.DISPLAY
             and position not in written
         ]
 
@@ -89,16 +107,22 @@ class Route:
         )
 
     def shown_answers(self) -> bytes:
-        """The answers without those to questions that a changed answer has since hidden."""
-        return with_answers(self.answers, dict.fromkeys(self.hidden, UNANSWERED))
+        """The answers with their derived values, and without those that have since been hidden."""
+        return self.flow.settled_answers()
+
+    def not_shown(self) -> bytes:
+        """For `Response.not_shown`."""
+        if not self.layout.questionnaire.has_flow:
+            return b""
+        return pack_flags(self.hidden, len(self.layout.questions))
 
     def minutes_left(self, page: int, page_seconds: Sequence[float]) -> int:
         """From the start of `page` to the end, at this person's pace so far."""
         expected = [sum(map(self.layout.seconds.__getitem__, shown)) for shown in self.pages]
         paces = [
-            taken / usual
-            for taken, usual in zip(page_seconds, expected, strict=False)
-            if usual and not math.isnan(taken)
+            page_seconds[page_id] / usual
+            for page_id, usual in zip(self.page_ids, expected, strict=True)
+            if usual and page_id < len(page_seconds) and not math.isnan(page_seconds[page_id])
         ]
         pace = median(paces) if len(paces) >= PAGES_TO_JUDGE_PACE else 1.0
         return math.ceil(sum(expected[page:]) * min(max(pace, FASTEST_PACE), SLOWEST_PACE) / 60)

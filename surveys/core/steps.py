@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from surveys.core.errors import InputError
 from surveys.core.numbered_labels import NUMBERED_LABEL
-from surveys.core.questionnaire import IMPORTED, Option, Question
+from surveys.core.question import IMPORTED, Option, Question
 from surveys.core.scoring import OptionPoints, Step
 
 DECLINES = re.compile(

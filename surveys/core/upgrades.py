@@ -8,7 +8,8 @@ from itertools import count
 from typing import Any
 
 from surveys.core.norms import bundled_form
-from surveys.core.questionnaire import IMPORTED, PURPOSES, Question, Questionnaire, pool
+from surveys.core.question import IMPORTED, PURPOSES, Question
+from surveys.core.questionnaire import Questionnaire, pool
 from surveys.core.rescoring import mostly_shared
 from surveys.core.scoring import OptionPoints, Scale, Scoring, Variable
 from surveys.core.steps import declared_points, steps_of

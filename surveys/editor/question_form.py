@@ -10,12 +10,13 @@ from django.utils.translation import gettext_lazy as _
 from pydantic import ValidationError
 
 from surveys.core.codes import MAX_CODE
+from surveys.core.conditions import Condition
 from surveys.core.editing import fingerprint, taken_keys
 from surveys.core.errors import InputError
 from surveys.core.frozen import explain, first_repeated
 from surveys.core.keys import key_problem, new_key
 from surveys.core.labels import shorten
-from surveys.core.questionnaire import PURPOSES, Condition, Option, Question, Role
+from surveys.core.questionnaire import PURPOSES, Option, Question, Role
 from surveys.core.steps import declines, is_off_scale
 from surveys.editor.forms import MAX_TEXT, SeenForm
 from surveys.editor.queries import DraftState

@@ -5,40 +5,47 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('surveys', '0003_separate_scoring'),
+        ("surveys", "0003_separate_scoring"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='WithdrawnId',
+            name="WithdrawnId",
             fields=[
-                ('digest', models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("digest", models.CharField(max_length=64, primary_key=True, serialize=False)),
             ],
         ),
         migrations.AddField(
-            model_name='identity',
-            name='token',
+            model_name="identity",
+            name="token",
             field=models.UUIDField(blank=True, null=True),
         ),
         migrations.AddField(
-            model_name='response',
-            name='autosaved_by',
+            model_name="response",
+            name="autosaved_by",
             field=models.PositiveIntegerField(blank=True, null=True),
         ),
         migrations.AddField(
-            model_name='study',
-            name='is_demo',
+            model_name="study",
+            name="is_demo",
             field=models.BooleanField(default=False, editable=False),
         ),
         migrations.AddConstraint(
-            model_name='identity',
-            constraint=models.UniqueConstraint(condition=models.Q(('token__isnull', False)), fields=('token',), name='id_token_once'),
+            model_name="identity",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("token__isnull", False)),
+                fields=("token",),
+                name="id_token_once",
+            ),
         ),
         migrations.AddField(
-            model_name='withdrawnid',
-            name='study',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='withdrawn_ids', to='surveys.study'),
+            model_name="withdrawnid",
+            name="study",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="withdrawn_ids",
+                to="surveys.study",
+            ),
         ),
     ]

@@ -5,20 +5,19 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('surveys', '0005_keep_simulated_apart'),
+        ("surveys", "0005_keep_simulated_apart"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='SentForm',
+            name="SentForm",
             fields=[
-                ('key', models.CharField(max_length=64, primary_key=True, serialize=False)),
-                ('redirect_to', models.TextField(blank=True)),
-                ('messages', models.JSONField(blank=True, default=list)),
-                ('session_key', models.CharField(blank=True, max_length=40)),
-                ('sent_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ("key", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("redirect_to", models.TextField(blank=True)),
+                ("messages", models.JSONField(blank=True, default=list)),
+                ("session_key", models.CharField(blank=True, max_length=40)),
+                ("sent_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
         ),
     ]

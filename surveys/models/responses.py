@@ -41,6 +41,8 @@ class Response(models.Model):
 
     # Laid out in surveys.core.codes.
     answers = models.BinaryField()
+    # A bit for each question that the flow hid. Empty where it hides none, or was not followed.
+    not_shown = models.BinaryField(default=b"")
     page_seconds = models.BinaryField(default=b"")
     order_seed = models.PositiveIntegerField(default=new_order_seed)
 

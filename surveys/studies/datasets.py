@@ -1,13 +1,14 @@
 """Loading answers into matrices."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from django.db import connection
 from django.db.models import QuerySet
 
-from surveys.core.dataset import Dataset, shown_questions, stack_answers, without_missing_codes
+from surveys.core.dataset import Dataset, read_answers, without_missing_codes
 from surveys.core.questionnaire import pool, scored
 from surveys.core.scoring import Scoring
 from surveys.models import Response, Study, Version
@@ -26,15 +27,16 @@ def load_with_fields(
 
     They come as the database driver gives them: Django's converters would double the time.
     """
-    names = ["id", "version_id", "answers", *fields]
+    names = ["id", "version_id", "answers", "not_shown", *fields]
     query = responses.order_by("id").values_list(*names).query
     with connection.cursor() as cursor:
         cursor.execute(*query.sql_with_params())
         rows = cursor.fetchall()
-    ids, version_ids, answers, *others = zip(*rows, strict=True) if rows else [()] * len(names)
+    columns = zip(*rows, strict=True) if rows else [()] * len(names)
+    ids, version_ids, answers, not_shown, *others = columns
     # Read after the rows, so that no row can belong to a version that is missing here.
     versions = published_versions(study) or list(study.versions.all())
-    dataset = pool_answers(versions, current_scoring(study), ids, version_ids, answers)
+    dataset = pool_answers(versions, current_scoring(study), ids, version_ids, answers, not_shown)
     return dataset, dict(zip(fields, others, strict=True))
 
 
@@ -44,23 +46,27 @@ def pool_answers(
     ids: Sequence[int],
     version_ids: Sequence[int],
     answers: Sequence[bytes],
+    not_shown: Sequence[bytes],
 ) -> Dataset:
     pooled = pool([version.questionnaire for version in versions])
     questionnaire = scored(pooled.with_scoring(scoring))
     response_ids = np.array(ids, dtype=np.int64)
     if len(versions) == 1:
-        codes = stack_answers(answers, len(questionnaire.questions))
-        codes = without_missing_codes(codes, questionnaire.questions)
-        return Dataset(questionnaire, response_ids, codes, shown_questions(pooled, codes))
+        only = read_answers(pooled, response_ids, answers, not_shown)
+        codes = without_missing_codes(only.codes, questionnaire.questions)
+        return replace(only, questionnaire=questionnaire, codes=codes)
     codes = np.zeros((len(ids), len(questionnaire.questions)), dtype=np.uint8)
     shown = np.zeros(codes.shape, dtype=bool)
+    numbers = {question.key: np.full(len(ids), np.nan) for question in questionnaire.numbers()}
     version_of_row = np.array(version_ids)
     for version in versions:
         rows = np.flatnonzero(version_of_row == version.pk)
         columns = [questionnaire.positions[key] for key in version.questionnaire.positions]
-        own = stack_answers([answers[row] for row in rows.tolist()], len(columns))
-        met = shown_questions(version.questionnaire, own)
-        codes[rows[:, None], columns] = own
-        shown[rows[:, None], columns] = True if met is None else met
+        stored = ([column[row] for row in rows.tolist()] for column in (answers, not_shown))
+        own = read_answers(version.questionnaire, response_ids[rows], *stored)
+        codes[rows[:, None], columns] = own.codes
+        shown[rows[:, None], columns] = True if own.shown is None else own.shown
+        for key, values in own.numbers.items():
+            numbers[key][rows] = values
     codes = without_missing_codes(codes, questionnaire.questions)
-    return Dataset(questionnaire, response_ids, codes, shown)
+    return Dataset(questionnaire, response_ids, codes, shown, numbers)

@@ -8,8 +8,9 @@ import numpy as np
 
 from surveys.core.codes import MAX_CODE, UNANSWERED
 from surveys.core.dataset import Dataset
-from surveys.core.paging import shuffle_key, shuffled_positions
+from surveys.core.orders import shown_places
 from surveys.core.questionnaire import Questionnaire, Role
+from surveys.core.shuffling import shuffle_tree
 
 # A zigzag up and down a five-point scale repeats every eight answers.
 LONGEST_CYCLE = 8
@@ -32,11 +33,10 @@ def answers_as_shown(
         for code, point in item.points.items():
             levels[code] = level_of.setdefault(point, len(level_of) + 1)
         answers[:, column] = levels.take(dataset.column(item.key))
-    if positions := shuffled_positions(version):
-        moving = np.isin([version.positions[item.key] for item in items], positions)
-        keys = shuffle_key(seeds[shuffled, None].astype(np.uint32), np.array(positions, np.uint32))
-        cells = np.ix_(shuffled, moving)
-        answers[cells] = np.take_along_axis(answers[cells], keys.argsort(axis=1), axis=1)
+    positions = [version.positions[item.key] for item in items]
+    if shuffled.any() and not shuffle_tree(version).is_fixed:
+        order = shown_places(version, seeds[shuffled])[:, positions].argsort(axis=1)
+        answers[shuffled] = np.take_along_axis(answers[shuffled], order, axis=1)
     return answers
 
 

@@ -10,7 +10,8 @@ from surveys.core.importing.plan import ANSWERS, ROLES, Plan, ScoringKey, Use
 from surveys.core.importing.questions import QuestionBuilder, new_question
 from surveys.core.importing.scoring import Keying, find_keying, key_of
 from surveys.core.instruments import load_inventory
-from surveys.core.questionnaire import IMPORTED, MAX_QUESTIONS, Question, Questionnaire, Role
+from surveys.core.question import IMPORTED, Question, Role
+from surveys.core.questionnaire import MAX_QUESTIONS, Questionnaire
 from surveys.core.rescoring import with_scales
 from surveys.core.scoring import Scale, Scoring, Step
 from surveys.core.steps import steps_of

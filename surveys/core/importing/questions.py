@@ -17,7 +17,7 @@ from surveys.core.importing.vocabularies import (
     unplaced,
 )
 from surveys.core.instruments import load_inventory
-from surveys.core.questionnaire import IMPORTED, Question, Role
+from surveys.core.question import IMPORTED, Question, Role
 from surveys.core.tables import Source
 from surveys.core.tables.cells import missing_advice
 from surveys.core.tables.columns import list_names

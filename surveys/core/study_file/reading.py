@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from surveys.core.conditions import Condition
 from surveys.core.editing import WORDING
 from surveys.core.errors import InputError
 from surveys.core.frozen import explain, first_repeated
@@ -13,12 +14,11 @@ from surveys.core.history import History
 from surveys.core.instruments import load_inventory
 from surveys.core.questionnaire import (
     MAX_QUESTIONS,
-    Condition,
     Option,
     Question,
     Questionnaire,
-    broken_reference,
 )
+from surveys.core.references import broken_reference
 from surveys.core.study_file.limits import Totals, check_nesting
 from surveys.core.study_file.scoring import Keying, read_scoring
 from surveys.core.study_file.shape import (

@@ -3,6 +3,7 @@ from typing import Any
 
 import tomli_w
 
+from surveys.core.editing import WORDING
 from surveys.core.frozen import first_repeated
 from surveys.core.history import History
 from surveys.core.questionnaire import Option, Question, Questionnaire
@@ -20,7 +21,7 @@ def write_questionnaire(questionnaire: Questionnaire, history: History | None = 
     history = history or History()
     scoring = questionnaire.scoring.restricted(questionnaire.positions)
     first_scales = scoring.first_scales()
-    document = questionnaire.model_dump(exclude={"scoring", "questions"}, exclude_none=True)
+    document = questionnaire.model_dump(include={*WORDING, "inventory"}, exclude_none=True)
     written = {q.key: _options(q, history) for q in questionnaire.questions}
     uses = Counter(repr(options) for options in written.values() if options)
     shared = [options for options, count in uses.items() if count >= SHARED_BY]
@@ -45,7 +46,9 @@ def _entry(
     scales: dict[str, str],
     scored_on: Scale | None,
 ) -> dict[str, Any]:
-    entry = question.model_dump(mode="json", exclude_defaults=True, exclude={"options", "ordered"})
+    entry = question.model_dump(
+        mode="json", exclude_defaults=True, exclude={"options", "ordered", "kind"}
+    )
     if scored_on:
         entry["trait"] = scored_on.key
         entry |= {"reverse": True} if question.key in scored_on.reversed else {}

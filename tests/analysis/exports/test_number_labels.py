@@ -13,7 +13,8 @@ from analysis.exports.services import export_table
 from analysis.exports.table import Choices
 from surveys.core.history import History
 from surveys.core.instruments import numbered_options
-from surveys.core.questionnaire import IMPORTED, Question, Questionnaire
+from surveys.core.question import IMPORTED, Question
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.study_file import read_questionnaire, write_questionnaire
 from surveys.models import Response, Study
 from surveys.studies.services import create_study

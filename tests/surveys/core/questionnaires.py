@@ -2,9 +2,9 @@
 
 from hypothesis import strategies as st
 
+from surveys.core.conditions import Condition
 from surveys.core.questionnaire import (
     PURPOSES,
-    Condition,
     Option,
     Question,
     Questionnaire,
@@ -51,6 +51,9 @@ def pets(old="", new="", history=None):
 words = st.text(st.characters(codec="utf-8", exclude_characters="\0\r"), min_size=1, max_size=8)
 
 
+ROLES = [role for role in Role if role is not Role.DISPLAY]
+
+
 @st.composite
 def options(draw):
     codes = draw(st.sampled_from([[1, 2], [1, 2, 3], [3, 1, 9]]))
@@ -74,7 +77,7 @@ def questionnaires(draw):
     for key in draw(st.lists(words, min_size=1, max_size=7, unique=True)):
         earlier = [question for question in questions if question.options]
         other = draw(st.sampled_from(earlier)) if earlier else None
-        role = draw(st.sampled_from([role for role in Role if other or role is not Role.REPEAT]))
+        role = draw(st.sampled_from([role for role in ROLES if other or role is not Role.REPEAT]))
         fields = {"options": () if role is Role.TEXT else draw(st.just(usual) | options())}
         if role is Role.REPEAT:
             fields = {"repeats": other.key, "options": other.options}

@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from surveys.core.dataset import option_orders, shown_places
 from surveys.core.instruments import load_template
+from surveys.core.orders import option_orders, shown_places
 from surveys.core.paging import option_order, shown_order
 
 TEMPLATE = load_template("persense")

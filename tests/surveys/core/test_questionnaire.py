@@ -103,7 +103,7 @@ def test_pooling_keeps_every_answer_under_its_own_key_and_label(forms, random):
     taken = [random.randrange(len(forms)) for _ in range(6)]
     people = [{q.key: random.choice(q.options) for q in forms[pk].questions} for pk in taken]
     answers = [bytes(option.code for option in person.values()) for person in people]
-    dataset = pool_answers(stored, Scoring(), range(6), taken, answers)
+    dataset = pool_answers(stored, Scoring(), range(6), taken, answers, [b""] * 6)
     for person, row in zip(people, dataset.codes, strict=True):
         pooled = zip(dataset.questionnaire.questions, row, strict=True)
         decoded = {question.key: question.labels[code] for question, code in pooled if code}
@@ -121,6 +121,6 @@ def test_pooled_scores_need_most_of_the_items_of_each_persons_own_version():
     stored = [Version(pk=pk, definition=form.as_stored()) for pk, form in enumerate(forms)]
     keyed_four = bytes(2 if item.key in scale.reversed else 4 for item in ten)
     answers = [keyed_four, keyed_four[:5] + bytes(5), keyed_four[:5], keyed_four[:3] + bytes(2)]
-    dataset = pool_answers(stored, FORM.scoring, range(4), [0, 0, 1, 1], answers)
+    dataset = pool_answers(stored, FORM.scoring, range(4), [0, 0, 1, 1], answers, [b""] * 4)
     np.testing.assert_equal(scale_scores(dataset)["O"], [4, np.nan, 4, np.nan])
     assert scale_scores(dataset.take(slice(2, 3)))["O"].tolist() == [4]

@@ -3,7 +3,8 @@
 import pytest
 
 from surveys.core.errors import InputError
-from surveys.core.questionnaire import IMPORTED, Option, Question, Questionnaire, Role
+from surveys.core.question import IMPORTED, Option, Question, Role
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.scale_text import read_items, read_steps
 from surveys.editor import services
 from surveys.editor.queries import draft_state

@@ -37,7 +37,8 @@ def upgraded_scores(*versions):
     check_scoring(pool([Questionnaire(**one) for one in definitions]).with_scoring(scoring))
     stored = [Version(pk=pk, definition=one) for pk, one in enumerate(definitions)]
     people = range(len(versions))
-    dataset = pool_answers(stored, scoring, people, people, [bytes(codes) for _, codes in versions])
+    answers = [bytes(codes) for _, codes in versions]
+    dataset = pool_answers(stored, scoring, people, people, answers, [b""] * len(answers))
     found = scale_scores(dataset)
     return {key: [None if s != s else s for s in found[key].tolist()] for key in found}
 

@@ -1,0 +1,121 @@
+"""One person's flow: what is shown, what is derived, where it ends."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from surveys.core.codes import UNANSWERED, number_at, with_answers, with_numbers, written
+from surveys.core.conditions import Answer, Condition
+from surveys.core.kinds import Kind, Storage
+from surveys.core.piping import fill
+from surveys.core.question import TICKED, Question
+from surveys.core.questionnaire import Questionnaire
+from surveys.core.sections import Section
+from surveys.core.shuffling import NUMBER_SALT, Node, shuffle_key
+
+NOT_SHOWN = Answer()
+
+
+class Flow:
+    """A condition sees only what came before it in this person's order, and was shown to them.
+
+    Without a seed, nothing is shuffled, drawn or left out of a subset.
+    """
+
+    def __init__(
+        self,
+        questionnaire: Questionnaire,
+        tree: Node,
+        seed: int | None,
+        answers: bytes,
+        texts: Mapping[int, str],
+    ) -> None:
+        self.questionnaire, self.seed = questionnaire, seed
+        self.answers, self.texts = answers, texts
+        self.hidden: set[int] = set()
+        # The section after which this person's survey ends early.
+        self.ending: Section | None = None
+        # Every section in this person's order, with the positions to show of each of its blocks.
+        self.walked: list[tuple[Section, Node, list[Sequence[int]]]] = []
+        # The positions that are reached, in order, with those that are on no page.
+        self.reached: dict[int, None] = {}
+        self._read: dict[int, Answer] = {}
+        for node, drawn in tree.sections(seed):
+            self._walk(node, drawn)
+
+    def holds(self, condition: Condition | None) -> bool:
+        return condition is None or condition.holds(self.answer_to)
+
+    def answer_to(self, key: str) -> Answer:
+        """A group's answer lists its ticked choices, or else its rows' answers."""
+        if key in self.questionnaire.rows:
+            rows = [self.answer_to(row.key) for row in self.questionnaire.rows[key]]
+            text = ", ".join(row.text for row in rows if row.text)
+            return Answer(any(row.shown for row in rows), UNANSWERED, text)
+        position = self.questionnaire.positions.get(key, -1)
+        if position not in self.reached:
+            return NOT_SHOWN
+        if position not in self._read:
+            text = self._text_at(position)
+            self._read[position] = Answer(True, self.answers[position], text)
+        return self._read[position]
+
+    def piped(self, text: str) -> str:
+        if not self.questionnaire.markdown:
+            return text
+        return fill(text, lambda key: self.answer_to(key).text)
+
+    def settled_answers(self) -> bytes:
+        numbers = dict.fromkeys(self.hidden & self.questionnaire.number_offsets.keys())
+        answers = with_numbers(self.answers, self.questionnaire.number_offsets, numbers)
+        return with_answers(answers, dict.fromkeys(self.hidden, UNANSWERED))
+
+    def _text_at(self, position: int) -> str:
+        question, code = self.questionnaire.questions[position], self.answers[position]
+        if question.storage is Storage.TEXT:
+            return self.texts.get(position, "")
+        if question.kind is Kind.TICK:
+            return self.piped(question.text) if code == TICKED else ""
+        offsets = self.questionnaire.number_offsets
+        if (
+            question.is_number
+            and (number := number_at(self.answers, offsets, position)) is not None
+        ):
+            return written(number)
+        return self.piped(question.labels.get(code, ""))
+
+    def _walk(self, node: Node, drawn: bool) -> None:
+        section = node.section
+        assert section is not None
+        is_open = drawn and self.ending is None and self.holds(section.show_if)
+        blocks: list[Sequence[int]] = []
+        for block, kept in node.arranged(self.seed):
+            order = block.order(self.seed)
+            if self.questionnaire.looks_back:
+                order = [position for position in order if self._visit(position, is_open and kept)]
+            blocks.append(order)
+        self.walked.append((section, node, blocks))
+        if is_open and section.ends:
+            self.ending = section
+
+    def _visit(self, position: int, is_open: bool) -> bool:
+        """Whether it goes on the page. A box does, even while its option is not chosen."""
+        question = self.questionnaire.questions[position]
+        group = self.questionnaire.group_of(question)
+        conditions = (question.show_if, group.show_if if group else None)
+        is_met = is_open and all(map(self.holds, conditions))
+        if is_met and self.holds(question.box_for):
+            self._derive(position, question)
+            self.reached[position] = None
+            return question.on_page
+        self.hidden.add(position)
+        return bool(is_met and question.box_for and self.answer_to(question.box_for.key).shown)
+
+    def _derive(self, position: int, question: Question) -> None:
+        if question.kind is Kind.DERIVED:
+            met = (option.code for option in reversed(question.options) if self.holds(option.when))
+            self.answers = with_answers(self.answers, {position: next(met, UNANSWERED)})
+        elif question.kind is Kind.RANDOM_NUMBER and self.seed is not None:
+            low, high = math.ceil(question.minimum or 0), math.floor(question.maximum or 0)
+            number = low + (shuffle_key(self.seed, NUMBER_SALT + position) * (high - low + 1) >> 32)
+            offsets = self.questionnaire.number_offsets
+            self.answers = with_numbers(self.answers, offsets, {position: number})
