@@ -70,7 +70,7 @@ def _write_file(table: Table, path: Path) -> None:
     pyreadstat.write_sav(
         pd.DataFrame(columns, copy=False),
         path,
-        column_labels=labels,
+        column_labels=list(labels),
         variable_value_labels=value_labels,
         missing_ranges=missing,
         variable_format=formats,

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from django import forms
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from surveys.core.errors import InputError
@@ -217,7 +218,9 @@ class ScaleForm(SeenForm):
     def _option_list(self, list_name: str, question: Question, points: OptionPoints) -> OptionList:
         if len(self.fields) + len(question.options) > MOST_CHOICES:
             raise InputError(
-                _("Too many of the ticked questions have options that do not match these steps.")
+                gettext(
+                    "Too many of the ticked questions have options that do not match these steps."
+                )
             )
         fields = {}
         for option in question.options:

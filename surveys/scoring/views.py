@@ -96,7 +96,7 @@ def scale(request: StudyRequest, study: Study) -> HttpResponse:
 def _with_steps(form: ScaleForm, steps: str) -> ScaleForm:
     """The form as it was filled in, with a preset's steps, and not yet checked."""
     unchecked = ScaleForm(form.state, form.old)
-    unchecked.initial |= {name: form[name].value() for name in form.fields} | {"steps": steps}
+    unchecked.initial.update({name: form[name].value() for name in form.fields}, steps=steps)
     return unchecked
 
 
