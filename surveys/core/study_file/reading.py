@@ -1,6 +1,7 @@
 import re
 import tomllib
-from collections.abc import Iterable
+from collections import ChainMap
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from typing import Any
 
@@ -9,9 +10,12 @@ from pydantic import ValidationError
 from surveys.core.conditions import Condition
 from surveys.core.editing import WORDING
 from surveys.core.errors import InputError
+from surveys.core.expressions import read_condition
 from surveys.core.frozen import explain, first_repeated
 from surveys.core.history import History
 from surveys.core.instruments import load_inventory
+from surveys.core.kinds import Kind
+from surveys.core.question import TICK_OPTIONS
 from surveys.core.questionnaire import (
     MAX_QUESTIONS,
     Option,
@@ -19,6 +23,8 @@ from surveys.core.questionnaire import (
     Questionnaire,
 )
 from surveys.core.references import broken_reference
+from surveys.core.sections import Group, Section
+from surveys.core.study_file.groups import read_group
 from surveys.core.study_file.limits import Totals, check_nesting
 from surveys.core.study_file.scoring import Keying, read_scoring
 from surveys.core.study_file.shape import (
@@ -30,7 +36,7 @@ from surveys.core.study_file.shape import (
 )
 
 MAX_BYTES = 2_000_000
-SETTINGS = (*WORDING, "inventory")
+SETTINGS = (*WORDING, "inventory", "markdown")
 QUESTION_HEADER = re.compile(r"\s*\[\[\s*questions\s*\]\]")
 
 
@@ -55,7 +61,13 @@ def read_questionnaire(text: str, history: History | None = None) -> Questionnai
         settings = {name: document.pop(name) for name in SETTINGS if name in document}
         reader = _Reader(Lists.model_validate(document), history or History())
         questions = reader.read_questions(text)
-        asked = Questionnaire(**settings, questions=questions)
+        asked = Questionnaire(
+            **settings,
+            questions=questions,
+            groups=tuple(reader.groups.values()),
+            sections=reader.read_sections(),
+            randomisers=tuple(reader.lists.randomisers),
+        )
         scoring = read_scoring(asked, reader.lists, reader.traits, reader.keying)
         questionnaire = asked.with_scoring(scoring)
     except ValidationError as error:
@@ -69,6 +81,9 @@ class _Reader:
     def __init__(self, lists: Lists, history: History) -> None:
         self.lists, self.history, self.traits = lists, history, dict(lists.traits)
         self.earlier: dict[str, Question] = {}
+        self.groups: dict[str, Group] = {}
+        # A question without `section` stays in that of the one before it.
+        self.section = str(lists.sections[0].get("key", "")) if lists.sections else ""
         self.keying: Keying = {}
         self.totals = Totals()
         self.listed_in_scales = {key for scale in lists.scoring.values() for key in scale.items}
@@ -82,42 +97,69 @@ class _Reader:
                 for question in self._expand(entry):
                     self._accept(question)
             except (InputError, ValidationError) as error:
-                problem = explain(error) if isinstance(error, ValidationError) else error
-                raise InputError(f"{_place(text, entries, index)}: {problem}") from None
+                raise InputError(f"{_place(text, entries, index)}: {_problem(error)}") from None
         return tuple(self.earlier.values())
 
-    def _expand(self, entry: dict[str, Any]) -> Iterable[Question]:
-        if entry.keys() == {"include"}:
+    def read_sections(self) -> tuple[Section, ...]:
+        sections = []
+        for entry in self.lists.sections:
+            try:
+                _refuse_unknown(entry, Section.model_fields)
+                sections.append(Section(**entry | {"show_if": self._read(entry.get("show_if"))}))
+            except (InputError, ValidationError) as error:
+                raise InputError(f"In section {len(sections) + 1}: {_problem(error)}") from None
+        return tuple(sections)
+
+    def _expand(self, entry: dict[str, Any]) -> Iterator[Question]:
+        """Lazily, so that each of a group's rows can refer to those before it."""
+        self.section = str(entry.get("section", self.section))
+        if entry.keys() - {"section"} == {"include"}:
             inventory = load_inventory(str(entry["include"]))
             for scale in inventory.scoring.scales:
                 self.traits.setdefault(scale.key, scale.name)
                 keys = {item: item in scale.reversed for item in scale.items}
                 self.keying.setdefault(scale.key, {}).update(keys)
-            return inventory.items
-        if misplaced := entry.keys() & SETTINGS:
+            yield from (item.replace(section=self.section) for item in inventory.items)
+            return
+        if misplaced := (entry.keys() & SETTINGS) - QuestionEntry.model_fields.keys():
             raise InputError(f"`{min(misplaced)}` belongs at the top of the file, above any [ ].")
-        _refuse_unknown(entry, QuestionEntry.model_fields)
-        return [self._question(QuestionEntry.model_validate(entry))]
+        group, rows = read_group(entry, self.earlier) if "rows" in entry else (None, [entry])
+        if group and self.groups.setdefault(group.key, group) is not group:
+            raise InputError(f"An earlier question has the key {group.key!r}.")
+        for row in rows:
+            _refuse_unknown(row, [*QuestionEntry.model_fields, "rows"])
+            yield self._question(QuestionEntry.model_validate(row), group.key if group else "")
 
     def _accept(self, question: Question) -> None:
         if question.key in self.earlier:
             raise InputError(f"An earlier question has the key {question.key!r}.")
-        if problem := broken_reference(question, self.earlier):
+        if problem := broken_reference(question, self.earlier, self.groups):
             raise InputError(f"It {problem}.")
+        if len(self.earlier) == MAX_QUESTIONS:
+            raise InputError(
+                f"A questionnaire may have up to {MAX_QUESTIONS:,} questions and rows."
+            )
         self.totals.add(question)
         self.earlier[question.key] = question
 
-    def _question(self, entry: QuestionEntry) -> Question:
+    def _question(self, entry: QuestionEntry, group: str) -> Question:
         original = self._earlier(entry.repeats, "repeats") if entry.repeats else None
         self._note_keying(entry)
         is_scored = entry.trait is not None or entry.key in self.listed_in_scales
+        usual_options = TICK_OPTIONS if entry.kind is Kind.TICK else ()
         fields: dict[str, Any] = entry.model_dump(
-            exclude={"scale", "show_if_answers", "trait", "reverse"}
+            exclude={"scale", "show_if_answers", "trait", "reverse", "valid_if", "kind"}
         ) | {
-            "role": entry.role or implied_role(is_scored, entry.repeats, entry.expected),
-            "options": self._options(entry) or (original.options if original else ()),
+            "role": entry.role
+            or implied_role(entry.kind, is_scored, entry.repeats, entry.expected),
+            "options": self._options(entry) or (original.options if original else usual_options),
             "show_if": self._condition(entry),
+            "box_for": self._read(entry.box_for),
+            "section": self.section,
+            "group": group,
         }
+        if entry.kind:
+            fields["kind"] = entry.kind
         if entry.text is None:
             if original is None:
                 raise InputError("`text` is missing.")
@@ -127,7 +169,11 @@ class _Reader:
             fields["ordered"] = original.ordered if original else implied
         if entry.expected is not None:
             fields["expected"] = _code_of(entry.expected, fields["options"], "expected")
-        return Question(**fields)
+        question = Question(**fields)
+        if entry.valid_if is None:
+            return question
+        known = ChainMap({question.key: question}, self.earlier)
+        return question.replace(valid_if=read_condition(entry.valid_if, known))
 
     def _note_keying(self, entry: QuestionEntry) -> None:
         if entry.trait is not None:
@@ -153,24 +199,32 @@ class _Reader:
             Option(
                 code=code,
                 source_value=values.get(code) if option.value is None else option.value,
-                **option.model_dump(exclude={"code", "value"}),
+                when=self._read(option.when),
+                **option.model_dump(exclude={"code", "value", "when"}),
             )
             for code, option in zip(codes, listed, strict=True)
         )
 
     def _condition(self, entry: QuestionEntry) -> Condition | None:
-        if (entry.show_if is None) != (not entry.show_if_answers):
+        if entry.show_if not in self.earlier and not entry.show_if_answers:
+            return self._read(entry.show_if)
+        if entry.show_if is None or not entry.show_if_answers:
             raise InputError("`show_if` and `show_if_answers` go together.")
-        if entry.show_if is None:
-            return None
         options = self._earlier(entry.show_if, "show_if").options
         codes = (_code_of(label, options, "show_if_answers") for label in entry.show_if_answers)
         return Condition(key=entry.show_if, codes=tuple(codes))
+
+    def _read(self, condition: object) -> Condition | None:
+        return None if condition is None else read_condition(str(condition), self.earlier)
 
     def _earlier(self, key: str, field: str) -> Question:
         if key not in self.earlier:
             raise InputError(f"`{field}` names {key!r}, but no earlier question has that key.")
         return self.earlier[key]
+
+
+def _problem(error: InputError | ValidationError) -> str:
+    return explain(error) if isinstance(error, ValidationError) else str(error)
 
 
 def _code_of(label: str, options: tuple[Option, ...], field: str) -> int:

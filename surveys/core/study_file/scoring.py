@@ -177,7 +177,9 @@ def _named(asked: Questionnaire, key: str, place: str) -> Question:
     if key not in asked.positions:
         raise InputError(f"{place} names {key!r}, but no question has that key.")
     if asked[key].role not in PURPOSES:
-        raise InputError(f"{key!r} is a check or free text, so it cannot be scored.")
+        raise InputError(
+            f"{key!r} is not an item, a question or a demographic, so it is not scored."
+        )
     return asked[key]
 
 

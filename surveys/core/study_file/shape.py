@@ -6,9 +6,13 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from surveys.core.codes import MAX_CODE
 from surveys.core.frozen import Code
-from surveys.core.questionnaire import Role
+from surveys.core.kinds import Kind
+from surveys.core.question import MAX_TEXT_CHARACTERS, ROLES_OF, Role
 from surveys.core.scoring import MAX_SCALES, Points, Purpose
+from surveys.core.sections import MAX_SECTIONS, Randomiser
 from surveys.core.steps import declines
+
+ANY_CASE = BeforeValidator(lambda word: str(word).strip().lower())
 
 
 class Entry(BaseModel):
@@ -22,6 +26,8 @@ class OptionEntry(Entry):
     declines: bool = False
     missing_code: bool = False
     screens_out: bool = False
+    pinned: bool = False
+    when: str | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -37,7 +43,8 @@ OptionList = Annotated[list[OptionEntry], Field(max_length=MAX_CODE)]
 class QuestionEntry(Entry):
     key: str
     text: str | None = None
-    role: Annotated[Role, BeforeValidator(lambda role: str(role).strip().lower())] | None = None
+    role: Annotated[Role, ANY_CASE] | None = None
+    kind: Annotated[Kind, ANY_CASE] | None = None
     options: OptionList | None = None
     scale: str | None = None
     ordered: bool | None = None
@@ -51,6 +58,24 @@ class QuestionEntry(Entry):
     topic: str = ""
     origin: str = ""
     sensitive: bool = False
+    # From here on as in `Question`, which checks the values.
+    section: str | None = None
+    page_break: bool = False
+    least_seconds: int = 0
+    pinned: bool = False
+    shuffle_options: bool | None = None
+    layout: str = "auto"
+    valid_if: str | None = None
+    invalid_message: str = ""
+    box_for: str | None = None
+    exclusive: bool = False
+    minimum: float | None = None
+    maximum: float | None = None
+    decimals: int | None = None
+    unit: str = ""
+    marks: list[str] = []
+    min_length: int = 0
+    max_length: int = MAX_TEXT_CHARACTERS
 
 
 class ScaleEntry(Entry):
@@ -76,15 +101,17 @@ class Lists(Entry):
     scoring: Annotated[dict[str, ScaleEntry], Field(max_length=MAX_SCALES)] = {}
     variables: dict[str, VariableEntry] = {}
     scales: dict[str, OptionList] = {}
+    sections: Annotated[list[dict[str, Any]], Field(max_length=MAX_SECTIONS)] = []
+    randomisers: list[Randomiser] = []
     questions: list[dict[str, Any]]
 
 
-def implied_role(is_scored: bool, repeats: str | None, expected: object) -> Role:
+def implied_role(kind: Kind | None, is_scored: bool, repeats: str | None, expected: object) -> Role:
     if repeats is not None:
         return Role.REPEAT
     if expected is not None:
         return Role.ATTENTION
-    return Role.ITEM if is_scored else Role.QUESTION
+    return Role.ITEM if is_scored else ROLES_OF[kind or Kind.CHOICE][0]
 
 
 def implied_order(role: Role, is_scored: bool, has_named_options: bool) -> bool:

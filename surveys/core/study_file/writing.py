@@ -1,14 +1,21 @@
 from collections import Counter
+from collections.abc import Mapping
+from itertools import groupby, pairwise
 from typing import Any
 
 import tomli_w
 
+from surveys.core.conditions import Condition
 from surveys.core.editing import WORDING
+from surveys.core.expressions import write_condition
 from surveys.core.frozen import first_repeated
 from surveys.core.history import History
+from surveys.core.kinds import Kind
+from surveys.core.question import TICK_OPTIONS
 from surveys.core.questionnaire import Option, Question, Questionnaire
 from surveys.core.scoring import Scale
 from surveys.core.steps import declines
+from surveys.core.study_file.groups import write_group
 from surveys.core.study_file.scoring import write_scoring
 from surveys.core.study_file.shape import implied_order, implied_role
 
@@ -22,7 +29,9 @@ def write_questionnaire(questionnaire: Questionnaire, history: History | None = 
     scoring = questionnaire.scoring.restricted(questionnaire.positions)
     first_scales = scoring.first_scales()
     document = questionnaire.model_dump(include={*WORDING, "inventory"}, exclude_none=True)
-    written = {q.key: _options(q, history) for q in questionnaire.questions}
+    document |= {"markdown": True} if questionnaire.markdown else {}
+    by_key = {question.key: question for question in questionnaire.questions}
+    written = {key: _options(question, history, by_key) for key, question in by_key.items()}
     uses = Counter(repr(options) for options in written.values() if options)
     shared = [options for options, count in uses.items() if count >= SHARED_BY]
     names = {options: f"scale_{number}" for number, options in enumerate(shared, start=1)}
@@ -30,32 +39,50 @@ def write_questionnaire(questionnaire: Questionnaire, history: History | None = 
     document |= write_scoring(questionnaire.with_scoring(scoring))
     if scales:
         document["scales"] = scales
-    document["questions"] = [
-        _entry(
-            question, questionnaire, written[question.key], names, first_scales.get(question.key)
-        )
-        for question in questionnaire.questions
-    ]
+    if questionnaire.sections:
+        document["sections"] = [
+            one.as_stored() | _conditions(by_key, show_if=one.show_if)
+            for one in questionnaire.sections
+        ]
+    if questionnaire.randomisers:
+        document["randomisers"] = [one.as_stored() for one in questionnaire.randomisers]
+    entries = {
+        key: _entry(question, by_key, written[key], names, first_scales.get(key))
+        for key, question in by_key.items()
+    }
+    for before, question in pairwise(questionnaire.questions):
+        if question.section == before.section:
+            entries[question.key].pop("section", None)
+    document["questions"] = []
+    for group, run in groupby(questionnaire.questions, questionnaire.group_of):
+        rows = [entries[question.key] for question in run]
+        document["questions"] += [write_group(group, rows, by_key)] if group else rows
     return tomli_w.dumps(document, multiline_strings=True)
+
+
+def _conditions(questions: Mapping[str, Question], **named: Condition | None) -> dict[str, str]:
+    return {name: write_condition(one, questions) for name, one in named.items() if one}
 
 
 def _entry(
     question: Question,
-    questionnaire: Questionnaire,
+    questions: Mapping[str, Question],
     options: list[Any],
     scales: dict[str, str],
     scored_on: Scale | None,
 ) -> dict[str, Any]:
     entry = question.model_dump(
-        mode="json", exclude_defaults=True, exclude={"options", "ordered", "kind"}
+        mode="json", exclude_defaults=True, exclude={"options", "ordered", "group"}
     )
     if scored_on:
         entry["trait"] = scored_on.key
         entry |= {"reverse": True} if question.key in scored_on.reversed else {}
     entry["role"] = question.role.value
-    if question.role is implied_role(bool(scored_on), question.repeats, question.expected):
+    if question.role is implied_role(
+        question.kind, bool(scored_on), question.repeats, question.expected
+    ):
         del entry["role"]
-    original = questionnaire[question.repeats] if question.repeats else None
+    original = questions[question.repeats] if question.repeats else None
     if original and original.text == question.text:
         del entry["text"]
     if options and not (original and original.options == question.options):
@@ -66,24 +93,27 @@ def _entry(
         entry["ordered"] = question.ordered
     if question.expected is not None:
         entry["expected"] = question.labels[question.expected]
-    if condition := question.show_if:
-        del entry["show_if"]
-        labels = [questionnaire[condition.key].labels[code] for code in condition.codes]
-        entry |= {"show_if": condition.key, "show_if_answers": labels}
+    entry |= _conditions(
+        questions, show_if=question.show_if, valid_if=question.valid_if, box_for=question.box_for
+    )
     return entry
 
 
-def _options(question: Question, history: History) -> list[Any]:
+def _options(question: Question, history: History, questions: Mapping[str, Question]) -> list[Any]:
     """Plain labels wherever reading them would give the same codes again."""
+    if question.kind is Kind.TICK and question.options == TICK_OPTIONS:
+        return []
     unnumbered = [(None, option.label) for option in question.options]
     implied = not first_repeated(question.labels.values()) and all(
         known.assign_codes(question.key, unnumbered) == list(question.labels)
         for known in (history, History())
     )
-    return [_option(option, with_code=not implied) for option in question.options]
+    return [_option(option, questions, with_code=not implied) for option in question.options]
 
 
-def _option(option: Option, *, with_code: bool) -> str | dict[str, Any]:
+def _option(
+    option: Option, questions: Mapping[str, Question], *, with_code: bool
+) -> str | dict[str, Any]:
     entry: dict[str, Any] = {"code": option.code} if with_code else {}
     entry["label"] = option.label
     if option.source_value is not None:
@@ -94,4 +124,7 @@ def _option(option: Option, *, with_code: bool) -> str | dict[str, Any]:
         entry["declines"] = option.declines
     if option.screens_out:
         entry["screens_out"] = True
+    if option.pinned:
+        entry["pinned"] = True
+    entry |= _conditions(questions, when=option.when)
     return entry if len(entry) > 1 else option.label

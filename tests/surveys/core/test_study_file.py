@@ -114,4 +114,4 @@ def test_the_example_in_the_docs_is_a_working_questionnaire():
     page = (ROOT / "docs" / "questionnaire-file.md").read_text(encoding="utf-8")
     read = settle_inventory(read_questionnaire(re.search(r"```toml\n(.*?)```", page, re.S)[1]))
     assert read.inventory == "ipip-markers-50"
-    assert {question.role for question in read.questions} == set(Role) - {"record", "display"}
+    assert {question.role for question in read.questions} == set(Role)
