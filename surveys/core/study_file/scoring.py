@@ -6,7 +6,8 @@ from typing import Any
 from surveys.core.errors import InputError
 from surveys.core.frozen import first_repeated
 from surveys.core.norms import bundled_form
-from surveys.core.questionnaire import IMPORTED, PURPOSES, Question, Questionnaire
+from surveys.core.question import IMPORTED, PURPOSES, Question
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.rescoring import check_scoring
 from surveys.core.scoring import OptionPoints, Purpose, Scale, Scoring, Step, Variable
 from surveys.core.steps import check_steps, declared_points, match_steps, steps_of

@@ -7,7 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from surveys.core.questionnaire import IMPORTED, Questionnaire, pool
+from surveys.core.question import IMPORTED
+from surveys.core.questionnaire import Questionnaire, pool
 from surveys.core.rescoring import check_scoring
 from surveys.core.scores import scale_scores
 from surveys.core.upgrades import scoring_of, without_keys
