@@ -57,5 +57,7 @@ def write_group(group: Group, rows: list[Entry], questions: Mapping[str, Questio
         elif value != ROW_KIND[group.kind]:
             entry["row_kind"] = value
     keys = [row.pop("key") for row in rows]
-    plain = (row["text"] if row.keys() == {"text"} else row for row in rows)
-    return entry | {"rows": dict(zip(keys, plain, strict=True))}
+    # All plain or none, since TOML lists plain values before tables, whatever their order.
+    is_plain = all(row.keys() == {"text"} for row in rows)
+    written = (row["text"] if is_plain else row for row in rows)
+    return entry | {"rows": dict(zip(keys, written, strict=True))}

@@ -105,7 +105,8 @@ class _Reader:
         for entry in self.lists.sections:
             try:
                 _refuse_unknown(entry, Section.model_fields)
-                sections.append(Section(**entry | {"show_if": self._read(entry.get("show_if"))}))
+                show_if = self._read(entry.get("show_if"))
+                sections.append(Section.model_validate(entry | {"show_if": show_if}))
             except (InputError, ValidationError) as error:
                 raise InputError(f"In section {len(sections) + 1}: {_problem(error)}") from None
         return tuple(sections)
