@@ -1,7 +1,8 @@
-"""The folder that holds an installation's state, and the secret key inside it."""
+"""The folder that holds an installation's state, with its secret key and local address."""
 
 import os
 import secrets
+from contextlib import suppress
 from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
@@ -36,3 +37,16 @@ def stored_secret_key(folder: Path) -> str:
         if not path.read_text():
             path.write_text(secrets.token_urlsafe(50))
         return path.read_text().strip()
+
+
+def local_url(folder: Path) -> str:
+    """Where this folder was last served, for links when there is no public address."""
+    record = folder / "local_url"
+    return (record.exists() and record.read_text()) or "http://127.0.0.1:8000"
+
+
+def record_local_url(folder: Path, host: str, port: int) -> None:
+    loopback = "[::1]" if ":" in host else "127.0.0.1"
+    # The server must still start on a full disk.
+    with suppress(OSError):
+        (folder / "local_url").write_text(f"http://{loopback}:{port}")

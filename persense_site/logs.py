@@ -30,7 +30,8 @@ class BriefOutages(logging.Filter):
         raised = record.exc_info[1] if record.exc_info else None
         mentioned = (raised, *(record.args or ()))
         outage = next((each for each in mentioned if _is_outage(each)), None)
-        if outage is None and getattr(record, "status_code", None) != 503:
+        is_symptom = getattr(record, "status_code", None) == 503 or record.name == "psycopg.pool"
+        if outage is None and not is_symptom:
             return True
         cause = str(outage or "").partition("\n")[0]
         since = record.created - REPEAT_AFTER_SECONDS

@@ -9,6 +9,9 @@ from surveys.core.limits import MAX_FILE_BYTES, MEGABYTE
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
+PARTICIPANT_PATHS = ("/r/", "/s/")
+# The form's other fields travel with the file.
+MAX_REQUEST_BYTES = MAX_FILE_BYTES + MEGABYTE
 CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -31,8 +34,7 @@ def refuse_oversized(get_response: Handler) -> Handler:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         length = request.META.get("CONTENT_LENGTH") or "0"
-        # The form's other fields travel with the file.
-        if str(length).isdecimal() and int(length) > MAX_FILE_BYTES + MEGABYTE:
+        if str(length).isdecimal() and int(length) > MAX_REQUEST_BYTES:
             page = render_to_string("413.html", {"megabytes": MAX_FILE_BYTES // MEGABYTE})
             return HttpResponse(page, status=413)
         return get_response(request)
@@ -45,7 +47,7 @@ def participants_shortcut(get_response: Handler) -> Handler:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         path = request.path_info
-        if path.startswith(("/r/", "/s/")) and (match := is_valid_path(path)):
+        if path.startswith(PARTICIPANT_PATHS) and (match := is_valid_path(path)):
             translation.deactivate()  # the language of this thread's last researcher
             return match.func(request, **match.kwargs)
         return get_response(request)

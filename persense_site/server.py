@@ -2,19 +2,32 @@
 
 import multiprocessing
 import os
+import resource
 import signal
 import socket
-from contextlib import nullcontext
-from typing import Any
+import sys
+from contextlib import nullcontext, suppress
 
+from django.conf import settings
 from django.db import connections
 from django.utils.module_loading import import_string
 from granian import Granian
-from granian.constants import Interfaces
+from granian.constants import HTTPModes, Interfaces
+from granian.http import HTTP1Settings
 from granian.log import LogLevels
 
+from persense_site.data_folder import record_local_url
+from persense_site.database import use_connection_pool
+from persense_site.gateway import THREADS, Gateway
 from persense_site.processes import exit_after, ignores_hangups
 from surveys.core.errors import InputError
+
+# Every client holds a socket, and macOS allows a process only 256 unless it asks.
+OPEN_FILES = 10_000
+# A connection with no request is closed after this. deploy/nginx.conf lets go sooner.
+IDLE_SECONDS = 30
+# How long a thread that computes an export keeps Python's lock from one that serves a participant.
+THREAD_SWITCH_SECONDS = 0.001
 
 
 def require_free_port(host: str, port: int) -> None:
@@ -33,14 +46,19 @@ def serve(*, host: str, port: int, with_worker: bool) -> None:
     from persense_site.supervisor import Supervisor
 
     connections.close_all()
+    record_local_url(settings.DATA_DIR, host, port)
+    _allow_many_sockets()
     server = Granian(
         "persense_site.wsgi.application",
         address=host,
         port=port,
-        interface=Interfaces.WSGI,
+        interface=Interfaces.RSGI,
+        http=HTTPModes.http1,
+        websockets=False,
         workers=min(os.cpu_count() or 1, 4),
-        blocking_threads=4,
-        backpressure=512,
+        # A request may hold two temporary files as well as its socket.
+        backpressure=OPEN_FILES // 4,
+        http1_settings=HTTP1Settings(header_read_timeout=IDLE_SECONDS * 1000),
         log_level=LogLevels.error,
         respawn_failed_workers=True,
         workers_kill_timeout=3,
@@ -52,8 +70,19 @@ def serve(*, host: str, port: int, with_worker: bool) -> None:
         server.serve(target_loader=_load_application)
 
 
-def _load_application(target: str) -> Any:
+def _allow_many_sockets() -> None:
+    allowed, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(
+            resource.RLIMIT_NOFILE, (max(allowed, min(OPEN_FILES, ceiling)), ceiling)
+        )
+
+
+def _load_application(target: str) -> Gateway:
     """Runs in each web process, which must let go of the port after kill -9 of the main one."""
     if parent := multiprocessing.parent_process():
         exit_after(parent.join)
-    return import_string(target)
+    application = import_string(target)
+    use_connection_pool(size=sum(THREADS.values()))
+    sys.setswitchinterval(THREAD_SWITCH_SECONDS)
+    return Gateway(application)

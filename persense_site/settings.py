@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import dj_database_url
-
-from persense_site.data_folder import open_data_folder, private_file, stored_secret_key
+from persense_site.data_folder import local_url, open_data_folder, stored_secret_key
+from persense_site.database import database_settings
 from persense_site.languages import installed_languages
 from persense_site.mail import mail_settings
 
 DATA_DIR = open_data_folder()
 PUBLIC_URL = os.environ.get("PERSENSE_PUBLIC_URL", "").rstrip("/")
+LOCAL_URL = local_url(DATA_DIR)
 REDIS_URL = os.environ.get("PERSENSE_REDIS_URL", "")
 
 # A wheel carries templates/ and static/ inside this package; a clone has them beside it.
@@ -97,27 +97,15 @@ STATICFILES_DIRS = [ASSETS_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 600
 
-_database: dict[str, Any]
-if _database_url := os.environ.get("PERSENSE_DATABASE_URL"):
-    _database = dict(dj_database_url.parse(_database_url, conn_health_checks=True))
-else:
-    _database = {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": private_file(DATA_DIR / "persense.sqlite3"),
-    }
-if _database["ENGINE"].endswith("sqlite3"):
-    _database["OPTIONS"] = {
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 60,
-        # FULL makes a saved answer survive a power cut. secure_delete overwrites erased answers.
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
-    }
-else:
-    _database["OPTIONS"] = {"connect_timeout": 5} | _database.get("OPTIONS", {})
-DATABASES = {"default": _database | {"CONN_MAX_AGE": None}}
+DATABASES = {"default": database_settings(os.environ.get("PERSENSE_DATABASE_URL", ""), DATA_DIR)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CELERY_BROKER_URL = REDIS_URL or "filesystem://localhost"
+# Left alone, Celery accepts any certificate.
+CELERY_BROKER_USE_SSL = REDIS_URL.startswith("rediss://") and {
+    "ssl_cert_reqs": "required",
+    "ssl_check_hostname": True,
+}
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = (
     {"socket_connect_timeout": 1, "socket_timeout": 3, "max_retries": 0}
     if REDIS_URL

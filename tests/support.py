@@ -33,6 +33,16 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def certificate_for_localhost(folder):
+    """The files of a self-signed certificate and of its key."""
+    certificate, key = folder / "fullchain.pem", folder / "privkey.pem"
+    request = [require(shutil.which("openssl"), "needs openssl"), "req", "-x509", "-nodes"]
+    request += ["-newkey", "rsa:2048", "-keyout", key, "-out", certificate]
+    request += ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost"]
+    subprocess.run(request, check=True, capture_output=True)
+    return certificate, key
+
+
 def wait_for(condition, what, timeout=90):
     deadline = time.monotonic() + timeout
     while not (result := condition()):

@@ -31,6 +31,7 @@ def _configured_app() -> "Celery":
         broker_url=settings.CELERY_BROKER_URL,
         broker_transport=None if settings.REDIS_URL else FOLDER_TRANSPORT,
         broker_transport_options=settings.CELERY_BROKER_TRANSPORT_OPTIONS,
+        broker_use_ssl=settings.CELERY_BROKER_USE_SSL,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         task_ignore_result=True,

@@ -45,7 +45,7 @@ def set_password_path(user: User) -> str:
 
 def set_password_url(user: User) -> str:
     """Built from the settings, because a request's Host header can be forged."""
-    return (settings.PUBLIC_URL or "http://127.0.0.1:8000") + set_password_path(user)
+    return (settings.PUBLIC_URL or settings.LOCAL_URL) + set_password_path(user)
 
 
 def send_reset_link(*, email: str) -> None:

@@ -1,7 +1,11 @@
 """PostgreSQL and Redis going away, and races that only PostgreSQL allows."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
 import pytest
 
+from persense_site.gateway import THREADS
 from tests.faults.sites import ALL_WELL, Person, Site, cores_used, family
 from tests.support import Postgres, Redis, wait_for
 
@@ -20,9 +24,23 @@ def site(tmp_path, services):
         yield site
 
 
+def status_of_entrance(site):
+    with closing(Person(site)) as person:
+        return person.request(person.entrance)[0]
+
+
 def test_the_job_runner_has_no_races(site):
     done = site.run("shell", "--command", "from tests.faults import races; races.run()")
     assert not done.stderr
+
+
+def test_a_crowd_shares_a_few_connections(site):
+    site.run("migrate")
+    server = site.serve("--no-worker")
+    with ThreadPoolExecutor(30) as crowd:
+        assert set(crowd.map(status_of_entrance, [site] * 150)) <= {200, 404}
+    others = "SELECT 1 FROM pg_stat_activity WHERE datname = 'postgres' AND pid <> pg_backend_pid()"
+    assert 0 < len(site.sql(others)) <= THREADS["participants"] * len(family(server)[1:])
 
 
 def test_outages_of_postgresql_and_redis_heal_by_themselves(site, services):
@@ -33,9 +51,10 @@ def test_outages_of_postgresql_and_redis_heal_by_themselves(site, services):
         interrupted = Person(site).begin()
         page, processes = interrupted.answer_page(), family(server)
         postgres.stop()
-    for _ in range(50):
-        status, _, html = interrupted.request(page.url, page.hidden | interrupted.choices())
-        assert status == 503
+    status, _, html = interrupted.request(page.url, page.hidden | interrupted.choices())
+    assert status == 503
+    with ThreadPoolExecutor(8) as crowd:
+        assert set(crowd.map(status_of_entrance, [site] * 8)) == {503}
     assert "saved before is safe" in html
     assert site.health() == {"database": "down", "broker": "ok", "workers": "down"}
     wait_for(lambda: cores_used(processes) < 0.2, "the processes to rest")

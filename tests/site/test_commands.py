@@ -59,3 +59,8 @@ def test_a_busy_port_is_named_and_kill_9_frees_it(install):
     assert "Cannot listen" in second.stderr
     os.kill(server.pid, 9)
     wait_for(lambda: not listening(install.port), "the web processes to follow their parent")
+
+
+def test_a_link_to_set_a_password_names_the_port_that_is_served(install):
+    install.serve("--no-worker")
+    assert install.run("create_user", "a@example.org").stdout.startswith(f"{install.url}/accounts/")

@@ -4,7 +4,6 @@ import csv
 import json
 import re
 import shutil
-import subprocess
 from contextlib import ExitStack
 from urllib.error import HTTPError
 from urllib.request import urlopen
@@ -20,6 +19,7 @@ from tests.support import (
     Postgres,
     Redis,
     Service,
+    certificate_for_localhost,
     free_port,
     require,
     wait_for,
@@ -40,19 +40,8 @@ class Nginx(Service):
 
     def __init__(self, folder, port, upstream_port):
         program = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
-        require(program and shutil.which("openssl"), "needs nginx and openssl")
-        request = [
-            "openssl",
-            "req",
-            "-x509",
-            "-newkey",
-            "rsa:2048",
-            "-nodes",
-            "-subj",
-            "/CN=localhost",
-        ]
-        files = ["-keyout", folder / "privkey.pem", "-out", folder / "fullchain.pem"]
-        subprocess.run([*request, *files], check=True, capture_output=True)
+        require(program, "needs nginx")
+        certificate_for_localhost(folder)
         site = (
             (ROOT / "deploy" / "nginx.conf")
             .read_text()
