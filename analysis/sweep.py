@@ -5,7 +5,7 @@ from copy import copy
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import F, PositiveBigIntegerField, Q
+from django.db.models import F, PositiveBigIntegerField, Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -18,7 +18,7 @@ from analysis.models import Job, Lane, Watermark
 from analysis.models.imports import Upload
 from surveys.fieldwork.lifecycle import apply_schedules
 from surveys.models import Study
-from surveys.studies.erasure import flush_erased
+from surveys.studies import erasure
 from surveys.studies.revisions import lock_study
 from surveys.web.sent_forms import forget_old_forms
 
@@ -27,6 +27,7 @@ KEEP_ENDED_JOBS = timedelta(days=7)
 KEEP_REPEATED_JOBS = timedelta(minutes=10)
 PULSE_EVERY_TURNS = 5
 TIDY_EVERY_TURNS = 60
+FLUSH_ANYWAY_EVERY_TURNS = 600
 
 
 def sweep(turn: int = 0) -> None:
@@ -43,8 +44,20 @@ def sweep(turn: int = 0) -> None:
             wake(lane)
     if is_tidy := turn % TIDY_EVERY_TURNS == 0:
         tidy()
-    if is_tidy or (is_pulse and not busy):
-        transaction.on_commit(flush_erased)
+    if turn % FLUSH_ANYWAY_EVERY_TURNS == 0:
+        # For other deletions, such as uploads, and a crash between an erasure and its reminder.
+        erasure.leave_reminder()
+    if is_tidy or (is_pulse and not active):
+        transaction.on_commit(finish_erasures)
+
+
+def finish_erasures() -> None:
+    """Empty SQLite's log after an erasure, and again until the jobs that follow it are done."""
+    if not erasure.take_reminder():
+        return
+    has_work = _changed_studies().exists() or Job.objects.filter(state__in=Job.ACTIVE).exists()
+    if not erasure.empty_log() or has_work:
+        erasure.leave_reminder()
 
 
 def tidy() -> None:
@@ -61,9 +74,13 @@ def tidy() -> None:
     drop_erased_from_failed_jobs()
 
 
-def queue_changed_studies() -> None:
+def _changed_studies() -> QuerySet[Study]:
     queued_for = Coalesce(F("watermark__revision"), 0, output_field=PositiveBigIntegerField())
-    for study in Study.objects.alias(queued_for=queued_for).filter(revision__gt=F("queued_for")):
+    return Study.objects.alias(queued_for=queued_for).filter(revision__gt=F("queued_for"))
+
+
+def queue_changed_studies() -> None:
+    for study in _changed_studies():
         # Worked out before the lock, which participants need too.
         work = [
             (kind, debounce.delay_of(kind, study))

@@ -10,6 +10,7 @@ from analysis.jobs import kinds, runner, summaries
 from analysis.models import Job, Summary
 from surveys.core.errors import InputError
 from surveys.fieldwork.simulation import add_simulated
+from surveys.studies import erasure
 from tests import trial_job
 from tests.trial_job import TRIAL
 
@@ -122,3 +123,15 @@ def test_every_job_kind_names_functions_that_exist():
     for kind in kinds.JOB_KINDS.values():
         paths = filter(None, [kind.function, kind.is_up_to_date, kind.on_erasure])
         assert kind is TRIAL or all(callable(import_string(path)) for path in paths)
+
+
+def test_the_sweep_empties_the_log_only_after_an_erasure_and_until_its_jobs_end(queue, monkeypatch):
+    emptied = []
+    monkeypatch.setattr(erasure, "empty_log", lambda: emptied.append(True) or True)
+    queue(id)
+    erasure.leave_reminder()
+    sweep.finish_erasures()
+    runner.drain(Job.objects.all())
+    for _ in range(3):
+        sweep.finish_erasures()
+    assert len(emptied) == 2
