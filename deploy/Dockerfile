@@ -5,7 +5,7 @@ COPY . /src
 RUN pip install --no-cache-dir /src && rm -r /src \
     && useradd --create-home persense && install -d -o persense -m 700 /data
 USER persense
-ENV PERSENSE_DATA_DIR=/data
+ENV PERSENSE_DATA_DIR=/data NUMBA_CACHE_DIR=/data/numba
 VOLUME /data
 EXPOSE 8000
 ENTRYPOINT ["persense"]

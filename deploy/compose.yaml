@@ -1,4 +1,4 @@
-# Untested: written without a container engine. Put the three variables marked ? in deploy/.env,
+# Verified with `compose config`, but not run. Put the three variables marked ? in deploy/.env,
 # then: docker compose -f deploy/compose.yaml up --build --scale worker=2
 x-persense: &persense
   build: { context: .., dockerfile: deploy/Dockerfile }
@@ -9,6 +9,11 @@ x-persense: &persense
     PERSENSE_SECRET_KEY: ${PERSENSE_SECRET_KEY:?50 or more random characters}
     PERSENSE_DATABASE_URL: postgres://persense:${DATABASE_PASSWORD:?letters and digits}@database/persense
     PERSENSE_REDIS_URL: redis://broker/0
+    # These are passed on if deploy/.env sets them.
+    PERSENSE_EMAIL_URL:
+    PERSENSE_EMAIL_FROM:
+    PERSENSE_PROXIES:
+    PERSENSE_TIME_ZONE:
   depends_on:
     database: { condition: service_healthy }
     broker: { condition: service_started }
