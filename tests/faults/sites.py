@@ -37,6 +37,9 @@ from tests.faults.sites import SHORT
 study = create_study(slug="s", questionnaire=SHORT, state="open")
 Study.objects.update(shows_results=False)
 add_simulated(study=study, people=60, careless=0)
+# They stand in for real people, since the first participant would clear simulated ones away.
+Response.objects.update(source="imported")
+Study.objects.update(has_simulated=False)
 Watermark.objects.create(study=study, revision=Study.objects.get(pk=study.pk).revision)
 """
 ALL_WELL = {"database": "ok", "broker": "ok", "workers": "ok"}
