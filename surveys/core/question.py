@@ -69,7 +69,7 @@ class Option(Frozen):
     screens_out: bool = False
     # It keeps its place when the options are shuffled.
     pinned: bool = False
-    # For a derived value. Without one, the option always applies.
+    # A choice offers it, or a derived value takes it, only if this holds.
     when: Condition | None = None
     # Set by `as_read`, and never stored with the questionnaire.
     points: Points | None = None
