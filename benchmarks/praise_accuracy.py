@@ -6,7 +6,7 @@
 import argparse
 import io
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import product
 from typing import Any
 from unittest.mock import patch
@@ -17,6 +17,7 @@ from sklearn.linear_model import LogisticRegression
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from analysis.core import metrics
+from analysis.core.praise import language_model
 from analysis.core.praise.acts import NOT_PRAISEWORTHY, PRAISEWORTHY, UNSURE
 from analysis.core.praise.evidence import Evidence
 from analysis.core.praise.language_model import FLAN_T5, ConvertedT5
@@ -62,12 +63,28 @@ def baseline(train: Acts, test: Acts) -> np.ndarray:
     return model.predict_proba(features(test[0]))[:, 1]
 
 
+def remembered(encode: Callable[[list[str]], np.ndarray]) -> Callable[[list[str]], np.ndarray]:
+    """The same acts are judged many times, and need to be encoded only once."""
+    known: dict[str, np.ndarray] = {}
+
+    def states(acts: list[str]) -> np.ndarray:
+        if new := [act for act in acts if act not in known]:
+            known.update(zip(new, encode(new), strict=True))
+        return np.array([known[act] for act in acts])
+
+    return states
+
+
 def scored(
     name: str, ratings: np.ndarray, chances: np.ndarray, verdicts: Sequence[str]
 ) -> list[str]:
     def balanced(rows: np.ndarray) -> str:
-        score = figure(name, ratings[rows], np.where(chances[rows] > 0.5, 1, -1)).balanced_accuracy
-        return "–" if score is None else f"{score:.1%}"
+        """The mean of the two recalls r, ± 1.96 sqrt(sum of r (1 - r) / n) / 2."""
+        if not rows.any():
+            return "–"
+        sides = chances[rows & (ratings > 0)] > 0.5, chances[rows & (ratings < 0)] <= 0.5
+        margin = 1.96 * sum(hits.var() / len(hits) for hits in sides) ** 0.5 / 2
+        return f"{np.mean([hits.mean() for hits in sides]):.1%} ± {100 * margin:.1f}"
 
     said, good = np.array(verdicts), ratings > 0
     error = metrics.calibration_error(metrics.calibration(chances, good))
@@ -136,6 +153,12 @@ def main() -> None:
     if not options.japanese:
         FLAN_T5.require()
         embeddings.MINILM.require()
+        language_model.states = remembered(language_model.states)
+        list(judging.judge_acts(acts=["loaded the models"]))
+        started = time.perf_counter(), time.process_time()
+        list(judging.judge_acts(acts=texts))
+        wall, cpu = time.perf_counter() - started[0], time.process_time() - started[1]
+        print(f"Acts a second: {len(texts) / wall:.0f}. A CPU second: {len(texts) / cpu:.0f}.\n")
     judge = refitted("all", corpus=corpus)
     rows = [
         judged("Out of the box"),
@@ -144,10 +167,6 @@ def main() -> None:
         judged("Refitted, weighed with the corpus", judge=judge, corpus=corpus, settings=BOTH),
     ]
     if not options.japanese:
-        started = time.perf_counter(), time.process_time()
-        list(judging.judge_acts(acts=texts))
-        wall, cpu = time.perf_counter() - started[0], time.process_time() - started[1]
-        print(f"Acts a second: {len(texts) / wall:.0f}. A CPU second: {len(texts) / cpu:.0f}.\n")
         with patch.object(ConvertedT5, "available", False):
             rows.append(judged("Embeddings alone, out of the box"))
             rows.append(judged("Embeddings alone, refitted", judge=refitted("embeddings")))

@@ -30,6 +30,7 @@ from analysis.core.text.settings import TextSettings
 from analysis.core.text.simulation import simulate_writing
 from analysis.core.text.training import evaluate, features_for, folds_of
 from benchmarks.harness import SHARED_DATA, print_table
+from surveys.core.tables.user_file import UserFile
 
 ESSAYS = SHARED_DATA / "essays"
 VECTORS = Path(user_cache_dir("persense-benchmarks")) / "essay-vectors.npz"
@@ -144,7 +145,7 @@ def main() -> None:
     parser.add_argument("--methods", default="densities,descriptors,reduction")
     options = parser.parse_args()
     content = (ESSAYS / "essays.csv").read_bytes()
-    corpus = read_corpus(content, "essays.csv", text="TEXT", labels="cEXT:cOPN")
+    corpus = read_corpus(UserFile(content, "essays.csv"), text="TEXT", labels="cEXT:cOPN")
     if options.part == "small":
         header = ["Simulated signal", "Method", "Texts", "R² on 600 others", "Inside the interval"]
         print_table(header, small_rows(list(corpus.texts)))

@@ -48,6 +48,10 @@ class CorpusFile(models.Model):
     corpus = models.ForeignKey(Corpus, models.SET_NULL, null=True, related_name="files")
     name = models.CharField(max_length=255)
     column = models.TextField(blank=True)
+    sheet = models.TextField(blank=True, default="")
+    encoding = models.TextField(blank=True, default="")
+    # What the user should know of how it was read.
+    notes = models.JSONField(default=list, blank=True)
     digest = models.CharField(max_length=64, blank=True)
     state = models.CharField(max_length=8, choices=State, default=State.ARRIVING)
     sentence_count = models.PositiveBigIntegerField(default=0)

@@ -47,6 +47,7 @@ class TextBatch(models.Model):
 
     model = models.ForeignKey(TextModel, models.CASCADE, related_name="batches")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    file_name = models.CharField(max_length=255, blank=True, default="")
     texts = models.JSONField(default=list, blank=True)
     # One for each text, if their file had a column of IDs.
     ids = models.JSONField(default=list, blank=True)

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from ninja import Field, Router, Schema
 
+from analysis.core.praise.settings import METHODS, PraiseSettings
 from analysis.core.praise.verdicts import ActVerdict
 from analysis.models.praise import Corpus, PraiseJudge
 from analysis.praise import judging
@@ -13,6 +14,7 @@ from surveys.web.api import PLAIN_TEXT, ApiRequest, Name, replies
 MOST_ACTS = 500
 SENTENCES_SHOWN = 10
 router = Router(tags=["praise"])
+MethodName: Any = Literal[METHODS]
 
 
 class Acts(Schema):
@@ -21,6 +23,7 @@ class Acts(Schema):
     ]
     corpus: Name | None = None
     judge: Name | None = None
+    method: MethodName = PraiseSettings.method
 
 
 class Judgement(Schema):
@@ -40,6 +43,7 @@ def judge(request: ApiRequest, asked: Acts) -> Any:
         acts=asked.acts,
         corpus=named(Corpus, asked.corpus, request.auth) if asked.corpus else None,
         judge=named(PraiseJudge, asked.judge, request.auth) if asked.judge else None,
+        settings=PraiseSettings(asked.method),
     )
     return list(map(_described, verdicts))
 

@@ -2,7 +2,6 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.models import User
-from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext_lazy as _
 
 from analysis.core.praise.reading import LONGEST_ACT
@@ -96,13 +95,7 @@ class ActForm(forms.Form):
     )
 
 
-class FileForm(forms.Form):
-    def upload(self) -> tuple[bytes, str]:
-        file: UploadedFile = self.cleaned_data["file"]
-        return file.read(), file.name or ""
-
-
-class ListForm(FileForm):
+class ListForm(forms.Form):
     file = UploadField(
         label=_("Acts"),
         limit=SMALL_FILE,
@@ -128,7 +121,7 @@ class CorpusForm(forms.Form):
     )
 
 
-class LexiconForm(FileForm):
+class LexiconForm(forms.Form):
     name = forms.CharField(label=_("Name"), max_length=LONGEST_NAME)
     file = UploadField(
         label=_("Table of words"),
@@ -137,7 +130,7 @@ class LexiconForm(FileForm):
     )
 
 
-class RefitForm(FileForm):
+class RefitForm(forms.Form):
     name = forms.CharField(label=_("Name"), max_length=LONGEST_NAME)
     file = UploadField(label=_("Table of labelled acts"), limit=SMALL_FILE)
     act = forms.CharField(label=_("Column of acts"), initial="act")

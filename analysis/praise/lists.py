@@ -5,13 +5,14 @@ from dataclasses import asdict
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from analysis.core.praise.reading import LONGEST_ACT
 from analysis.core.praise.settings import LONGEST_NAME, PraiseSettings
 from analysis.jobs import kinds, runner
 from analysis.models import Job
-from analysis.models.praise import ActList, Corpus, PraiseJudge, PraiseLexicon
+from analysis.models.praise import ActList, Corpus, CorpusFile, PraiseJudge, PraiseLexicon
 from analysis.praise import judging
 from analysis.praise.agreement import ANSWERS
 from surveys.core.errors import InputError
@@ -60,11 +61,14 @@ def add_list(
 def judge_list(job: Job) -> None:
     if not (stored := ActList.objects.filter(pk=int(job.subject)).first()):
         return
+    corpus = Corpus.objects.filter(pk=stored.choices["corpus"]).first()
+    judge = PraiseJudge.objects.filter(pk=stored.choices["judge"]).first()
     lexicon = PraiseLexicon.objects.filter(pk=stored.choices["lexicon"]).first()
+    _require_sources(stored)
     verdicts = judging.judge_acts(
         acts=stored.acts,
-        corpus=Corpus.objects.filter(pk=stored.choices["corpus"]).first(),
-        judge=PraiseJudge.objects.filter(pk=stored.choices["judge"]).first(),
+        corpus=corpus,
+        judge=judge,
         lexicon=lexicon.entries if lexicon else None,
         settings=PraiseSettings(**stored.choices["settings"]),
     )
@@ -73,8 +77,21 @@ def judge_list(job: Job) -> None:
         rows.append(judging.as_row(verdict))
         if len(rows) % judging.BATCH == 0:
             runner.report(job, len(rows) / len(stored.acts))
+    # A corpus that was deleted meanwhile gave the later acts only part of its evidence.
+    _require_sources(stored)
     with runner.finishing(job):
         ActList.objects.filter(pk=stored.pk).update(verdicts=rows)
+
+
+def lost_sources(acts: ActList) -> list[str]:
+    """Which of "corpus", "judge" and "lexicon" the list chose, and can no longer use."""
+    usable: dict[str, QuerySet] = {
+        "corpus": Corpus.objects.filter(files__state=CorpusFile.State.READY),
+        "judge": PraiseJudge.objects.all(),
+        "lexicon": PraiseLexicon.objects.all(),
+    }
+    chosen = {kind: acts.choices.get(kind) for kind in usable}
+    return [kind for kind, pk in chosen.items() if pk and not usable[kind].filter(pk=pk).exists()]
 
 
 @transaction.atomic
@@ -97,6 +114,11 @@ def ask_participants(*, acts: ActList, study: Study | None, user: User | None) -
         fields = {"act": act, "verdict": verdict, "probability": probability}
         study.asked_acts.update_or_create(question_key=question.key, defaults=fields)
     return study
+
+
+def _require_sources(acts: ActList) -> None:
+    if lost := lost_sources(acts):
+        raise InputError(f"The list's {lost[0]} was deleted before its acts were judged.")
 
 
 def _question(act: str) -> Question:

@@ -3,7 +3,7 @@
 from typing import TypeVar
 
 from django.contrib.auth.models import User
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Prefetch, Q, QuerySet, Sum
 
 from analysis.jobs import kinds
 from analysis.models import Job
@@ -29,12 +29,18 @@ def named(model: type[Thing], name: str, user: User | None) -> Thing:
 
 
 def corpora(user: User | None) -> QuerySet[Corpus]:
-    """With `file_count` and `sentence_count`, of what can be searched."""
+    """With `ready_files` and `sentence_count`, of what can be searched."""
+    files = CorpusFile.objects.filter(state=CorpusFile.State.READY).order_by("id")
     ready = Q(files__state=CorpusFile.State.READY)
-    return visible(Corpus, user).annotate(
-        file_count=Count("files", filter=ready),
-        sentence_count=Sum("files__sentence_count", filter=ready, default=0),
+    return (
+        visible(Corpus, user)
+        .annotate(sentence_count=Sum("files__sentence_count", filter=ready, default=0))
+        .prefetch_related(Prefetch("files", files, to_attr="ready_files"))
     )
+
+
+def corpus_files(user: User) -> QuerySet[CorpusFile]:
+    return CorpusFile.objects.filter(corpus__in=visible(Corpus, user), state=CorpusFile.State.READY)
 
 
 def searchable_corpora(user: User | None) -> QuerySet[Corpus]:
@@ -45,10 +51,14 @@ def refit_subject(user: User | None, name: str = "") -> str:
     return f"{user.pk if user else ''}/{name}"
 
 
-def unfinished_refits(user: User) -> list[tuple[str, Job]]:
-    """Each judge's latest refit, where that is under way or has failed."""
+def refits(user: User) -> QuerySet[Job]:
     jobs = Job.objects.filter(
         handler=kinds.REFIT_JUDGE.name, subject__startswith=refit_subject(user)
     )
-    latest = {job.subject.partition("/")[2]: job for job in jobs.defer("arguments").order_by("id")}
+    return jobs.defer("arguments").order_by("id")
+
+
+def unfinished_refits(user: User) -> list[tuple[str, Job]]:
+    """Each judge's latest refit, where that is under way or has failed."""
+    latest = {job.subject.partition("/")[2]: job for job in refits(user)}
     return [(name, job) for name, job in latest.items() if job.state != Job.State.DONE]

@@ -52,6 +52,8 @@ def refit_judge(job: Job) -> None:
     acts, labels = _usable(job.arguments["labelled"])
     language, settings = acts[0].language, PraiseSettings(**job.arguments["settings"])
     corpus = Corpus.objects.filter(pk=job.arguments["corpus"]).first()
+    if job.arguments["corpus"] and not corpus:
+        raise InputError("Its corpus was deleted before the judge was refitted.")
     searcher = Searcher(corpus, settings) if corpus else None
     mentions = [searcher.mentions(act) for act in acts] if searcher else []
     encoder, progress = best_encoder(language), partial(runner.report, job)
@@ -70,6 +72,11 @@ def refit_judge(job: Job) -> None:
     with runner.finishing(job):
         name, owner = job.arguments["name"], job.arguments["owner"]
         PraiseJudge.objects.update_or_create(fields, name=name, owner_id=owner)
+
+
+def discard_refit(*, job: Job) -> None:
+    """Forget a refit and its acts. One that is running stops, and a stored judge stays."""
+    kinds.REFIT_JUDGE.jobs(job.subject).filter(pk__lte=job.pk).delete()
 
 
 def _usable(labelled: Sequence[tuple[str, int]]) -> tuple[list[Act], np.ndarray]:

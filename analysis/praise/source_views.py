@@ -11,11 +11,12 @@ from analysis.jobs import kinds
 from analysis.jobs.state import current_job
 from analysis.models.praise import ActList, Corpus, Owned, PraiseJudge, PraiseLexicon
 from analysis.praise import judging, queries, refitting
-from analysis.praise.corpora import add_files, delete_corpus
+from analysis.praise.corpora import add_files, delete_corpus, remove_file
 from analysis.praise.forms import CorpusForm, LexiconForm, RefitForm
 from analysis.praise.views import form_page, posted
 from surveys.web.access import ResearcherRequest
 from surveys.web.forms import errors_on
+from surveys.web.uploads import reading
 
 KINDS: dict[str, type[Owned]] = {
     "lists": ActList,
@@ -49,8 +50,8 @@ def corpora(request: ResearcherRequest) -> HttpResponse:
 def lexicons(request: ResearcherRequest) -> HttpResponse:
     form = LexiconForm(*posted(request))
     if form.is_valid():
-        with errors_on(form):
-            entries = read_lexicon(*form.upload())
+        with errors_on(form), reading(request, form.cleaned_data["file"]) as file:
+            entries = read_lexicon(file)
             judging.save_lexicon(name=form.cleaned_data["name"], entries=entries, user=request.user)
             return redirect("praise_lexicons")
     context = {"form": form, "lexicons": queries.visible(PraiseLexicon, request.user)}
@@ -61,10 +62,10 @@ def lexicons(request: ResearcherRequest) -> HttpResponse:
 def judges(request: ResearcherRequest) -> HttpResponse:
     form = RefitForm(*posted(request), user=request.user)
     if form.is_valid():
-        with errors_on(form):
+        with errors_on(form), reading(request, form.cleaned_data["file"]) as file:
             data = form.cleaned_data
             labelled = read_labelled_acts(
-                *form.upload(), act=data["act"], label=data["label"], good=data["good"]
+                file, act=data["act"], label=data["label"], good=data["good"]
             )
             refitting.start_refit(
                 name=data["name"], labelled=labelled, corpus=data["corpus"], user=request.user
@@ -82,6 +83,15 @@ def judges(request: ResearcherRequest) -> HttpResponse:
 
 @require_POST
 def delete(request: ResearcherRequest, kind: str, pk: int) -> HttpResponse:
+    if kind == "files":
+        file = get_object_or_404(queries.corpus_files(request.user), pk=pk)
+        remove_file(file=file)
+        messages.success(request, _("Deleted %s.") % file.name)
+        return redirect("praise_corpora")
+    if kind == "refits":
+        refitting.discard_refit(job=get_object_or_404(queries.refits(request.user), pk=pk))
+        messages.success(request, _("Deleted the refit."))
+        return redirect("praise_judges")
     if kind not in KINDS:
         raise Http404
     thing = get_object_or_404(queries.visible(KINDS[kind], request.user), pk=pk)

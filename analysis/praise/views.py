@@ -22,13 +22,14 @@ from analysis.praise import judging
 from analysis.praise.agreement import agreement, count_answers
 from analysis.praise.charts import agreement_chart, marked_sentences, opinion_chart
 from analysis.praise.forms import ActForm, AskForm, ChoicesForm, ListForm
-from analysis.praise.lists import add_list, ask_participants
+from analysis.praise.lists import add_list, ask_participants, lost_sources
 from analysis.praise.queries import visible
 from surveys.core.spreadsheet import write_csv
 from surveys.core.tables.roster import with_ids
 from surveys.models import MemberRole, Study
 from surveys.web.access import ResearcherRequest, StudyRequest, study_view
 from surveys.web.forms import errors_on
+from surveys.web.uploads import reading
 
 ACTS_PER_PAGE = 100
 form_page = require_http_methods(["GET", "HEAD", "POST"])
@@ -57,12 +58,11 @@ def judge_one(request: ResearcherRequest) -> HttpResponse:
 def lists(request: ResearcherRequest) -> HttpResponse:
     form, choices = ListForm(*posted(request)), ChoicesForm(*posted(request), user=request.user)
     if form.is_valid() and choices.is_valid():
-        with errors_on(form):
-            content, name = form.upload()
-            acts, ids = read_acts(
-                content, name, form.cleaned_data["column"], form.cleaned_data["id_column"]
+        with errors_on(form), reading(request, form.cleaned_data["file"]) as file:
+            acts, ids = read_acts(file, form.cleaned_data["column"], form.cleaned_data["id_column"])
+            made = add_list(
+                name=file.name, acts=acts, ids=ids, user=request.user, **choices.choices()
             )
-            made = add_list(name=name, acts=acts, ids=ids, user=request.user, **choices.choices())
             return redirect("praise_list", made.pk)
     context = {
         "form": form,
@@ -84,13 +84,15 @@ def one_list(request: ResearcherRequest, pk: int) -> HttpResponse:
             return redirect("praise_agreement", study.slug)
     rows = acts.verdicts or []
     counts = Counter(row[1] for row in rows)
+    lost = lost_sources(acts)
     context = {
         "acts": acts,
+        "lost": lost,
         "form": form,
         "job": current_job(kinds.JUDGE_LIST, acts.pk),
         "page": Paginator(rows, ACTS_PER_PAGE).get_page(request.GET.get("page")),
         "counts": [counts[verdict] for verdict in (PRAISEWORTHY, NOT_PRAISEWORTHY, UNSURE)],
-        "same_choices": _as_query(acts.choices),
+        "same_choices": _as_query(acts.choices, lost),
     }
     return render(request, "praise/list.html", context)
 
@@ -126,6 +128,8 @@ def _grounds(verdict: ActVerdict) -> dict[str, Any]:
     return grounds
 
 
-def _as_query(choices: dict[str, Any]) -> str:
-    sources = {key: value for key, value in choices.items() if value and key != "settings"}
-    return urlencode(choices["settings"] | sources)
+def _as_query(choices: dict[str, Any], lost: list[str]) -> str:
+    """A list's choices, as far as they can still be made."""
+    kept = {key: value for key, value in choices.items() if value and key not in lost}
+    query = kept.pop("settings") | kept
+    return urlencode(query | {"method": "learned"} if "corpus" in lost else query)

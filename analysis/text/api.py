@@ -14,6 +14,7 @@ from analysis.models.text import TextBatch, TextModel
 from analysis.text import queries
 from analysis.text.estimating import ESTIMATE_COLUMNS, estimate_rows, queue_batch
 from analysis.text.training import create_model
+from surveys.core.tables.user_file import UserFile
 from surveys.models import MemberRole
 from surveys.web.access import study_for
 from surveys.web.api import PLAIN_TEXT, SLUG_PATTERN, ApiRequest, Name, replies
@@ -56,6 +57,10 @@ class ModelDetail(ModelOut):
         ]
 
 
+class UploadedModel(ModelDetail):
+    notes: list[str]
+
+
 class NewModel(Schema):
     name: Name
     method: MethodName = DEFAULT_METHOD
@@ -69,6 +74,7 @@ class FromFile(NewModel):
     text: Name
     labels: Name
     author: str = ""
+    chance_of: str = ""
 
 
 class Texts(Schema):
@@ -84,6 +90,8 @@ class Estimate(Schema):
     low: float | None
     high: float | None
     reason: str
+    chance_of: str
+    warning: str
 
 
 class Batch(Schema):
@@ -106,12 +114,13 @@ def train_on_a_study(request: ApiRequest, new: FromStudy) -> Any:
     return Status(202, model)
 
 
-@router.post("/text-uploads", response=replies(ModelDetail, 202))
+@router.post("/text-uploads", response=replies(UploadedModel, 202))
 def train_on_a_file(request: ApiRequest, new: Form[FromFile], file: File[UploadedFile]) -> Any:
-    """`text`, `labels` and `author` name columns, as for `persense text_train`."""
-    columns = new.dict(include={"text", "labels", "author"})
-    corpus = read_corpus(file.read(), file.name or "The file", **columns)
+    """The fields are as for `persense text_train`. `notes` says how the file was read."""
+    table = UserFile(file.read(), file.name or "The file")
+    corpus = read_corpus(table, **new.dict(include={"text", "labels", "author", "chance_of"}))
     model = create_model(name=new.name, source=corpus, user=request.auth, method=new.method)
+    model.notes = table.plain_notes()  # type: ignore[attr-defined]
     return Status(202, model)
 
 

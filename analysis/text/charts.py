@@ -18,6 +18,14 @@ def title_of(scale: Json) -> str:
     return scale["title"] or (f"{TRAIT_NAMES[trait]} ({name})" if trait and len(name) < 5 else name)
 
 
+def estimate_title(scale: Json) -> str:
+    """For two classes, it names the one whose chance is estimated."""
+    if not scale["classes"]:
+        return title_of(scale)
+    names = {"label": title_of(scale), "class": scale["classes"][1]}
+    return _("%(label)s: chance of “%(class)s”") % names
+
+
 def tone_of(scale: Json, position: int) -> str:
     return charts.tone_of_trait(trait_of(scale["name"]) or "", position)
 
@@ -30,14 +38,14 @@ def estimate_charts(labels: Sequence[Json]) -> list[Chart]:
         scale, (low, high) = one["scale"], ends[position]
         # Uploaded scores on one scale differ a little in the extremes that were seen.
         alike = [end for end in ends if abs(end[0] - low) + abs(end[1] - high) < (high - low) / 2]
-        name = title_of(scale) + (f", {scale['classes'][1]}" if scale["classes"] else "")
-        estimate = IntervalRow(
-            name, one["estimate"], one["low"], one["high"], tone_of(scale, position)
-        )
+        name, tone = estimate_title(scale), tone_of(scale, position)
+        if one["warning"]:
+            name, tone = _("%s (unsupported)") % name, "baseline"
+        estimate = IntervalRow(name, one["estimate"], one["low"], one["high"], tone)
         by_scale.setdefault((bool(scale["classes"]), *alike[0]), []).append(estimate)
     return [
         charts.intervals(
-            _("Chance of the high class"),
+            _("Estimated chances"),
             _("Each band is a 95% interval for the chance. The mark is a coin toss."),
             estimates,
             form=charts.percent,
@@ -80,7 +88,7 @@ def gain_chart(report: Json) -> Chart:
 def calibration_chart(report: Json) -> Chart | None:
     series = [
         Line(
-            title_of(scale),
+            estimate_title(scale),
             [part["claimed"] for part in one["calibration"]],
             [part["observed"] for part in one["calibration"]],
             tone_of(scale, position),
@@ -97,7 +105,7 @@ def calibration_chart(report: Json) -> Chart | None:
         _("Held-out texts, grouped by the chance they were given. The dashed line is perfect."),
         [*series, Line(_("Perfect"), [0, 1], [0, 1], "baseline", dashed=True)],
         x_name=_("Chance given"),
-        y_name=_("Share in the high class"),
+        y_name=_("Share in that class"),
         x_form=charts.percent,
         y_form=charts.percent,
     )

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from analysis.core.prediction.targets import Target
 from analysis.core.text import storage
-from analysis.core.text.corpus import MAX_TEXTS, LabelledCorpus, build_corpus
+from analysis.core.text.corpus import MAX_TEXTS, LabelledCorpus, build_corpus, screen_texts
 from analysis.core.text.labels import Label
 from analysis.models.text import TextModel
 from analysis.prediction.data import load_training_data
@@ -75,7 +75,8 @@ def study_training_set(study: Study) -> TrainingSet:
         Label(one.key, *one.score_range(), title=one.name) for one in scored_traits(questionnaire)
     ]
     values = np.column_stack([scores[label.name][people] for label in labels])
-    corpus = build_corpus([text for _, _, text in samples], labels, values, people.tolist())
+    screened = screen_texts([text for _, _, text in samples])
+    corpus = build_corpus(screened, labels, values, people.tolist())
     answers = StudyAnswers(
         [item.key for item in questionnaire.with_role(Role.ITEM)],
         data.items,

@@ -1,6 +1,6 @@
 """Estimates for texts that a user brings."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from analysis.jobs import kinds
 from analysis.jobs.state import current_job
 from analysis.models.text import TextBatch, TextModel
 from analysis.prediction.served import Prediction
-from analysis.text import charts, estimating
+from analysis.text import charts, estimating, queries
 from analysis.text.answers import answers_from_text
 from analysis.text.forms import ManyTextsForm, PasteForm
 from analysis.text.model_views import ModelRequest, model_page, model_view
@@ -23,6 +23,8 @@ from surveys.core.spreadsheet import write_csv
 from surveys.core.tables.roster import read_column, with_ids
 from surveys.models import MemberRole
 from surveys.web.access import ResearcherRequest
+from surveys.web.forms import errors_on
+from surveys.web.uploads import reading
 
 ROWS_SHOWN = 100
 
@@ -34,23 +36,19 @@ def estimate(request: ModelRequest, model: TextModel) -> HttpResponse:
     upload = ManyTextsForm(request.POST, request.FILES) if many else ManyTextsForm()
     result: dict[str, Any] = {}
     if upload.is_valid():
-        file, column = upload.cleaned_data["file"], upload.cleaned_data["column"]
-        try:
-            texts, ids = read_column(
-                file.read(), file.name, column, upload.cleaned_data["id_column"]
-            )
-            return _queue(request, model, texts, ids)
-        except InputError as error:
-            upload.add_error(None, str(error))
+        given = upload.cleaned_data
+        with errors_on(upload), reading(request, given["file"]) as file:
+            texts, ids = read_column(file, given["column"], given["id_column"])
+            return _queue(request, model, texts=texts, ids=ids, file_name=file.name)
     if paste.is_valid():
         text = paste.cleaned_data["text"]
         if METHODS[model.method].refits_on_use:
-            return _queue(request, model, [text], explains=True)
+            return _queue(request, model, texts=[text], explains=True)
         try:
             result = _shown(estimating.explain(model=model, text=text))
         except InputError as error:
             paste.add_error(None, str(error))
-    return model_page(request, model, "estimate", paste=paste, upload=upload, **result)
+    return _estimate_page(request, model, paste=paste, upload=upload, **result)
 
 
 @model_view(MemberRole.VIEWER)
@@ -61,15 +59,21 @@ def batch(request: ModelRequest, model: TextModel, number: int) -> HttpResponse:
         return model_page(request, model, "batch", job=current_job(kinds.ESTIMATE_TEXTS, number))
     if found.explains:
         forms = {"paste": PasteForm(initial=found.result), "upload": ManyTextsForm()}
-        return model_page(request, model, "estimate", **forms, **_shown(found.result))
+        return _estimate_page(request, model, **forms, **_shown(found.result))
     if "csv" in request.GET:
         file = HttpResponse("\ufeff", content_type="text/csv; charset=utf-8")
         file["Content-Disposition"] = 'attachment; filename="estimates.csv"'
         write_csv(file, *with_ids(estimating.ESTIMATE_COLUMNS, found.result, found.ids))
         return file
-    refused = len({row[0] for row in found.result if row[-1]})
-    counts = {"texts": found.result[-1][0], "refused": refused, "lines": len(found.result)}
-    return model_page(request, model, "batch", rows=found.result[:ROWS_SHOWN], **counts)
+    rows = [dict(zip(estimating.ESTIMATE_COLUMNS, row, strict=True)) for row in found.result]
+    refused = {row["row"]: row for row in rows if row["reason"]}
+    # A refused text has the same reason for every label, so one line says it.
+    lines = [row for row in rows if refused.get(row["row"], row) is row]
+    counts = {"texts": rows[-1]["row"], "refused": len(refused), "lines": len(lines)}
+    weak = list(dict.fromkeys(row["label"] for row in rows if row["warning"]))
+    return model_page(
+        request, model, "batch", batch=found, rows=lines[:ROWS_SHOWN], weak=weak, **counts
+    )
 
 
 @model_view(MemberRole.VIEWER)
@@ -99,16 +103,14 @@ def describe(request: ResearcherRequest) -> HttpResponse:
     return render(request, "text/descriptors.html", context)
 
 
-def _queue(
-    request: ModelRequest,
-    model: TextModel,
-    texts: list[str],
-    ids: Sequence[str] = (),
-    explains: bool = False,
-) -> HttpResponse:
-    made = estimating.queue_batch(
-        model=model, user=request.user, texts=texts, ids=ids, explains=explains
-    )
+def _estimate_page(request: ModelRequest, model: TextModel, **context: Any) -> HttpResponse:
+    batches = estimating.recent_batches(model=model, user=request.user)
+    shown = {"batches": batches, "weak": list(queries.warnings(model))}
+    return model_page(request, model, "estimate", **shown | context)
+
+
+def _queue(request: ModelRequest, model: TextModel, **sent: Any) -> HttpResponse:
+    made = estimating.queue_batch(model=model, user=request.user, **sent)
     return redirect("text_batch", model.pk, made.pk)
 
 
@@ -119,7 +121,8 @@ def _shown(result: dict[str, Any]) -> dict[str, Any]:
         marked = [(start, end, side[word]) for word, start, end in spans if word in side]
         labels.append(
             {
-                "title": charts.title_of(label["scale"]),
+                "title": charts.estimate_title(label["scale"]),
+                "warning": label["warning"],
                 "up": [word for word in side if side[word] == "up"],
                 "down": [word for word in side if side[word] == "down"],
                 "pieces": list(_pieces(result["text"], marked)),

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from analysis.core.text import densities, storage
@@ -15,9 +16,10 @@ from analysis.core.text.model import TrainedModel
 from analysis.jobs import kinds, runner
 from analysis.models import Job
 from analysis.models.text import TextBatch, TextModel
+from analysis.text.queries import estimated_classes, warnings
 from surveys.core.errors import InputError
 
-ESTIMATE_COLUMNS = ("row", "label", "estimate", "low", "high", "reason")
+ESTIMATE_COLUMNS = ("row", "label", "estimate", "low", "high", "reason", "chance_of", "warning")
 MAX_BATCH = 20_000
 KEEP_BATCHES = timedelta(days=7)
 
@@ -37,8 +39,12 @@ def estimate_rows(
     """ESTIMATE_COLUMNS for each text and label. A refused text has a reason and no numbers."""
     fitted = load_fitted(model)
     estimates, reasons = fitted.assess(texts, progress)
+    classes, weak = estimated_classes(model), warnings(model)
     return [
-        [row, label.name, *([None] * 3 if reason else map(_rounded, numbers)), reason]
+        [
+            *(row, label.name, *([None] * 3 if reason else map(_rounded, numbers)), reason),
+            *(classes.get(label.name, ""), "" if reason else weak.get(label.name, "")),
+        ]
         for row, (of_text, reason) in enumerate(zip(estimates, reasons, strict=True), 1)
         for label, numbers in zip(fitted.labels, of_text.tolist(), strict=True)
     ]
@@ -54,6 +60,7 @@ def explain(*, model: TextModel, text: str) -> dict[str, Any]:
     labels = [
         dict(zip(("estimate", "low", "high"), numbers, strict=True))
         | {"scale": asdict(density.label), "words": words, "density": _density(density, one)}
+        | {"warning": warnings(model).get(density.label.name, "")}
         for numbers, words, density in zip(estimates, moving, fitted.densities, strict=True)
     ]
     return {"text": text, "reason": "", "labels": labels}
@@ -66,16 +73,29 @@ def queue_batch(
     user: User,
     texts: Sequence[str],
     ids: Sequence[str] = (),
+    file_name: str = "",
     explains: bool = False,
 ) -> TextBatch:
     if not 0 < len(texts) <= MAX_BATCH:
         raise InputError(f"There are {len(texts):,} texts. Send 1 to {MAX_BATCH:,} at a time.")
     TextBatch.objects.filter(created_at__lt=timezone.now() - KEEP_BATCHES).delete()
     batch = TextBatch.objects.create(
-        model=model, user=user, texts=list(texts), ids=list(ids), explains=explains
+        model=model,
+        user=user,
+        texts=list(texts),
+        ids=list(ids),
+        file_name=file_name[-255:],
+        explains=explains,
     )
     runner.enqueue(kinds.ESTIMATE_TEXTS, subject=str(batch.pk))
     return batch
+
+
+def recent_batches(*, model: TextModel, user: User) -> QuerySet[TextBatch]:
+    """The user's own lists of estimates that are still kept, the newest first."""
+    since = timezone.now() - KEEP_BATCHES
+    own = model.batches.filter(user=user, explains=False, created_at__gte=since)
+    return own.only("model", "file_name", "created_at").order_by("-id")
 
 
 def estimate_batch(job: Job) -> None:

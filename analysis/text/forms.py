@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.models import User
+from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from analysis.core.text.corpus import LabelledCorpus
@@ -12,10 +13,9 @@ from analysis.core.text.reading import read_corpus
 from analysis.core.text.screening import MAX_CHARACTERS
 from analysis.core.text.settings import LEAVE_ONE_OUT, LIMITS, TextSettings
 from analysis.text.training import LONGEST_NAME
-from surveys.core.tables import decode_text
 from surveys.models import MemberRole, Study
 from surveys.web.access import visible_studies
-from surveys.web.uploads import UploadField, id_column_field
+from surveys.web.uploads import UploadField, id_column_field, reading
 
 MAX_DICTIONARY_BYTES = 5_000_000
 METHOD_CHOICES = [
@@ -70,11 +70,12 @@ class OptionsForm(forms.Form):
         label=_("Use all linguistic feature groups, without forward selection"), required=False
     )
 
-    def settings(self) -> TextSettings:
+    def settings(self, request: HttpRequest) -> TextSettings:
         given = {one.name: self.cleaned_data.get(one.name) for one in fields(TextSettings)}
         given["select_groups"] = not self.cleaned_data["all_groups"]
         if upload := given["dictionary"]:
-            given["dictionary"] = decode_text(upload.read(), upload.name)
+            with reading(request, upload) as file:
+                given["dictionary"] = file.text()
         return TextSettings(**{name: value for name, value in given.items() if value is not None})
 
 
@@ -82,7 +83,7 @@ class SourceForm(forms.Form):
     name = forms.CharField(label=_("Name of the model"), max_length=LONGEST_NAME)
 
     @abstractmethod
-    def source(self) -> LabelledCorpus | Study:
+    def source(self, request: HttpRequest) -> LabelledCorpus | Study:
         """What the model learns from."""
 
 
@@ -93,16 +94,24 @@ class FileSourceForm(SourceForm):
         label=_("Columns of labels"),
         help_text=_("Scores, or two classes such as y and n. List names, or a range like O:N."),
     )
+    chance_of = forms.CharField(
+        label=_("Class to estimate (optional)"),
+        help_text=_(
+            "For labels with two classes, the one whose chance you want, such as “extravert”. "
+            "Separate those of different labels with commas."
+        ),
+        required=False,
+    )
     author = forms.CharField(
         label=_("Column of authors (optional)"),
         help_text=_("Needed if anyone wrote more than one text, to keep the test fair."),
         required=False,
     )
 
-    def source(self) -> LabelledCorpus:
-        upload = self.cleaned_data["file"]
-        columns = {name: self.cleaned_data[name] for name in ("text", "labels", "author")}
-        return read_corpus(upload.read(), upload.name, **columns)
+    def source(self, request: HttpRequest) -> LabelledCorpus:
+        given = {key: self.cleaned_data[key] for key in ("text", "labels", "author", "chance_of")}
+        with reading(request, self.cleaned_data["file"]) as file:
+            return read_corpus(file, **given)
 
 
 class StudySourceForm(SourceForm):
@@ -120,7 +129,7 @@ class StudySourceForm(SourceForm):
         studies = visible_studies(user, MemberRole.ANALYST).order_by("name")
         self.fields["study"].queryset = studies  # type: ignore[attr-defined]
 
-    def source(self) -> Study:
+    def source(self, request: HttpRequest) -> Study:
         return self.cleaned_data["study"]
 
 

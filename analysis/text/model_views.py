@@ -57,7 +57,12 @@ def model_view(write: MemberRole, *, needs_training: bool = True) -> Callable[[V
 
 
 def model_page(request: ModelRequest, model: TextModel, page: str, **context: Any) -> HttpResponse:
-    shared = {"model": model, "report": model.report, "method": METHODS[model.method]}
+    shared: dict[str, Any] = {
+        "model": model,
+        "report": model.report,
+        "method": METHODS[model.method],
+    }
+    shared["classes"] = list(queries.estimated_classes(model).items())
     return render(request, f"text/{page}.html", shared | {"can_train": request.can_train} | context)
 
 
@@ -82,10 +87,10 @@ def _new(request: ResearcherRequest, form: SourceForm, **context: Any) -> HttpRe
         try:
             model = training.create_model(
                 name=form.cleaned_data["name"],
-                source=form.source(),
+                source=form.source(request),
                 user=request.user,
                 method=options.cleaned_data["method"] or DEFAULT_METHOD,
-                settings=options.settings(),
+                settings=options.settings(request),
             )
         except InputError as error:
             form.add_error(None, str(error))
@@ -106,7 +111,7 @@ def accuracy(request: ModelRequest, model: TextModel) -> HttpResponse:
         return redirect("text_accuracy", model.pk)
     report = model.report
     figures = [charts.gain_chart(report), charts.calibration_chart(report)]
-    titles = map(charts.title_of, report["scales"])
+    titles = map(charts.estimate_title, report["scales"])
     chosen = report.get("chosen_groups") or [()] * len(report["labels"])
     return model_page(
         request,

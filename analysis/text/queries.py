@@ -16,7 +16,9 @@ FIGURE_COLUMNS = (
     *("method", "label", "n", "accuracy", "baseline_accuracy", "accuracy_low", "accuracy_high"),
     *("precision", "f_measure", "calibration_error", "mae", "baseline_mae", "rmse"),
     *("baseline_rmse", "correlation", "coverage", "mrr", "baseline_mrr", "size_reduction"),
+    "chance_of",
 )
+NO_BETTER = "On held-out authors, this did not clearly beat ignoring the text."
 
 
 def visible_models(user: User) -> QuerySet[TextModel]:
@@ -53,6 +55,17 @@ def model_named(name: str) -> TextModel:
     raise InputError(f"There is no trained text model {name!r}. {hint}")
 
 
+def estimated_classes(model: TextModel) -> dict[str, str]:
+    """For each label with two classes, the one whose chance is estimated."""
+    scales = model.report.get("scales", ())
+    return {scale["name"]: scale["classes"][1] for scale in scales if scale["classes"]}
+
+
+def warnings(model: TextModel) -> dict[str, str]:
+    """For each label whose gain over the baseline has a 95% interval that reaches zero."""
+    return {one["label"]: NO_BETTER for one in model.report["labels"] if one["gain_low"] <= 0}
+
+
 def compared(model: TextModel) -> list[dict[str, Any]]:
     """The figures of each method, on the same folds, in the catalogue's order."""
     found = model.comparison.get("methods") or {model.method: model.report}
@@ -69,9 +82,11 @@ def figure_rows(model: TextModel) -> list[list[Any]]:
     An outdated comparison is left out, because the rows have no column that could mark it.
     """
     results = [model.report] if comparison_is_outdated(model) else compared(model)
-    return [
-        [(figures | {"method": result["method"]}).get(column) for column in FIGURE_COLUMNS]
+    classes = estimated_classes(model)
+    rows = (
+        figures | {"method": result["method"], "chance_of": classes.get(figures.get("label"))}
         for result in results
         if "mean" in result
         for figures in (*result["labels"], *[result["mean"]] * (len(result["labels"]) > 1))
-    ]
+    )
+    return [[row.get(column) for column in FIGURE_COLUMNS] for row in rows]

@@ -15,6 +15,7 @@ import pytest
 
 from analysis.core import bundle
 from analysis.core.praise import files
+from analysis.core.praise.corpus_reader import CorpusReader
 from analysis.core.praise.reading import Unreadable, read_act
 from analysis.core.text.categories import parse_dic
 from analysis.core.text.reading import read_corpus
@@ -24,6 +25,7 @@ from surveys.core.errors import InputError
 from surveys.core.limits import MEGABYTE
 from surveys.core.study_file import read_questionnaire
 from surveys.core.tables import select_columns
+from surveys.core.tables.user_file import UserFile
 from tests.guards.test_parsers import COLUMNS, MANIFEST, TOML, packed
 
 
@@ -57,12 +59,12 @@ def wide_manifest():
 def corpus(rows, labels):
     header = ",".join(f"l{n}" for n in range(labels))
     content = f"text,{header}\n" + f"Some words{',1' * labels}\n" * rows
-    read_corpus(content.encode(), "c.csv", text="text", labels=f"l0:l{labels - 1}")
+    read_corpus(UserFile(content.encode(), "c.csv"), text="text", labels=f"l0:l{labels - 1}")
 
 
 def unpack(name, megabytes):
     line = gzip.compress((b"word " * 19_999 + b"\n") * 11)
-    for _ in files.read_corpus(io.BytesIO(line * megabytes), name):
+    for _ in CorpusReader(name).read(io.BytesIO(line * megabytes)):
         pass
 
 
@@ -82,7 +84,10 @@ CASES = [
         "1,000 categories",
         lambda: parse_dic("%\n" + "".join(f"{n} c\n" for n in range(10**5)) + "%"),
     ),
-    ("100,000 entries", lambda: files.read_lexicon(b"word,polarity\n" + b"a,1\n" * 100_001, "l")),
+    (
+        "100,000 entries",
+        lambda: files.read_lexicon(UserFile(b"word,polarity\n" + b"a,1\n" * 100_001, "l")),
+    ),
     ("limit of 500 MB", lambda: unpack("corpus.txt.gz", 5000)),
     ("limit of 200 MB", lambda: unpack("corpus.csv.gz", 5000)),
     ("15,000 acts", lambda: start_refit(name="n", labelled=[("lied", -1)] * 15_001, user=None)),

@@ -26,6 +26,7 @@ from surveys.core.importing.keys import read_keys
 from surveys.core.importing.plan import parse_scale
 from surveys.core.study_file import read_questionnaire
 from surveys.core.tables import select_columns
+from surveys.core.tables.user_file import UserFile
 from tests.guards.world import questionnaire, undone
 
 TOML = """title = "T"
@@ -54,10 +55,13 @@ PARSERS = {
     "scale": ("-3 to 3", parse_scale),
     "keys": ("id,trait,key\nE1,E,+\nE2,E,-1\n", lambda text: read_keys(text.encode(), "k.csv")),
     "dic": ("%\n1\tglad\n2\tsad\n%\nhapp*\t1\ncry\t02 1\n", parse_dic),
-    "lexicon": ("word,polarity\nglad,1\nsad,-2.5\n", lambda text: read_lexicon(text.encode(), "l")),
+    "lexicon": (
+        "word,polarity\nglad,1\nsad,-2.5\n",
+        lambda text: read_lexicon(UserFile(text.encode(), "l")),
+    ),
     "labels": (
         "act,label\nlied,bad\nhelped,good\n",
-        lambda text: read_labelled_acts(text.encode(), "l", act="act", label="label"),
+        lambda text: read_labelled_acts(UserFile(text.encode(), "l"), act="act", label="label"),
     ),
     "act": ("didn't keep her friend's promises", lambda text: search_terms(read_act(text))),
 }

@@ -26,9 +26,11 @@ def test_a_researcher_goes_from_a_corpus_to_survey_questions(install, page, tmp_
     assert_accessible(page)
 
     page.get_by_role("link", name="One act").click()
-    page.get_by_label("Act", exact=True).fill("kept a promise")
-    page.get_by_role("button", name="Judge").click()
+    page.get_by_role("button", name="kept a promise").click()
     page.get_by_text("3 positive", exact=True).wait_for()
+    page.get_by_label("Act", exact=True).fill("keeping promises")
+    page.get_by_role("button", name="Judge").click()
+    page.get_by_text("“keeping promises”").wait_for()
     expect(page.locator("#verdict")).to_have_text("Praiseworthy")
     assert_accessible(page)
 

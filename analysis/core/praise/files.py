@@ -1,26 +1,18 @@
-"""Reading what users bring: corpora, lists of acts, labels and lexicons."""
+"""Reading what users bring: lists of acts, labels and lexicons."""
 
-import gzip
-import io
-import zlib
-from collections.abc import Iterator, Sequence
-from pathlib import PurePath
-from typing import IO, cast
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from surveys.core.errors import InputError
 from surveys.core.labels import shorten
-from surveys.core.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, MEGABYTE, check_size
-from surveys.core.tables import decode_text, find_column, read_table
+from surveys.core.tables import find_column
 from surveys.core.tables.cells import numbers_in
-from surveys.core.tables.files import guess_encoding
 from surveys.core.tables.roster import read_column
 from surveys.core.tables.spelling import fold
+from surveys.core.tables.user_file import UserFile
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".sav", ".zsav", ".dta")
-LONGEST_LINE = 100_000
 MOST_LEXICON_ENTRIES = 100_000
 LONGEST_ENTRY = 100
 SIGN_WORDS = {
@@ -30,40 +22,19 @@ SIGN_WORDS = {
 }
 
 
-def read_corpus(file: IO[bytes], name: str, column: str = "") -> Iterator[tuple[str, float]]:
-    """Each line of a text or cell of a table, with the share of the file read so far."""
-    size = file.seek(0, io.SEEK_END)
-    file.seek(0)
-    is_packed = name.lower().endswith(".gz")
-    content = cast(IO[bytes], gzip.GzipFile(fileobj=file)) if is_packed else file
-    try:
-        if PurePath(name.lower().removesuffix(".gz")).suffix in TABLE_SUFFIXES:
-            cells = _text_column(content.read(MAX_FILE_BYTES + 1), name, column)
-            yield from ((cell, row / len(cells)) for row, cell in enumerate(cells))
-        else:
-            yield from ((line, file.tell() / size) for line in _lines(content, name))
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise InputError(f"{name} is damaged, or is not a gzip file.") from None
-    except UnicodeError:
-        raise InputError(f"{name} mixes encodings. Save it as UTF-8.") from None
-
-
-def read_acts(
-    content: bytes, name: str, column: str = "", id_column: str = ""
-) -> tuple[list[str], list[str]]:
+def read_acts(file: UserFile, column: str = "", id_column: str = "") -> tuple[list[str], list[str]]:
     """The acts and any IDs. The column is `act` unless named.
 
     If no column is named, a .txt file has an act on each line.
     """
-    if column or id_column or not name.lower().endswith(".txt"):
-        return read_column(content, name, column or "act", id_column)
-    lines = [line.strip() for line in decode_text(content, name).split("\n")]
+    if column or id_column or not file.name.lower().endswith(".txt"):
+        return read_column(file, column or "act", id_column)
+    lines = [line.strip() for line in file.text().split("\n")]
     return [line for line in lines if line and fold(line) != "act"], []
 
 
 def read_labelled_acts(
-    content: bytes,
-    name: str,
+    file: UserFile,
     *,
     act: str,
     label: str,
@@ -71,7 +42,7 @@ def read_labelled_acts(
     bad: Sequence[str] = (),
 ) -> list[tuple[str, int]]:
     """Acts with -1, 0 or 1. Values in neither `good` nor `bad` are bad, or neutral given both."""
-    table = read_table(content, name, expected=[act, label])
+    table = file.table([act, label])
     acts, labels = table[find_column(table, act)], table[find_column(table, label)]
     if good or bad:
         signs = _named_signs(labels, good, bad)
@@ -80,9 +51,9 @@ def read_labelled_acts(
     return _signed(acts, signs)
 
 
-def read_lexicon(content: bytes, name: str) -> dict[str, int]:
+def read_lexicon(file: UserFile) -> dict[str, int]:
     """A table with the columns `word` and `polarity`."""
-    table = read_table(content, name, expected=["word", "polarity"])
+    table = file.table(["word", "polarity"])
     words, polarity = (table[find_column(table, column)] for column in ("word", "polarity"))
     if len(table) > MOST_LEXICON_ENTRIES or (words.str.len() > LONGEST_ENTRY).any():
         raise InputError(
@@ -91,29 +62,7 @@ def read_lexicon(content: bytes, name: str) -> dict[str, int]:
     signs = _signs(polarity, "Use positive and negative, or numbers above and below zero.")
     if entries := {word: sign for word, sign in _signed(words, signs) if word and sign}:
         return entries
-    raise InputError(f"{name} has no positive or negative word.")
-
-
-def _lines(content: IO[bytes], name: str) -> Iterator[str]:
-    head = content.read(MEGABYTE)
-    content.seek(0)
-    if head.startswith(b"%PDF-"):
-        raise InputError(f"{name} is not a text file. Save it as text or CSV, in UTF-8.")
-    # A start that is plain ASCII says nothing about the rest of a long file.
-    is_plain = head.isascii() and b"\0" not in head
-    text = io.TextIOWrapper(content, "utf-8" if is_plain else guess_encoding(head, name))
-    while line := text.readline(LONGEST_LINE):
-        check_size(name, content.tell(), MAX_UNPACKED_BYTES)
-        yield line
-    text.detach()
-
-
-def _text_column(content: bytes, name: str, column: str) -> list[str]:
-    table = read_table(content, name, expected=[column] if column else [])
-    if column:
-        return table[find_column(table, column)].tolist()
-    best = max(table.columns, key=lambda one: (fold(one) == "text", table[one].str.len().sum()))
-    return table[best].tolist()
+    raise InputError(f"{file.name} has no positive or negative word.")
 
 
 def _signed(texts: pd.Series, signs: np.ndarray) -> list[tuple[str, int]]:

@@ -10,6 +10,7 @@ import shutil
 import tempfile
 from collections.abc import Sequence
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -63,16 +64,24 @@ def states(acts: Sequence[str]) -> np.ndarray:
     """(acts, dimensions). An act's state does not depend on the acts beside it."""
     FLAN_T5.require()
     tokenizer, translator = _loaded()
-    prompts = (PROMPT.format(_plain(act)) for act in acts)
-    results = translator.translate_batch(
-        [list(map(tokenizer.id_to_token, tokenizer.encode(prompt).ids)) for prompt in prompts],
-        max_batch_size=ACTS_AT_ONCE,
-        beam_size=1,
-        min_decoding_length=0,
-        max_decoding_length=1,
-        return_logits_vocab=True,
-    )
-    return np.array([np.array(result.logits[0][0]) for result in results])
+    encoded = (tokenizer.encode(PROMPT.format(_plain(act))).ids for act in acts)
+    prompts = [tuple(map(tokenizer.id_to_token, ids)) for ids in encoded]
+    # Padding changes the rounding, which 8 bits magnify. So a batch holds prompts of one length.
+    pending: dict[tuple[str, ...], Any] = {}
+    for _, group in groupby(sorted(set(prompts), key=len), key=len):
+        alike = list(group)
+        results = translator.translate_batch(
+            list(map(list, alike)),
+            max_batch_size=ACTS_AT_ONCE,
+            asynchronous=True,
+            beam_size=1,
+            min_decoding_length=0,
+            max_decoding_length=1,
+            return_logits_vocab=True,
+        )
+        pending.update(zip(alike, results, strict=True))
+    found = {prompt: np.array(one.result().logits[0][0]) for prompt, one in pending.items()}
+    return np.array([found[prompt] for prompt in prompts])
 
 
 def kept_states(acts: Sequence[str]) -> np.ndarray:

@@ -33,16 +33,28 @@ def check_size(texts: int, labels: int) -> None:
         raise InputError(f"There are {labels:,} labels. The limit is {MAX_LABELS}.")
 
 
+@dataclass(frozen=True)
+class ScreenedTexts:
+    texts: Sequence[str]
+    screen: Screen
+    refusals: Sequence[str]  # empty for a text that is accepted
+
+
+def screen_texts(texts: Sequence[str]) -> ScreenedTexts:
+    screen = Screen.learn(texts)
+    refusals = [reason.partition(":")[0].lower() for reason in screen.reasons(texts)]
+    return ScreenedTexts(texts, screen, refusals)
+
+
 def build_corpus(
-    texts: Sequence[str],
+    screened: ScreenedTexts,
     labels: Sequence[Label],
     values: np.ndarray,
     authors: Sequence[object] | None = None,
 ) -> LabelledCorpus:
     """Keep the usable texts. `values` is (texts, labels), with NaN for a missing label."""
+    texts, reasons = screened.texts, list(screened.refusals)
     check_size(len(texts), len(labels))
-    screen = Screen.learn(texts)
-    reasons = [reason.partition(":")[0].lower() for reason in screen.reasons(texts)]
     for row in np.flatnonzero(np.isnan(values).all(axis=1)):
         reasons[row] = reasons[row] or "no label"
     rows = np.flatnonzero([not reason for reason in reasons])
@@ -59,7 +71,7 @@ def build_corpus(
             )
         if np.ptp(truth.values[known, column]) == 0:
             raise InputError(f"{label.name} is the same for every text, so it cannot be learnt.")
-    return LabelledCorpus(kept, truth, rows, screen, left_out)
+    return LabelledCorpus(kept, truth, rows, screened.screen, left_out)
 
 
 def describe_left_out(left_out: dict[str, int]) -> str:

@@ -4,6 +4,7 @@ from typing import Any
 
 from analysis.jobs import runner
 from analysis.management.praise_options import add_corpus_options, chosen_corpus, chosen_settings
+from analysis.management.user_files import add_reading_options, reading
 from analysis.models.praise import PraiseJudge
 from analysis.praise.queries import named
 from surveys.core.spreadsheet import write_csv
@@ -26,16 +27,18 @@ class Command(PersenseCommand):
             parser.add_argument(
                 f"--{side}", metavar="VALUE", nargs="+", default=(), help=f"labels that mean {side}"
             )
+        add_reading_options(parser)
         add_corpus_options(parser)
 
     def handle(self, *, file: Path, name: str, **options: Any) -> None:
         from analysis.core.praise.files import read_labelled_acts
         from analysis.praise.refitting import start_refit
-        from surveys.core.tables import read_file
 
         columns = {key: options[key] for key in ("act", "label", "good", "bad")}
-        labelled = read_labelled_acts(read_file(file), file.name, **columns)
+        with reading(self, file, options) as table:
+            labelled = read_labelled_acts(table, **columns)
         corpus, settings = chosen_corpus(options), chosen_settings(options)
+        self.note(f"Refitting on {len(labelled):,} acts…")
         runner.run_now(
             start_refit(name=name, labelled=labelled, corpus=corpus, settings=settings, user=None)
         )

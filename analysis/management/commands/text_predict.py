@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
-from pathlib import Path
 from typing import Any
 
 from analysis.management.id_option import add_id_option
-from analysis.text.queries import model_named
+from analysis.management.user_files import add_reading_options, reading
+from analysis.text.queries import model_named, warnings
 from surveys.core.spreadsheet import write_csv
 from surveys.management.base import PersenseCommand
 
@@ -11,7 +11,7 @@ from surveys.management.base import PersenseCommand
 class Command(PersenseCommand):
     help = (
         "Estimate each label of each text, with a 95% interval. For two classes the estimate is "
-        "the probability of the high one."
+        "the probability of the one in the column chance_of."
     )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -19,13 +19,16 @@ class Command(PersenseCommand):
         parser.add_argument("file", help="a table with one text in each row")
         parser.add_argument("--text", metavar="COL", required=True, help="the column of texts")
         add_id_option(parser)
+        add_reading_options(parser)
 
     def handle(self, *, name: str, file: str, text: str, id_column: str, **options: Any) -> None:
         from analysis.text.estimating import ESTIMATE_COLUMNS, estimate_rows
-        from surveys.core.tables import read_file
         from surveys.core.tables.roster import read_column, with_ids
 
         model = model_named(name)
-        texts, ids = read_column(read_file(file), Path(file).name, text, id_column)
+        with reading(self, file, options) as table:
+            texts, ids = read_column(table, text, id_column)
         rows = estimate_rows(model=model, texts=texts)
         write_csv(self.stdout, *with_ids(ESTIMATE_COLUMNS, rows, ids))
+        for label, warning in warnings(model).items():
+            self.note(f"{label}: {warning}")

@@ -1,13 +1,13 @@
 from argparse import ArgumentParser
 from dataclasses import fields
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from analysis.core.text.methods import DEFAULT_METHOD, Family, method_named, methods_named
 from analysis.core.text.settings import LEAVE_ONE_OUT, LIMITS, TextSettings
 from analysis.jobs import kinds, runner
+from analysis.management.user_files import add_reading_options, reading
 from analysis.models.text import TextModel
-from analysis.text.queries import FIGURE_COLUMNS, compared, figure_rows
+from analysis.text.queries import FIGURE_COLUMNS, compared, estimated_classes, figure_rows, warnings
 from surveys.core.errors import InputError
 from surveys.core.spreadsheet import write_csv
 from surveys.management.base import PersenseCommand, number, whole_number
@@ -34,6 +34,10 @@ class Command(PersenseCommand):
         add("--name", required=True, help="what to call the model; an older one is replaced")
         add("--text", metavar="COL", help="the column of texts")
         add("--labels", metavar="COLS", help="columns of scores, or of two classes")
+        add(
+            "--chance-of", metavar="CLASSES", default="", help="of two classes, the one to estimate"
+        )
+        add_reading_options(parser)
         add("--author", metavar="COL", default="", help="keeps each author's texts in one fold")
         add("--study", metavar="SLUG", help="use a study's writing and scores, in place of a file")
         add("--method", metavar="NAME", default=DEFAULT_METHOD, help="default: %(default)s")
@@ -81,22 +85,21 @@ class Command(PersenseCommand):
 
     def source(self, options: dict[str, Any]) -> "LabelledCorpus | Study":
         from analysis.core.text.reading import read_corpus
-        from surveys.core.tables import read_file
 
         given = [bool(options[name]) for name in ("file", "text", "labels")]
         if options["study"] and not any(given):
             return study_named(options["study"])
         if options["study"] or not all(given):
             raise InputError("Give a FILE with --text and --labels, or else --study.")
-        columns = {name: options[name] for name in ("text", "labels", "author")}
-        return read_corpus(read_file(options["file"]), Path(options["file"]).name, **columns)
+        columns = {name: options[name] for name in ("text", "labels", "author", "chance_of")}
+        with reading(self, options["file"], options) as table:
+            return read_corpus(table, **columns)
 
     def settings(self, options: dict[str, Any]) -> TextSettings:
-        from surveys.core.tables import decode_text, read_file
-
         given = {one.name: options[one.name] for one in fields(TextSettings)}
         if path := given["dictionary"]:
-            given["dictionary"] = decode_text(read_file(path), Path(path).name) or "%"
+            with reading(self, path) as file:
+                given["dictionary"] = file.text() or "%"
         return TextSettings(**{name: value for name, value in given.items() if value is not None})
 
     def print_results(self, model: TextModel) -> None:
@@ -110,9 +113,9 @@ class Command(PersenseCommand):
         report, notes = model.report, []
         if report["parts"]:
             notes.append(f"It uses: {', '.join(report['parts'])}.")
-        for scale in report["scales"]:
-            if scale["classes"] and scale["classes"][1] not in ("y", "yes", "1"):
-                notes.append(f"{scale['name']}: estimates are the chance of {scale['classes'][1]}.")
+        for label, name in estimated_classes(model).items():
+            notes.append(f"{label}: estimates are the chance of “{name}”.")
+        notes += [f"{label}: {warning}" for label, warning in warnings(model).items()]
         notes += dict.fromkeys(result["note"] for result in compared(model))
         self.note(f"Stored {model.name!r}: {report['texts']:,} texts, {report['folds']} folds.")
         for note in filter(None, [describe_left_out(report["left_out"]), *notes]):

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from surveys.core.tables.columns import find_column, names_in
-from surveys.core.tables.reading import read_source
 from surveys.core.tables.source import Source
+from surveys.core.tables.user_file import UserFile
 
 
 @dataclass(frozen=True)
@@ -23,15 +23,13 @@ def roster_of(source: Source, id_column: str = "") -> Roster:
     return Roster((table.index - source.rows_above_data).tolist(), ids)
 
 
-def read_column(
-    content: bytes, name: str, column: str, id_column: str = ""
-) -> tuple[list[str], list[str]]:
+def read_column(file: UserFile, column: str, id_column: str = "") -> tuple[list[str], list[str]]:
     r"""A column's cells and their IDs, if asked for. A blank row keeps its place, as "".
 
-    >>> read_column(b"who,text\n007,Hello\n\n9,Bye\n", "new.csv", "text", "who")
+    >>> read_column(UserFile(b"who,text\n007,Hello\n\n9,Bye\n", "new.csv"), "text", "who")
     (['Hello', '', 'Bye'], ['007', '', '9'])
     """
-    source = read_source(content, name, expected=[column, *names_in(id_column)])
+    source = file.source([column, *names_in(id_column)])
     roster = roster_of(source, id_column)
 
     def in_place(cells: Sequence[str]) -> list[str]:

@@ -8,6 +8,7 @@ import pandas as pd
 from surveys.core.errors import Note
 from surveys.core.tables.files import decode_text, guess_encoding
 from surveys.core.tables.reading import notes_on_guess, read_source
+from surveys.core.tables.source import Source
 
 
 @dataclass
@@ -25,13 +26,16 @@ class UserFile:
     encoding: str | None = None
     notes: list[Note] = field(default_factory=list)
 
-    def table(self, expected: Sequence[str] = ()) -> pd.DataFrame:
-        """As `read_table` gives it."""
+    def source(self, expected: Sequence[str] = ()) -> Source:
         source = read_source(
             self.content, self.name, expected=expected, sheet=self.sheet, encoding=self.encoding
         )
         self.notes += source.notes
-        return source.cells.astype("str")
+        return source
+
+    def table(self, expected: Sequence[str] = ()) -> pd.DataFrame:
+        """As `read_table` gives it."""
+        return self.source(expected).cells.astype("str")
 
     def text(self) -> str:
         read_as = self.encoding or guess_encoding(self.content, self.name)
@@ -39,3 +43,13 @@ class UserFile:
         if not self.encoding:
             self.notes += notes_on_guess(text, self.name, read_as)
         return text
+
+    def plain_notes(self) -> list[str]:
+        return without_options(self.notes)
+
+
+def without_options(notes: Sequence[Note]) -> list[str]:
+    """The notes' wording for a user who has no way to name an encoding."""
+    return [
+        note if isinstance(note, str) else note.for_page({"encoding": "UTF-16"}) for note in notes
+    ]

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.core.praise import files, japanese, lexicons
+from analysis.core.praise.corpus_reader import CorpusReader
 from analysis.core.praise.encoders import Encoder
 from analysis.core.praise.evidence import Evidence, gather
 from analysis.core.praise.fitting import built_in_acts
@@ -19,6 +20,7 @@ from analysis.core.praise.reading import (
 )
 from analysis.core.praise.refitting import refit, weigh_categories
 from surveys.core.errors import InputError
+from surveys.core.tables.user_file import UserFile
 from tests.support import require
 
 
@@ -217,21 +219,22 @@ def test_the_built_in_list_is_readable_and_never_contradicts_itself():
 def test_a_corpus_reads_the_same_however_it_was_saved(encoding, name):
     content = "We met at the café, and José paid.\r\nIt’s kind of him.\r\n".encode(encoding)
     file = io.BytesIO(gzip.compress(content) if name.endswith("gz") else content)
-    read = [one for text, _ in files.read_corpus(file, name) for one in clean_sentences(text)]
+    read = [one for text, _ in CorpusReader(name).read(file) for one in clean_sentences(text)]
     assert read == ["We met at the café, and José paid.", "It’s kind of him."]
 
 
 def test_a_list_without_a_header_never_loses_its_first_act():
     content = b"lied, then ran\r\n\r\nhelped\r\n"
-    assert files.read_acts(content, "acts.txt") == (["lied, then ran", "helped"], [])
+    assert files.read_acts(UserFile(content, "acts.txt")) == (["lied, then ran", "helped"], [])
     with pytest.raises(InputError, match="no column 'act'"):
-        files.read_acts(b"lied\nhelped\n", "acts.csv")
+        files.read_acts(UserFile(b"lied\nhelped\n", "acts.csv"))
 
 
 def test_labels_are_words_or_signed_ratings_and_zero_one_must_be_explained():
     def read(labels, **options):
         content = "act,label\n" + "".join(f"act {n},{one}\n" for n, one in enumerate(labels))
-        table = files.read_labelled_acts(content.encode(), "a", act="act", label="label", **options)
+        file = UserFile(content.encode(), "a")
+        table = files.read_labelled_acts(file, act="act", label="label", **options)
         return [label for _, label in table]
 
     assert read(["Good", "neutral", "", "BAD"]) == read([2, 0, "", -1]) == [1, 0, -1]

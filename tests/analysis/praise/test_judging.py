@@ -92,8 +92,8 @@ def test_the_language_model_judges_what_words_alone_cannot(judge):
         "put bleach in his coffee": "not praiseworthy",
     }
     assert {row["act"]: row["verdict"] for row in judge(expected)} == expected
-    beside_others = states(["fed a cat", "left a very long and detailed note for the new tenant"])
-    assert beside_others[0] == pytest.approx(states(["FED A CAT."])[0], abs=0.02)
+    beside_others = states(["fed a cat", "left a very long note for the new tenant", "fed a dog"])
+    assert beside_others[0] == pytest.approx(states(["FED A CAT."])[0], abs=1e-4)
 
 
 def test_a_judge_refitted_with_the_language_model_needs_it(judge, write, monkeypatch):
@@ -154,6 +154,35 @@ def test_texts_archives_and_tables_are_indexed_once_and_corpora_stay_apart(judge
     assert "not found" in judge(["feed a cat"], "--corpus", "other")[0]["basis"]
     with pytest.raises(CommandError, match=r"There is no corpus 'd'\. Choose: c, other"):
         judge(["feed a cat"], "--corpus", "d")
+
+
+def test_the_same_text_read_another_way_replaces_its_earlier_copy(write):
+    table = write("b.csv", "id,post,reply\n1,I fed a cat in Łódź.,Well done\n".encode("cp1250"))
+
+    def add(*options):
+        notes = io.StringIO()
+        call_command("corpus_add", "c", table, *options, stderr=notes)
+        return sorted(CorpusSentence.objects.values_list("text", flat=True)), notes.getvalue()
+
+    guessed, notes = add()
+    assert "It was read as" in notes
+    assert "its column “post”" in notes
+    assert add("--text", "post")[0] == guessed
+    assert add("--text", "post", "--encoding", "cp1250")[0] == ["I fed a cat in Łódź."]
+    assert add("--text", "reply")[0] == ["I fed a cat in Łódź.", "Well done"]
+
+
+def test_a_guessed_encoding_is_noted_and_can_be_corrected(write):
+    acts, notes = (
+        write("acts.csv", "act\nhelped my friend Michał\n".encode("cp1250")),
+        io.StringIO(),
+    )
+    call_command("praise", acts, "--act", "act", stdout=io.StringIO(), stderr=notes)
+    assert "--encoding cp1250" in notes.getvalue()
+    (row,) = run("praise", acts, "--act", "act", "--encoding", "cp1250")
+    assert row["act"] == "helped my friend Michał"
+    with pytest.raises(CommandError, match="no encoding 'polish'"):
+        run("corpus_add", "c", write("a.txt", STORIES), "--encoding", "polish")
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,12 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
 from django.urls import reverse
 
 from analysis.core.text import embeddings
 from analysis.jobs import runner
 from analysis.models import Job
-from analysis.models.praise import ActList, Corpus, PraiseJudge, PraiseLexicon
+from analysis.models.praise import ActList, Corpus, CorpusFile, PraiseJudge, PraiseLexicon
 from surveys.accounts.services import ensure_user
 from surveys.core.questionnaire import Role
 from surveys.editor.services import publish
@@ -74,6 +75,39 @@ def test_nobody_reaches_anothers_things_and_only_admins_the_command_lines(client
     other.is_superuser = True
     other.save()
     assert "Letters home" in client.get(reverse("praise_corpora")).text
+
+
+def test_one_file_or_a_failed_refit_is_deleted_by_its_owner_alone(owner_client, upload):
+    upload("praise_corpora", "I kept my promise and was thanked.", "a.txt", name="c")
+    upload("praise_corpora", "He kept a promise and was punished.", "b.txt", name="c")
+    for _ in range(2):
+        upload("praise_judges", "act,label\nlied,bad\n", name="j", act="act", label="label")
+    ((_, refit),) = owner_client.get(reverse("praise_judges")).context["refits"]
+    stranger = Client()
+    stranger.force_login(ensure_user(email="other@example.org"))
+    for kind, thing in (("files", CorpusFile.objects.get(name="b.txt")), ("refits", refit)):
+        address = reverse("praise_delete", args=[kind, thing.pk])
+        replies = [one.post(address).status_code for one in (stranger, owner_client, owner_client)]
+        assert replies == [404, 302, 404]
+    assert not owner_client.get(reverse("praise_judges")).context["refits"]
+    query = {"act": "kept a promise", "corpus": Corpus.objects.get().pk}
+    assert owner_client.get(reverse("praise"), query).context["verdict"].evidence.counts == (1, 0)
+
+
+def test_a_judged_list_outlives_its_corpus_and_a_waiting_one_says_why_not(owner_client, upload):
+    upload("praise_corpora", "I kept my promise and was thanked.", "a.txt", name="c")
+    choices = {"corpus": Corpus.objects.get().pk, "method": "corpus"}
+    judged = upload("praise_lists", ACTS, **choices).url
+    file = SimpleUploadedFile("b.csv", ACTS.encode())
+    waiting = owner_client.post(reverse("praise_lists"), choices | {"file": file}).url
+    owner_client.post(reverse("praise_delete", args=["corpora", choices["corpus"]]))
+    runner.complete(Job.objects.filter(handler__startswith="praise"))
+    assert "corpus was deleted before" in owner_client.get(waiting).text
+    page = owner_client.get(judged)
+    assert "Deleted since this list was judged: its corpus" in page.text
+    assert (
+        "verdict" in owner_client.get(f"/praise/?act=lied&{page.context['same_choices']}").context
+    )
 
 
 def test_asking_twice_adds_each_act_once(owner_client, upload, study):

@@ -5,6 +5,7 @@ import pandas as pd
 
 from analysis.core.text.reading import read_corpus
 from analysis.core.text.simulation import simulate_writing
+from surveys.core.tables.user_file import UserFile
 
 OUTGOING = "Today I went to a loud party. Later I talked with everyone. I felt outgoing. " * 6
 RETIRING = "Today I stayed home alone. Later I avoided the crowd. I felt shy. " * 7
@@ -20,6 +21,6 @@ def table(people=60, *, seed=0, signal=1.0, sentences=20):
     return pd.DataFrame({"text": texts, **labels})
 
 
-def corpus(frame, labels="E,N", author=""):
+def corpus(frame, labels="E,N", **options):
     content = frame.to_csv(index=False).encode()
-    return read_corpus(content, "corpus.csv", text="text", labels=labels, author=author)
+    return read_corpus(UserFile(content, "corpus.csv"), text="text", labels=labels, **options)

@@ -1,6 +1,7 @@
 import csv
 import io
 
+import numpy as np
 import pytest
 from django.core.management import CommandError, call_command
 
@@ -34,11 +35,43 @@ def test_train_then_predict(train, tmp_path):
         "id;Text\n" + "".join(f"{row};{text}\n" for row, text in enumerate(texts)), "utf-8"
     )
     rows = run("text_predict", "m", file, "--text", "text")
-    assert list(rows[0]) == ["row", "label", "estimate", "low", "high", "reason"]
+    assert list(rows[0]) == [
+        "row",
+        "label",
+        "estimate",
+        "low",
+        "high",
+        "reason",
+        "chance_of",
+        "warning",
+    ]
     assert [row["row"] + row["label"] for row in rows] == [r + n for r in "1234" for n in "EN"]
     assert float(rows[0]["estimate"]) > 3.3 > 2.7 > float(rows[6]["estimate"])
     assert 0 < float(rows[1]["low"]) < float(rows[1]["estimate"]) < float(rows[1]["high"]) < 1
     assert all(row["reason"] and not row["estimate"] for row in rows[2:6])
+
+
+def test_estimates_name_their_class_and_say_when_they_are_no_better_than_guessing(tmp_path):
+    frame = planted.table(signal=3).replace({"y": "Calm", "n": "Tense"})
+    frame["coin"] = np.random.default_rng(0).choice(["heads", "tails"], len(frame))
+    frame.to_csv(file := tmp_path / "corpus.csv", index=False)
+
+    def estimates(*more):
+        columns = ["--text", "text", "--labels", "N,coin", "--folds", 3, "--method", "tfidf"]
+        figures = run("text_train", file, "--name", "m", *columns, *more)
+        rows = run("text_predict", "m", file, "--text", "text")[:2]
+        assert [row["chance_of"] for row in figures[:2]] == [row["chance_of"] for row in rows]
+        return rows
+
+    (tense, tails), (calm, _) = estimates(), estimates("--chance-of", "CALM")
+    assert [row["chance_of"] for row in (tense, calm, tails)] == ["tense", "calm", "tails"]
+    assert float(calm["estimate"]) == pytest.approx(1 - float(tense["estimate"]), abs=0.05)
+    assert abs(float(calm["estimate"]) - 0.5) > 0.1
+    assert not tense["warning"]
+    assert "did not clearly beat" in tails["warning"]
+    for chosen, cause in [("happy", "classes are: calm, tense"), ("calm,tense", "Both classes")]:
+        with pytest.raises(CommandError, match=cause):
+            estimates("--chance-of", chosen)
 
 
 def test_comparing_names_what_cannot_run(train):

@@ -59,6 +59,13 @@ def test_unusable_texts_are_left_out_and_counted():
         planted.corpus(frame[:20])
 
 
+@pytest.mark.parametrize("totals", [[180.5, 30], ["sum", "sum"]])
+def test_a_row_that_is_left_out_does_not_shape_the_labels(totals):
+    frame = planted.table(30).replace({"y": "1", "n": "0"})
+    with_totals = pd.concat([frame, pd.DataFrame([["Total", *totals]], columns=frame.columns)])
+    assert planted.corpus(with_totals).truth.labels == planted.corpus(frame).truth.labels
+
+
 def test_the_minimum_length_and_language_follow_the_corpus():
     posts = Screen.learn(["I had a very good day with my friends"] * 30)
     assert posts.reasons(["what a lovely day", "Quarterly results exceeded forecasts"]) == ["", ""]

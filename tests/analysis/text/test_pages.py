@@ -1,8 +1,14 @@
+from importlib import import_module
+from types import SimpleNamespace
+
 import pytest
+from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 
 from analysis.models.text import TextBatch, TextModel
 from analysis.text import training
+from analysis.text.queries import NO_BETTER
 from surveys.accounts.services import ensure_user
 from surveys.models import MemberRole
 from tests.analysis.text import planted
@@ -41,6 +47,41 @@ def test_many_texts_become_a_download_and_are_not_kept(owner_client, url, run_jo
     assert "Texts: 2. Refused: 1." in owner_client.get(batch).text
     assert owner_client.get(f"{batch}?csv").text.splitlines()[3].startswith("2,E,,,,Too short")
     assert TextBatch.objects.get().texts == []
+
+
+def test_a_files_estimates_are_found_again_by_their_sender_alone(owner_client, url, run_jobs):
+    file = SimpleUploadedFile("new.csv", f"text\nAt the café. {planted.OUTGOING}".encode("cp1252"))
+    page = owner_client.post(f"{url}/estimate/", {"file": file, "column": "text"}, follow=True)
+    assert "which gives “café" in page.text
+    link = f'href="{page.redirect_chain[0][0]}">new.csv<'
+    assert link in owner_client.get(f"{url}/estimate/").text
+    TextBatch.objects.update(user=ensure_user(email="other@example.org"))
+    assert link not in owner_client.get(f"{url}/estimate/").text
+
+
+def test_pages_name_the_class_and_mark_each_unsupported_estimate(owner_client, url, run_jobs):
+    model = TextModel.objects.get()
+    model.report["labels"][0]["gain_low"], model.report["labels"][1]["gain_low"] = 0.1, 0
+    model.save()
+    file = SimpleUploadedFile("new.csv", f"text\n{planted.OUTGOING}".encode())
+    batch = owner_client.post(f"{url}/estimate/", {"file": file, "column": "text"}).url
+    run_jobs("text_")
+    pasted = owner_client.post(f"{url}/estimate/", {"text": planted.OUTGOING})
+    for page in (pasted.text, owner_client.get(batch).text):
+        assert page.count("Unsupported</span>") == 1
+        assert 'chance of “y” <span class="badge warning">Unsupported' in page
+
+
+def test_estimates_stored_by_0_1_0_gain_their_class_and_warning(url, owner):
+    model = TextModel.objects.get()
+    model.report["labels"][0]["gain_low"], model.report["labels"][1]["gain_low"] = 0.1, 0
+    model.save()
+    rows = [[1, "E", 3, 2, 4, ""], [1, "N", 0.5, 0.4, 0.6, ""], [2, "N", None, None, None, "Short"]]
+    batch = TextBatch.objects.create(model=model, user=owner, result=rows)
+    migration = import_module("analysis.migrations.0006_notes_on_files_and_estimates")
+    migration.annotate_estimates(apps, SimpleNamespace(connection=connection))
+    batch.refresh_from_db()
+    assert [row[6:] for row in batch.result] == [["", ""], ["y", NO_BETTER], ["y", ""]]
 
 
 def test_estimates_keep_their_rows_and_ids_past_a_blank_row(owner_client, url, run_jobs):
