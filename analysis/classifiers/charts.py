@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext as _
 
-from analysis.classifiers.queries import GRID_MODELS, Cell
+from analysis.classifiers.queries import GRID_MODELS, Cell, GridRow, comparable_rows
 from analysis.core.grid import settings
 
 # Gains, as shares, at which a cell turns one shade darker.
@@ -18,6 +18,16 @@ def _shade(gain: float) -> str:
     """A cell's CSS class. Colour follows the gain, since an easy question has a high accuracy."""
     steps = sum(abs(gain) >= step for step in SHADE_STEPS)
     return f"{'above' if gain > 0 else 'below'} shade-{steps}"
+
+
+def mean_label(rows: list[GridRow]) -> str:
+    shared, scored = len(comparable_rows(rows)), sum(bool(row.cells) for row in rows)
+    if shared == scored:
+        return _("Mean of all questions")
+    return _("Mean of the questions that every model has scored (%(shared)d of %(all)d)") % {
+        "shared": shared,
+        "all": scored,
+    }
 
 
 def approximation_notes(used: set[str]) -> list[str]:

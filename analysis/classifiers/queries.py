@@ -4,7 +4,8 @@ Everything comes from stored results and jobs. Only `stale_models` loads answers
 """
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Container
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from django.db.models import Max
@@ -48,6 +49,9 @@ class GridRow:
     def baseline(self) -> float | None:
         return next((cell.baseline for cell in self.cells.values()), None)
 
+    def with_only(self, models: Container[str]) -> "GridRow":
+        return replace(self, cells={name: c for name, c in self.cells.items() if name in models})
+
 
 def stored_evaluations(study: Study, key: str | None = None) -> Stored:
     """By question and grouping, then by model. Their details are left unloaded."""
@@ -85,8 +89,15 @@ def mean_cell(cells: list[Cell]) -> Cell | None:
     return Cell(fmean(cell.accuracy for cell in cells), fmean(cell.baseline for cell in cells))
 
 
+def comparable_rows(rows: list[GridRow]) -> list[GridRow]:
+    """The questions with a score from every model that has any, as all do once training ends."""
+    models = {model for row in rows for model in row.cells}
+    return [row for row in rows if row.cells and row.cells.keys() == models]
+
+
 def model_means(rows: list[GridRow]) -> dict[str, Cell]:
-    """Each model's mean over the questions that it has scored."""
+    """Each model's mean, over the same questions: the `comparable_rows`."""
+    rows = comparable_rows(rows)
     means = {
         model: mean_cell([row.cells[model] for row in rows if model in row.cells])
         for model in GRID_MODELS

@@ -6,7 +6,7 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from analysis.classifiers.charts import approximation_notes, shaded
+from analysis.classifiers.charts import approximation_notes, mean_label, shaded
 from analysis.classifiers.queries import (
     GRID_MODELS,
     approximations_used,
@@ -21,6 +21,7 @@ from analysis.core.model_names import LIVE, MODEL_NAMES
 from analysis.core.prediction.targets import MIN_PEOPLE
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view
+from surveys.web.polling import is_unchanged
 
 QUESTIONS_PER_PAGE = 100
 
@@ -29,7 +30,7 @@ QUESTIONS_PER_PAGE = 100
 @study_view(MemberRole.VIEWER)
 def classifiers(request: StudyRequest, study: Study) -> HttpResponse:
     stamp, polling = results_stamp(study), "HX-Request" in request.headers
-    if polling and request.GET.get("seen") == stamp:
+    if is_unchanged(request, stamp):
         return HttpResponse(status=204)
     rows = classifier_grid(study)
     means = model_means(rows)
@@ -47,6 +48,8 @@ def classifiers(request: StudyRequest, study: Study) -> HttpResponse:
         "page": page,
         "rows": [(row, shaded(row.cells)) for row in page],
         "mean_baseline": next((mean.baseline for mean in means.values()), None),
+        "has_scores": any(row.cells for row in rows),
+        "mean_label": mean_label(rows),
         "means": shaded(means),
         "notes": approximation_notes(approximations_used(study)),
         "min_people": MIN_PEOPLE,

@@ -9,6 +9,7 @@ from analysis.core.prediction.explanations import TraitSplit
 from analysis.core.prediction.features import STYLES
 from analysis.core.prediction.importance import STABLE_AMONG
 from analysis.core.prediction.learning_curve import MORE_PEOPLE, SkillEstimate
+from analysis.prediction.pooling import Pools
 from analysis.prediction.question import Explained, Trait
 from surveys.core import charts
 from surveys.web.template_tags import percent
@@ -46,11 +47,11 @@ def stability_note() -> str:
     ) % {"folds": FOLDS, "few": STABLE_AMONG}
 
 
-def trait_charts(explained: Explained, class_names: list[str]) -> list[charts.Chart]:
+def trait_charts(explained: Explained, pools: Pools) -> list[charts.Chart]:
     """The trait whose high and low thirds differ most comes first."""
     splits = list(enumerate(zip(explained.traits, explained.explanation.by_trait, strict=True)))
     splits.sort(key=lambda each: -abs(each[1][1].gaps).sum())
-    return [_trait_chart(trait, split, place, class_names) for place, (trait, split) in splits]
+    return [_trait_chart(trait, split, place, pools) for place, (trait, split) in splits]
 
 
 def traits_against_items(explained: Explained) -> charts.Chart | None:
@@ -117,15 +118,13 @@ def _outlook(added: SkillEstimate, *, predictable: bool) -> str:
     return f"{answer} {estimate % amounts}"
 
 
-def _trait_chart(
-    trait: Trait, split: TraitSplit, place: int, class_names: list[str]
-) -> charts.Chart:
-    low, middle, high = split.shares.tolist()
-    widest = int(abs(split.gaps).argmax())
+def _trait_chart(trait: Trait, split: TraitSplit, place: int, pools: Pools) -> charts.Chart:
+    low, middle, high = map(pools.totals, split.shares)
+    widest = int(abs(split.gaps @ pools.members).argmax())
     summary = _("Scores on this trait vary too little to compare.")
     if any(low) and any(high):
         summary = _("“%(answer)s”: %(high)s of the highest third, %(low)s of the lowest.") % {
-            "answer": class_names[widest],
+            "answer": pools.names[widest],
             "high": charts.percent(high[widest]),
             "low": charts.percent(low[widest]),
         }
@@ -134,7 +133,7 @@ def _trait_chart(
         charts.Series(_("Middle"), middle, "baseline"),
         charts.Series(_("High"), high, charts.tone_of_trait(trait.key, place)),
     ]
-    return charts.bars(trait.name, summary, class_names, series)
+    return charts.bars(trait.name, summary, pools.names, series)
 
 
 def _skill(value: float) -> str:

@@ -6,14 +6,13 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import render
 
 from analysis.classifiers.charts import approximation_notes
+from analysis.classifiers.queries import TrainingStatus, training_status
 from analysis.core.model_names import MODEL_NAMES
 from analysis.core.prediction.significance import shuffles_for
 from analysis.core.prediction.targets import MIN_PEOPLE
 from analysis.core.prediction.verdicts import Verdict
 from analysis.dashboard import explanation_charts
 from analysis.fusion.views import fusion_context
-from analysis.jobs import kinds
-from analysis.jobs.state import job_state
 from analysis.prediction.charts import (
     answer_distribution,
     calibration_plot,
@@ -25,6 +24,7 @@ from analysis.prediction.question import QuestionReport, dominant_items, questio
 from analysis.prediction.verdicts import gain_of, headline, question_verdicts, strongest_first
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view
+from surveys.web.polling import is_unchanged
 
 
 @study_view(MemberRole.VIEWER)
@@ -53,19 +53,25 @@ def verdict_list(request: StudyRequest, study: Study) -> HttpResponse:
 
 @study_view(MemberRole.VIEWER)
 def question(request: StudyRequest, study: Study, key: str) -> HttpResponse:
+    # Read before the results, so that any stored meanwhile are still awaited.
+    training = training_status(study)
     verdicts = question_verdicts(study)
     keys = [each.question.key for each in verdicts]
     if key not in keys:
         raise Http404
     place = keys.index(key)
     report = question_report(study, verdicts[place])
+    awaited = _awaited(report, training)
+    if is_unchanged(request, awaited):
+        return HttpResponse(status=204)
     live, shuffles = report.summary.live, shuffles_for(len(keys))
     context = {
         "question": report.summary.question,
         "summary": report.summary,
         "live": live,
         "report": report,
-        "live_state": job_state(kinds.TRAIN_LIVE, study),
+        "live_state": training.live,
+        "awaited": awaited,
         "previous_key": keys[place - 1] if place else None,
         "next_key": keys[place + 1] if place + 1 < len(keys) else None,
         "shuffles": shuffles,
@@ -76,6 +82,19 @@ def question(request: StudyRequest, study: Study, key: str) -> HttpResponse:
     context |= _scores(report, request.GET.get("model")) | _explanations(report)
     context |= fusion_context(study, report.summary.question)
     return render(request, "dashboard/question.html", context)
+
+
+def _awaited(report: QuestionReport, training: TrainingStatus) -> str:
+    """The parts of the page that are still to come. It asks again until there are none."""
+    live, run = report.summary.live, training.live.result
+    is_scored = live is not None and live.skill is not None
+    parts = {
+        f"verdict after {run.revision if run else 0}": training.live.retraining
+        or (live is None and not training.live.has_stopped),
+        "explanation": is_scored and not report.explained,
+        "classifiers": is_scored and not report.classifiers and not training.has_stopped,
+    }
+    return ", ".join(part for part, is_due in parts.items() if is_due)
 
 
 def _scores(report: QuestionReport, model: str | None) -> dict[str, Any]:
@@ -102,7 +121,7 @@ def _explanations(report: QuestionReport) -> dict[str, Any]:
     return {
         "importances": explanation_charts.importance_rows(explained, report.class_names),
         "stability_note": explanation_charts.stability_note(),
-        "trait_charts": explanation_charts.trait_charts(explained, report.class_names),
+        "trait_charts": explanation_charts.trait_charts(explained, report.pools),
         "traits_against_items": explanation_charts.traits_against_items(explained),
         "learning_curve": explanation_charts.learning_curve(
             explained, predictable=report.predictable

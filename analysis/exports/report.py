@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.template.loader import render_to_string
 from django.utils import timezone
 
-from analysis.classifiers.charts import approximation_notes, shaded
+from analysis.classifiers.charts import approximation_notes, mean_label, shaded
 from analysis.classifiers.queries import (
     GRID_MODELS,
     approximations_used,
@@ -92,12 +92,14 @@ def _findings(study: Study) -> dict[str, Any]:
 
 def _classifiers(study: Study) -> dict[str, Any]:
     is_stale = bool(stale_models(study) - {LIVE})
-    rows = [row for row in classifier_grid(study) if row.cells.keys() - {LIVE}]
+    grid = classifier_grid(study)
+    rows = [row for row in grid if row.cells.keys() - {LIVE}]
     means = model_means(rows)
     return {
         "model_names": [MODEL_NAMES[model] for model in GRID_MODELS],
         "grid_rows": [(row, shaded(row.cells)) for row in rows],
         "grid_is_stale": is_stale,
+        "mean_label": mean_label(grid),
         "grid_means": shaded(means),
         "mean_baseline": next((mean.baseline for mean in means.values()), None),
         "approximations": approximation_notes(approximations_used(study)),

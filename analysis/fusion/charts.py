@@ -8,31 +8,38 @@ from analysis.classifiers.queries import GRID_MODELS, Cell
 from analysis.core.model_names import MODEL_NAMES
 from analysis.core.prediction.targets import Group
 from analysis.fusion.queries import Stage
+from analysis.prediction.pooling import Pools, pools_of
 from surveys.core import charts
+from surveys.core.questionnaire import Question
 from surveys.web.template_tags import points
 
 
-def distribution(
-    title: str, groups: Sequence[Group], counts: Sequence[int], tone: str
-) -> charts.Chart:
+def distribution(title: str, pools: Pools, counts: Sequence[int], tone: str) -> charts.Chart:
     shares = [count / sum(counts) for count in counts]
     return charts.bars(
         title,
         _("Always guessing the commonest answer is right %s of the time.")
         % charts.percent(max(shares)),
-        [group.name for group in groups],
-        [charts.Series(_("Share"), shares, tone)],
+        pools.names,
+        [charts.Series(_("Share"), pools.totals(shares), tone)],
         most=1,
     )
 
 
-def comparison_charts(before: Stage, after: Stage) -> list[charts.Chart]:
+def pooled(question: Question, groups: Sequence[Group], counts: Sequence[int]) -> Pools:
+    return pools_of([group.name for group in groups], counts, ordered=question.ordered)
+
+
+def comparison_charts(question: Question, before: Stage, after: Stage) -> list[charts.Chart]:
     """Those that the results so far allow."""
     figures = []
     if any(before.counts) and any(after.counts):
         figures += [
-            distribution(_("Answers before"), before.groups, before.counts, "baseline"),
-            distribution(_("Answers after"), after.groups, after.counts, "accent"),
+            distribution(title, pooled(question, stage.groups, stage.counts), stage.counts, tone)
+            for title, stage, tone in (
+                (_("Answers before"), before, "baseline"),
+                (_("Answers after"), after, "accent"),
+            )
         ]
     if before.cells and after.cells:
         figures += [_accuracies(before, after), _gains(before, after)]

@@ -29,6 +29,7 @@ from surveys.core.errors import InputError
 from surveys.core.questionnaire import Question
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view
+from surveys.web.polling import is_unchanged
 
 
 @require_http_methods(["GET", "POST"])
@@ -100,7 +101,7 @@ def go_back(request: StudyRequest, study: Study, key: str) -> HttpResponse:
 @require_safe
 @study_view(MemberRole.VIEWER)
 def comparison(request: StudyRequest, study: Study, key: str) -> HttpResponse:
-    if request.GET.get("seen") == _progress(study)["stamp"]:
+    if is_unchanged(request, _progress(study)["stamp"]):
         return HttpResponse(status=204)
     context = _comparison_context(study, question_or_404(study, key))
     return render(request, "fusion/comparison.html", {"fusion": context})
@@ -138,7 +139,7 @@ def _comparison_context(study: Study, question: Question) -> dict[str, Any]:
     context, record = _progress(study), queries.fusion_record(study, question)
     context |= {"key": question.key, "record": record}
     if record.after:
-        context["figures"] = comparison_charts(record.before, record.after)
+        context["figures"] = comparison_charts(question, record.before, record.after)
         context["notes"] = approximation_notes(approximations_used(study, question.key))
     return context
 

@@ -10,12 +10,13 @@ from django.views.decorators.http import require_POST
 
 from analysis.classifiers.queries import Cell
 from analysis.core.prediction.targets import MIN_PEOPLE, grouping_of
-from analysis.fusion.charts import distribution
+from analysis.fusion.charts import distribution, pooled
 from analysis.fusion.forms import FusionForm, layout_of
 from analysis.fusion.views import question_or_404
 from analysis.fusion.workbench import Preview, preview_fusion, suggest_fusions
 from analysis.prediction.charts import confusion_of
 from surveys.core.errors import InputError
+from surveys.core.questionnaire import Question
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view
 
@@ -30,7 +31,7 @@ def preview(request: StudyRequest, study: Study, key: str) -> HttpResponse:
         except InputError as error:
             form.add_error(None, str(error))
         else:
-            return render(request, "fusion/preview.html", _preview_context(found))
+            return render(request, "fusion/preview.html", _preview_context(form.question, found))
     return render(request, "fusion/preview.html", {"problems": form.problems()})
 
 
@@ -44,16 +45,16 @@ def suggestions(request: StudyRequest, study: Study, key: str) -> HttpResponse:
     return render(request, "fusion/suggestions.html", context)
 
 
-def _preview_context(found: Preview) -> dict[str, Any]:
+def _preview_context(question: Question, found: Preview) -> dict[str, Any]:
     stages = [(_("Original options"), found.before)]
     if grouping_of(found.groups):
         stages.append((_("These groups"), found.after))
     context: dict[str, Any] = {"preview": found, "min_people": MIN_PEOPLE, "figures": []}
+    pools = pooled(question, found.groups, found.counts)
     if any(found.counts):
-        context["figures"].append(distribution(_("Answers"), found.groups, found.counts, "accent"))
+        context["figures"].append(distribution(_("Answers"), pools, found.counts, "accent"))
     if found.after:
-        names = [group.name for group in found.groups]
-        context["figures"].append(confusion_of(_("Confusion matrix"), names, found.after.confusion))
+        context["figures"].append(confusion_of(_("Confusion matrix"), pools, found.after.confusion))
         context["stages"] = [
             (name, scores, Cell(scores.accuracy, scores.baseline_accuracy).gain)
             for name, scores in stages

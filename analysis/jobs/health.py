@@ -35,6 +35,10 @@ def check_health() -> dict[str, bool]:
     return {"database": database, "broker": broker, "workers": workers}
 
 
+def has_bulk_worker() -> bool:
+    return Lane.BULK in _lanes_with_workers()
+
+
 def _data_folder_has_room() -> bool:
     folder = settings.DATA_DIR
     return os.access(folder, os.W_OK) and shutil.disk_usage(folder).free >= LEAST_FREE_BYTES

@@ -78,6 +78,7 @@ EXPLAIN = register(
     "explaining.explain_study", "analysis.prediction.explaining.explain_study", after_change=3
 )
 REFRESH_SUMMARIES = register("summaries.refresh", "analysis.jobs.summaries.refresh", after_change=0)
+SUMMARISE = register("summaries.for_page", "analysis.jobs.summaries.summarise_for_page")
 TRAIN_UNFILTERED = register(
     "unfiltered.train_on_everyone",
     "analysis.quality.unfiltered.train_on_everyone",

@@ -5,6 +5,7 @@ A `summarise` function is at module level, and returns JSON (None, not NaN) abou
 
 from collections.abc import Callable
 from contextlib import suppress
+from contextvars import ContextVar
 from copy import copy
 from datetime import timedelta
 from typing import Any
@@ -13,17 +14,25 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from analysis.jobs import runner
+from analysis.jobs import kinds, runner
 from analysis.jobs.debounce import is_large, only_arrivals_since
+from analysis.jobs.state import current_job
 from analysis.models import Job, Pulse, Summary
+from surveys.core.questionnaire import Role
 from surveys.models import Study
-from surveys.studies.queries import erased_since
+from surveys.studies import responses
+from surveys.studies.queries import erased_since, pooled_questionnaire
 from surveys.studies.revisions import lock_study
 from surveys.web.access import StudyRequest
 
 Summarise = Callable[[Study], dict[str, Any]]
 MayLag = Callable[[Summary], bool]
 LAG_WITHOUT_A_WORKER = timedelta(minutes=5)
+# In items. The cost of a summary grows at least with their square.
+WIDE_STUDY = 200
+PROGRESS_STEP = 0.05
+
+_job_under_way: ContextVar[Job | None] = ContextVar("job_under_way", default=None)
 
 
 def current(study: Study, summarise: Summarise) -> dict[str, Any]:
@@ -32,7 +41,7 @@ def current(study: Study, summarise: Summarise) -> dict[str, Any]:
 
 
 def for_page(request: StudyRequest, summarise: Summarise) -> dict[str, Any]:
-    """As `current`, but a large study's may lag. Then study.html says how old it is."""
+    """As `current`, but a slow study's may lag. Then study.html says how old it is."""
     study = request.study
     summary = stored(study, summarise, awaits_a_worker) or compute(study, summarise)
     if summary.revision < study.revision:
@@ -53,17 +62,26 @@ def stored(study: Study, summarise: Summarise, may_lag: MayLag | None = None) ->
 
 
 def awaits_a_worker(summary: Summary) -> bool:
-    """A large study takes too long to summarise in a request, so a worker does it."""
+    """While a worker brings a slow study's summary up to date, pages show the stored one."""
     lately = timezone.now() - LAG_WITHOUT_A_WORKER
-    return is_large(summary.study) and (
+    return is_slow(summary.study) and (
         summary.computed_at > lately or Pulse.objects.filter(at__gt=lately).exists()
+    )
+
+
+def is_slow(study: Study) -> bool:
+    """Whether it is too long or too wide to summarise in a request."""
+    return is_large(study) or (
+        len(pooled_questionnaire(study).with_role(Role.ITEM)) > WIDE_STUDY
+        and responses.finished(study).exists()
     )
 
 
 def compute(study: Study, summarise: Summarise) -> Summary:
     """Summarise now, and store the result unless someone was erased meanwhile."""
-    name, data = _name_of(summarise), summarise(study)
-    fields = {"revision": study.revision, "data": data, "computed_at": timezone.now()}
+    # Dated from the start, since a change made meanwhile may be missing from it.
+    name, started = _name_of(summarise), timezone.now()
+    fields = {"revision": study.revision, "data": summarise(study), "computed_at": started}
     with suppress(Study.DoesNotExist), transaction.atomic():
         lock_study(copy(study))
         if not erased_since(study):
@@ -81,6 +99,37 @@ def refresh(job: Job) -> None:
             summary.delete()
         else:
             current(study, summarise)
+
+
+def queue(study: Study, summarise: Summarise) -> Job:
+    """For a page that is waiting for this summary."""
+    arguments = {"name": _name_of(summarise)}
+    return runner.enqueue(
+        kinds.SUMMARISE, subject=_subject(study, summarise), study=study, arguments=arguments
+    )
+
+
+def latest_job(study: Study, summarise: Summarise) -> Job | None:
+    return current_job(kinds.SUMMARISE, _subject(study, summarise))
+
+
+def summarise_for_page(job: Job) -> None:
+    token = _job_under_way.set(job)
+    try:
+        current(runner.study_of(job), import_string(job.arguments["name"]))
+    finally:
+        _job_under_way.reset(token)
+
+
+def report(progress: float) -> None:
+    """A slow `summarise` function calls this as it goes, for a page that may be waiting."""
+    if (job := _job_under_way.get()) and progress >= job.progress + PROGRESS_STEP:
+        job.progress = progress
+        runner.report(job, progress)
+
+
+def _subject(study: Study, summarise: Summarise) -> str:
+    return f"{study.slug} {_name_of(summarise)}"
 
 
 def _name_of(summarise: Summarise) -> str:

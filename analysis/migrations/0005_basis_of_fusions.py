@@ -1,7 +1,9 @@
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
-def derive_basis(apps, schema_editor):
+def derive_basis(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """A fusion older than the study's first real answer was planned, whatever was ticked."""
     fusions = apps.get_model("analysis", "Fusion").objects.using(schema_editor.connection.alias)
     for fusion in fusions.select_related("study"):

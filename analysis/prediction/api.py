@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from django.http import JsonResponse
 from ninja import Field, Router, Schema
 
-from analysis.prediction.predicting import items_in_records, predict_answers
+from analysis.prediction.predicting import predict_people, profiles_in_records
 from surveys.models import MemberRole
 from surveys.web.access import study_for
 from surveys.web.api import ApiRequest, Slug, replies
@@ -19,7 +19,7 @@ MOST_PEOPLE = 500
 class People(Schema):
     people: Annotated[
         list[dict[str, float | str | None]],
-        Field(min_length=1, max_length=MOST_PEOPLE, description="Answers by item key."),
+        Field(min_length=1, max_length=MOST_PEOPLE, description="By item key or trait key."),
     ]
 
 
@@ -32,13 +32,13 @@ class PredictedOption(Schema):
 
 @router.post("/studies/{slug}/predictions", response=replies(list[PredictedOption]))
 def predict(request: ApiRequest, slug: Slug, asked: People) -> Any:
-    """Every item needs its key; null is no answer. `row` counts people from 1."""
+    """Give every item, or else every trait score; null is unknown. `row` counts people from 1."""
     study, _role = study_for(request.auth, slug, MemberRole.VIEWER)
-    items = items_in_records(study=study, records=asked.people)
-    predictions = predict_answers(study=study, items=items)
+    profiles = profiles_in_records(study=study, records=asked.people)
+    predictions = predict_people(study=study, profiles=profiles)
     rows = [
         {"row": row + 1, "question": each.question.key, "option": option.value, "probability": p}
-        for row in range(len(items))
+        for row in range(len(profiles))
         for each in predictions
         for option, p in zip(each.options, each.probabilities[row].tolist(), strict=True)
     ]

@@ -6,6 +6,7 @@ from analysis.core.metrics import CalibrationBin, calibration_error
 from analysis.core.model_names import MODEL_NAMES
 from analysis.core.prediction.verdicts import Verdict
 from analysis.models import Evaluation
+from analysis.prediction.pooling import Pools
 from analysis.prediction.question import QuestionReport
 from analysis.prediction.verdicts import QuestionVerdict, gain_of, strongest_first
 from surveys.core import charts
@@ -47,8 +48,8 @@ def answer_distribution(report: QuestionReport) -> charts.Chart:
     return charts.bars(
         _("Answers"),
         _("The commonest answer is “%(answer)s”, given by %(share)s of %(people)s people.") % facts,
-        report.class_names,
-        [charts.Series(_("Share"), [count / people for count in report.counts])],
+        report.pools.names,
+        [charts.Series(_("Share"), [n / people for n in report.pools.totals(report.counts)])],
     )
 
 
@@ -90,10 +91,14 @@ def classifier_note(report: QuestionReport) -> str:
 
 def confusion(report: QuestionReport, row: Evaluation) -> charts.Chart:
     title = _("Confusion matrix: %s") % MODEL_NAMES[row.model]
-    return confusion_of(title, report.class_names, row.details["confusion"])
+    return confusion_of(title, report.pools, row.details["confusion"])
 
 
-def confusion_of(title: str, names: list[str], counts: list[list[int]]) -> charts.Chart:
+def confusion_of(title: str, pools: Pools, counts: list[list[int]]) -> charts.Chart:
+    names = pools.names
+    summary = _("Rows are what people answered, and columns are the held-out predictions.")
+    if len(names) < len(counts):
+        summary += " " + _("Answers are pooled here, so a guess on the diagonal may be wrong.")
     # Columns are too narrow for wording, so they carry the rows' letters or numbers.
     if max(map(len, names)) <= 3:
         rows = columns = names
@@ -102,10 +107,10 @@ def confusion_of(title: str, names: list[str], counts: list[list[int]]) -> chart
         rows = [f"{place}. {name}" for place, name in zip(columns, names, strict=True)]
     return charts.heatmap(
         title,
-        _("Rows are what people answered, and columns are the held-out predictions."),
+        summary,
         rows,
         columns,
-        counts,
+        (pools.members.T @ counts @ pools.members).tolist(),
         form=charts.whole,
         corner=_("Answered ↓ Guessed →"),
         label_characters=18,

@@ -64,10 +64,10 @@ class RespondentForm(forms.Form):
 
 class ItemFileForm(forms.Form):
     file = UploadField(
-        label=_("Item answers"),
+        label=_("File"),
         help_text=_(
-            "CSV, Excel, SPSS or Stata, with a row per person and a column per item, "
-            "headed by its key or wording. The file is not stored."
+            "CSV, Excel, SPSS or Stata, with a row per person and a column for each item, "
+            "or else for each trait. Head them by key or wording. The file is not stored."
         ),
         limit=20 * 1024 * 1024,
     )

@@ -1,7 +1,7 @@
 """Predicting answers with a study's served model, for commands, pages and the API.
 
-`items_in_file` and `items_in_records` read people's item answers into a matrix. The `predict_`
-functions turn that matrix, or trait scores, into probabilities, and `predictions_csv` into CSV.
+`profiles_in_file` and `profiles_in_records` read people's item answers or trait scores. The
+`predict_` functions turn those into probabilities, and `predictions_csv` into CSV.
 """
 
 import io
@@ -12,11 +12,10 @@ from itertools import zip_longest
 import numpy as np
 import pandas as pd
 
-from analysis.core.prediction.item_files import item_points, read_items
+from analysis.core.prediction.profiles import Profiles, profiles_in, read_profiles
 from analysis.prediction.served import Prediction, Predictor
 from surveys.core.errors import InputError
 from surveys.core.limits import MAX_COLUMNS
-from surveys.core.questionnaire import Role
 from surveys.core.spreadsheet import write_csv
 from surveys.core.tables.roster import Roster
 from surveys.models import Study
@@ -31,38 +30,37 @@ def predict_answers(*, study: Study, items: np.ndarray) -> list[Prediction]:
     return _predictor(study).from_items(items)
 
 
-def predict_from_traits(*, study: Study, scores: Mapping[str, float]) -> list[Prediction]:
-    """For one person or audience known only by trait scores. A trait left out is average."""
-    return _predictor(study).from_traits(scores)
+def predict_people(*, study: Study, profiles: Profiles) -> list[Prediction]:
+    return _predict(_predictor(study), profiles)
 
 
-def predict_audience(*, study: Study, items: np.ndarray) -> list[Prediction]:
+def predict_audience(*, study: Study, profiles: Profiles) -> list[Prediction]:
     """The expected answer shares of a group: the mean of its members' probabilities."""
     predictor = _predictor(study)
     totals = [
         [each.probabilities.sum(axis=0, keepdims=True) for each in predictions]
-        for predictions in _in_batches(predictor, items)
+        for predictions in _in_batches(predictor, profiles)
     ]
     return [
-        replace(each, probabilities=np.sum(parts, axis=0) / len(items))
-        for each, *parts in zip(predictor.from_items(items[:0]), *totals, strict=True)
+        replace(each, probabilities=np.sum(parts, axis=0) / len(profiles))
+        for each, *parts in zip(_predict(predictor, profiles[:0]), *totals, strict=True)
     ]
 
 
-def predictions_csv(*, study: Study, items: np.ndarray, roster: Roster) -> Iterator[str]:
+def predictions_csv(*, study: Study, profiles: Profiles, roster: Roster) -> Iterator[str]:
     """Stream a line per person, question and option. Errors are raised before any output."""
     predictor = _predictor(study)
     # One template holds a person's lines, so that names are quoted once and not once per person.
     endings = [
         _csv_line(each.question.key, option.value).replace("%", "%%") + ",%.10g"
-        for each in predictor.from_items(items[:0])
+        for each in _predict(predictor, profiles[:0])
         for option in each.options
     ]
 
     def pieces() -> Iterator[str]:
         yield _csv_line(*COLUMNS, *(["id"] if roster.ids else [])) + "\r\n"
         people = zip_longest(roster.rows, roster.ids)
-        for predictions in _in_batches(predictor, items) if endings else ():
+        for predictions in _in_batches(predictor, profiles) if endings else ():
             lines = []
             for chances in np.hstack([each.probabilities for each in predictions]).tolist():
                 row, person_id = next(people)
@@ -75,24 +73,27 @@ def predictions_csv(*, study: Study, items: np.ndarray, roster: Roster) -> Itera
     return pieces()
 
 
-def items_in_file(
+def profiles_in_file(
     *, study: Study, content: bytes, name: str, missing: Collection[str] = (), id_column: str = ""
-) -> tuple[np.ndarray, Roster]:
-    """The matrix that `predict_answers` takes, and who is in each of its rows."""
-    items = pooled_questionnaire(study).with_role(Role.ITEM)
-    return read_items(
-        content, name, items, missing=[*missing, *_missing_at_import(study)], id_column=id_column
+) -> tuple[Profiles, Roster]:
+    return read_profiles(
+        content,
+        name,
+        pooled_questionnaire(study),
+        missing=missing,
+        missing_answers=_missing_at_import(study),
+        id_column=id_column,
     )
 
 
-def items_in_records(*, study: Study, records: Sequence[Mapping[str, object]]) -> np.ndarray:
-    """The matrix that `predict_answers` takes, from a mapping per person. None is no answer."""
-    items = pooled_questionnaire(study).with_role(Role.ITEM)
+def profiles_in_records(*, study: Study, records: Sequence[Mapping[str, object]]) -> Profiles:
+    """From a mapping per person. None is no answer."""
     if len({key for record in records for key in record}) > MAX_COLUMNS:
         raise InputError(f"The people have more than {MAX_COLUMNS:,} different keys between them.")
     cells = [{k: "" if v is None else str(v).strip() for k, v in one.items()} for one in records]
     table = pd.DataFrame(cells, index=range(1, len(cells) + 1), dtype=str).fillna("")
-    return item_points(table, "The request", items, _missing_at_import(study))
+    asked = pooled_questionnaire(study)
+    return profiles_in(table, "The request", asked, missing_answers=_missing_at_import(study))
 
 
 def _predictor(study: Study) -> Predictor:
@@ -101,9 +102,15 @@ def _predictor(study: Study) -> Predictor:
     raise InputError(f"{study.slug!r} has no model yet. It is trained as soon as answers arrive.")
 
 
-def _in_batches(predictor: Predictor, items: np.ndarray) -> Iterator[list[Prediction]]:
-    for start in range(0, len(items), PEOPLE_AT_ONCE):
-        yield predictor.from_items(items[start : start + PEOPLE_AT_ONCE])
+def _predict(predictor: Predictor, profiles: Profiles) -> list[Prediction]:
+    if not profiles.traits:
+        return predictor.from_items(profiles.values)
+    return predictor.from_traits(dict(zip(profiles.traits, profiles.values.T, strict=True)))
+
+
+def _in_batches(predictor: Predictor, profiles: Profiles) -> Iterator[list[Prediction]]:
+    for start in range(0, len(profiles), PEOPLE_AT_ONCE):
+        yield _predict(predictor, profiles[start : start + PEOPLE_AT_ONCE])
 
 
 def _csv_line(*cells: str) -> str:

@@ -11,6 +11,7 @@ from analysis.core.prediction.targets import complete_groups
 from analysis.core.prediction.verdicts import Verdict
 from analysis.models import Evaluation
 from analysis.prediction.data import groups_of
+from analysis.prediction.pooling import Pools, pools_of
 from analysis.prediction.verdicts import QuestionVerdict
 from surveys.models import Study
 
@@ -58,6 +59,12 @@ class QuestionReport:
     @property
     def predictable(self) -> bool:
         return self.summary.verdict == Verdict.PREDICTABLE
+
+    @property
+    def pools(self) -> Pools:
+        """The classes as charts show them."""
+        counts = self.counts or [0] * len(self.class_names)
+        return pools_of(self.class_names, counts, ordered=self.summary.question.ordered)
 
     @property
     def classifiers(self) -> list[Evaluation]:

@@ -81,6 +81,10 @@ class Predictor:
     def _from_items(self) -> LiveModel:
         return unpack_model(self.served.from_items)
 
+    @cached_property
+    def _from_traits(self) -> LiveModel:
+        return unpack_model(self.served.from_traits)
+
     def from_items(self, items: np.ndarray, model: LiveModel | None = None) -> list[Prediction]:
         """`items` is (people, items) in scale points, as `Dataset.item_points`; NaN is missing."""
         column_of = {
@@ -97,10 +101,13 @@ class Predictor:
                 as_trained[:, at] = items[:, column_of[key]]
         return self._predict(model or self._from_items, as_trained)
 
-    def from_traits(self, scores: Mapping[str, float]) -> list[Prediction]:
-        """For one person or audience known only by trait scores. A trait left out is average."""
-        row = np.array([[scores.get(trait.key, np.nan) for trait in self.layout.traits]])
-        return self._predict(unpack_model(self.served.from_traits), row)
+    def from_traits(self, scores: Mapping[str, float | np.ndarray]) -> list[Prediction]:
+        """From a score, or an array of people's scores, by trait key. One left out is average."""
+        people = max(map(np.size, scores.values()), default=1)
+        as_trained = np.empty((people, len(self.layout.traits)))
+        for at, trait in enumerate(self.layout.traits):
+            as_trained[:, at] = scores.get(trait.key, np.nan)
+        return self._predict(self._from_traits, as_trained)
 
     def model_without(self, response_id: int) -> LiveModel | None:
         """A model that never saw this response. None if a retrain has just replaced this one."""
@@ -118,8 +125,9 @@ class Predictor:
 
     def _predict(self, model: LiveModel, inputs: np.ndarray) -> list[Prediction]:
         predictions = []
+        # A fold's model has the shares of its own training rows, not of everyone.
         for served, chances, shares in zip(
-            self.layout.questions, model.predict(inputs), model.shares, strict=True
+            self.layout.questions, model.predict(inputs), self._from_items.shares, strict=True
         ):
             if served.key not in self.questionnaire.positions:
                 continue

@@ -52,30 +52,34 @@ def respondent(request: StudyRequest, study: Study) -> HttpResponse:
 
 @study_view(MemberRole.ANALYST)
 def upload(request: StudyRequest, study: Study) -> HttpResponseBase:
-    form = ItemFileForm(request.POST, request.FILES) if request.method == "POST" else ItemFileForm()
-    context: dict[str, Any] = {"form": form}
-    if form.is_valid():
-        # The other explorer pages should not wait for pandas.
-        from analysis.prediction.predicting import items_in_file
-
-        file, missing = form.cleaned_data["file"], [form.cleaned_data["missing"]]
+    """Problems take the board's place, so that the form, with its chosen file, is left alone."""
+    context: dict[str, Any] = {"form": ItemFileForm(initial=request.POST.dict())}
+    form = ItemFileForm(request.POST, request.FILES)
+    if request.method == "POST" and form.is_valid():
+        file = form.cleaned_data["file"]
         try:
-            items, roster = items_in_file(
+            profiles, roster = predicting.profiles_in_file(
                 study=study,
                 content=file.read(),
                 name=file.name,
-                missing=missing,
+                missing=[form.cleaned_data["missing"]],
                 id_column=form.cleaned_data["id_column"],
             )
             if "download" in request.POST:
-                pieces = predicting.predictions_csv(study=study, items=items, roster=roster)
+                pieces = predicting.predictions_csv(study=study, profiles=profiles, roster=roster)
                 return _download(study, pieces)
-            board = ranked_board(study, predicting.predict_audience(study=study, items=items))
+            board = ranked_board(study, predicting.predict_audience(study=study, profiles=profiles))
         except InputError as error:
-            form.add_error("file", error.message.text)
+            context["problems"] = [error.message.text]
         else:
-            title = ngettext("The person in %(file)s", "The %(n)d people in %(file)s", len(items))
-            context |= _showing(title % {"n": len(items), "file": file.name}, board)
+            people = len(profiles)
+            title = ngettext("The person in %(file)s", "The %(n)d people in %(file)s", people)
+            context |= _showing(title % {"n": people, "file": file.name}, board)
+            context["from_traits"] = bool(profiles.traits)
+    elif request.method == "POST":
+        context["problems"] = [
+            f"{field.label}: {error}" for field in form for error in field.errors
+        ]
     return _page(request, study, "file", context)
 
 

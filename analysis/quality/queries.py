@@ -8,6 +8,7 @@ import numpy as np
 from django.db.models import Count
 from django.utils.translation import gettext as _
 
+from analysis.jobs import summaries
 from analysis.quality.screening import Screened, load_screened, rules_of
 from analysis.scales.queries import describe_scales
 from surveys.core.careless.catalogue import COLUMNS, INDICES
@@ -135,7 +136,11 @@ def preview_rules(study: Study, rules: Rules) -> RulesPreview:
 def summarise_quality(study: Study) -> dict[str, Any]:
     """All that the Quality pages show about the sample as a whole."""
     screened = load_screened(study, responses.finished(study))
+    summaries.report(0.1)
     dataset, indices = screened.fieldwork.dataset, screened.indices
+    summaries.report(0.5)
+    of_analysed = describe_scales(dataset.take(screened.included))
+    summaries.report(0.75)
     flags = raised_flags(indices)
     scores = indices["careless_score"][~np.isnan(indices["careless_score"])]
     return count_exclusions(screened, rules_of(study)) | {
@@ -143,7 +148,7 @@ def summarise_quality(study: Study) -> dict[str, Any]:
         "flags": [[reason, int(raised.sum())] for reason, raised in flags.items()],
         "indices": {index.key: _spread(indices[index.key]) for index in INDICES},
         "scores": np.histogram(scores.clip(SCORE_BINS[0], SCORE_BINS[-1]), SCORE_BINS)[0].tolist(),
-        "scales_of_analysed": describe_scales(dataset.take(screened.included)),
+        "scales_of_analysed": of_analysed,
         "scales_of_everyone": describe_scales(dataset),
     }
 

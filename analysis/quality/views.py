@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from analysis.jobs import summaries
+from analysis.jobs.waiting import waits_for
 from analysis.quality import exclusions
 from analysis.quality.charts import flow_chart, score_chart
 from analysis.quality.comparison import compare_exclusions
@@ -30,6 +31,7 @@ from surveys.web.access import StudyRequest, study_view
 
 
 @study_view(MemberRole.VIEWER)
+@waits_for(summarise_quality, "quality/base.html")
 def overview(request: StudyRequest, study: Study) -> HttpResponse:
     summary = summaries.for_page(request, summarise_quality)
     context = {
@@ -42,6 +44,7 @@ def overview(request: StudyRequest, study: Study) -> HttpResponse:
 
 
 @study_view(MemberRole.VIEWER)
+@waits_for(summarise_quality, "quality/base.html")
 def indices(request: StudyRequest, study: Study) -> HttpResponse:
     summary = summaries.for_page(request, summarise_quality)
     context = {

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from analysis.core.psychometrics import Reliability, factors, reliability
+from analysis.jobs import summaries
 from surveys.core.codes import MAX_CODE
 from surveys.core.covariances import pairwise_moments
 from surveys.core.dataset import Dataset
@@ -59,6 +60,7 @@ def summarise_scales(study: Study) -> dict[str, Any]:
         wrong_keys = [item.key for item in compress(items, found.wrong_key)]
         details = {"item_rows": rows, "wrong_keys": wrong_keys}
         scales.append(_describe_scale(scale, found, scores[-1]) | details)
+        summaries.report(0.8 * len(scales) / len(dataset.questionnaire.scales))
     correlations = pairwise_moments(np.array(scores).T).correlation if scores else np.empty((0, 0))
     return {
         "people": len(dataset),

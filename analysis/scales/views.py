@@ -2,6 +2,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import render
 
 from analysis.jobs import summaries
+from analysis.jobs.waiting import waits_for
 from analysis.scales import charts
 from analysis.scales.queries import summarise_scales
 from surveys.core.scores import MIN_ANSWERED_SHARE
@@ -10,6 +11,7 @@ from surveys.web.access import StudyRequest, study_view
 
 
 @study_view(MemberRole.VIEWER)
+@waits_for(summarise_scales, "scales/base.html")
 def reliability(request: StudyRequest, study: Study) -> HttpResponse:
     summary = summaries.for_page(request, summarise_scales)
     figures = (charts.alpha_chart(summary["scales"]), charts.correlation_chart(summary))
@@ -22,6 +24,7 @@ def reliability(request: StudyRequest, study: Study) -> HttpResponse:
 
 
 @study_view(MemberRole.VIEWER)
+@waits_for(summarise_scales, "scales/base.html")
 def structure(request: StudyRequest, study: Study) -> HttpResponse:
     summary = summaries.for_page(request, summarise_scales)
     found, figures = summary["structure"], []
@@ -31,6 +34,7 @@ def structure(request: StudyRequest, study: Study) -> HttpResponse:
 
 
 @study_view(MemberRole.VIEWER)
+@waits_for(summarise_scales, "scales/base.html")
 def scale(request: StudyRequest, study: Study, key: str) -> HttpResponse:
     summary = summaries.for_page(request, summarise_scales)
     if not (chosen := next((one for one in summary["scales"] if one["scale"] == key), None)):

@@ -35,6 +35,7 @@ def test_an_analyst_fuses_by_mouse_and_keyboard_and_a_worker_fills_in_the_scores
     page.get_by_role("button", name="Save fusion").click()
     comparison = page.locator("#fusion-comparison")
     expect(comparison).to_contain_text("eight classifiers’ mean gain", timeout=PATIENCE)
+    expect(page.locator("#question-results")).to_contain_text("Perceptron", timeout=PATIENCE)
     expect(page.locator(".fusion-history")).to_contain_text(
         "For · Bad: it was discriminatory / Bad"
     )

@@ -8,11 +8,13 @@ from surveys.studies.queries import study_named
 
 
 class Command(PersenseCommand):
-    help = "Predict every question's answer for the people in a file of item answers."
+    help = "Predict every question's answer from a file of item answers or trait scores."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slug")
-        parser.add_argument("file", type=Path, help="a table with a column for each item")
+        parser.add_argument(
+            "file", type=Path, help="a table with a column for each item, or else for each trait"
+        )
         parser.add_argument(
             "--missing",
             action="append",
@@ -25,12 +27,12 @@ class Command(PersenseCommand):
     def handle(
         self, *, slug: str, file: Path, missing: list[str], id_column: str, **options: Any
     ) -> None:
-        from analysis.prediction.predicting import items_in_file, predictions_csv
+        from analysis.prediction.predicting import predictions_csv, profiles_in_file
         from analysis.training.services import bring_up_to_date
         from surveys.core.tables import read_file
 
         study = study_named(slug)
-        items, roster = items_in_file(
+        profiles, roster = profiles_in_file(
             study=study,
             content=read_file(file),
             name=file.name,
@@ -38,5 +40,5 @@ class Command(PersenseCommand):
             id_column=id_column,
         )
         bring_up_to_date(study=study)
-        for piece in predictions_csv(study=study, items=items, roster=roster):
+        for piece in predictions_csv(study=study, profiles=profiles, roster=roster):
             self.stdout.write(piece, ending="")

@@ -37,18 +37,17 @@ class Command(PersenseCommand):
             self.last_progress = progress
 
     def summarise(self, study: Study, models: list[str]) -> None:
-        from analysis.classifiers.queries import classifier_grid, model_means
+        from analysis.classifiers.queries import classifier_grid, comparable_rows, model_means
         from analysis.core.prediction.targets import MIN_PEOPLE
 
-        rows = classifier_grid(study)
-        means = {model: mean for model, mean in model_means(rows).items() if model in models}
+        rows = [row.with_only(models) for row in classifier_grid(study)]
+        means, scored = model_means(rows), len(comparable_rows(rows))
         if not means:
             self.note(
                 f"Nothing to train yet: a question needs {MIN_PEOPLE} analysed people, "
                 "and at least two different answers."
             )
         for model, mean in means.items():
-            scored = sum(model in row.cells for row in rows)
             self.note(
                 f"{MODEL_NAMES[model]:<14} mean accuracy {mean.accuracy:.1%}, "
                 f"baseline {mean.baseline:.1%}, on {scored} question{pluralize(scored)}"

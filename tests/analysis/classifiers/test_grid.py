@@ -10,7 +10,14 @@ from django.urls import reverse
 
 from analysis import sweep
 from analysis.classifiers import recent_data
-from analysis.classifiers.queries import classifier_grid, training_status
+from analysis.classifiers.charts import mean_label
+from analysis.classifiers.queries import (
+    Cell,
+    GridRow,
+    classifier_grid,
+    model_means,
+    training_status,
+)
 from analysis.core.grid import classifiers, settings
 from analysis.core.model_names import PAPER_CLASSIFIER_NAMES
 from analysis.core.prediction.targets import Group
@@ -236,3 +243,15 @@ def test_only_analysts_retrain_and_cancel(study, client, member):
 def test_a_status_left_open_after_signing_out_reloads_its_page(study, client):
     reply = client.get(reverse("training", args=[study.slug]), headers={"HX-Request": "true"})
     assert (reply.headers["HX-Trigger"], reply.content) == ("signedOut", b"")
+
+
+def test_while_training_every_mean_is_of_the_same_questions():
+    easy, hard = Cell(0.9, 0.8), Cell(0.3, 0.2)
+    rows = [
+        GridRow(None, False, 40, {"live": easy, "knn": easy}, False),
+        GridRow(None, False, 40, {"live": hard}, False),
+        GridRow(None, False, 3, {}, True),
+    ]
+    assert model_means(rows) == {"live": easy, "knn": easy}
+    assert "(1 of 2)" in mean_label(rows)
+    assert mean_label(rows[::2]) == "Mean of all questions"

@@ -5,6 +5,7 @@ from surveys.fieldwork.lifecycle import close_study
 from surveys.fieldwork.simulation import add_simulated
 from surveys.studies.queries import pooled_questionnaire
 from surveys.studies.services import create_study
+from tests.analysis.small_study import small_study
 
 
 def test_nobody_is_said_to_pass_checks_that_were_never_made(owner_client, owner, study):
@@ -29,14 +30,24 @@ def test_fieldwork_leads_to_the_entry_link_and_then_to_quality(owner_client, own
     assert "Get the entry link" not in closed
 
 
-def test_the_overview_asks_for_its_verdicts_until_it_has_them(owner_client, study, run_jobs):
-    add_simulated(study=study, people=40)
+def test_an_open_overview_follows_both_the_counts_and_the_model(owner_client, owner, run_jobs):
+    study = small_study(owner, people=0)
     url = reverse("overview", args=[study.slug])
-    assert '<div id="headline" hidden hx-get' in owner_client.get(url).text
+
+    def poll(page):
+        return owner_client.get(
+            url, {"seen": page.context["stamp"]}, headers={"HX-Request": "true"}
+        )
+
+    empty = owner_client.get(url)
+    assert poll(empty).status_code == 204
+    add_simulated(study=study, people=40)
+    counted = poll(empty)
+    assert "Finished</dt><dd>40" in counted.text
     run_jobs("live")
-    trained = owner_client.get(url).text
-    assert '<section id="headline"' in trained
-    assert 'hx-select="#headline"' not in trained
+    trained = poll(counted)
+    assert '<section id="headline"' in trained.text
+    assert poll(trained).status_code == 204
 
 
 def test_recruitment_is_charted_only_over_several_days(owner_client, study):

@@ -129,6 +129,22 @@ def test_the_preview_is_what_saving_gives(study, run_jobs, owner_client):
     assert "hx-trigger" not in comparison
 
 
+def test_the_questions_page_asks_for_results_until_it_has_them_all(study, owner_client, run_jobs):
+    page = owner_client.post(address("fusion", study), SIDES_FORM, follow=True)
+    assert "Not trained yet" in page.text
+    for job, part in (
+        ("live", "How well?"),
+        ("explaining", "Through what?"),
+        ("grid", "Perceptron"),
+    ):
+        poll = {"data": {"seen": page.context["awaited"]}, "headers": {"HX-Request": "true"}}
+        assert owner_client.get(address("question", study), **poll).status_code == 204
+        run_jobs(job)
+        page = owner_client.get(address("question", study), **poll)
+        assert part in page.text
+    assert not page.context["awaited"]
+
+
 def test_a_large_study_is_previewed_on_a_stated_seeded_sample(study, owner_client, monkeypatch):
     monkeypatch.setattr(queries, "PREVIEW_PEOPLE", 45)
     ids = queries.preview_sample(study)[0].response_ids.tolist()
@@ -170,3 +186,6 @@ def test_a_question_with_255_options_and_an_awkward_key(owner, owner_client, peo
     record = queries.fusion_record(study, asked)
     assert [len(group.codes) for group in record.after.groups] == [128, 127]
     assert len(record.after.cells) == len(record.before.cells) == (9 if people else 0)
+    fuse(study=study, key=key, groups=[Group("", (1, 2))])
+    train_now(study=study, models="live")
+    assert len(owner_client.get(address("question", study, key)).content) < 500_000

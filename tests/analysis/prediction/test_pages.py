@@ -137,3 +137,16 @@ def test_an_upload_gives_a_board_or_a_download(trained, owner_client):
     last = [chance for each in expected for chance in each.probabilities[2]]
     assert download.query("row == 3")["probability"].tolist() == pytest.approx(last)
     assert "lacks 50 of" in post(b"a,b\n1,2\n").text
+
+
+def test_everyones_shares_do_not_depend_on_who_is_shown(trained, owner_client):
+    def shares(page, **query):
+        context = owner_client.get(EXPLORER + page, query).context
+        entries = context["predictable"] + context["others"]
+        return {(e.question.key, a.name): a.share for e in entries for a in e.answers}
+
+    everyone = shares("")
+    for person in trained.responses.all()[:3]:
+        shown = shares("respondent/", response=person.pk)
+        assert len(both := shown.keys() & everyone.keys()) > 10
+        assert all(shown[answer] == everyone[answer] for answer in both)
