@@ -1,4 +1,4 @@
-"""Chromium, for journeys and screenshots."""
+"""Browsers, for journeys and screenshots."""
 
 import shutil
 from contextlib import contextmanager

@@ -1,7 +1,8 @@
 // Autosave and number keys. Every page also works without them.
 "use strict";
 
-const DRAFT_KEY = `draft:${location.pathname.split("/")[2]}`;
+const DRAFT_PREFIX = "draft:";
+const DRAFT_KEY = DRAFT_PREFIX + location.pathname.split("/")[2];
 const WAIT_AFTER_CHOICE_MS = 400;
 const WAIT_AFTER_TYPING_MS = 1500;
 const RETRY_MS = 3000;
@@ -21,20 +22,27 @@ function draftStore(shared) {
     read: () => attempt((storage) => storage.getItem(DRAFT_KEY)),
     write: (draft) => attempt((storage) => storage.setItem(DRAFT_KEY, draft)),
     drop: () => attempt((storage) => storage.removeItem(DRAFT_KEY)),
+    dropEveryones: () =>
+      attempt((storage) => {
+        const drafts = Object.keys(storage).filter((key) => key.startsWith(DRAFT_PREFIX));
+        drafts.forEach((key) => storage.removeItem(key));
+      }),
   };
 }
 
 function autosave(form) {
   const store = draftStore("shared" in form.dataset);
   const status = form.querySelector(".saving");
-  let timer, heldButton;
-  let unsent = false, sending = false, unreachable = false;
+  const shownTurn = form.elements.turn.value;
+  // `pressed` is the button that is waiting to turn the page.
+  let timer, pressed;
+  let unsent = false, sending = false, unreachable = false, restored = false;
 
   const current = () => new URLSearchParams(new FormData(form));
 
-  function report(text) {
+  function report(text, urgent = false) {
     status.textContent = text;
-    status.classList.toggle("offline", unreachable);
+    status.classList.toggle("urgent", urgent);
   }
 
   function sendIn(milliseconds) {
@@ -42,61 +50,85 @@ function autosave(form) {
     timer = setTimeout(send, milliseconds);
   }
 
-  // One request at a time, so that an older one cannot land after a newer one.
+  // The script also turns the page, as the browser would swap it for its own error page if the
+  // connection were dead. One request goes at a time, so an older cannot land after a newer.
   async function send() {
-    if (sending || !unsent) return;
+    if (sending || !(unsent || pressed)) return;
+    const button = pressed, body = current();
+    if (button?.name) body.set(button.name, button.value);
     sending = true;
     unsent = false;
-    const options = { method: "POST", body: current(), signal: AbortSignal.timeout(GIVE_UP_MS) };
-    const reply = await fetch(form.dataset.autosave, options).catch(() => null);
+    const reply = await fetch(button ? location.pathname : form.dataset.autosave, {
+      method: "POST",
+      body,
+      headers: { "X-Page-Script": "1" },
+      signal: AbortSignal.timeout(GIVE_UP_MS),
+    }).catch(() => null);
     sending = false;
     unreachable = !reply || reply.status >= 500;
     if (unreachable) {
       unsent = true;
-      report(status.dataset.offline);
+      report(status.dataset.offline, true);
       return sendIn(RETRY_MS);
     }
-    if (unsent) return send();
-    if (reply.ok) store.drop();
-    report(reply.ok ? status.dataset.saved : status.dataset.refused);
-    if (heldButton) form.requestSubmit(heldButton);
+    if (reply.ok) form.elements.turn.value = shownTurn; // A restored draft is now up to date.
+    if (button) return turnPage(reply, button);
+    if (unsent || pressed) return send();
+    if (reply.ok || reply.status === 409) store.drop();
+    if (reply.status !== 409) report(reply.ok ? status.dataset.saved : status.dataset.refused);
+    else if (restored) location.replace("?stale");
+    else report(status.dataset.stale, true);
+    restored = false;
+  }
+
+  function turnPage(reply, button) {
+    pressed = null;
+    unsent = false;
+    clearTimeout(timer);
+    const next = reply.headers.get("Location");
+    if (next || reply.status === 409) store.drop();
+    if (next) {
+      const isThisPage = new URL(next, location).pathname === location.pathname;
+      return isThisPage ? location.replace(next) : location.assign(next);
+    }
+    // Nothing was stored. Let the browser send the form itself, and show the reason.
+    form.removeEventListener("submit", press);
+    form.requestSubmit(button);
+  }
+
+  function press(event) {
+    event.preventDefault();
+    pressed = event.submitter ?? form.querySelector(".primary");
+    send();
   }
 
   function changed(wait) {
     unsent = true;
-    heldButton = null;
+    pressed = null;
     store.write(current());
     if (!unreachable) report("");
     sendIn(wait);
   }
 
+  // The draft keeps its own turn and tab, so that the server can tell whether it is out of date.
   function restore(draft) {
-    if (Number(draft.get("turn")) < Number(form.elements.turn.value)) return store.drop();
     if (draft.get("stamp") !== form.elements.stamp.value) return;
-    for (const field of form.querySelectorAll(".question :is(input, textarea)")) {
+    const fields = form.querySelectorAll(".question :is(input, textarea), [name=turn], [name=tab]");
+    for (const field of fields) {
       if (!draft.has(field.name)) continue;
       const value = draft.get(field.name);
       if (field.type !== "radio") field.value = value;
       else field.checked = field.value === value;
       field.toggleAttribute("data-cleared", value === "");
     }
+    restored = true;
     changed(0);
   }
 
   form.addEventListener("input", ({ target }) => {
     changed(target.type === "radio" ? WAIT_AFTER_CHOICE_MS : WAIT_AFTER_TYPING_MS);
   });
-  form.addEventListener("submit", (event) => {
-    if (unreachable || (!navigator.onLine && !heldButton)) {
-      // Turning the page now would swap it for the browser's error page.
-      event.preventDefault();
-      heldButton = event.submitter ?? form.querySelector(".primary");
-      unsent = true;
-      return send();
-    }
-    clearTimeout(timer);
-    unsent = false;
-  });
+  form.addEventListener("submit", press);
   addEventListener("online", send);
   document.addEventListener("visibilitychange", () => {
     if (document.hidden && unsent) navigator.sendBeacon(form.dataset.autosave, current());
@@ -149,16 +181,17 @@ function numberKeys(form) {
   });
 }
 
-// Going back to the consent page and agreeing again leads to the same response.
-function keepTicket({ elements: { ticket } }) {
-  ticket.value = history.state?.ticket ?? ticket.value;
-  history.replaceState({ ticket: ticket.value }, "");
+if (location.pathname.startsWith("/r/")) {
+  // A page that the browser kept in memory may be out of date, or no longer this person's.
+  addEventListener("pageshow", (event) => event.persisted && location.reload());
+  // A page that hands a text back answers a POST. This makes Back and Reload fetch it instead.
+  history.replaceState(null, "");
 }
-
-// A page that the browser kept in memory may be out of date, or no longer this person's.
-addEventListener("pageshow", (event) => event.persisted && location.reload());
 
 const questionsForm = document.querySelector("[data-autosave]");
 if (questionsForm) [clearButtons, numberKeys, autosave].forEach((add) => add(questionsForm));
-if (document.querySelector("[data-ended]")) [true, false].forEach((s) => draftStore(s).drop());
-document.querySelectorAll("[data-keeps-ticket]").forEach(keepTicket);
+const stores = [true, false].map(draftStore);
+if (document.querySelector("[data-ended]")) stores.forEach((store) => store.drop());
+document.querySelector("[data-clears-computer]")?.addEventListener("submit", () => {
+  stores.forEach((store) => store.dropEveryones());
+});

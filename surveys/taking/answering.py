@@ -19,10 +19,14 @@ from surveys.studies.queries import as_scored
 from surveys.studies.revisions import mark_changed
 from surveys.taking.snapshots import ResponseSnapshot, survey_texts
 
+# Each page that is shown draws a number below this, by which its autosaves are known.
+TAB_NUMBERS = 2**30
+
 # Raw SQL for speed, like `snapshots.FIND_BY_TOKEN`.
 UPDATE_IF_UNCHANGED = """
     UPDATE surveys_response
-    SET answers = %s, page_seconds = %s, pages_done = %s, turn = %s, page_shown_at = %s
+    SET answers = %s, page_seconds = %s, pages_done = %s, turn = %s, autosaved_by = %s,
+        page_shown_at = %s
     WHERE id = %s AND status = 'partial' AND turn = %s AND answers = %s
 """
 
@@ -40,15 +44,16 @@ class PageAnswers:
 
 
 def save_draft(
-    *, snapshot: ResponseSnapshot, page_answers: PageAnswers, advance_sequence: bool = False
-) -> ResponseSnapshot:
-    """Store the answers to an unfinished page. `advance_sequence` outdates earlier autosaves."""
-    answers = with_answers(snapshot.answers, page_answers.codes)
+    *, snapshot: ResponseSnapshot, page_answers: PageAnswers, author: int | None
+) -> None:
+    """Store the answers to an unfinished page. Every open page but `author` goes out of date."""
     saved = replace(
-        snapshot, answers=answers, sequence_number=snapshot.sequence_number + advance_sequence
+        snapshot,
+        answers=with_answers(snapshot.answers, page_answers.codes),
+        sequence_number=snapshot.sequence_number + 1,
+        autosaved_by=author,
     )
     _store(snapshot, saved, page_answers.texts)
-    return saved
 
 
 def submit_page(*, snapshot: ResponseSnapshot, page: int, page_answers: PageAnswers) -> int | None:
@@ -63,13 +68,14 @@ def submit_page(*, snapshot: ResponseSnapshot, page: int, page_answers: PageAnsw
         answers=route.shown_answers(),
         page_seconds=_with_page_time(page, snapshot),
         sequence_number=snapshot.sequence_number + 1,
+        autosaved_by=None,
     )
     if route.screens_out(page):
         _end(snapshot, replace(saved, pages_done=page + 1), texts, screened_out=True)
         return None
     following = route.after(page)
     if following is None:
-        following = _first_incomplete_page(snapshot, route, texts)
+        following = first_incomplete_page(snapshot, route, texts)
     if following is None:
         _end(snapshot, replace(saved, pages_done=len(route.pages)), texts)
         return None
@@ -89,7 +95,7 @@ def _with_page_time(page: int, snapshot: ResponseSnapshot) -> bytes:
     return pack_seconds([*seconds, *[math.nan] * (page - len(seconds)), taken])
 
 
-def _first_incomplete_page(
+def first_incomplete_page(
     snapshot: ResponseSnapshot, route: Route, texts: Mapping[int, str]
 ) -> int | None:
     """Changing an earlier answer can bring up a question on a page that was already passed."""
@@ -116,7 +122,8 @@ def _store(read: ResponseSnapshot, saved: ResponseSnapshot, texts: Mapping[int, 
 
 def _update(read: ResponseSnapshot, saved: ResponseSnapshot) -> None:
     shown_at = connection.ops.adapt_datetimefield_value(saved.page_shown_at)
-    values = (saved.answers, saved.page_seconds, saved.pages_done, saved.sequence_number, shown_at)
+    progress = (saved.pages_done, saved.sequence_number, saved.autosaved_by, shown_at)
+    values = (saved.answers, saved.page_seconds, *progress)
     with connection.cursor() as cursor:
         cursor.execute(UPDATE_IF_UNCHANGED, (*values, read.id, read.sequence_number, read.answers))
         if not cursor.rowcount:
@@ -158,7 +165,8 @@ def _end(
         raise WriteConflict
     response.answers, response.page_seconds = saved.answers, saved.page_seconds
     response.pages_done, response.turn = saved.pages_done, saved.sequence_number
-    response.page_shown_at, response.finished_at = None, timezone.now()
+    response.page_shown_at = response.autosaved_by = None
+    response.finished_at = timezone.now()
     if screened_out:
         response.status = Response.Status.SCREENED_OUT
     else:

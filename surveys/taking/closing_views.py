@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.urls import reverse
 
 from surveys.core.errors import InputError
 from surveys.core.panels import Panel
@@ -10,7 +11,7 @@ from surveys.core.questionnaire import Questionnaire
 from surveys.core.spreadsheet import write_csv
 from surveys.models import Response, Study, TextSample
 from surveys.studies.queries import as_scored
-from surveys.taking import closing, withdrawal
+from surveys.taking import closing, cookies, withdrawal
 from surveys.taking.admission import answer_refusal
 from surveys.taking.answering import WriteConflict
 from surveys.taking.forms import WritingForm
@@ -19,13 +20,13 @@ from surveys.taking.rendering import READ_AND_WRITE, absolute, private_view, sho
 from surveys.taking.snapshots import ResponseSnapshot
 
 
-@private_view()
+@private_view(allow_limited=True)
 def resume(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
     if snapshot.status == Response.Status.PARTIAL:
         return redirect_to_page(snapshot, snapshot.route().furthest(snapshot.pages_done))
     response = ended_response(snapshot)
     context = closing_context(request, snapshot, response)
-    if results_questionnaire(snapshot, response):
+    if not snapshot.is_limited and results_questionnaire(snapshot, response):
         context["results_link"] = f"{snapshot.link}results/"
         # Someone from a panel must see the link back to it before their results.
         if not context["exit"]:
@@ -63,11 +64,17 @@ def platform_name(study: Study) -> str | None:
     return platform.name if platform else None
 
 
-@private_view()
+@private_view(allow_limited=True)
 def later(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
     if snapshot.status != Response.Status.PARTIAL:
         return redirect_to_page(snapshot, None)
     return show("taking/later.html", snapshot, private_link=absolute(request, snapshot.link))
+
+
+@private_view(("POST",), allow_limited=True)
+def clear_computer(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
+    onward = HttpResponseRedirect(reverse("enter", args=[snapshot.slug]) + "?result=cleared")
+    return cookies.update(request, onward, clear=[snapshot.token, *cookies.tokens_begun(request)])
 
 
 @private_view(READ_AND_WRITE)
@@ -75,7 +82,8 @@ def withdraw(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
     if snapshot.status != Response.Status.WITHDRAWN:
         if request.method != "POST":
             platform = platform_name(ended_response(snapshot).study)
-            return show("taking/withdraw.html", snapshot, platform=platform)
+            declined = "declined" in request.GET
+            return show("taking/withdraw.html", snapshot, platform=platform, declined=declined)
         withdrawal.withdraw(snapshot=snapshot)
     return redirect_to_page(snapshot, None)
 

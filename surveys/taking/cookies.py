@@ -1,42 +1,49 @@
-"""A participant's only cookie: the token of the response that this browser last began.
+"""What a browser remembers, across all studies: the responses begun in it, and those cleared.
 
-The survey works without it. On a personal device it lets the entry link offer to resume. On a
-shared computer it blocks earlier people's pages, which the browser's history would otherwise open.
+The survey works without cookies. The first list lets the entry link recognise someone who comes
+back. The second shuts earlier people's pages, which the browser's history would otherwise open.
 """
 
+from collections.abc import Collection, Iterator
 from datetime import timedelta
 from uuid import UUID
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
-from surveys.taking.snapshots import ResponseSnapshot
+from surveys.taking.snapshots import ResponseSnapshot, find_response
 
-NOBODY = "nobody"
+BEGUN, CLEARED = "begun", "cleared"
+# Browsers drop a cookie of more than 4 kB.
+MOST_ENTRIES = {BEGUN: 20, CLEARED: 300}
 KEPT_FOR = timedelta(days=90)
 
 
-def set_token_cookie(page: HttpResponse, study_id: int, token: UUID | None) -> HttpResponse:
-    page.set_cookie(
-        _name(study_id),
-        token.hex if token else NOBODY,
-        max_age=KEPT_FOR,
-        secure=settings.SESSION_COOKIE_SECURE,
-        httponly=True,
-        samesite="Lax",
-    )
-    return page
+def tokens_begun(request: HttpRequest) -> list[UUID]:
+    """Newest first."""
+    return [token for entry in _read(request, BEGUN) if (token := parse_uuid(entry))]
 
 
-def token_from_cookie(request: HttpRequest, study_id: int) -> UUID | None:
-    return parse_uuid(request.COOKIES.get(_name(study_id), ""))
+def responses_begun(request: HttpRequest) -> Iterator[ResponseSnapshot]:
+    return filter(None, map(find_response, tokens_begun(request)))
 
 
-def computer_was_cleared(request: HttpRequest, snapshot: ResponseSnapshot) -> bool:
-    """Whether this is a shared computer that was cleared for someone else after this person."""
-    if not snapshot.shared_computers or snapshot.is_test:
-        return False
-    return request.COOKIES.get(_name(snapshot.study_id), snapshot.token.hex) != snapshot.token.hex
+def was_cleared(request: HttpRequest, token: UUID) -> bool:
+    return _mark(token) in _read(request, CLEARED)
+
+
+def update(
+    request: HttpRequest,
+    reply: HttpResponse,
+    *,
+    begin: UUID | None = None,
+    clear: Collection[UUID] = (),
+) -> HttpResponse:
+    begun = [token for token in (begin, *tokens_begun(request)) if token and token not in clear]
+    _write(reply, BEGUN, [token.hex for token in begun])
+    if clear:
+        _write(reply, CLEARED, [*map(_mark, clear), *_read(request, CLEARED)])
+    return reply
 
 
 def parse_uuid(text: str) -> UUID | None:
@@ -46,5 +53,22 @@ def parse_uuid(text: str) -> UUID | None:
         return None
 
 
-def _name(study_id: int) -> str:
-    return f"survey{study_id}"
+def _mark(token: UUID) -> str:
+    """Enough of a token to recognise it, and too little to open it."""
+    return token.hex[:8]
+
+
+def _read(request: HttpRequest, name: str) -> list[str]:
+    entries = request.COOKIES.get(name, "").split(".")
+    return [entry for entry in entries[: MOST_ENTRIES[name]] if entry.isalnum()]
+
+
+def _write(reply: HttpResponse, name: str, entries: list[str]) -> None:
+    reply.set_cookie(
+        name,
+        ".".join(list(dict.fromkeys(entries))[: MOST_ENTRIES[name]]),
+        max_age=KEPT_FOR,
+        secure=settings.SESSION_COOKIE_SECURE,
+        httponly=True,
+        samesite="Lax",
+    )

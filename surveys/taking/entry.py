@@ -1,6 +1,7 @@
 """Starting a response."""
 
-from uuid import UUID, uuid4
+from collections.abc import Iterator
+from uuid import UUID
 
 from django.db import IntegrityError, transaction
 from django.utils import timezone
@@ -18,21 +19,29 @@ class NoPlace(Exception):
     """The study filled up or closed while someone was entering."""
 
 
+def tokens_of_ticket(
+    study: Study, ticket: UUID, arrival: Arrival | None, test: bool
+) -> Iterator[UUID]:
+    """The tokens of the people who use one consent form in turn.
+
+    They follow from the form's ticket, so that sending it twice makes one response.
+    """
+    token = ticket
+    while True:
+        person = f"{study.pk} {token} {arrival and arrival.external_id} {test}"
+        digest = salted_hmac("private link", person, algorithm="sha256").digest()
+        yield (token := UUID(bytes=digest[:16], version=4))
+
+
 def start_response(
     *,
     study: Study,
     version: Version,
-    ticket: UUID | None = None,
+    token: UUID,
     arrival: Arrival | None = None,
     test: bool = False,
-) -> UUID | None:
-    """Return the token of a new response, or None if its panel ID or its place is taken.
-
-    `ticket` is an idempotency key from the consent form, so sending it twice makes one response.
-    """
-    person = f"{study.pk} {ticket or uuid4()} {arrival and arrival.external_id} {test}"
-    digest = salted_hmac("private link", person, algorithm="sha256").digest()
-    token = UUID(bytes=digest[:16], version=4)
+) -> bool:
+    """Whether the response now exists. It does not if its panel ID or its place is taken."""
     response = Response(
         study=study,
         version=version,
@@ -49,8 +58,8 @@ def start_response(
             if arrival:
                 Identity.objects.create(study=study, response=response, **vars(arrival))
     except (IntegrityError, NoPlace):
-        return token if Response.objects.filter(token=token).exists() else None
-    return token
+        return Response.objects.filter(token=token).exists()
+    return True
 
 
 def _take_place(study: Study) -> None:

@@ -9,14 +9,14 @@ from django.utils import translation
 from django.utils.crypto import constant_time_compare
 
 from surveys.core.panels import Arrival, MissingId, Outcome, Panel
-from surveys.models import Response, Study, Version, WithdrawnId
+from surveys.models import Identity, Response, Study, Version, WithdrawnId
 from surveys.studies.queries import current_scoring
+from surveys.taking import cookies, limited
 from surveys.taking.admission import Refusal, entry_refusal
 from surveys.taking.closing import exit_for
-from surveys.taking.cookies import parse_uuid, set_token_cookie, token_from_cookie
-from surveys.taking.entry import start_response
+from surveys.taking.entry import start_response, tokens_of_ticket
 from surveys.taking.rendering import READ_AND_WRITE, notice, public_view, render_html
-from surveys.taking.snapshots import find_response, layout_of
+from surveys.taking.snapshots import ResponseSnapshot, find_response, layout_of
 from surveys.web.throttle import Throttle, client_address
 
 # The limits are high because a whole lecture hall may share one IP address.
@@ -30,13 +30,7 @@ def enter(request: HttpRequest, slug: str) -> HttpResponse:
     if not (version := published.select_related("study").defer("definition").last()):
         get_object_or_404(Study, slug=slug)
         return notice(Refusal.NOT_OPEN, status=403)
-    entry_request = EntryRequest(request, version)
-    with translation.override(entry_request.questionnaire.language.lower()):
-        page = entry_request.admit()
-    # On a shared computer, opening the entry link ends the previous person's session.
-    if version.study.shared_computers and not page.cookies:
-        set_token_cookie(page, version.study_id, None)
-    return page
+    return EntryRequest(request, version).respond()
 
 
 @public_view(READ_AND_WRITE)
@@ -45,9 +39,7 @@ def test_entry(request: HttpRequest, slug: str, key: str) -> HttpResponse:
     version = Version.objects.filter(study__slug=slug).select_related("study").last()
     if not version or not constant_time_compare(key, version.study.test_key):
         raise Http404
-    entry_request = EntryRequest(request, version, is_test=True)
-    with translation.override(entry_request.questionnaire.language.lower()):
-        return entry_request.ask_consent()
+    return EntryRequest(request, version, is_test=True).respond()
 
 
 class EntryRequest:
@@ -58,67 +50,121 @@ class EntryRequest:
         self.study = version.study
         self.layout = layout_of(version.pk, version.published_at)
         self.questionnaire = self.layout.questionnaire
-        self.panel = Panel.model_validate(self.study.panel)
+        self.panel = Panel() if is_test else Panel.model_validate(self.study.panel)
         self.arrival: Arrival | None = None
+        # What the last POST came to, as `come_back` put it in the address.
+        self.result = request.GET.get("result", "")
 
-    def admit(self) -> HttpResponse:
-        try:
-            self.arrival = self.panel.arrival(self.request.GET)
-        except MissingId as platform:
-            if self.study.shared_computers and not self.request.GET:
-                return self.notice("ready_for_next_person", 200, platform=platform)
-            return self.notice("no_panel_id", 400, platform=platform)
-        if self.arrival and not id_lookup_throttle.admit(client_address(self.request)):
+    def respond(self) -> HttpResponse:
+        with translation.override(self.questionnaire.language.lower()):
+            try:
+                if not (self.is_test or self.study.is_demo):
+                    self.arrival = self.panel.arrival(self.request.GET)
+            except MissingId as platform:
+                if self.result == "cleared" or (
+                    self.study.shared_computers and not self.request.GET
+                ):
+                    return self.notice("ready_for_next_person", 200, platform=platform)
+                return self.notice("no_panel_id", 400, platform=platform)
+            if self.arrival and not id_lookup_throttle.admit(client_address(self.request)):
+                return self.too_many_requests()
+            return self.receive() if self.request.method == "POST" else self.show()
+
+    def show(self) -> HttpResponse:
+        if self.result == "declined":
+            return self.notice("no_consent", 200, exit=self.panel.exit(Outcome.NO_CONSENT))
+        if self.result == "declined_after_answers":
+            return self.notice("no_consent_after_answers", 200)
+        if identity := self.identity():
+            return self.resume(identity)
+        if self.id_withdrew():
+            return self.notice("withdrew", 200, exit=self.panel.exit(Outcome.NO_CONSENT))
+        if not self.is_test and (refusal := entry_refusal(self.study)):
+            return self.notice(refusal, 403, earlier=self.unfinished(), exit=self.panel.exit(None))
+        return self.consent_page()
+
+    def receive(self) -> HttpResponse:
+        sent = self.request.POST
+        choice = sent.get("consent")
+        if choice not in ("yes", "yes_as_someone_else", "no"):
+            return self.come_back("unanswered")
+        token, own, was_used = self.redeem_ticket()
+        if not own and "earlier" in sent and choice != "yes_as_someone_else":
+            own = self.unfinished()
+        if choice == "no":
+            if own:
+                return HttpResponseRedirect(f"{own.link}withdraw/?declined")
+            has_answers = was_used or self.identity() or self.last_begun()
+            return self.come_back("declined_after_answers" if has_answers else "declined")
+        if own:
+            return self.go_to_response(own.token)
+        if self.identity() or self.id_withdrew():
+            return self.come_back()
+        if sent.get("version", str(self.version.pk)) != str(self.version.pk):
+            return self.come_back("updated")
+        if not entry_throttle.admit(client_address(self.request)):
             return self.too_many_requests()
-        if resumed := self.resume_panel_id():
-            return resumed
-        if refusal := entry_refusal(self.study):
-            return self.notice(
-                refusal, 403, earlier=self.earlier_visit(), exit=self.panel.exit(None)
-            )
-        return self.ask_consent()
+        started = start_response(
+            study=self.study,
+            version=self.version,
+            token=token,
+            arrival=self.arrival,
+            test=self.is_test or self.study.is_demo,
+        )
+        return self.go_to_response(token, "1/") if started else self.come_back()
 
-    def resume_panel_id(self) -> HttpResponse | None:
-        """Resume a known panel ID. After finishing, the ID alone gives only the panel link."""
+    def redeem_ticket(self) -> tuple[UUID, ResponseSnapshot | None, bool]:
+        """This form's token, its unfinished response if any, and whether the form served before.
+
+        Once a response has ended or been cleared, whoever sends its form again is someone new.
+        """
+        ticket = cookies.parse_uuid(self.request.POST.get("ticket", "")) or uuid4()
+        tokens = tokens_of_ticket(self.study, ticket, self.arrival, self.is_test)
+        was_used = False
+        while True:
+            snapshot = find_response(token := next(tokens))
+            has_ended = snapshot and snapshot.status != Response.Status.PARTIAL
+            if not (has_ended or cookies.was_cleared(self.request, token)):
+                return token, snapshot, was_used
+            was_used = True
+
+    def identity(self) -> Identity | None:
         if not self.arrival:
             return None
         known = self.study.identities.filter(external_id=self.arrival.external_id)
-        if not (identity := known.select_related("response__study").first()):
-            digest = WithdrawnId.digest_of(self.study.pk, self.arrival.external_id)
-            if self.study.withdrawn_ids.filter(digest=digest).exists():
-                return self.notice("withdrew", 200, exit=self.panel.exit(Outcome.NO_CONSENT))
-            return None
-        response = identity.response
-        own_browser = response.token == token_from_cookie(self.request, self.study.pk)
-        if response.token and (response.status == Response.Status.PARTIAL or own_browser):
-            return self.redirect_to_response(response.token)
+        return known.select_related("response__study").first()
+
+    def id_withdrew(self) -> bool:
+        if not self.arrival:
+            return False
+        digest = WithdrawnId.digest_of(self.study.pk, self.arrival.external_id)
+        return self.study.withdrawn_ids.filter(digest=digest).exists()
+
+    def resume(self, identity: Identity) -> HttpResponse:
+        """Only the browser that began a response gets its private link for the ID."""
+        response, begun = identity.response, cookies.tokens_begun(self.request)
+        for token in (response.token, identity.token):
+            if token and token in begun:
+                return self.go_to_response(token)
+        if response.token and response.status == Response.Status.PARTIAL:
+            return self.go_to_response(limited.issue_link(identity))
         return self.notice("taken_part", 200, exit=exit_for(response))
 
-    def ask_consent(self) -> HttpResponse:
-        if self.request.method != "POST":
-            return self.consent_page()
-        sent = self.request.POST
-        if sent.get("consent") == "no":
-            way_back = None if self.is_test else self.panel.exit(Outcome.NO_CONSENT)
-            return self.notice("no_consent", 200, exit=way_back)
-        if sent.get("consent") != "yes":
-            return self.consent_page(unanswered=True)
-        if sent.get("version", str(self.version.pk)) != str(self.version.pk):
-            return self.consent_page(updated=True)
-        if not entry_throttle.admit(client_address(self.request)):
-            return self.too_many_requests()
-        token = start_response(
-            study=self.study,
-            version=self.version,
-            ticket=parse_uuid(sent.get("ticket", "")),
-            arrival=None if self.study.is_demo else self.arrival,
-            test=self.is_test or self.study.is_demo,
-        )
-        if token:
-            return self.redirect_to_response(token, "1/")
-        return self.resume_panel_id() or HttpResponseRedirect(self.request.get_full_path())
+    def last_begun(self) -> ResponseSnapshot | None:
+        """This browser's newest response to the study, unless it was withdrawn."""
+        begun = () if self.is_test else cookies.responses_begun(self.request)
+        last = next((one for one in begun if one.study_id == self.study.pk), None)
+        return last if last and last.status != Response.Status.WITHDRAWN else None
 
-    def consent_page(self, **problem: bool) -> HttpResponse:
+    def unfinished(self) -> ResponseSnapshot | None:
+        """The response to offer. In a lab, or with another ID, it is taken for someone else's."""
+        if self.arrival or self.study.shared_computers:
+            return None
+        last = self.last_begun()
+        return last if last and last.status == Response.Status.PARTIAL else None
+
+    def consent_page(self) -> HttpResponse:
+        earlier = self.unfinished()
         html = render_html(
             "taking/consent.html",
             self.questionnaire,
@@ -127,24 +173,32 @@ class EntryRequest:
             and self.questionnaire.with_scoring(current_scoring(self.study)).feedback_scales,
             version=self.version.pk,
             ticket=uuid4().hex,
-            shared_computer=self.study.shared_computers,
+            # A POST to the page's own address would drop it from the browser's cache.
+            action=self.address("sent"),
             is_test=self.is_test,
-            earlier=self.earlier_visit(),
-            **problem,
+            earlier=earlier,
+            unanswered=self.result == "unanswered",
+            updated=self.result == "updated",
         )
-        return HttpResponse(html)
+        # Back then shows this very form with its ticket, while a new visit gets a new one.
+        return HttpResponse(html, headers={} if earlier else {"Cache-Control": "private, no-cache"})
 
-    def earlier_visit(self) -> str | None:
-        """The link to an unfinished response begun in this browser."""
-        if self.is_test or self.arrival or self.study.shared_computers:
-            return None
-        token = token_from_cookie(self.request, self.study.pk)
-        snapshot = find_response(token) if token else None
-        return snapshot.link if snapshot and snapshot.status == Response.Status.PARTIAL else None
+    def come_back(self, result: str = "") -> HttpResponse:
+        return HttpResponseRedirect(self.address(result))
 
-    def redirect_to_response(self, token: UUID, page: str = "") -> HttpResponse:
+    def address(self, result: str) -> str:
+        query = self.request.GET.copy()
+        query.setlist("result", [result] if result else [])
+        return f"{self.request.path}?{query.urlencode()}".removesuffix("?")
+
+    def go_to_response(self, token: UUID, page: str = "") -> HttpResponse:
         onward = HttpResponseRedirect(f"/r/{token}/{page}")
-        return onward if self.is_test else set_token_cookie(onward, self.study.pk, token)
+        if self.is_test or token in cookies.tokens_begun(self.request):
+            return onward
+        # In a lab, someone new has sat down.
+        earlier = cookies.responses_begun(self.request) if self.study.shared_computers else ()
+        theirs = [one.token for one in earlier if one.shared_computers]
+        return cookies.update(self.request, onward, begin=token, clear=theirs)
 
     def too_many_requests(self) -> HttpResponse:
         page = self.notice("too_many", 429)

@@ -1,6 +1,6 @@
 """The forms that participants send."""
 
-from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from django import forms
@@ -11,8 +11,10 @@ from django.utils.translation import gettext_lazy
 from surveys.core.codes import UNANSWERED
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Question, Role
-from surveys.taking.answering import PageAnswers
-from surveys.taking.snapshots import ResponseSnapshot
+from surveys.core.route import Route
+from surveys.taking import limited
+from surveys.taking.answering import TAB_NUMBERS, PageAnswers
+from surveys.taking.snapshots import ResponseSnapshot, survey_texts
 
 FIELD_PREFIX = "q-"
 MAX_TEXT_CHARACTERS = 20_000
@@ -35,20 +37,33 @@ class PageForm:
     """
 
     def __init__(
-        self, snapshot: ResponseSnapshot, page: int, positions: Sequence[int], data: QueryDict
+        self, snapshot: ResponseSnapshot, route: Route, page: int, data: QueryDict
     ) -> None:
+        if not snapshot.has_reached(route, page):
+            raise InputError(_("This page is out of date."))
         if data.get("stamp", page_stamp(snapshot, page)) != page_stamp(snapshot, page):
             raise InputError(
                 _("This page was opened from another link, or the survey has changed.")
             )
-        self.is_current = data.get("turn", str(snapshot.sequence_number)) == str(
-            snapshot.sequence_number
-        )
-        self.goes_back = "back" in data
+        self.snapshot, self.page, self.positions = snapshot, page, route.pages[page]
+        self.goes_back, self.takes_break = "back" in data, "later" in data
         self.errors: dict[int, str] = {}
         self.typed: dict[int, str] = {}
-        questions = snapshot.layout.questions
-        offered = {field_name(questions[position]): position for position in positions}
+        self.answers = self._read_answers(data)
+        tab, turn = data.get("tab", "")[:10], str(snapshot.sequence_number)
+        self.tab = int(tab) % TAB_NUMBERS if tab.isdecimal() else None
+        wrote_last = snapshot.autosaved_by is not None and snapshot.autosaved_by in (
+            self.tab,
+            limited.author_number(snapshot, page),
+        )
+        # Whether its sender has seen everything that is stored.
+        self.is_current = (wrote_last or data.get("turn", turn) == turn) and limited.may_open(
+            snapshot, route, page
+        )
+
+    def _read_answers(self, data: QueryDict) -> PageAnswers:
+        questions = self.snapshot.layout.questions
+        offered = {field_name(questions[position]): position for position in self.positions}
         codes, texts = {}, {}
         for name, values in data.lists():
             if not name.startswith(FIELD_PREFIX):
@@ -62,10 +77,53 @@ class PageForm:
             text = self.typed[position] = tidy_text(values[0])
             if problem := length_problem(text):
                 self.errors[position] = problem
-            # An empty box in a tab left open must not wipe out what was written in another.
-            elif text or self.is_current:
+            # An empty box must not wipe out a text that its sender was never shown.
+            elif text or not limited.hides_answers(self.snapshot, self.page):
                 texts[position] = text
-        self.answers = PageAnswers(codes, texts)
+        return PageAnswers(codes, texts)
+
+    @cached_property
+    def stored(self) -> dict[int, int | str]:
+        """The codes and texts that this page's questions hold now, without the blanks."""
+        has_prompt = self.snapshot.layout.text_positions.intersection(self.positions)
+        texts = survey_texts(self.snapshot) if has_prompt else {}
+        held = {at: texts.get(at) or self.snapshot.answers[at] for at in self.positions}
+        return {position: answer for position, answer in held.items() if answer}
+
+    @cached_property
+    def changes(self) -> set[int]:
+        sent = {**self.answers.codes, **self.typed}
+        return {at for at, answer in sent.items() if (answer or None) != self.stored.get(at)}
+
+    @property
+    def would_overwrite(self) -> bool:
+        """A page that is out of date may only repeat answers, and fill in required ones.
+
+        An optional answer may be blank because it was cleared. A limited link gets no such
+        leniency, which would let it test guesses at the stored answers.
+        """
+        if self.is_current:
+            return False
+        questions = self.snapshot.layout.questions
+        return self.snapshot.is_limited or any(
+            position in self.stored or not questions[position].required for position in self.changes
+        )
+
+    def unsaved_texts(self) -> list[str]:
+        is_limited = self.snapshot.is_limited
+        return [
+            text for at, text in self.typed.items() if text and (is_limited or at in self.changes)
+        ]
+
+    @property
+    def link_author(self) -> int | None:
+        """A limited link's number, if the page will hold no answer but those sent through it."""
+        if not self.snapshot.is_limited:
+            return None
+        unseen = self.stored.keys() - self.answers.codes.keys() - self.answers.texts.keys()
+        if unseen and limited.hides_answers(self.snapshot, self.page):
+            return None
+        return limited.author_number(self.snapshot, self.page)
 
 
 def _code(question: Question, value: str) -> int:

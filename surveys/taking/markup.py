@@ -1,5 +1,6 @@
 """A page of questions as HTML, joined from pieces that are rendered once per version."""
 
+import secrets
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
@@ -11,6 +12,7 @@ from django.utils.safestring import mark_safe
 from surveys.core.codes import unpack_seconds
 from surveys.core.paging import is_statement, option_order
 from surveys.core.route import Route, VersionLayout
+from surveys.taking.answering import TAB_NUMBERS
 from surveys.taking.forms import field_name, page_stamp
 from surveys.taking.rendering import render_html
 from surveys.taking.snapshots import ResponseSnapshot
@@ -26,10 +28,13 @@ def page_html(
     page: int,
     texts: Mapping[int, str],
     errors: Mapping[int, str],
+    *,
+    was_stale: bool = False,
 ) -> str:
+    """The page with `route.answers` and `texts` filled in."""
     layout, positions = snapshot.layout, route.pages[page]
     render_frame: Callable[..., list[str]] = _frame.__wrapped__ if errors else _frame
-    top, before_stamp, before_questions, bottom = render_frame(
+    top, before_tab, before_stamp, before_questions, bottom = render_frame(
         layout,
         step=route.shown.index(page) + 1,
         steps=len(route.shown),
@@ -38,11 +43,15 @@ def page_html(
         statements=is_statement(layout.questions[positions[0]]),
         is_test=snapshot.is_test,
         shared_computer=snapshot.shared_computers,
+        is_limited=snapshot.is_limited,
+        was_stale=was_stale,
         errors=tuple((p, layout.questions[p].text, errors[p]) for p in positions if p in errors),
     )
     parts = [
         top,
         str(snapshot.sequence_number),
+        before_tab,
+        str(secrets.randbelow(TAB_NUMBERS)),
         before_stamp,
         page_stamp(snapshot, page),
         before_questions,
@@ -55,7 +64,7 @@ def page_html(
         for option in option_order(layout.questionnaire, position, snapshot.order_seed):
             if option.code in layout.questions[position].blank_codes:
                 continue
-            chosen = option.code == snapshot.answers[position]
+            chosen = option.code == route.answers[position]
             parts.append(_option(layout, position, option.code, chosen))
         parts.append(closing)
     return "".join([*parts, bottom])

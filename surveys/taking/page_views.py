@@ -1,5 +1,7 @@
 """The pages of questions, and their autosave."""
 
+from collections.abc import Mapping
+
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.translation import gettext as _
 
@@ -7,7 +9,7 @@ from surveys.core.codes import with_answers
 from surveys.core.errors import InputError
 from surveys.core.route import Route
 from surveys.models import Response
-from surveys.taking import answering
+from surveys.taking import answering, limited
 from surveys.taking.admission import answer_refusal
 from surveys.taking.closing import exit_for
 from surveys.taking.forms import PageForm
@@ -16,75 +18,93 @@ from surveys.taking.rendering import READ_AND_WRITE, notice, private_view
 from surveys.taking.snapshots import ResponseSnapshot, survey_texts
 
 
-@private_view(READ_AND_WRITE)
+@private_view(READ_AND_WRITE, allow_limited=True)
 def questions(request: HttpRequest, snapshot: ResponseSnapshot, number: int) -> HttpResponse:
+    if request.method != "POST":
+        return _show(request, snapshot, number - 1)
+    reply = _receive(request, snapshot, number - 1)
+    if "X-Page-Script" in request.headers and reply.status_code == 302:
+        # fetch() would follow a redirect, and the page would then be loaded twice.
+        reply.status_code = 204
+    return reply
+
+
+@private_view(("POST",), allow_limited=True)
+def autosave(request: HttpRequest, snapshot: ResponseSnapshot, number: int) -> HttpResponse:
+    if snapshot.status != Response.Status.PARTIAL or answer_refusal(snapshot):
+        return HttpResponse(status=409)
+    try:
+        form = PageForm(snapshot, snapshot.route(), number - 1, request.POST)
+    except InputError as problem:
+        return _refuse("not_saved", snapshot, 400, problem=problem)
+    if form.would_overwrite:
+        return HttpResponse(status=409)
+    # A late copy of what is stored must not put the person's newer page out of date.
+    if form.is_current or form.changes:
+        author = form.link_author or form.tab
+        answering.save_draft(snapshot=snapshot, page_answers=form.answers, author=author)
+    return HttpResponse(status=422 if form.errors else 204)
+
+
+def redirect_to_page(snapshot: ResponseSnapshot, page: int | None, query: str = "") -> HttpResponse:
+    path = snapshot.link if page is None else f"{snapshot.link}{page + 1}/"
+    return HttpResponseRedirect(path + query)
+
+
+def _show(request: HttpRequest, snapshot: ResponseSnapshot, page: int) -> HttpResponse:
     if snapshot.status != Response.Status.PARTIAL:
         return redirect_to_page(snapshot, None)
     if refusal := answer_refusal(snapshot):
         way_back = exit_for(Response.objects.select_related("study").get(pk=snapshot.id))
         return _refuse(f"{refusal}_part_way", snapshot, 403, exit=way_back)
-    route, page = snapshot.route(), number - 1
-    if request.method != "POST":
-        if not _is_open(page, route, snapshot):
-            return redirect_to_page(snapshot, route.furthest(snapshot.pages_done))
-        has_prompt = route.pages[page][0] in snapshot.layout.text_positions
-        texts = survey_texts(snapshot) if has_prompt else {}
-        return HttpResponse(page_html(snapshot, route, page, texts, errors={}))
-    try:
-        form = _read_form(request, snapshot, route, page)
-    except InputError as problem:
-        return _refuse("not_saved", snapshot, 400, problem=problem)
-    return _submit(snapshot, route, page, form)
+    route, was_stale = snapshot.route(), "stale" in request.GET
+    if not snapshot.has_reached(route, page) or not limited.may_open(snapshot, route, page):
+        return redirect_to_page(snapshot, route.furthest(snapshot.pages_done), "?stale" * was_stale)
+    texts = {}
+    if limited.hides_answers(snapshot, page):
+        route.answers = bytes(len(snapshot.answers))
+    elif snapshot.layout.text_positions.intersection(route.pages[page]):
+        texts = survey_texts(snapshot)
+    errors = _missed(route, page, texts) if "missed" in request.GET else {}
+    return HttpResponse(page_html(snapshot, route, page, texts, errors, was_stale=was_stale))
 
 
-@private_view(("POST",))
-def autosave(request: HttpRequest, snapshot: ResponseSnapshot, number: int) -> HttpResponse:
+def _receive(request: HttpRequest, snapshot: ResponseSnapshot, page: int) -> HttpResponse:
+    """Redirect, so that Reload and Back send nothing again, unless text must be handed back."""
     if snapshot.status != Response.Status.PARTIAL or answer_refusal(snapshot):
-        return HttpResponse(status=409)
+        return redirect_to_page(snapshot, page)
+    route = snapshot.route()
     try:
-        form = _read_form(request, snapshot, snapshot.route(), number - 1)
+        form = PageForm(snapshot, route, page, request.POST)
     except InputError as problem:
         return _refuse("not_saved", snapshot, 400, problem=problem)
-    if not form.is_current:
-        return HttpResponse(status=409)
-    answering.save_draft(snapshot=snapshot, page_answers=form.answers)
-    return HttpResponse(status=422 if form.errors else 204)
+    if form.would_overwrite:
+        if unsaved := form.unsaved_texts():
+            return _refuse("stale_text", snapshot, 409, unsaved=unsaved)
+        return redirect_to_page(snapshot, page, "?stale")
+    route.answers = with_answers(snapshot.answers, form.answers.codes)
+    leaves = form.goes_back or form.takes_break
+    if not (form.errors or leaves or _missed(route, page, form.typed)):
+        following = answering.submit_page(snapshot=snapshot, page=page, page_answers=form.answers)
+        return redirect_to_page(snapshot, following)
+    if form.errors:
+        # Nothing is stored, so this page can be sent again, by the person or by a reload.
+        route.answers = with_answers(bytes(len(snapshot.answers)), form.answers.codes)
+        return HttpResponse(page_html(snapshot, route, page, form.typed, form.errors))
+    answering.save_draft(snapshot=snapshot, page_answers=form.answers, author=form.link_author)
+    if form.takes_break:
+        return HttpResponseRedirect(f"{snapshot.link}later/")
+    if form.goes_back:
+        return redirect_to_page(snapshot, route.before(page) or 0)
+    return redirect_to_page(snapshot, page, "?missed")
 
 
-def redirect_to_page(snapshot: ResponseSnapshot, page: int | None) -> HttpResponse:
-    return HttpResponseRedirect(snapshot.link if page is None else f"{snapshot.link}{page + 1}/")
-
-
-def _is_open(page: int, route: Route, snapshot: ResponseSnapshot) -> bool:
-    return page in route.shown and page <= route.furthest(snapshot.pages_done)
-
-
-def _read_form(
-    request: HttpRequest, snapshot: ResponseSnapshot, route: Route, page: int
-) -> PageForm:
-    if not _is_open(page, route, snapshot):
-        raise InputError(_("This page is out of date."))
-    return PageForm(snapshot, page, route.pages[page], request.POST)
-
-
-def _submit(snapshot: ResponseSnapshot, route: Route, page: int, form: PageForm) -> HttpResponse:
-    errors = form.errors
-    if not form.goes_back:
-        route.answers = with_answers(snapshot.answers, form.answers.codes)
-        written = [position for position, text in form.typed.items() if text]
-        for position in route.missing(page, written):
-            is_prompt = position in snapshot.layout.text_positions
-            errors[position] = _("Write an answer.") if is_prompt else _("Choose an answer.")
-    if not errors and not form.goes_back:
-        return redirect_to_page(
-            snapshot, answering.submit_page(snapshot=snapshot, page=page, page_answers=form.answers)
-        )
-    saved = answering.save_draft(
-        snapshot=snapshot, page_answers=form.answers, advance_sequence=True
-    )
-    if errors:
-        return HttpResponse(page_html(saved, route, page, form.typed, errors))
-    return redirect_to_page(snapshot, route.before(page) or 0)
+def _missed(route: Route, page: int, texts: Mapping[int, str]) -> dict[int, str]:
+    prompts = route.layout.text_positions
+    return {
+        position: _("Write an answer.") if position in prompts else _("Choose an answer.")
+        for position in route.missing(page, [position for position in texts if texts[position]])
+    }
 
 
 def _refuse(

@@ -39,7 +39,9 @@ def public_view(methods: tuple[str, ...]) -> Callable[[View], View]:
     return decorate
 
 
-def private_view(methods: tuple[str, ...] = READ) -> Callable[[View], View]:
+def private_view(
+    methods: tuple[str, ...] = READ, *, allow_limited: bool = False
+) -> Callable[[View], View]:
     """Turn `token` into a `ResponseSnapshot`, and run the view in the questionnaire's language."""
 
     def decorate(view: View) -> View:
@@ -49,10 +51,12 @@ def private_view(methods: tuple[str, ...] = READ) -> Callable[[View], View]:
             while snapshot := find_response(token):
                 questionnaire = snapshot.layout.questionnaire
                 with translation.override(questionnaire.language.lower()):
-                    if cookies.computer_was_cleared(request, snapshot):
+                    if cookies.was_cleared(request, token):
                         return notice(
                             "computer_cleared", questionnaire, status=403, slug=snapshot.slug
                         )
+                    if snapshot.is_limited and not allow_limited:
+                        return notice("limited", questionnaire, status=403, snapshot=snapshot)
                     try:
                         return view(request, snapshot, **kwargs)
                     except WriteConflict:

@@ -11,16 +11,17 @@ from surveys.core.route import Route, VersionLayout
 from surveys.models import Response, TextSample, Version
 
 # Raw SQL, because building this query through the ORM costs more than the rest of a page.
-FIND_BY_TOKEN = """
+FIND = """
     SELECT r.id, r.study_id, r.version_id, r.source, r.status, r.order_seed, r.pages_done,
-           r.turn AS sequence_number, s.slug, s.state, s.shared_computers,
+           r.turn AS sequence_number, r.autosaved_by, s.slug, s.state, s.shared_computers,
            s.closed_at_target, s.target_completes,
            r.answers, r.page_seconds, r.page_shown_at, s.closes_at, v.published_at
     FROM surveys_response r
     JOIN surveys_study s ON s.id = r.study_id
     JOIN surveys_version v ON v.id = r.version_id
-    WHERE r.token = %s
 """
+FIND_BY_TOKEN = FIND + "WHERE r.token = %s"
+FIND_BY_LIMITED_TOKEN = FIND + "JOIN surveys_identity i ON i.response_id = r.id WHERE i.token = %s"
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class ResponseSnapshot:
     order_seed: int
     pages_done: int
     sequence_number: int  # stored as `Response.turn`
+    autosaved_by: int | None
     slug: str
     state: str
     shared_computers: bool
@@ -45,6 +47,7 @@ class ResponseSnapshot:
     page_shown_at: datetime | None
     closes_at: datetime | None
     token: UUID
+    is_limited: bool  # found by its limited link, which `token` and `link` then give
     layout: VersionLayout
 
     @property
@@ -58,11 +61,17 @@ class ResponseSnapshot:
     def route(self, answers: bytes | None = None) -> Route:
         return Route(self.layout, self.order_seed, answers or self.answers)
 
+    def has_reached(self, route: Route, page: int) -> bool:
+        return page in route.shown and page <= route.furthest(self.pages_done)
+
 
 def find_response(token: UUID) -> ResponseSnapshot | None:
     with connection.cursor() as cursor:
-        cursor.execute(FIND_BY_TOKEN, [token.hex])
-        if not (row := cursor.fetchone()):
+        for query in (FIND_BY_TOKEN, FIND_BY_LIMITED_TOKEN):
+            cursor.execute(query, [token.hex])
+            if row := cursor.fetchone():
+                break
+        else:
             return None
         fields = dict(zip((column[0] for column in cursor.description), row, strict=True))
     for name in ("page_shown_at", "closes_at", "published_at"):
@@ -70,7 +79,9 @@ def find_response(token: UUID) -> ResponseSnapshot | None:
     layout = layout_of(fields["version_id"], fields.pop("published_at"))
     if len(fields["answers"]) != len(layout.questions):
         return None  # a test run of a draft that has just been edited
-    return ResponseSnapshot(**fields, token=token, layout=layout)
+    return ResponseSnapshot(
+        **fields, token=token, is_limited=query is FIND_BY_LIMITED_TOKEN, layout=layout
+    )
 
 
 def _aware(moment: datetime | None) -> datetime | None:

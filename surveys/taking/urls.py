@@ -7,6 +7,7 @@ urlpatterns = [
     path("r/<uuid:token>/<int:number>/save/", page_views.autosave, name="autosave"),
     path("r/<uuid:token>/", closing_views.resume, name="resume"),
     path("r/<uuid:token>/later/", closing_views.later, name="continue_later"),
+    path("r/<uuid:token>/clear/", closing_views.clear_computer, name="clear_computer"),
     path("r/<uuid:token>/withdraw/", closing_views.withdraw, name="withdraw"),
     path("r/<uuid:token>/answers.csv", closing_views.download, name="own_answers"),
     path("r/<uuid:token>/writing/", closing_views.write_more, name="write_more"),

@@ -186,8 +186,70 @@ def test_back_reload_and_double_clicks_keep_to_one_response(site, page):
     assert page.url == link + "2/"
 
 
-def test_the_next_person_at_a_lab_computer_finds_nothing_in_its_history(site, page):
-    take_survey(page, f"{site.url}/s/lab/")
+def test_without_javascript_back_and_a_break_lose_nothing_even_in_a_lab(site, browser):
+    with browser.new_context(java_script_enabled=False) as context:
+        page = context.new_page()
+        consent(page, f"{site.url}/s/lab/")
+        link = private_link(page)
+        choose(page, "w1", 2)
+        turn_page(page)
+        choose(page, "w1", 4)
+        turn_page(page, "Take a break")
+        page.go_back()
+        expect(page.locator(".problems")).to_contain_text("3 questions")
+        page.go_back()
+        page.go_back()
+        page.locator("[name=consent][value=yes]").check()
+        turn_page(page)
+        assert (private_link(page), on_the_server(page)) == (link, {"q-w1": "4"})
+
+
+def test_reloading_the_list_of_missed_questions_keeps_a_later_change(site, page):
+    consent(page, f"{site.url}/s/small/")
+    choose(page, "w1", 2)
+    turn_page(page)
+    choose(page, "w1", 5)
+    expect(page.get_by_role("status")).to_have_text("Saved")
+    page.reload()
+    assert on_the_server(page) == {"q-w1": "5"}
+
+
+@pytest.mark.parametrize("comes_back_by", ["reconnecting", "reopening"])
+def test_a_phone_that_was_offline_does_not_undo_the_laptops_answers(site, page, comes_back_by):
+    consent(page, f"{site.url}/s/small/")
+    first_page, context = page.url, page.context
+    context.set_offline(True)
+    page.keyboard.type("1144")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("No connection")
+    laptop = Participant()
+    laptop.open(first_page)
+    laptop.answer_page(w1=5, w2=5)
+    laptop.close()
+    if comes_back_by == "reopening":
+        page.close()
+    context.set_offline(False)
+    if comes_back_by == "reopening":
+        (page := context.new_page()).goto(first_page)
+    expect(page.get_by_role("alert")).to_contain_text("That page was out of date")
+    assert list(on_the_server(page).values()) == ["5", "5", "4", "4"]
+
+
+def test_continue_waits_for_a_connection_that_died_unnoticed(site, page):
+    consent(page, f"{site.url}/s/small/")
+    answer_page(page)
+    expect(page.get_by_role("status")).to_have_text("Saved")
+    page.route("**/r/**", lambda route: route.abort("connectionreset"))
+    page.get_by_role("button", name="Continue").click()
+    expect(page.get_by_role("status")).to_contain_text("No connection")
+    page.unroute("**/r/**")
+    turn_page(page)
+    assert page.url.endswith("/2/")
+
+
+def test_the_next_person_finds_nothing_in_the_history_of_a_cleared_computer(site, page):
+    take_survey(page, f"{site.url}/s/small/")
+    page.evaluate("localStorage.setItem('draft:another-study', 'q-w1=1')")
     turn_page(page, "Clear this computer")
     expect(page.get_by_text("Do you agree to take part?")).to_be_visible()
     assert page.evaluate("localStorage.length + sessionStorage.length") == 0

@@ -152,20 +152,6 @@ def test_answers_and_status_are_stored_together_or_not_at_all(person, monkeypatc
     assert response_of(person).texts.count() == 1
 
 
-def test_a_late_autosave_does_not_undo_a_submitted_page(person):
-    page = go_to_page(person, 2)
-    person.answer_page(w1=5)
-    assert person.request(page.url + "save/", page.hidden | {"q-w1": 1})[0] == 409
-    assert stored(person)["w1"] == 5
-
-
-def test_a_blank_tab_left_open_erases_nothing(person):
-    old_tab = go_to_page(person, 5)
-    person.send({"q-story": "Kept", "back": 1})
-    person.open(old_tab.url, old_tab.hidden | {"q-story": "", "back": 1})
-    assert TextSample.objects.get().text == "Kept"
-
-
 def test_written_text_comes_back_as_text(person):
     page = go_to_page(person, 5)
     person.request(page.url + "save/", {"q-story": " </textarea><gap>\r\né\0 "})

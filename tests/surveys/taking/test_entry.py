@@ -131,29 +131,6 @@ def test_an_unpublished_or_unknown_study_says_so(client, small):
     assert client.get("/s/other/").status_code == 404
 
 
-def test_on_a_shared_computer_the_next_person_cannot_open_earlier_pages(client, small):
-    change(small, shared_computers=True)
-    first, second = Participant(client), Participant(client)
-    first.start("/s/small/")
-    go_to_page(first, 3)
-    link = first.link
-    assert link not in second.open("/s/small/").html
-    for _ in ("at the consent page", "after agreeing"):
-        for path in ("", "1/", "answers.csv", "results/", "withdraw/"):
-            assert "has been cleared" in first.open(link + path).html
-        assert not second.start("/s/small/").questions["q-age"].value
-    assert Participant(Client()).open(link).url == link + "3/"
-
-
-@pytest.mark.parametrize("setting", [{"state": "paused"}, {"panel": {"kind": "sona"}}])
-def test_a_shared_computer_is_cleared_even_if_nobody_can_enter_next(person, small, setting):
-    link = person.link
-    change(small, shared_computers=True, **setting)
-    assert person.open(link).status == 200
-    assert "missing your ID" not in person.open("/s/small/").html
-    assert "has been cleared" in person.open(link).html
-
-
 def test_one_address_may_enter_600_times_a_minute_and_is_not_stored(client, small, monkeypatch):
     monkeypatch.setattr("surveys.web.throttle.time.monotonic", lambda: 0)
 

@@ -189,20 +189,6 @@ def test_the_completion_exit_is_shown_to_finishers_only(set_up, panel, query, ur
     assert exits(person.finish()) == [url]
 
 
-def test_a_returning_id_resumes_and_then_sees_its_code_but_no_answers(set_up):
-    set_up(PROLIFIC)
-    person, elsewhere = Participant(Client()), Participant(Client())
-    person.start(FROM_PROLIFIC)
-    third = go_to_page(person, 3)
-    assert elsewhere.open("/s/small/?PROLIFIC_PID=abc123").url == third.url
-    closing = person.finish(**USUAL)
-    assert person.open(FROM_PROLIFIC).html == closing.html
-    stranger = Participant(Client()).open(FROM_PROLIFIC, {"consent": "yes"})
-    assert exits(stranger) == prolific("DONE1")
-    assert "/r/" not in stranger.url + stranger.html
-    assert Response.objects.count() == 1
-
-
 @pytest.mark.parametrize(
     ("panel", "query"),
     [

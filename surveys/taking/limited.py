@@ -1,0 +1,39 @@
+"""The limited link, for someone who comes back with a panel ID alone.
+
+An ID can be guessed, or found in a browser's history. So this link goes on from where the response
+stopped, and shows only the answers that were given through it.
+"""
+
+from uuid import UUID, uuid4
+
+from surveys.core.route import Route
+from surveys.models import Identity
+from surveys.taking.answering import TAB_NUMBERS, first_incomplete_page
+from surveys.taking.snapshots import ResponseSnapshot
+
+
+def issue_link(identity: Identity) -> UUID:
+    """Replace any earlier limited link, whose holder may be someone else."""
+    token = uuid4()
+    Identity.objects.filter(pk=identity.pk).update(token=token)
+    return token
+
+
+def author_number(snapshot: ResponseSnapshot, page: int) -> int:
+    """Stored in `autosaved_by` while all of a page's answers came through this link.
+
+    It lies above the numbers that a form can send.
+    """
+    return TAB_NUMBERS + (snapshot.token.int + page) % TAB_NUMBERS
+
+
+def hides_answers(snapshot: ResponseSnapshot, page: int) -> bool:
+    return snapshot.is_limited and snapshot.autosaved_by != author_number(snapshot, page)
+
+
+def may_open(snapshot: ResponseSnapshot, route: Route, page: int) -> bool:
+    return (
+        not hides_answers(snapshot, page)
+        or page == route.furthest(snapshot.pages_done)
+        or page == first_incomplete_page(snapshot, route, {})
+    )
