@@ -91,6 +91,7 @@ MANIFEST = bundle.Manifest(
     fusions=(),
     previewed=(),
     questionnaires=(read_questionnaire(TOML),),
+    scorings=({"definition": {}, "note": "", "created_at": timezone.now()},),
 ).model_dump_json()
 RESPONSE = (
     '{"id":1,"version":1,"source":"survey","status":"complete","answers":"0707","page_seconds":"",'
