@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.apps.registry import Apps
 from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
@@ -12,7 +14,7 @@ def annotate_estimates(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> N
     for pk, explains, report in list(stored):
         classes = {one["name"]: one["classes"][1] for one in report.get("scales", ()) if one["classes"]}
         clear = {one["label"]: "" for one in report.get("labels", ()) if one["gain_low"] > 0}
-        result = batches.values_list("result", flat=True).get(pk=pk)
+        result: Any = batches.values_list("result", flat=True).get(pk=pk)
         if explains:
             for label in result["labels"]:
                 label["warning"] = clear.get(label["scale"]["name"], NO_BETTER)

@@ -8,7 +8,7 @@ PATIENCE = 240_000
 
 
 def test_a_researcher_trains_on_a_table_and_tries_a_text(tmp_path, page):
-    content = planted.table(signal=3).to_csv(index=False).encode()
+    content = planted.table(signal=3).assign(place="café").to_csv(index=False).encode("cp1252")
     page.set_default_timeout(PATIENCE)
     with Install(tmp_path / "data", HF_HUB_CACHE=str(tmp_path / "no-models")) as install:
         install.serve()
@@ -22,6 +22,7 @@ def test_a_researcher_trains_on_a_table_and_tries_a_text(tmp_path, page):
         page.get_by_role("button", name="Train").click()
 
         page.get_by_label("Text", exact=True).fill(planted.OUTGOING)
+        expect(page.get_by_text("which gives “café”")).to_be_visible()
         page.get_by_role("button", name="Estimate", exact=True).click()
         expect(page.locator(".marked-text mark.up").first).to_be_visible()
         assert_accessible(page)
