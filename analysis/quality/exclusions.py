@@ -5,7 +5,8 @@ from copy import copy
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Case, Q, QuerySet, TextField, Value, When
+from django.db.models.functions import Concat
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -21,6 +22,7 @@ from surveys.studies.inclusion import IDS_PER_QUERY
 from surveys.studies.revisions import lock_study, mark_changed
 
 MAX_NOTE_LENGTH = 1000
+NOTE_SEPARATOR = " · "
 IDS_IN_THE_LOG = 20
 
 
@@ -85,22 +87,27 @@ def review(
     response_ids: Iterable[int],
     decision: Response.Review,
     note: str = "",
+    replacing: str = "",
     user: User | None,
 ) -> int:
-    """Include or exclude people who finished, or hand them back to the rules. Returns how many."""
+    """Include or exclude people who finished, or hand them back to the rules. Returns how many.
+
+    `note` is added to each person's note, unless that is `replacing`, which its author saw.
+    """
     if len(note) > MAX_NOTE_LENGTH or "\0" in note:
         raise InputError(_("A note is plain text of up to %d characters.") % MAX_NOTE_LENGTH)
     ids = sorted(set(response_ids))
     let_in = set(ids if decision == Response.Review.INCLUDE else ())
     if decision == Response.Review.NONE:
-        let_in, note = _allowed_by_rules(study, ids), ""
+        let_in = _allowed_by_rules(study, ids)
+    noted = _with_note(note, replacing)
     with transaction.atomic():
         lock_study(study)
         reviewed = moved = 0
         for included in (True, False):
             for people in _batches(study, [pk for pk in ids if (pk in let_in) == included]):
                 moved += people.filter(included=not included).count()
-                reviewed += people.update(review=decision, review_note=note, included=included)
+                reviewed += people.update(review=decision, review_note=noted, included=included)
         if reviewed < len(ids):
             raise InputError(_("Some of these people are not among those who finished this study."))
         if moved:
@@ -110,6 +117,17 @@ def review(
             detail = f"{decision or 'undo'}, {len(ids)} in all: responses {named}"
             audit.record(study=study, user=user, action="review", detail=detail)
     return reviewed
+
+
+def _with_note(note: str, replacing: str) -> Case:
+    added = Concat("review_note", Value(note and NOTE_SEPARATOR + note), output_field=TextField())
+    is_the_latest = Q(review_note=note) | Q(review_note__endswith=NOTE_SEPARATOR + note)
+    return Case(
+        When(review_note__in=["", replacing], then=Value(note)),
+        When(is_the_latest, then="review_note"),
+        default=added,
+        output_field=TextField(),
+    )
 
 
 def _allowed_by_rules(study: Study, ids: list[int]) -> set[int]:

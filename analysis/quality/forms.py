@@ -5,7 +5,6 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from analysis.quality.exclusions import MAX_NOTE_LENGTH
 from surveys.core.careless.reasons import FLAG_SCORE
 from surveys.core.careless.rules import Rules
 from surveys.core.checks import SLIPS_TO_FAIL
@@ -71,4 +70,10 @@ class ReviewForm(forms.Form):
     people = ResponseIdsField(required=False)
     whole_list = forms.BooleanField(required=False)
     decision = forms.ChoiceField(choices=[(name, name) for name in DECISIONS])
-    note = forms.CharField(max_length=MAX_NOTE_LENGTH, required=False)
+    # Its length is checked by the service, since several notes together may be past the limit.
+    note = forms.CharField(required=False)
+    replacing = forms.CharField(required=False)
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("note") == self.cleaned_data.get("replacing"):
+            self.cleaned_data.update(note="", replacing="")

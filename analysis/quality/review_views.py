@@ -93,6 +93,7 @@ def _decide(request: StudyRequest, study: Study, whole_list: Iterable[int] = ())
             response_ids=ids,
             decision=DECISIONS[asked["decision"]],
             note=asked["note"],
+            replacing=asked["replacing"],
             user=request.user,
         )
     except InputError as error:

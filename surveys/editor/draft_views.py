@@ -7,41 +7,20 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
-from surveys.core.changes import compare, unscored_versions
+from surveys.core.changes import describe_rescoring, unscored_versions
 from surveys.core.editing import WORDING, fingerprint
 from surveys.core.errors import InputError
+from surveys.core.questionnaire import Questionnaire, pool
+from surveys.core.rescoring import keeping_dropped, settled
 from surveys.core.study_file import read_questionnaire
+from surveys.editor.differences import FIELD_NAMES, changes_between
 from surveys.editor.forms import FileForm, WordingForm
-from surveys.editor.queries import draft_state
+from surveys.editor.queries import DraftState, draft_state
 from surveys.editor.services import change_wording, discard_draft, publish, replace_questionnaire
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view
 from surveys.web.forms import errors_as_messages, errors_on
-
-FIELD_NAMES = {
-    "title": gettext_lazy("Title"),
-    "language": gettext_lazy("Language"),
-    "consent": gettext_lazy("Consent"),
-    "debrief": gettext_lazy("Debrief"),
-    "item_instructions": gettext_lazy("Instructions"),
-    "inventory": gettext_lazy("Inventory"),
-    "page_size": gettext_lazy("Most questions on a page"),
-    "shuffle_items": gettext_lazy("Shuffle items"),
-    "shuffle_options": gettext_lazy("Shuffle options"),
-    "text": gettext_lazy("Wording"),
-    "role": gettext_lazy("Kind"),
-    "options": gettext_lazy("Options"),
-    "ordered": gettext_lazy("Runs from low to high"),
-    "required": gettext_lazy("Required"),
-    "repeats": gettext_lazy("Repeats"),
-    "expected": gettext_lazy("Right answer"),
-    "show_if": gettext_lazy("Condition"),
-    "topic": gettext_lazy("Topic"),
-    "origin": gettext_lazy("Origin"),
-    "sensitive": gettext_lazy("Sensitive"),
-}
 
 
 @study_view(MemberRole.OWNER)
@@ -71,21 +50,33 @@ def as_file(request: StudyRequest, study: Study) -> HttpResponse:
     now = fingerprint(state.questionnaire)
     initial = {"seen": now, "text": state.as_toml()}
     form = FileForm(request.POST or None, request.FILES or None, initial=initial)
+    mine = None
     if form.is_valid():
         with errors_on(form):
+            mine = read_questionnaire(form.cleaned_data["text"], state.history)
             rescored = replace_questionnaire(
                 study=study,
-                questionnaire=read_questionnaire(form.cleaned_data["text"], state.history),
+                questionnaire=mine,
                 seen=form.cleaned_data["seen"],
                 user=request.user,
             )
             saved = _("The questions are saved to the draft. The new scoring applies at once.")
             messages.success(request, saved if rescored else _("Saved to the draft."))
             return redirect("editor", study.slug)
-    conflict = form.is_bound and form["seen"].value() != now
-    if conflict:
-        form.resend(seen=now)
-    return render(request, "editor/file.html", {"state": state, "form": form, "conflict": conflict})
+    context: dict[str, Any] = {"state": state, "form": form}
+    if mine and form["seen"].value() != now:
+        with errors_on(form):
+            context |= _overwritten(state, mine)
+            form.resend(seen=now)
+    return render(request, "editor/file.html", context)
+
+
+def _overwritten(state: DraftState, mine: Questionnaire) -> dict[str, Any]:
+    """All that saving a stale file would change. After that is shown, saving is deliberate."""
+    scoring = keeping_dropped(mine, state.scoring, state.history.questions)
+    scoring = settled(scoring, pool([*(one.questionnaire for one in state.published), mine]))
+    rescoring = scoring != state.scoring and describe_rescoring(state.scoring, scoring)
+    return changes_between(state.questionnaire, mine) | {"rescoring": rescoring}
 
 
 @study_view(MemberRole.VIEWER)
@@ -108,14 +99,7 @@ def review(request: StudyRequest, study: Study) -> HttpResponse:
     state = draft_state(study)
     context: dict[str, Any] = {"state": state, "seen": fingerprint(state.questionnaire)}
     if state.draft and state.current:
-        changes = compare(state.current.questionnaire, state.questionnaire)
-        edited = [(None, changes.settings)] * bool(changes.settings)
-        context |= {
-            "changes": changes,
-            "edited": [
-                (question, [(FIELD_NAMES[one.field], one) for one in differences])
-                for question, differences in (*edited, *changes.edited)
-            ],
+        context |= changes_between(state.current.questionnaire, state.questionnaire) | {
             "unscored": unscored_versions(state.scoring, state.versions),
             "rewordings": state.history.rewordings(state.questionnaire),
         }

@@ -11,11 +11,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from surveys.core import editing
+from surveys.core.changes import differences
 from surveys.core.errors import InputError
 from surveys.core.labels import shorten
 from surveys.core.paging import is_statement, page_slots
-from surveys.core.questionnaire import Questionnaire, Role, scored
+from surveys.core.questionnaire import Question, Questionnaire, Role, scored
 from surveys.editor import services
+from surveys.editor.differences import named
 from surveys.editor.queries import draft_state, ready_made
 from surveys.editor.question_form import EFFECTS, ROLE_NAMES, OptionRow, QuestionForm
 from surveys.models import MemberRole, Study
@@ -105,22 +107,26 @@ def question(request: StudyRequest, study: Study) -> HttpResponse:
         else {}
     )
     form = QuestionForm(state, old, request.POST or None, **asked)
+    mine = None
     if key and not old and request.POST.get("seen") != "new":
         messages.error(request, _("That question has been dropped. Saving adds it as a new one."))
         if form.is_bound:
             form.resend(seen="new")
     elif form.is_valid():
         with errors_on(form):
-            saved = _save_question(request, study, form)
+            mine = form.question(as_new="as_new" in request.POST)
+            saved = _save_question(request, study, form, mine)
             messages.success(request, _("Saved “%s” to the draft.") % saved)
             place = draft_state(study).questionnaire.positions.get(saved, 0) + 1
             return redirect(f"{reverse('editor', args=[study.slug])}#question-{place}")
     context = {"form": form, "effects": EFFECTS, "blank_row": OptionRow()}
-    return render(request, "editor/question.html", context | _conflict(form))
+    return render(request, "editor/question.html", context | _conflict(form, mine))
 
 
-def _save_question(request: StudyRequest, study: Study, form: QuestionForm) -> str:
-    edited, user = form.question(as_new="as_new" in request.POST), request.user
+def _save_question(
+    request: StudyRequest, study: Study, form: QuestionForm, edited: Question
+) -> str:
+    user = request.user
     if form.old is None:
         return services.add_questions(study=study, questions=[edited], user=user)[0].key
     seen = form.cleaned_data["seen"]
@@ -130,12 +136,12 @@ def _save_question(request: StudyRequest, study: Study, form: QuestionForm) -> s
     return edited.key
 
 
-def _conflict(form: QuestionForm) -> dict[str, Any]:
-    """Show what the other person saved. After that, saving again is deliberate."""
-    if not (form.is_bound and form.old) or form["seen"].value() == editing.fingerprint(form.old):
+def _conflict(form: QuestionForm, mine: Question | None) -> dict[str, Any]:
+    """All that saving a stale form would change. After that is shown, saving is deliberate."""
+    if not (mine and form.old) or form["seen"].value() == editing.fingerprint(form.old):
         return {}
     form.resend(seen=editing.fingerprint(form.old))
-    return {"theirs": form.old}
+    return {"edited": [(form.old, named(differences(form.old, mine)))]}
 
 
 @study_view(MemberRole.OWNER)

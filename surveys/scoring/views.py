@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from surveys.core.changes import describe_rescoring
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import PURPOSES, as_read
 from surveys.core.scale_editing import linked_scales
@@ -143,12 +144,20 @@ def _is_ready(form: SeenForm, state: ScoringState) -> bool:
     return form.is_valid() and form.cleaned_data["seen"] == state.fingerprint
 
 
-def _form_context(study: Study, form: SeenForm, state: ScoringState) -> dict[str, Any]:
-    """A stale form says what was changed. After that, saving again is deliberate."""
+def _form_context(
+    study: Study, form: ScaleForm | VariableForm, state: ScoringState
+) -> dict[str, Any]:
+    """A stale form says all that it would change. After that, saving again is deliberate."""
+    context: dict[str, Any] = {"form": form}
     if not form.is_bound or form["seen"].value() == state.fingerprint:
-        return {"form": form}
-    form.resend(seen=state.fingerprint)
-    return {"form": form, "latest_change": study.scorings.last()}
+        return context
+    context["latest_change"] = study.scorings.last()
+    if form.is_valid():
+        with errors_on(form):
+            stored, mine = state.pooled.scoring, form.scoring()
+            context["overwrites"] = mine != stored and describe_rescoring(stored, mine)
+            form.resend(seen=state.fingerprint)
+    return context
 
 
 def _report(request: StudyRequest, saved: bool, done: str) -> None:

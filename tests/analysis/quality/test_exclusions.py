@@ -130,7 +130,7 @@ def test_a_reviewer_beats_the_rules_until_the_review_is_undone(sample, run_jobs)
     assert participant_flow(sample).kept_by_reviewer == 2
     assert review(sample, [flat, failed, fine], UNDO) == 3
     assert [is_included(one) for one in (flat, failed, fine)] == [False, False, True]
-    assert (flat.review, flat.review_note) == ("", "")
+    assert (flat.review, flat.review_note) == ("", "Wrote to explain.")
     assert sample.events.filter(action="review").count() == 3
 
 

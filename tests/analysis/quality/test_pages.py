@@ -104,6 +104,17 @@ def test_the_queue_ranks_pages_and_empties_as_people_are_reviewed(owner_client, 
     assert listed(owner_client)[0] == ranked[2]
     assert "&lt;i&gt;Fine" in text_of(owner_client.get(QUEUE + "?list=reviewed"))
 
+    def notes_after(path, **form):
+        owner_client.post(QUEUE + path, {"people": ranked[0], "decision": "include"} | form)
+        return sample.responses.get(pk=ranked[0]).review_note
+
+    own_page, both = f"{ranked[0]}/", "<i>Fine</i> · Slow"
+    assert notes_after("") == notes_after("", decision="undo") == "<i>Fine</i>"
+    assert notes_after("", note="Slow") == notes_after("", note="Slow") == both
+    assert notes_after(own_page, note="<i>Fine</i>", replacing="<i>Fine</i>") == both
+    assert notes_after(own_page, note="Stale", replacing="<i>Fine</i>") == f"{both} · Stale"
+    assert notes_after(own_page, note="New", replacing=f"{both} · Stale") == "New"
+
     owner_client.post(QUEUE, {"whole_list": "on", "decision": "exclude"})
     assert listed(owner_client) == []
     assert responses.included(sample).count() == 120 - len(ranked) + 2

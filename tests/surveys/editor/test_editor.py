@@ -13,6 +13,7 @@ from surveys.editor.services import add_questions
 from surveys.models import MemberRole
 from surveys.studies import responses
 from surveys.studies.datasets import load_dataset
+from surveys.studies.scoring import store_scoring
 from surveys.studies.services import create_study
 from tests.surveys.core.questionnaires import PETS, pets
 
@@ -253,3 +254,23 @@ def test_only_owners_change_anything_and_strangers_see_nothing(client, study, me
     client.force_login(member(create_study(slug="t", questionnaire=pets()), MemberRole.OWNER))
     assert statuses(client.get, READABLE + FOR_OWNERS) == statuses(client.post, ACTIONS) == {404}
     assert "/studies/s/" not in client.get("/").text
+
+
+def test_a_conflict_shows_every_field_that_saving_again_would_undo(owner_client, study):
+    mine = question_form(owner_client, "pet") | {"text": "My words"}
+    edit(owner_client, "pet", topic="their topic")
+    invalid = owner_client.post(BASE + "question/?key=pet", mine | {"text": ""})
+    assert invalid.context["form"]["seen"].value() == mine["seen"]
+    assert "their topic" in owner_client.post(BASE + "question/?key=pet", mine).text
+
+
+def test_a_stale_file_names_the_keying_that_it_would_undo(owner_client, owner):
+    create_study(slug="s", questionnaire=load_template("persense"), owner=owner)
+    mine = owner_client.get(BASE + "file/").context["form"].initial
+    study = owner.memberships.get().study
+    first, *others = (scoring := draft_state(study).scoring).scales
+    turned = first.replace(reversed=first.reversed[1:])
+    store_scoring(study=study, scoring=scoring.replace(scales=[turned, *others]), user=None)
+    page = owner_client.post(BASE + "file/", mine)
+    assert page.context["rescoring"] == f"{first.key}: reversed {first.reversed[0]}"
+    assert page.context["rescoring"] in page.text

@@ -322,6 +322,13 @@ def test_stale_forms_change_nothing_and_keep_what_was_typed(warmth, owner_client
     assert current_scoring(warmth).variable("w1").points[7] is None
 
 
+def test_a_conflict_names_the_keying_that_it_would_undo_behind_a_later_change(warmth, owner_client):
+    mine = filled_in(owner_client.get(scale_page()), name="Mine")
+    save(owner_client, scale_page(), reversed=mine["reversed"][1:])
+    save(owner_client, question_page("w1"), **{"points-7": "none"})
+    assert "W: reversed w2" in owner_client.post(scale_page(), mine).text
+
+
 def test_a_viewer_reads_without_buttons(warmth, member, client):
     client.force_login(member(warmth))
     for url in (OVERVIEW, scale_page(), question_page("w1")):

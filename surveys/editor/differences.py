@@ -1,0 +1,45 @@
+"""How two questionnaires differ, as editor/changes.html shows it."""
+
+from typing import Any
+
+from django.utils.translation import gettext_lazy
+
+from surveys.core.changes import Difference, compare
+from surveys.core.questionnaire import Questionnaire
+
+FIELD_NAMES = {
+    "title": gettext_lazy("Title"),
+    "language": gettext_lazy("Language"),
+    "consent": gettext_lazy("Consent"),
+    "debrief": gettext_lazy("Debrief"),
+    "item_instructions": gettext_lazy("Instructions"),
+    "inventory": gettext_lazy("Inventory"),
+    "page_size": gettext_lazy("Most questions on a page"),
+    "shuffle_items": gettext_lazy("Shuffle items"),
+    "shuffle_options": gettext_lazy("Shuffle options"),
+    "key": gettext_lazy("Key"),
+    "text": gettext_lazy("Wording"),
+    "role": gettext_lazy("Kind"),
+    "options": gettext_lazy("Options"),
+    "ordered": gettext_lazy("Runs from low to high"),
+    "required": gettext_lazy("Required"),
+    "repeats": gettext_lazy("Repeats"),
+    "expected": gettext_lazy("Right answer"),
+    "show_if": gettext_lazy("Condition"),
+    "topic": gettext_lazy("Topic"),
+    "origin": gettext_lazy("Origin"),
+    "sensitive": gettext_lazy("Sensitive"),
+}
+
+
+def changes_between(before: Questionnaire, after: Questionnaire) -> dict[str, Any]:
+    changes = compare(before, after)
+    edited = [(None, changes.settings)] * bool(changes.settings)
+    return {
+        "changes": changes,
+        "edited": [(question, named(found)) for question, found in (*edited, *changes.edited)],
+    }
+
+
+def named(differences: list[Difference]) -> list[tuple[Any, Difference]]:
+    return [(FIELD_NAMES[one.field], one) for one in differences]
