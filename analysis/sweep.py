@@ -10,15 +10,17 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from analysis.jobs import debounce, runner
+from analysis.jobs import debounce, kinds, runner
 from analysis.jobs.broker import wake
 from analysis.jobs.kinds import JOB_KINDS
 from analysis.jobs.state import has_later_twin
 from analysis.models import Job, Lane, Watermark
 from analysis.models.imports import Upload
+from analysis.models.praise import CorpusFile
 from surveys.fieldwork.lifecycle import apply_schedules
 from surveys.models import Study
 from surveys.studies import erasure
+from surveys.studies.retention import apply_retention
 from surveys.studies.revisions import lock_study
 from surveys.web.sent_forms import forget_old_forms
 
@@ -71,6 +73,10 @@ def tidy() -> None:
     Job.objects.filter(finished_at__lt=now - KEEP_ENDED_JOBS).exclude(pk__in=kept).delete()
     Upload.expired().delete()
     forget_old_forms()
+    apply_retention()
+    # The corpora of a deleted account.
+    if CorpusFile.objects.filter(corpus=None).exclude(state=CorpusFile.State.ARRIVING).exists():
+        runner.enqueue(kinds.CLEAR_CORPUS, subject="")
     drop_erased_from_failed_jobs()
 
 

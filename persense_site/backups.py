@@ -6,12 +6,13 @@ So one routine copies in both directions, and the usual migrations upgrade an ol
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
 from django.apps import apps
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
 from django.core.management import call_command
@@ -22,8 +23,10 @@ from django.db.models import BinaryField, Model
 
 from analysis.models import Pulse
 from analysis.models.imports import Upload, UploadContent
+from persense_site.later_erasures import honour_later_erasures
 from surveys.core.errors import InputError
 from surveys.models import Response, SentForm
+from surveys.studies import erasure_marks
 
 BACKUP = "backup"
 ROWS_PER_BATCH = 1000
@@ -49,8 +52,13 @@ def back_up(path: Path) -> None:
         unfinished.rename(path)
 
 
-def restore(path: Path) -> None:
-    """Fill an empty database, all or nothing. The backup itself is left as it is."""
+def restore(path: Path, *, erasures_from: Iterable[Path] = ()) -> list[str]:
+    """Fill an empty database, all or nothing. The backup itself is left as it is.
+
+    Returns sentences about later erasures, which this data folder or `erasures_from` knows of.
+    """
+    for data_folder in erasures_from:
+        _adopt_erasures(data_folder)
     with tempfile.TemporaryDirectory(prefix="persense-restore-") as folder:
         copy = Path(folder, "backup.sqlite3")
         shutil.copyfile(path, copy)
@@ -60,6 +68,15 @@ def restore(path: Path) -> None:
             with transaction.atomic():
                 _require_an_empty_database()
                 _copy(BACKUP, DEFAULT_DB_ALIAS)
+                return honour_later_erasures()
+
+
+def _adopt_erasures(data_folder: Path) -> None:
+    if not any((data_folder / name).is_dir() for name in ("broker", erasure_marks.FOLDER_NAME)):
+        raise InputError(f"{data_folder} is not a PerSense data folder.")
+    erasure_marks.folder().mkdir(mode=0o700, exist_ok=True)
+    for mark in (data_folder / erasure_marks.FOLDER_NAME).glob("*"):
+        (erasure_marks.folder() / mark.name).touch()
 
 
 def _require_a_backup(path: Path) -> None:
@@ -81,7 +98,8 @@ def _require_an_empty_database() -> None:
         if is_users_work and model not in LEFT_OUT and model._base_manager.exists():
             raise InputError(
                 f"This database already holds {model._meta.verbose_name_plural}. Restore into an "
-                "empty one: set PERSENSE_DATA_DIR or PERSENSE_DATABASE_URL to a new place."
+                "empty one: set PERSENSE_DATA_DIR or PERSENSE_DATABASE_URL to a new place, "
+                f"and add --erasures-from {settings.DATA_DIR} so that erased people stay erased."
             )
 
 

@@ -6,6 +6,7 @@ COMMANDS = {
         "serve": "run the web server, with a worker beside it",
         "worker": "run Celery workers alone",
         "create_user": "add a researcher, or reset a password",
+        "delete_user": "delete a researcher's account",
         "create_token": "make an API token",
         "fetch_models": "download the models of the installed extras",
         "backup": "copy everything to one file",
@@ -17,6 +18,7 @@ COMMANDS = {
         "simulate": "add simulated respondents",
         "import_responses": "read answers from another tool's file",
         "import_bundle": "make a study from a replication bundle",
+        "erase": "erase one person",
     },
     "Analyse": {
         "train": "train the models now",

@@ -5,4 +5,6 @@ class SurveysConfig(AppConfig):
     name = "surveys"
 
     def ready(self) -> None:
-        import surveys.studies.previews  # noqa: F401, as importing it connects its signals.
+        # Importing these connects their signals.
+        import surveys.accounts.signals
+        import surveys.studies.previews  # noqa: F401

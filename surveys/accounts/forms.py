@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.forms import AuthenticationForm
+from django.contrib.auth.models import User
 from django.utils.translation import gettext_lazy as _
 
 from surveys.accounts.services import MAX_EMAIL_LENGTH
@@ -49,6 +50,22 @@ class SignInForm(AuthenticationForm):
 
 class ResetForm(forms.Form):
     email = forms.EmailField(label=_("E-mail address"), max_length=MAX_EMAIL_LENGTH)
+
+
+class PasswordForm(forms.Form):
+    password = forms.CharField(
+        label=_("Your password"),
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "current-password"}),
+    )
+
+    def __init__(self, user: User, data: Any = None) -> None:
+        super().__init__(data)
+        self.user = user
+
+    def clean_password(self) -> None:
+        if not self.user.check_password(self.cleaned_data["password"]):
+            raise forms.ValidationError(_("That is not your password."))
 
 
 class MemberForm(forms.Form):

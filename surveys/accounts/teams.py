@@ -20,7 +20,7 @@ from django.utils.translation import gettext as _
 from surveys.accounts.services import clean_email
 from surveys.accounts.tokens import digest_of
 from surveys.core.errors import InputError
-from surveys.models import Invitation, MemberRole, Membership, Study
+from surveys.models import Invitation, MemberRole, Membership, Study, UnconfirmedAddress
 from surveys.studies import audit
 from surveys.studies.revisions import lock_study
 from surveys.web import mail
@@ -57,7 +57,9 @@ def invite(
     context = {"invitation": invitation, "link": settings.PUBLIC_URL + path}
     body = render_to_string("accounts/invitation_mail.txt", context)
     subject = _("Join “%s” on PerSense") % study.name
-    return Invited(email, path, mailed=mail.send(to=email, subject=subject, body=body))
+    if mailed := mail.send(to=email, subject=subject, body=body):
+        study.invitations.filter(pk=invitation.pk).update(mailed=True)
+    return Invited(email, path, mailed)
 
 
 def find_invitation(token: str) -> Invitation | None:
@@ -83,6 +85,8 @@ def accept_with_new_account(*, invitation: Invitation, password: str) -> User:
         user = User.objects.create_user(invitation.email, invitation.email, password)
     except IntegrityError:
         raise InputError(_("This address already has an account. Sign in to join.")) from None
+    if not invitation.mailed:
+        UnconfirmedAddress.objects.create(user=user)
     accept(invitation=invitation, user=user)
     return user
 

@@ -11,15 +11,12 @@ account_pages = [
     path("forgot/", views.forgot_password, name="password_reset"),
     path(
         "set-password/<uidb64>/<token>/",
-        auth.PasswordResetConfirmView.as_view(
-            template_name="accounts/password_reset_confirm.html",
-            post_reset_login=True,
-            success_url="/",
-        ),
+        views.SetPassword.as_view(),
         name="password_reset_confirm",
     ),
     path("invitation/<slug:token>/", team_views.invitation, name="invitation"),
     path("me/", views.account, name="account"),
+    path("me/delete/", views.delete, name="account_delete"),
     path("me/tokens/", views.tokens, name="tokens"),
     path("me/tokens/<int:pk>/revoke/", views.revoke, name="revoke_token"),
     path("language/", set_language, name="set_language"),

@@ -4,10 +4,10 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth import logout, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import PasswordChangeForm
-from django.contrib.auth.views import LoginView
+from django.contrib.auth.views import LoginView, PasswordResetConfirmView
 from django.core.exceptions import NON_FIELD_ERRORS
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -15,10 +15,12 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
-from surveys.accounts.forms import QUARTER_HOUR, ResetForm, SignInForm, TokenForm
-from surveys.accounts.services import send_reset_link
+from surveys.accounts.deletion import delete_account
+from surveys.accounts.forms import QUARTER_HOUR, PasswordForm, ResetForm, SignInForm, TokenForm
+from surveys.accounts.services import confirm_address, send_reset_link
 from surveys.accounts.tokens import PREFIX, browser_secret, create_token, new_nonce, user_with_token
 from surveys.web.access import ResearcherRequest
+from surveys.web.forms import errors_on
 from surveys.web.throttle import Throttle, client_address
 
 resets_from_address = Throttle(limit=100, seconds=QUARTER_HOUR)
@@ -35,6 +37,18 @@ class SignIn(LoginView):
             page.status_code = 429
             page["Retry-After"] = str(QUARTER_HOUR)
         return page
+
+
+class SetPassword(PasswordResetConfirmView):
+    template_name = "accounts/password_reset_confirm.html"
+    post_reset_login = True
+    success_url = "/"
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        reply = super().form_valid(form)
+        # The link came by mail, or from an administrator.
+        confirm_address(form.user)
+        return reply
 
 
 @login_not_required
@@ -55,11 +69,22 @@ def account(request: ResearcherRequest) -> HttpResponse:
     if form.is_valid():
         update_session_auth_hash(request, form.save())
         messages.success(
-            request, _("Your password has been changed. Other devices are signed out.")
+            request, _("Password changed. Other devices are signed out, and API tokens revoked.")
         )
         return redirect("account")
     context = {"form": form, "languages": settings.LANGUAGES}
     return render(request, "accounts/account.html", context)
+
+
+def delete(request: ResearcherRequest) -> HttpResponse:
+    form = PasswordForm(request.user, request.POST or None)
+    if form.is_valid():
+        with errors_on(form):
+            delete_account(user=request.user)
+            logout(request)
+            messages.success(request, _("Your account has been deleted."))
+            return redirect("login")
+    return render(request, "accounts/delete.html", {"form": form})
 
 
 @require_http_methods(["GET", "POST"])

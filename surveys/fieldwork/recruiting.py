@@ -5,7 +5,7 @@ from django.db import transaction
 
 from surveys.core.panels import Panel
 from surveys.models import Study
-from surveys.studies import audit
+from surveys.studies import audit, erasure_marks
 from surveys.studies.erasure import flush_erased
 from surveys.studies.previews import replace_test_key
 
@@ -31,6 +31,7 @@ def replace_test_link(*, study: Study, user: User | None) -> None:
 @transaction.atomic
 def purge_ids(*, study: Study, user: User | None) -> int:
     """Delete every panel and file ID, and return how many there were. Answers are untouched."""
+    erasure_marks.leave(erasure_marks.Kind.IDS, study)
     count = study.identities.all().delete()[0] + study.withdrawn_ids.all().delete()[0]
     audit.record(study=study, user=user, action="erase", detail=f"{count} participant IDs")
     transaction.on_commit(flush_erased)

@@ -1,3 +1,4 @@
+from surveys.models.accounts import UnconfirmedAddress
 from surveys.models.imports import ImportedFile
 from surveys.models.invitations import Invitation
 from surveys.models.responses import Identity, Response, TextSample, WithdrawnId
@@ -19,6 +20,7 @@ __all__ = [
     "SentForm",
     "Study",
     "TextSample",
+    "UnconfirmedAddress",
     "Version",
     "WithdrawnId",
 ]

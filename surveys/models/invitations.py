@@ -13,6 +13,8 @@ class Invitation(models.Model):
     # Hashed, so that a copy of the database holds no working link.
     token_hash = models.CharField(max_length=64, unique=True)
     invited_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    # Then only the invited address has had the link.
+    mailed = models.BooleanField(default=False)
     expires_at = models.DateTimeField()
 
     class Meta:

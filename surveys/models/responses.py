@@ -102,6 +102,7 @@ class Identity(models.Model):
     response = models.OneToOneField(Response, models.CASCADE, related_name="identity")
     external_id = models.CharField(max_length=200)
     details = models.JSONField(default=dict, blank=True)
+    stored_at = models.DateTimeField(default=timezone.now)
     # The limited link, for someone who comes back with the ID alone. Made when first needed.
     token = models.UUIDField(null=True, blank=True)
 
@@ -123,6 +124,7 @@ class WithdrawnId(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="withdrawn_ids")
     digest = models.CharField(max_length=64, primary_key=True)
+    stored_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return f"Withdrawn ID in study {self.study_id}"

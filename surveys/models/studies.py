@@ -34,6 +34,9 @@ class Study(models.Model):
     closed_at_target = models.BooleanField(default=False, editable=False)
     shows_results = models.BooleanField(default=True)
     shared_computers = models.BooleanField(default=False)
+    # How long IDs and free text are kept. Without a period they stay as long as the answers.
+    retention_days = models.PositiveIntegerField(null=True, blank=True)
+    retention_set_at = models.DateTimeField(null=True, blank=True, editable=False)
     panel = models.JSONField(default=dict, blank=True)
     test_key = models.CharField(max_length=32, default=new_test_key)
     exclusion_rules = models.JSONField(default=dict, blank=True)

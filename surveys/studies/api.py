@@ -6,10 +6,11 @@ from surveys.core.instruments import TEMPLATES, load_template
 from surveys.core.questionnaire import Questionnaire
 from surveys.models import MemberRole, Study
 from surveys.studies import responses
+from surveys.studies.erasing import erase_person
 from surveys.studies.queries import pooled_questionnaire
 from surveys.studies.services import create_study
 from surveys.web.access import study_for, visible_studies
-from surveys.web.api import SLUG_PATTERN, ApiRequest, Slug, replies
+from surveys.web.api import PLAIN_TEXT, SLUG_PATTERN, ApiRequest, Slug, replies
 
 router = Router(tags=["studies"])
 TemplateName: Any = Literal[tuple(TEMPLATES)]
@@ -33,6 +34,15 @@ class NewStudy(Schema):
     slug: Annotated[str, Field(pattern=SLUG_PATTERN)]
     template: TemplateName = "persense"
     open: bool = False
+
+
+class Person(Schema):
+    id: Annotated[str, Field(pattern=PLAIN_TEXT, description="A panel's or a file's ID.")] = ""
+    response: Annotated[int | None, Field(ge=1, description="`response_id` in exports.")] = None
+
+
+class Erased(Schema):
+    response: int
 
 
 @router.get("/studies", response=replies(list[StudyOut]))
@@ -61,3 +71,12 @@ def get_study(request: ApiRequest, slug: Slug) -> Any:
         "analysed": responses.included(study).count(),
         "questionnaire": pooled_questionnaire(study),
     }
+
+
+@router.post("/studies/{slug}/erasures", response=replies(Erased))
+def erase(request: ApiRequest, slug: Slug, person: Person) -> Any:
+    """Erase one person, named by `id` or by `response`, as their withdrawal would."""
+    study, _role = study_for(request.auth, slug, MemberRole.OWNER)
+    user = request.auth
+    number = erase_person(study=study, external_id=person.id, number=person.response, user=user)
+    return {"response": number}

@@ -69,6 +69,16 @@ class SettingsForm(forms.Form):
     shows_results = forms.BooleanField(
         label=_("Show participants their own results at the end"), required=False
     )
+    retention_days = forms.IntegerField(
+        label=_("Delete IDs and free text after this many days"),
+        help_text=_(
+            "Counted from when each was stored. Other answers stay. Pay people before then. "
+            "A new period takes effect after a day. Left empty, they are kept."
+        ),
+        required=False,
+        min_value=1,
+        max_value=36_500,
+    )
 
     def __init__(self, study: Study, data: Any = None) -> None:
         super().__init__(data, initial={name: getattr(study, name) for name in SETTINGS})
@@ -81,6 +91,20 @@ class SettingsForm(forms.Form):
 
     def changes(self) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in self.changed_data}
+
+
+class PersonForm(forms.Form):
+    external_id = forms.CharField(
+        label=_("Their ID"),
+        help_text=_("As the panel or the imported file gave it."),
+        required=False,
+    )
+    number = forms.IntegerField(
+        label=_("Or the number of their response"),
+        help_text=_("As in the review queue, and under response_id in exports."),
+        required=False,
+        min_value=1,
+    )
 
 
 class SimulateForm(forms.Form):

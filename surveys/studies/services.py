@@ -15,12 +15,12 @@ from surveys.core.rescoring import check_scoring
 from surveys.core.study_file import read_questionnaire
 from surveys.models import MemberRole, Study
 from surveys.models.studies import SLUG
-from surveys.studies import audit
+from surveys.studies import audit, erasure_marks
 from surveys.studies.bulk import delete_rows
 from surveys.studies.erasure import flush_erased
 from surveys.studies.revisions import lock_study
 
-SETTINGS = ("name", "opens_at", "closes_at", "target_completes", "shows_results")
+SETTINGS = ("name", "opens_at", "closes_at", "target_completes", "shows_results", "retention_days")
 
 
 @transaction.atomic
@@ -69,7 +69,7 @@ def change_settings(
     user: User | None,
     **settings: str | int | datetime | None,
 ) -> None:
-    """Change some of SETTINGS. The worker's sweep acts on the dates and the target."""
+    """Change some of SETTINGS. The worker's sweep acts on the dates, target and retention."""
     lock_study(study)
     changed = [name for name in SETTINGS if settings.get(name, old := getattr(study, name)) != old]
     for name in changed:
@@ -78,8 +78,10 @@ def change_settings(
         raise InputError(_("The closing date must come after the opening date."))
     if study.state == Study.State.OPEN and study.opens_at and study.opens_at > timezone.now():
         study.state = Study.State.PAUSED
+    if "retention_days" in changed:
+        study.retention_set_at = timezone.now()
     if changed:
-        study.save(update_fields=[*changed, "state"])
+        study.save(update_fields=[*changed, "state", "retention_set_at"])
         detail = "; ".join(f"{name}: {settings[name]}" for name in changed)
         audit.record(study=study, user=user, action="settings", detail=detail)
 
@@ -90,6 +92,7 @@ def delete_study(*, study: Study, confirmation: str) -> None:
     if confirmation.strip() != study.slug:
         raise InputError(_("Type “%s” to confirm. Nothing was deleted.") % study.slug)
     lock_study(study)
+    erasure_marks.leave(erasure_marks.Kind.STUDY, study)
     delete_rows(study.responses.all())
     study.delete()
     transaction.on_commit(flush_erased)

@@ -10,5 +10,6 @@ urlpatterns = [
     path("new-study/", LazyView(f"{VIEWS}.new_study"), name="study_new"),
     study_page("settings/", f"{VIEWS}.settings", "settings"),
     study_page("settings/delete/", f"{VIEWS}.delete", "study_delete"),
+    study_page("settings/erase/", f"{VIEWS}.erase", "erase"),
     study_page("settings/audit/", f"{VIEWS}.audit_log", "audit_log"),
 ]

@@ -8,7 +8,8 @@ from django.utils.translation import gettext as _
 
 from surveys.models import MemberRole, Study
 from surveys.studies import responses
-from surveys.studies.forms import NewStudyForm, SettingsForm, SimulateForm
+from surveys.studies.erasing import erase_person, find_person
+from surveys.studies.forms import NewStudyForm, PersonForm, SettingsForm, SimulateForm
 from surveys.studies.queries import studies_with_counts
 from surveys.studies.services import change_settings, create_study, delete_study
 from surveys.web.access import ResearcherRequest, StudyRequest, study_view
@@ -57,6 +58,20 @@ def delete(request: StudyRequest, study: Study) -> HttpResponse:
             messages.success(request, _("“%s” has been deleted.") % study.name)
             return redirect("home")
     return render(request, "studies/delete.html", {"people": responses.with_answers(study).count()})
+
+
+@study_view(MemberRole.OWNER)
+def erase(request: StudyRequest, study: Study) -> HttpResponse:
+    """The search is a POST too, which keeps IDs out of addresses and browser histories."""
+    form, person = PersonForm(request.POST or None, initial=request.GET.dict()), None
+    if form.is_valid():
+        with errors_on(form):
+            if "confirmed" in request.POST:
+                number = erase_person(study=study, user=request.user, **form.cleaned_data)
+                messages.success(request, _("Response %d has been erased.") % number)
+                return redirect("erase", study.slug)
+            person = find_person(study, **form.cleaned_data)
+    return render(request, "studies/erase.html", {"form": form, "person": person})
 
 
 @study_view(MemberRole.OWNER)

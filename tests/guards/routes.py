@@ -84,6 +84,7 @@ def body(world, route):
     return {
         "/api/studies": {"slug": "new"},
         "/api/studies/<slug>/training": {"models": "live"},
+        "/api/studies/<slug>/erasures": {"response": world.response.pk},
         "/api/studies/<slug>/fusions": {"question": "..", "groups": "1+3", "reason": "Alike"},
         "/api/studies/<slug>/predictions": {"people": [items]},
         "/api/text-models": {"name": "New", "study": "ours"},

@@ -21,6 +21,7 @@ def test_a_backup_taken_while_people_answer_holds_everyone_who_had_finished(inst
     install.run("create_study", "s", "--open")
     install.serve("--no-worker")
     before = take_survey(f"{install.url}/s/s/")
+    take_survey(f"{install.url}/s/s/", seed=2)
     with ThreadPoolExecutor(1) as pool:
         backup = pool.submit(install.run, "backup", tmp_path / "b.sqlite3")
         while not backup.done():
@@ -28,9 +29,12 @@ def test_a_backup_taken_while_people_answer_holds_everyone_who_had_finished(inst
         backup.result()
     assert stat.S_IMODE((tmp_path / "b.sqlite3").stat().st_mode) == 0o600
 
+    install.run("erase", "s", "--response", 2)
+
     with Install(tmp_path / "new") as new:
         new.serve("--no-worker")
-        new.run("restore", tmp_path / "b.sqlite3")
+        restored = new.run("restore", tmp_path / "b.sqlite3", "--erasures-from", tmp_path / "data")
+        assert "and now again: 1." in restored.stderr
         assert (
             new.run("export", "s", "--table", "responses").stdout.splitlines()[1]
             == (install.run("export", "s", "--table", "responses").stdout.splitlines()[1])

@@ -1,4 +1,5 @@
 import pytest
+from django.contrib.auth.models import User
 
 from analysis.jobs import runner
 from analysis.models import Job
@@ -14,6 +15,7 @@ from tests.taking import take_survey
 
 def test_the_worker_gives_the_demo_one_text_model_after_it_has_started(db):
     prepare_demo()
+    assert User.objects.get().is_superuser
     assert not TextSample.objects.exists()
     runner.complete(Job.objects.filter(handler__startswith="demo"))
     prepare_demo()

@@ -2,11 +2,13 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import transaction
 
 from analysis.jobs import kinds, runner
 from persense_site.server import require_free_port, serve
 from surveys.accounts.services import ensure_user, set_password_path
+from surveys.accounts.signals import DEMO_EMAIL
 from surveys.core.errors import InputError
 from surveys.core.instruments import load_template
 from surveys.management.base import PersenseCommand
@@ -14,7 +16,6 @@ from surveys.models import MemberRole, Study
 from surveys.studies.services import create_study
 
 DEMO_SLUG = "demo"
-DEMO_EMAIL = "demo@example.org"
 DEMO_PEOPLE = 300
 SECONDS_BEFORE_TEXT_MODEL = 20
 
@@ -44,9 +45,7 @@ class Command(PersenseCommand):
 def prepare_demo() -> str:
     from surveys.fieldwork.simulation import add_simulated
 
-    # An admin only where the demo is all there is; beside real studies it sees just its own.
-    is_alone = not Study.objects.exclude(slug=DEMO_SLUG).exists()
-    user = ensure_user(email=DEMO_EMAIL, admin=is_alone)
+    user = ensure_user(email=DEMO_EMAIL)
     study = Study.objects.filter(slug=DEMO_SLUG).first()
     if study is None:
         questionnaire = load_template("persense")
@@ -62,4 +61,7 @@ def prepare_demo() -> str:
             "Set PERSENSE_DATA_DIR to another folder to run the demo."
         )
     study.memberships.update_or_create(user=user, defaults={"role": MemberRole.OWNER})
+    # An admin only while the demo is all there is: the next study or account ends that.
+    if not (Study.objects.filter(is_demo=False) or User.objects.exclude(pk=user.pk)):
+        ensure_user(email=DEMO_EMAIL, admin=True)
     return set_password_path(user)

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import transaction
 
-from surveys.accounts.services import ensure_user, set_password_url
+from surveys.accounts.services import WAS_UNCONFIRMED, ensure_user, is_unconfirmed, set_password_url
 from surveys.core.instruments import TEMPLATES, load_template
 from surveys.core.study_file.reading import MAX_BYTES, decode
 from surveys.management.base import PersenseCommand
@@ -30,10 +30,13 @@ class Command(PersenseCommand):
         else:
             questionnaire = load_template(options["template"] or "persense")
         state = Study.State.OPEN if options["open"] else Study.State.DRAFT
+        was_unconfirmed = owner and is_unconfirmed(owner)
         with transaction.atomic():
             user = ensure_user(email=owner) if owner else None
             create_study(slug=slug, questionnaire=questionnaire, owner=user, state=state)
         self.note(f"Created {slug} ({state}). Participants enter at /s/{slug}/")
+        if was_unconfirmed:
+            self.note(WAS_UNCONFIRMED)
         if user and not user.has_usable_password():
             self.note(f"{user.email} has no password yet. This link sets one, and works once.")
             self.stdout.write(set_password_url(user))

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from surveys.accounts.services import ensure_user, set_password_url
+from surveys.accounts.services import WAS_UNCONFIRMED, ensure_user, is_unconfirmed, set_password_url
 from surveys.management.base import PersenseCommand
 
 
@@ -13,6 +13,8 @@ class Command(PersenseCommand):
         parser.add_argument("--admin", action="store_true", help="sees every study and the admin")
 
     def handle(self, *, email: str, admin: bool, **options: Any) -> None:
+        if is_unconfirmed(email):
+            self.note(WAS_UNCONFIRMED)
         user = ensure_user(email=email, admin=admin)
         if user.has_usable_password():
             self.note(f"{user.email} already has a password, which works until it is reset.")
