@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.core.psychometrics import alpha
-from surveys.core.norms import SMALLEST_GROUP, SMALLEST_SAMPLE, Norm, stepped
+from surveys.core.norms import SMALLEST_SAMPLE, Norm, stepped
+from surveys.core.small_groups import SMALLEST_GROUP
 
 
 def norm_of(keyed_points: np.ndarray, scores: np.ndarray) -> Norm:

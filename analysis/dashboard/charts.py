@@ -7,10 +7,15 @@ from django.utils.dateformat import format as format_date
 from django.utils.translation import gettext as _
 
 from surveys.core import charts
+from surveys.core.small_groups import merged_bins
 
 
-def sample_figures(sample: dict[str, Any]) -> list[charts.Chart]:
-    figures = [_trait_chart(trait, position) for position, trait in enumerate(sample["traits"])]
+def sample_figures(sample: dict[str, Any], floor: int = 0) -> list[charts.Chart]:
+    figures = [
+        _trait_chart(trait, position, floor)
+        for position, trait in enumerate(sample["traits"])
+        if sum(trait["people"]) >= floor
+    ]
     # One day would be one block as wide as the chart, repeating the count above it.
     if (recruitment := sample["recruitment"]) and len(recruitment["people"]) > 1:
         figures.insert(0, _recruitment_chart(recruitment))
@@ -30,12 +35,13 @@ def _recruitment_chart(recruitment: dict[str, Any]) -> charts.Chart:
     )
 
 
-def _trait_chart(trait: dict[str, Any], position: int) -> charts.Chart:
+def _trait_chart(trait: dict[str, Any], position: int, floor: int) -> charts.Chart:
+    runs, centres = merged_bins(trait["people"], floor), trait["centres"]
     return charts.columns(
         trait["name"],
         _("Analysed people average %(mean).2f (SD %(sd).2f).") % trait,
-        [f"{centre:.1f}" for centre in trait["centres"]],
-        trait["people"],
+        [f"{centres[run[0]]:.1f}" + f"–{centres[run[-1]]:.1f}" * (len(run) > 1) for run in runs],
+        [sum(trait["people"][at] for at in run) for run in runs],
         x_name=_("Score"),
         y_name=_("People"),
         tone=charts.tone_of_trait(trait["key"], position),

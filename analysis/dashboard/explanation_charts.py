@@ -47,11 +47,15 @@ def stability_note() -> str:
     ) % {"folds": FOLDS, "few": STABLE_AMONG}
 
 
-def trait_charts(explained: Explained, pools: Pools) -> list[charts.Chart]:
+def trait_charts(explained: Explained, pools: Pools, floor: int = 0) -> list[charts.Chart]:
     """The trait whose high and low thirds differ most comes first."""
     splits = list(enumerate(zip(explained.traits, explained.explanation.by_trait, strict=True)))
     splits.sort(key=lambda each: -abs(each[1][1].gaps).sum())
-    return [_trait_chart(trait, split, place, pools) for place, (trait, split) in splits]
+    return [
+        _trait_chart(trait, split, place, shown)
+        for place, (trait, split) in splits
+        if (shown := pools.above_floor(split.counts, floor))
+    ]
 
 
 def traits_against_items(explained: Explained) -> charts.Chart | None:

@@ -77,10 +77,11 @@ def question(request: StudyRequest, study: Study, key: str) -> HttpResponse:
         "shuffles": shuffles,
         "no_shuffle_matched": live and live.details["p_value"] == 1 / (shuffles + 1),
         "min_people": MIN_PEOPLE,
-        "distribution": answer_distribution(report) if any(report.counts) else None,
+        "distribution": answer_distribution(report, request.floor),
     }
-    context |= _scores(report, request.GET.get("model")) | _explanations(report)
-    context |= fusion_context(study, report.summary.question)
+    context |= _scores(report, request.GET.get("model"), request.floor)
+    context |= _explanations(report, request.floor)
+    context |= fusion_context(study, report.summary.question, floor=request.floor)
     return render(request, "dashboard/question.html", context)
 
 
@@ -97,7 +98,7 @@ def _awaited(report: QuestionReport, training: TrainingStatus) -> str:
     return ", ".join(part for part, is_due in parts.items() if is_due)
 
 
-def _scores(report: QuestionReport, model: str | None) -> dict[str, Any]:
+def _scores(report: QuestionReport, model: str | None, floor: int) -> dict[str, Any]:
     if not (rows := report.evaluations):
         return {}
     shown = next((row for row in rows if row.model == model), rows[0])
@@ -110,18 +111,18 @@ def _scores(report: QuestionReport, model: str | None) -> dict[str, Any]:
         "approximations": approximation_notes(
             {name for row in rows for name in row.details.get("approximations", ())}
         ),
-        "confusion": confusion(report, shown),
+        "confusion": confusion(report, shown, floor),
         "calibration": calibration_plot(live) if live and live in rows else None,
     }
 
 
-def _explanations(report: QuestionReport) -> dict[str, Any]:
+def _explanations(report: QuestionReport, floor: int) -> dict[str, Any]:
     if not (explained := report.explained):
         return {}
     return {
         "importances": explanation_charts.importance_rows(explained, report.class_names),
         "stability_note": explanation_charts.stability_note(),
-        "trait_charts": explanation_charts.trait_charts(explained, report.pools),
+        "trait_charts": explanation_charts.trait_charts(explained, report.pools, floor),
         "traits_against_items": explanation_charts.traits_against_items(explained),
         "learning_curve": explanation_charts.learning_curve(
             explained, predictable=report.predictable

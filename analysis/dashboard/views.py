@@ -29,7 +29,7 @@ def overview(request: StudyRequest, study: Study) -> HttpResponse:
         "stamp": stamp,
         "has_checks": bool(asked.with_role(Role.ATTENTION) or asked.with_role(Role.REPEAT)),
         "counts": counts,
-        "figures": sample_figures(sample),
+        "figures": sample_figures(sample, request.floor),
         "training": training_status(study),
         "headline": headline(study),
     }

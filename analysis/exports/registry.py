@@ -26,6 +26,8 @@ class TableKind:
     in_bundle: bool = False
     # Takes the place of `builder` in a bundle, where the table holds something private.
     bundle_builder: str = ""
+    # Then a viewer gets it only once the study has enough people.
+    rests_on_answers: bool = True
 
 
 ANALYST, VIEWER = MemberRole.ANALYST, MemberRole.VIEWER
@@ -84,12 +86,14 @@ TABLES = {
         "analysis.exports.findings.fusions_table",
         VIEWER,
         _("Every merge of options tried"),
+        rests_on_answers=False,
         in_bundle=True,
     ),
     "codebook": TableKind(
         "analysis.exports.answers.codebook_table",
         VIEWER,
         _("What each column and code means"),
+        rests_on_answers=False,
         in_bundle=True,
     ),
 }

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from analysis.classifiers.charts import approximation_notes, mean_label, shaded
 from analysis.classifiers.queries import (
@@ -35,8 +36,10 @@ from analysis.quality.exclusions import apply_rules
 from analysis.quality.queries import participant_flow, summarise_quality
 from analysis.scales.charts import alpha_chart, correlation_chart
 from analysis.scales.queries import summarise_scales
+from analysis.scales.small_groups import above_floor
 from surveys.core.questionnaire import Role
 from surveys.core.scores import MIN_ANSWERED_SHARE
+from surveys.core.small_groups import pooled
 from surveys.models import Study
 from surveys.studies import audit
 from surveys.studies.queries import pooled_questionnaire
@@ -44,39 +47,49 @@ from surveys.studies.queries import pooled_questionnaire
 STYLESHEETS = ("base", "research", "classifiers", "report")
 
 
-def export_report(*, study: Study, user: User | None = None) -> Download:
+def export_report(*, study: Study, user: User | None = None, floor: int = 0) -> Download:
     apply_rules(study=study)
-    content = render_report(study).encode()
+    content = render_report(study, floor).encode()
     audit.record(study=study, user=user, action="export", detail="report")
     return Download(f"{study.slug}-report.html", "text/html; charset=utf-8", iter([content]))
 
 
-def render_report(study: Study) -> str:
+def render_report(study: Study, floor: int = 0) -> str:
     folder = settings.ASSETS_DIR / "static" / "css"
     styles = "".join((folder / f"{name}.css").read_text(encoding="utf-8") for name in STYLESHEETS)
     context = {"study": study, "styles": styles, "now": timezone.now()}
-    context |= _people(study) | _findings(study) | _classifiers(study) | _design(study)
+    context |= _people(study, floor) | _findings(study) | _classifiers(study) | _design(study)
     return render_to_string("exports/report/report.html", context)
 
 
-def _people(study: Study) -> dict[str, Any]:
+def _people(study: Study, floor: int) -> dict[str, Any]:
     sample = summaries.current(study, summarise_sample)
     quality = summaries.current(study, summarise_quality)
-    scales = summaries.current(study, summarise_scales)
+    scales = above_floor(summaries.current(study, summarise_scales), floor)
     flow = participant_flow(study, quality)
     return {
         "counts": sample["counts"],
         "period": sample["period"],
-        "demographics": summaries.current(study, summarise_demographics)["questions"],
-        "sample_figures": sample_figures(sample),
+        "demographics": _demographics(study, floor),
+        "sample_figures": sample_figures(sample, floor),
         "flow": flow,
         "flow_figure": flow_chart(flow),
-        "comparison": compare_exclusions(study, quality),
+        "comparison": compare_exclusions(study, quality, floor),
         "scales": scales["scales"],
         "scale_figures": list(
             filter(None, [alpha_chart(scales["scales"]), correlation_chart(scales)])
         ),
     }
+
+
+def _demographics(study: Study, floor: int) -> list[dict[str, Any]]:
+    described = []
+    for question in summaries.current(study, summarise_demographics)["questions"]:
+        labels, people = ([answer[at] for answer in question["answers"]] for at in (0, 1))
+        labels, (people,) = pooled(labels, [people], floor, _("Other answers"))
+        if labels or not floor:
+            described.append(question | {"answers": list(zip(labels, people, strict=True))})
+    return described
 
 
 def _findings(study: Study) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from analysis.exports.table import Choices, Table
 from analysis.quality.exclusions import apply_rules
 from surveys.models import MemberRole, Study
 from surveys.studies import audit
+from surveys.web.floor import floor_of, require_floor
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,9 @@ def export_table(
     chosen = FORMATS[file_format]
     write = write_plain_csv if for_a_program and file_format == "csv" else chosen.write
     apply_rules(study=study)
-    table = build_table(study, name, choices)
+    if TABLES[name].rests_on_answers:
+        require_floor(study, role)
+    table = build_table(study, name, choices).above_floor(floor_of(role))
     if only_ids is not None:
         table = table.of_responses(only_ids)
     # A format that cannot hold the table refuses it here, before anything is logged or sent.

@@ -37,6 +37,23 @@ class Table:
         chunks = (chunk.filter(pc.is_in(chunk["response_id"], wanted)) for chunk in self.chunks)
         return replace(self, chunks=chunks)
 
+    def above_floor(self, floor: int) -> "Table":
+        """Without the figures of any row whose `n` is below `floor`."""
+        if not floor:
+            return self
+        return replace(self, chunks=(_above_floor(chunk, floor) for chunk in self.chunks))
+
+
+def _above_floor(chunk: pa.Table, floor: int) -> pa.Table:
+    if "n" not in chunk.column_names:
+        return chunk
+    enough = pc.greater_equal(chunk["n"], floor)
+    columns = [
+        pc.if_else(enough, column, None) if pa.types.is_floating(column.type) else column
+        for column in chunk.columns
+    ]
+    return pa.table(columns, schema=chunk.schema)
+
 
 def unique_names(
     wanted: Iterable[str], taken: Iterable[str] = (), *, any_case: bool = False

@@ -25,7 +25,7 @@ def exports(request: StudyRequest, study: Study) -> HttpResponse:
 
 
 @require_GET
-@study_view(MemberRole.VIEWER)
+@study_view(MemberRole.VIEWER, checks_floor_itself=True)
 def table(request: StudyRequest, study: Study) -> HttpResponseBase:
     form = ExportForm({"format": "csv"} | request.GET.dict())
     if not form.is_valid():
@@ -48,7 +48,7 @@ def table(request: StudyRequest, study: Study) -> HttpResponseBase:
 @require_GET
 @study_view(MemberRole.VIEWER)
 def report(request: StudyRequest, study: Study) -> StreamingHttpResponse:
-    return attachment(export_report(study=study, user=request.user))
+    return attachment(export_report(study=study, user=request.user, floor=request.floor))
 
 
 @require_POST

@@ -30,10 +30,12 @@ def pooled(question: Question, groups: Sequence[Group], counts: Sequence[int]) -
     return pools_of([group.name for group in groups], counts, ordered=question.ordered)
 
 
-def comparison_charts(question: Question, before: Stage, after: Stage) -> list[charts.Chart]:
+def comparison_charts(
+    question: Question, before: Stage, after: Stage, floor: int = 0
+) -> list[charts.Chart]:
     """Those that the results so far allow."""
     figures = []
-    if any(before.counts) and any(after.counts):
+    if any(before.counts) and any(after.counts) and min(*before.counts, *after.counts) >= floor:
         figures += [
             distribution(title, pooled(question, stage.groups, stage.counts), stage.counts, tone)
             for title, stage, tone in (

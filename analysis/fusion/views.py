@@ -103,15 +103,15 @@ def go_back(request: StudyRequest, study: Study, key: str) -> HttpResponse:
 def comparison(request: StudyRequest, study: Study, key: str) -> HttpResponse:
     if is_unchanged(request, _progress(study)["stamp"]):
         return HttpResponse(status=204)
-    context = _comparison_context(study, question_or_404(study, key))
+    context = _comparison_context(study, question_or_404(study, key), request.floor)
     return render(request, "fusion/comparison.html", {"fusion": context})
 
 
 def fusion_context(
-    study: Study, question: Question, form: FusionForm | None = None
+    study: Study, question: Question, form: FusionForm | None = None, floor: int = 0
 ) -> dict[str, Any]:
     """What fusion/section.html needs."""
-    context = _comparison_context(study, question)
+    context = _comparison_context(study, question, floor)
     current, preset = context["record"].current, preset_for(question)
     context |= {
         "form": form or FusionForm(question, groups_of(current) if current else []),
@@ -134,12 +134,12 @@ def _progress(study: Study) -> dict[str, Any]:
     return {"has_stopped": has_stopped, "stamp": f"{results_stamp(study)}-{has_stopped}"}
 
 
-def _comparison_context(study: Study, question: Question) -> dict[str, Any]:
+def _comparison_context(study: Study, question: Question, floor: int) -> dict[str, Any]:
     # The stamp is read first, so that results stored meanwhile count as unseen.
     context, record = _progress(study), queries.fusion_record(study, question)
     context |= {"key": question.key, "record": record}
     if record.after:
-        context["figures"] = comparison_charts(question, record.before, record.after)
+        context["figures"] = comparison_charts(question, record.before, record.after, floor)
         context["notes"] = approximation_notes(approximations_used(study, question.key))
     return context
 

@@ -9,6 +9,7 @@ from analysis.core.praise.acts import NOT_PRAISEWORTHY, PRAISEWORTHY, UNSURE
 from analysis.core.prediction.verdicts import Verdict
 from analysis.models.praise import AskedAct
 from analysis.prediction.verdicts import QuestionVerdict, question_verdicts
+from surveys.core.small_groups import blanked
 from surveys.models import Study
 from surveys.studies import responses
 from surveys.studies.datasets import load_dataset
@@ -25,6 +26,7 @@ class ActAgreement:
     counts: list[int]  # of ANSWERS
     personality: QuestionVerdict | None
     is_published: bool
+    floor: int = 0
 
     @property
     def people(self) -> int:
@@ -32,14 +34,17 @@ class ActAgreement:
 
     @property
     def shares(self) -> list[float | None]:
-        return [count / self.people if self.people else None for count in self.counts]
+        shown = blanked(self.counts, self.floor)
+        return [
+            None if count is None or not self.people else count / self.people for count in shown
+        ]
 
     @property
     def majority(self) -> str:
         """The side that more than half of the participants took, if any."""
         sides = zip(ANSWERS[:2], self.counts, strict=False)
         winner = next((side for side, count in sides if 2 * count > self.people), "")
-        return winner if self.people >= FEWEST_PEOPLE else ""
+        return winner if self.people >= max(FEWEST_PEOPLE, self.floor) else ""
 
     @property
     def agrees(self) -> bool:
@@ -68,13 +73,13 @@ def count_answers(study: Study) -> dict[str, Any]:
     }
 
 
-def agreement(study: Study, counts: dict[str, Any]) -> Agreement:
+def agreement(study: Study, counts: dict[str, Any], floor: int = 0) -> Agreement:
     personality = {one.question.key: one for one in question_verdicts(study)}
     published = {key for one in published_versions(study) for key in one.questionnaire.positions}
     drafts = study.versions.filter(published_at=None)
     drafted = {key for one in drafts for key in one.questionnaire.positions}
     acts = [
-        ActAgreement(one, counts.get(key, [0, 0, 0]), personality.get(key), key in published)
+        ActAgreement(one, counts.get(key, [0, 0, 0]), personality.get(key), key in published, floor)
         for one in study.asked_acts.all()
         # A question may have been taken out of the draft again.
         if (key := one.question_key) in published or key in drafted

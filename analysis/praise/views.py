@@ -109,7 +109,7 @@ def download(request: ResearcherRequest, pk: int) -> HttpResponse:
 @require_safe
 @study_view(MemberRole.VIEWER)
 def study_agreement(request: StudyRequest, study: Study) -> HttpResponse:
-    found = agreement(study, summaries.for_page(request, count_answers))
+    found = agreement(study, summaries.for_page(request, count_answers), request.floor)
     context = {
         "agreement": found,
         "figure": agreement_chart(found) if found.decided else None,

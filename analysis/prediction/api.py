@@ -6,9 +6,11 @@ from django.http import JsonResponse
 from ninja import Field, Router, Schema
 
 from analysis.prediction.predicting import predict_people, profiles_in_records
+from analysis.prediction.served import above_floor
 from surveys.models import MemberRole
 from surveys.web.access import study_for
 from surveys.web.api import ApiRequest, Slug, replies
+from surveys.web.floor import floor_of, require_floor
 
 router = Router(tags=["models"])
 
@@ -33,9 +35,10 @@ class PredictedOption(Schema):
 @router.post("/studies/{slug}/predictions", response=replies(list[PredictedOption]))
 def predict(request: ApiRequest, slug: Slug, asked: People) -> Any:
     """Give every item, or else every trait score; null is unknown. `row` counts people from 1."""
-    study, _role = study_for(request.auth, slug, MemberRole.VIEWER)
+    study, role = study_for(request.auth, slug, MemberRole.VIEWER)
+    require_floor(study, role)
     profiles = profiles_in_records(study=study, records=asked.people)
-    predictions = predict_people(study=study, profiles=profiles)
+    predictions = above_floor(predict_people(study=study, profiles=profiles), floor_of(role))
     rows = [
         {"row": row + 1, "question": each.question.key, "option": option.value, "probability": p}
         for row in range(len(profiles))

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from analysis.core.prediction.verdicts import Verdict
 from analysis.prediction.data import groups_of
-from analysis.prediction.served import Prediction
+from analysis.prediction.served import Prediction, above_floor
 from analysis.prediction.verdicts import question_verdicts
 from surveys.core.questionnaire import Question
+from surveys.core.small_groups import rare_columns
 from surveys.models import Study
 
 MOST_ANSWERS = 6
@@ -17,7 +18,7 @@ MOST_ANSWERS = 6
 class RankedAnswer:
     name: str
     probability: float
-    share: float  # among everyone in the study
+    share: float | None  # among everyone in the study, unless they are too few to show
     given: bool
 
 
@@ -31,12 +32,15 @@ class BoardEntry:
 
 
 def ranked_board(
-    study: Study, predictions: Sequence[Prediction], given: Mapping[str, int] | None = None
+    study: Study,
+    predictions: Sequence[Prediction],
+    given: Mapping[str, int] | None = None,
+    floor: int = 0,
 ) -> list[BoardEntry]:
     """Rank the answers of one person or audience. The least typical predictions come first."""
     verdicts = {each.question.key: each for each in question_verdicts(study)}
     board = []
-    for prediction in predictions:
+    for prediction in above_floor(list(predictions), floor):
         key = prediction.question.key
         if (summary := verdicts.get(key)) is None:
             continue
@@ -44,9 +48,12 @@ def ranked_board(
             groups_of(summary.fusion) if summary.fusion else ()
         )
         chances, shares = prediction.probabilities[0] @ into_groups, prediction.shares @ into_groups
+        people = summary.live.n if summary.live else 0
+        rare = rare_columns([[round(share * people) for share in shares]], floor)
+        shown = [None if at in rare else share for at, share in enumerate(shares.tolist())]
         answers = [
             RankedAnswer(group.name, chance, share, (given or {}).get(key) in group.codes)
-            for group, chance, share in zip(groups, chances.tolist(), shares.tolist(), strict=True)
+            for group, chance, share in zip(groups, chances.tolist(), shown, strict=True)
         ]
         answers.sort(key=lambda answer: -answer.probability)
         board.append(

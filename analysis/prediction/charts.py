@@ -10,6 +10,7 @@ from analysis.prediction.pooling import Pools
 from analysis.prediction.question import QuestionReport
 from analysis.prediction.verdicts import QuestionVerdict, gain_of, strongest_first
 from surveys.core import charts
+from surveys.core.small_groups import blanked
 from surveys.web.template_tags import points
 
 MOST_QUESTIONS_SHOWN = 10
@@ -38,18 +39,21 @@ def strongest_links_chart(verdicts: list[QuestionVerdict]) -> charts.Chart | Non
     )
 
 
-def answer_distribution(report: QuestionReport) -> charts.Chart:
+def answer_distribution(report: QuestionReport, floor: int = 0) -> charts.Chart | None:
+    if not (any(report.counts) and (pools := report.pools.above_floor([report.counts], floor))):
+        return None
     people, most = sum(report.counts), max(report.counts)
     facts = {
         "answer": report.class_names[report.counts.index(most)],
         "share": charts.percent(most / people),
         "people": charts.whole(people),
     }
+    summary = _("The commonest answer is “%(answer)s”, given by %(share)s of %(people)s people.")
     return charts.bars(
         _("Answers"),
-        _("The commonest answer is “%(answer)s”, given by %(share)s of %(people)s people.") % facts,
-        report.pools.names,
-        [charts.Series(_("Share"), [n / people for n in report.pools.totals(report.counts)])],
+        (summary if most >= floor else _("%(people)s people answered.")) % facts,
+        pools.names,
+        [charts.Series(_("Share"), [n / people for n in pools.totals(report.counts)])],
     )
 
 
@@ -89,12 +93,12 @@ def classifier_note(report: QuestionReport) -> str:
     return _("These cannot be told apart at the top: %s.") % ", ".join(level)
 
 
-def confusion(report: QuestionReport, row: Evaluation) -> charts.Chart:
+def confusion(report: QuestionReport, row: Evaluation, floor: int = 0) -> charts.Chart:
     title = _("Confusion matrix: %s") % MODEL_NAMES[row.model]
-    return confusion_of(title, report.pools, row.details["confusion"])
+    return confusion_of(title, report.pools, row.details["confusion"], floor)
 
 
-def confusion_of(title: str, pools: Pools, counts: list[list[int]]) -> charts.Chart:
+def confusion_of(title: str, pools: Pools, counts: list[list[int]], floor: int = 0) -> charts.Chart:
     names = pools.names
     summary = _("Rows are what people answered, and columns are the held-out predictions.")
     if len(names) < len(counts):
@@ -110,7 +114,7 @@ def confusion_of(title: str, pools: Pools, counts: list[list[int]]) -> charts.Ch
         summary,
         rows,
         columns,
-        (pools.members.T @ counts @ pools.members).tolist(),
+        [blanked(row, floor) for row in (pools.members.T @ counts @ pools.members).tolist()],
         form=charts.whole,
         corner=_("Answered ↓ Guessed →"),
         label_characters=18,

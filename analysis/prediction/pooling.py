@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from django.utils.translation import gettext as _
 
+from surveys.core.small_groups import rare_columns
+
 MOST_CLASSES_CHARTED = 20
 # Fewer still, since such a question's page also carries a long workbench.
 POOLS = 10
@@ -18,6 +20,16 @@ class Pools:
 
     def totals(self, by_class: Sequence[float] | np.ndarray) -> list[float]:
         return (np.asarray(by_class) @ self.members).tolist()
+
+    def above_floor(self, counts: Sequence[Sequence[int]], floor: int) -> "Pools | None":
+        """With the rare pools of a (groups, classes) table made one. None if all are rare."""
+        rare = rare_columns((np.asarray(counts) @ self.members).tolist(), floor)
+        if not rare:
+            return self
+        if not (kept := [at for at in range(len(self.names)) if at not in rare]):
+            return None
+        members = np.column_stack([self.members[:, kept], self.members[:, list(rare)].sum(axis=1)])
+        return Pools([*(self.names[at] for at in kept), _("Other answers")], members)
 
 
 def pools_of(names: Sequence[str], counts: Sequence[int], *, ordered: bool) -> Pools:

@@ -142,6 +142,11 @@ class Predictor:
         return predictions
 
 
+def above_floor(predictions: list[Prediction], floor: int) -> list[Prediction]:
+    """Without a model, a prediction is the answers of however few people there are."""
+    return [each for each in predictions if each.modelled or not floor]
+
+
 def _with_declined(probabilities: np.ndarray, question: ServedQuestion) -> np.ndarray:
     if not question.declined:
         return probabilities

@@ -30,7 +30,7 @@ def audience(request: StudyRequest, study: Study) -> HttpResponse:
     form = AudienceForm(predictor.layout.traits if predictor else [], request.GET.dict())
     context: dict[str, Any] = {"form": form}
     if predictor and form.fields and form.is_valid():
-        board = ranked_board(study, predictor.from_traits(form.scores()))
+        board = ranked_board(study, predictor.from_traits(form.scores()), floor=request.floor)
         context |= _showing(form.description(), board)
     return _page(request, study, "audience", context)
 

@@ -12,6 +12,7 @@ from analysis.jobs import kinds
 from analysis.jobs.state import JobState, job_state
 from analysis.prediction.verdicts import question_verdicts
 from analysis.quality.queries import summarise_quality
+from analysis.scales.small_groups import SCALE_FIGURES, scale_above_floor
 from surveys.models import Study
 
 
@@ -44,11 +45,16 @@ class Comparison:
         return next((state.failure for state in self.states if state.failure), "")
 
 
-def compare_exclusions(study: Study, summary: dict[str, Any] | None = None) -> Comparison:
+def compare_exclusions(
+    study: Study, summary: dict[str, Any] | None = None, floor: int = 0
+) -> Comparison:
     """Pass `summarise_quality`'s stored result to save reading every response."""
     summary = summary or summarise_quality(study)
     people = Result(_("People"), summary["analysed"], summary["finished"])
-    pairs = list(zip(summary["scales_of_analysed"], summary["scales_of_everyone"], strict=True))
+    pairs = [
+        _above_floor(*pair, floor)
+        for pair in zip(summary["scales_of_analysed"], summary["scales_of_everyone"], strict=True)
+    ]
     scales = [
         Result(label % analysed["name"], analysed[statistic], everyone[statistic])
         for statistic, label in (("alpha", _("%s: alpha")), ("mean", _("%s: mean")))
@@ -70,6 +76,17 @@ def compare_exclusions(study: Study, summary: dict[str, Any] | None = None) -> C
         Result(_("Mean skill of the live model"), analysed[1], everyone[1], is_share=True),
     ]
     return Comparison([people, *model, *scales], tuple(states))
+
+
+def _above_floor(
+    analysed: dict[str, Any], everyone: dict[str, Any], floor: int
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    if not floor:
+        return analysed, everyone
+    # The difference between the two means is the mean of those who were excluded.
+    if 0 < everyone["scored"] - analysed["scored"] < floor:
+        everyone = everyone | dict.fromkeys(SCALE_FIGURES)
+    return scale_above_floor(analysed, floor), scale_above_floor(everyone, floor)
 
 
 def mean_skill(skills: Iterable[float | None]) -> float | None:

@@ -38,7 +38,7 @@ def overview(request: StudyRequest, study: Study) -> HttpResponse:
         "summary": summary,
         "excluded": summary["finished"] - summary["analysed"],
         "flow": flow_chart(participant_flow(study, summary)),
-        "comparison": compare_exclusions(study, summary),
+        "comparison": compare_exclusions(study, summary, request.floor),
     }
     return render(request, "quality/overview.html", context)
 
@@ -47,9 +47,12 @@ def overview(request: StudyRequest, study: Study) -> HttpResponse:
 @waits_for(summarise_quality, "quality/base.html")
 def indices(request: StudyRequest, study: Study) -> HttpResponse:
     summary = summaries.for_page(request, summarise_quality)
+    spreads = {
+        key: one for key, one in summary["indices"].items() if one["people"] >= request.floor
+    }
     context = {
         "summary": summary,
-        "indices": [(index, summary["indices"][index.key]) for index in INDICES],
+        "indices": [(index, spreads.get(index.key)) for index in INDICES],
         "flags": [(REASONS[reason], people) for reason, people in summary["flags"]],
         "scores": score_chart(summary) if any(summary["scores"]) else None,
     }

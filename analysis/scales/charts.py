@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from surveys.core import charts
+from surveys.core.small_groups import blanked
 
 ACCEPTABLE_ALPHA = 0.7
 MOST_COMPONENTS_SHOWN = 20
@@ -105,7 +106,7 @@ def _loading(value: float) -> str:
     return f"{value:.2f}".replace("0.", ".") if abs(value) >= FAINT_LOADING else ""
 
 
-def distribution_chart(scale: dict[str, Any]) -> charts.Chart:
+def distribution_chart(scale: dict[str, Any], floor: int = 0) -> charts.Chart:
     items = scale["item_rows"]
     points = sorted({point for item in items for point in item["points"]})
     # A slider has too many points for a column each.
@@ -118,7 +119,9 @@ def distribution_chart(scale: dict[str, Any]) -> charts.Chart:
             people[point] += chose
         total = sum(people.values())
         counts = [[people[point] for point in group if point in people] for group in groups]
-        shares.append([sum(count) / total if count and total else None for count in counts])
+        shown = blanked([sum(count) for count in counts if count], floor)[::-1]
+        cells = [shown.pop() if count else None for count in counts]
+        shares.append([cell / total if cell is not None and total else None for cell in cells])
     return charts.heatmap(
         _("Answers to each item"),
         _("The share of people at each point of the scale, before reverse keying."),

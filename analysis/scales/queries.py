@@ -61,11 +61,14 @@ def summarise_scales(study: Study) -> dict[str, Any]:
         details = {"item_rows": rows, "wrong_keys": wrong_keys}
         scales.append(_describe_scale(scale, found, scores[-1]) | details)
         summaries.report(0.8 * len(scales) / len(dataset.questionnaire.scales))
-    correlations = pairwise_moments(np.array(scores).T).correlation if scores else np.empty((0, 0))
+    moments = pairwise_moments(np.array(scores).T) if scores else None
     return {
         "people": len(dataset),
         "scales": scales,
-        "correlations": [[finite(r) for r in row] for row in correlations],
+        "correlations": [[finite(r) for r in row] for row in moments.correlation]
+        if moments
+        else [],
+        "scored_on_both": moments.answered_both.tolist() if moments else [],
         "structure": factor_structure(dataset, seed=study.seed),
     }
 
@@ -128,6 +131,7 @@ def _describe_scale(scale: Scale, found: Reliability, scores: np.ndarray) -> dic
         "scale": scale.key,
         "name": scale.name,
         "n": found.n,
+        "scored": len(scores),
         "items": len(found.means),
         **{name: finite(getattr(found, name)) for name in SCALE_COLUMNS[4:]},
         "mean": float(scores.mean()) if len(scores) else None,

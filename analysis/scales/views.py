@@ -5,6 +5,7 @@ from analysis.jobs import summaries
 from analysis.jobs.waiting import waits_for
 from analysis.scales import charts
 from analysis.scales.queries import summarise_scales
+from analysis.scales.small_groups import above_floor
 from surveys.core.scores import MIN_ANSWERED_SHARE
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view
@@ -13,7 +14,7 @@ from surveys.web.access import StudyRequest, study_view
 @study_view(MemberRole.VIEWER)
 @waits_for(summarise_scales, "scales/base.html")
 def reliability(request: StudyRequest, study: Study) -> HttpResponse:
-    summary = summaries.for_page(request, summarise_scales)
+    summary = above_floor(summaries.for_page(request, summarise_scales), request.floor)
     figures = (charts.alpha_chart(summary["scales"]), charts.correlation_chart(summary))
     context = summary | {
         "figures": [figure for figure in figures if figure],
@@ -26,7 +27,7 @@ def reliability(request: StudyRequest, study: Study) -> HttpResponse:
 @study_view(MemberRole.VIEWER)
 @waits_for(summarise_scales, "scales/base.html")
 def structure(request: StudyRequest, study: Study) -> HttpResponse:
-    summary = summaries.for_page(request, summarise_scales)
+    summary = above_floor(summaries.for_page(request, summarise_scales), request.floor)
     found, figures = summary["structure"], []
     if "obstacle" not in found:
         figures = [charts.scree_chart(found), charts.loading_chart(found)]
@@ -36,8 +37,12 @@ def structure(request: StudyRequest, study: Study) -> HttpResponse:
 @study_view(MemberRole.VIEWER)
 @waits_for(summarise_scales, "scales/base.html")
 def scale(request: StudyRequest, study: Study, key: str) -> HttpResponse:
-    summary = summaries.for_page(request, summarise_scales)
+    summary = above_floor(summaries.for_page(request, summarise_scales), request.floor)
     if not (chosen := next((one for one in summary["scales"] if one["scale"] == key), None)):
         raise Http404
-    context = {"chosen": chosen, "doubted": [chosen], "figure": charts.distribution_chart(chosen)}
+    context = {
+        "chosen": chosen,
+        "doubted": [chosen],
+        "figure": charts.distribution_chart(chosen, request.floor),
+    }
     return render(request, "scales/scale.html", summary | context)

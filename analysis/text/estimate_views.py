@@ -13,7 +13,7 @@ from analysis.core.text.tokens import token_spans
 from analysis.jobs import kinds
 from analysis.jobs.state import current_job
 from analysis.models.text import TextBatch, TextModel
-from analysis.prediction.served import Prediction
+from analysis.prediction.served import Prediction, above_floor
 from analysis.text import charts, estimating, queries
 from analysis.text.answers import answers_from_text
 from analysis.text.forms import ManyTextsForm, PasteForm
@@ -85,7 +85,8 @@ def answers(request: ModelRequest, model: TextModel) -> HttpResponse:
         except InputError as error:
             form.add_error("text", str(error))
         else:
-            guesses = sorted(map(_guess, found.predictions), key=lambda guess: -guess["shift"])
+            predictions = above_floor(found.predictions, request.floor)
+            guesses = sorted(map(_guess, predictions), key=lambda guess: -guess["shift"])
             result = {"items": found.items, "guesses": guesses}
     scored = model.report["answers"]
     questions = sorted(scored["questions"], key=lambda one: -one["skill"]) if scored else []

@@ -6,6 +6,7 @@ from functools import wraps
 from typing import Any
 
 from django.contrib import messages
+from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -28,13 +29,16 @@ from analysis.text.forms import (
 from surveys.core.errors import InputError
 from surveys.models import MemberRole
 from surveys.web.access import ResearcherRequest, visible_studies
+from surveys.web.floor import floor_of
 
 View = Callable[..., HttpResponse]
 SUGGESTED_ADJECTIVES = 24
 
 
 class ModelRequest(ResearcherRequest):
+    # Also whether they may see the words that the model learnt from participants.
     can_train: bool
+    floor: int
 
 
 def model_view(write: MemberRole, *, needs_training: bool = True) -> Callable[[View], View]:
@@ -46,6 +50,7 @@ def model_view(write: MemberRole, *, needs_training: bool = True) -> Callable[[V
             needed = MemberRole.VIEWER if request.method in ("GET", "HEAD") else write
             model, role = queries.model_for(request.user, pk, needed)
             request.can_train = role >= MemberRole.ANALYST
+            request.floor = floor_of(role)
             if needs_training and not model.trained_at:
                 job = current_job(kinds.TRAIN_TEXT, model.pk)
                 return model_page(request, model, "untrained", job=job)
@@ -130,6 +135,8 @@ def accuracy(request: ModelRequest, model: TextModel) -> HttpResponse:
 
 @model_view(MemberRole.ANALYST)
 def adjectives(request: ModelRequest, model: TextModel) -> HttpResponse:
+    if not request.can_train:
+        raise PermissionDenied(_("These are participants’ words, which viewers do not see."))
     densities = load_fitted(model).densities
     names = [one.label.name for one in densities]
     position = names.index(request.GET["label"]) if request.GET.get("label") in names else 0

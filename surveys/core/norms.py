@@ -10,9 +10,8 @@ from surveys.core.frozen import Frozen
 from surveys.core.instruments import INVENTORIES, load_inventory, read_instrument
 from surveys.core.questionnaire import Question, Questionnaire, as_read
 from surveys.core.scoring import Scale, Scoring
+from surveys.core.small_groups import SMALLEST_GROUP
 
-# No figure shown to a participant describes fewer other people than this.
-SMALLEST_GROUP = 10
 SMALLEST_SAMPLE = 30
 # Coarse steps also keep one new person's score from being inferred from a change.
 PERCENT_STEP = 5

@@ -10,10 +10,11 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 
 from surveys.models import MemberRole, Study
+from surveys.web.floor import floor_of, is_below_floor
 
 View = Callable[..., HttpResponseBase]
 
@@ -25,18 +26,30 @@ class ResearcherRequest(HttpRequest):
 class StudyRequest(ResearcherRequest):
     study: Study
     role: MemberRole
+    # The fewest people that a figure on the page may describe.
+    floor: int
     # Set by a page whose figures lack the newest people.
     figures_from: datetime
 
 
-def study_view(read: MemberRole, write: MemberRole | None = None) -> Callable[[View], View]:
-    """Turn `slug` into `study` for members: GET needs `read`, and other methods `write`."""
+def study_view(
+    read: MemberRole, write: MemberRole | None = None, *, checks_floor_itself: bool = False
+) -> Callable[[View], View]:
+    """Turn `slug` into `study` for members: GET needs `read`, and other methods `write`.
+
+    Pages outside `surveys` show what people answered, so they stay shut below the role's floor.
+    """
 
     def decorate(view: View) -> View:
+        shows_answers = not (checks_floor_itself or view.__module__.startswith("surveys."))
+
         @wraps(view)
         def guarded(request: StudyRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
             needed = read if request.method in ("GET", "HEAD") else write or read
             request.study, request.role = study_for(request.user, slug, needed)
+            request.floor = floor_of(request.role)
+            if shows_answers and is_below_floor(request.study, request.role):
+                return render(request, "studies/too_few.html")
             try:
                 return view(request, request.study, **kwargs)
             except Study.DoesNotExist as error:
@@ -52,6 +65,7 @@ def study_context(request: HttpRequest) -> dict[str, Any]:
         return {}
     return {
         "study": getattr(request, "study", None),
+        "floor": floor_of(role),
         "can_analyse": role >= MemberRole.ANALYST,
         "is_owner": role >= MemberRole.OWNER,
     }

@@ -19,6 +19,7 @@ def test_each_role_gets_only_its_tables(client, awkward, member):
     users = {role: member(awkward, role) for role in MemberRole}
     assert [status(role, table="codebook") for role in MemberRole] == [200, 200, 200]
     assert [status(role, table="responses") for role in MemberRole] == [403, 200, 200]
+    assert status(MemberRole.VIEWER, table="reliability") == 403
     assert [status(role, table="scores", identified="on") for role in MemberRole] == [403, 403, 200]
     assert status(MemberRole.OWNER, table="passwords") == 400
     assert awkward.events.filter(action="export").count() == 6
