@@ -75,7 +75,7 @@ CASES = [
     ("ordinary zip", lambda: open_bundle(packed(method=zipfile.ZIP_BZIP2))),
     ("1,000,000 responses", lambda: open_bundle(packed(responses="{}\n" * 1_000_001))),
     ("120,000,000 cells", lambda: open_bundle(packed(wide_manifest(), "{}\n" * 700_000))),
-    ("5,000 questions", lambda: read_questionnaire(TOML + "[[questions]]\n" * 100_000)),
+    ("5,000 questions", lambda: read_questionnaire(TOML + "[[questions]]\n" * 90_000)),
     ("not valid TOML", lambda: read_questionnaire("a = " + "[" * 1_000_000)),
     ("no column", lambda: select_columns(COLUMNS, "E1:" * 100_000)),
     ("limit is 20,000", lambda: corpus(200_000, 2)),
