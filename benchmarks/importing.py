@@ -60,9 +60,9 @@ def by_command(path: Path, with_ids: bool) -> None:
 def by_upload(path: Path) -> None:
     """What the server and worker do for the browser: keep the file, preview it, import it."""
     from analysis.jobs import runner
+    from analysis.uploads.forms import current_plan
     from analysis.uploads.services import confirm_upload, receive_upload
     from surveys.accounts.services import ensure_user
-    from surveys.core.importing.plan import Plan
 
     user = ensure_user(email="researcher@example.org")
     upload = receive_upload(
@@ -70,9 +70,8 @@ def by_upload(path: Path) -> None:
     )
     runner.run_now(upload.job)
     upload.refresh_from_db()
-    uses = {column["name"]: column["use"] for column in upload.preview["columns"]}
-    plan = Plan(uses=uses, inventory=upload.preview["inventory"])
-    confirm_upload(upload=upload, plan=plan, slug=next(SLUGS))
+    seen = upload.summary["digest"]
+    confirm_upload(upload=upload, plan=current_plan(upload), seen=seen, slug=next(SLUGS))
     runner.run_now(upload.job)
 
 

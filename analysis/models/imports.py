@@ -23,8 +23,10 @@ class Upload(models.Model):
     # The sheet and encoding to read it with.
     reading = models.JSONField(default=dict, blank=True)
     preview = models.JSONField(null=True, blank=True)
-    # The confirmed plan, and the new study's name and slug.
+    # The latest plan, and the new study's name and slug.
     choices = models.JSONField(default=dict, blank=True)
+    # What that plan would do, or why it cannot be carried out.
+    summary = models.JSONField(null=True, blank=True)
     outcome = models.JSONField(null=True, blank=True)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
@@ -42,6 +44,8 @@ class UploadContent(models.Model):
 
     upload = models.OneToOneField(Upload, models.CASCADE, primary_key=True, related_name="+")
     content = models.BinaryField()
+    # Once the file has been read, `content` is its table: see `surveys.core.tables.packing`.
+    is_packed = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return f"Content of {self.upload_id}"

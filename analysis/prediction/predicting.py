@@ -18,6 +18,7 @@ from surveys.core.errors import InputError
 from surveys.core.limits import MAX_COLUMNS
 from surveys.core.spreadsheet import write_csv
 from surveys.core.tables.roster import Roster
+from surveys.importing.queries import remembered_missing
 from surveys.models import Study
 from surveys.studies.queries import pooled_questionnaire
 
@@ -81,7 +82,7 @@ def profiles_in_file(
         name,
         pooled_questionnaire(study),
         missing=missing,
-        missing_answers=_missing_at_import(study),
+        missing_answers=remembered_missing(study),
         id_column=id_column,
     )
 
@@ -93,7 +94,7 @@ def profiles_in_records(*, study: Study, records: Sequence[Mapping[str, object]]
     cells = [{k: "" if v is None else str(v).strip() for k, v in one.items()} for one in records]
     table = pd.DataFrame(cells, index=range(1, len(cells) + 1), dtype=str).fillna("")
     asked = pooled_questionnaire(study)
-    return profiles_in(table, "The request", asked, missing_answers=_missing_at_import(study))
+    return profiles_in(table, "The request", asked, missing_answers=remembered_missing(study))
 
 
 def _predictor(study: Study) -> Predictor:
@@ -117,7 +118,3 @@ def _csv_line(*cells: str) -> str:
     line = io.StringIO()
     write_csv(line, cells, [])
     return line.getvalue().removesuffix("\r\n")
-
-
-def _missing_at_import(study: Study) -> list[str]:
-    return [value for file in study.imported_files.all() for value in file.missing]

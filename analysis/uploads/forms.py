@@ -1,17 +1,19 @@
 """Uploading a table, and confirming what its columns are."""
 
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Callable, Iterator
 from pathlib import PurePath
 from typing import Any
 
+import pandas as pd
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from analysis.models.imports import Upload
 from surveys.core.errors import InputError
 from surveys.core.importing.keys import read_keys
-from surveys.core.importing.plan import Plan, Use, parse_missing, parse_scale
-from surveys.core.importing.selection import split_steps
+from surveys.core.importing.plan import Plan, Use, parse_scale, split_steps
+from surveys.core.importing.selection import parse_real_answers, parse_values, written_values
 from surveys.core.instruments import INVENTORIES
 from surveys.core.limits import MEGABYTE
 from surveys.studies.queries import unused_slug
@@ -31,9 +33,10 @@ USES = {
 }
 # How each option that an error or a note may advise is set on these pages.
 OPTION_INSTRUCTIONS = {
-    "missing": _("enter it under “Values that mean no answer”"),
-    "scale": _("enter its ends under “Scale of the scored items”"),
-    "order": _("use “Set the order” beside the column"),
+    "missing": _("add the line “{example}” to “Values that mean no answer”"),
+    "answer": _("add the line “{example}” to “Real answers that look like none”"),
+    "scale": _("enter “{value}” under “Set the steps” beside the scale"),
+    "order": _("enter “{value}” under the scale's “Set the steps” or the column's “Set the order”"),
     "time-unit": _("choose the “Unit of page times”"),
     "date-order": _("choose the “Order of dates”"),
     "time-zone": _("fill in the “Time zone of the dates”"),
@@ -61,29 +64,48 @@ class UploadForm(forms.Form):
     )
 
 
+def current_plan(upload: Upload) -> Plan:
+    """The choices that were last made, or else the proposed ones."""
+    if plan := upload.choices.get("plan"):
+        return Plan.model_validate(plan)
+    preview: dict[str, Any] = upload.preview or {}
+    return Plan(
+        uses={column["name"]: column["use"] for column in preview["columns"]},
+        inventory=preview["inventory"],
+        missing=preview["missing"],
+        column_missing=preview.get("column_missing", {}),
+    )
+
+
 class PlanForm(forms.Form):
-    """The columns' controls are written by the template: there may be thousands."""
+    """The controls of columns and scales are written by the template: there may be thousands."""
 
     name = forms.CharField(label=_("Name of the study"), max_length=200)
+    # The digest of the summary that the page showed.
+    seen = forms.CharField(widget=forms.HiddenInput, required=False, max_length=64)
     scoring = forms.ChoiceField(
-        label=_("Score the items as"),
+        label=_("Bundled inventory"),
         required=False,
-        choices=[
-            ("", _("No traits")),
-            *((name, name) for name in INVENTORIES),
-            ("keys", _("My own keys file")),
-        ],
+        choices=[("", _("None")), *((name, name) for name in INVENTORIES)],
     )
     keys = UploadField(
-        label=_("Keys file"),
+        label=_("Keys file for your own scales"),
         help_text=_("A table with the columns id, trait and key (+ or -)."),
         required=False,
         limit=5 * MEGABYTE,
     )
+    drop_keys = forms.BooleanField(label=_("Use no keys file"), required=False)
     missing = forms.CharField(
         label=_("Values that mean no answer"),
-        help_text=_("Like 0 or -99, separated by commas. Empty cells and NA always do."),
+        help_text=_("One on each line: -99 for every column, or E1:O10=0 for some."),
         required=False,
+        widget=forms.Textarea({"rows": 2}),
+    )
+    real_answers = forms.CharField(
+        label=_("Real answers that look like none"),
+        help_text=_("Like region=NA. Otherwise NA, N/A and null are no answer."),
+        required=False,
+        widget=forms.Textarea({"rows": 2}),
     )
     date_order = forms.ChoiceField(
         label=_("Order of dates"),
@@ -95,8 +117,8 @@ class PlanForm(forms.Form):
         ],
     )
     scale = forms.CharField(
-        label=_("Scale of the scored items"),
-        help_text=_("Like 1 to 7. Left empty, it is taken from the answers."),
+        label=_("Steps of all scales"),
+        help_text=_("Like 1 to 7. Needed only where the file does not show them."),
         required=False,
     )
     time_unit = forms.ChoiceField(
@@ -122,31 +144,30 @@ class PlanForm(forms.Form):
 
     def __init__(self, upload: Upload, data: Any = None, files: Any = None) -> None:
         self.preview: dict[str, Any] = upload.preview or {}
-        # After a failed import, the choices that were made; before, the proposed ones.
-        self.earlier = plan = Plan.model_validate(
-            upload.choices.get("plan")
-            or {
-                "uses": {column["name"]: column["use"] for column in self.preview["columns"]},
-                "inventory": self.preview["inventory"],
-                "missing": self.preview["missing"],
-            }
-        )
+        self.summary: dict[str, Any] = upload.summary or {}
+        self.earlier = plan = current_plan(upload)
         initial = plan.model_dump(
             include={"date_order", "time_unit", "time_zone", "all_new", "skip_matching"}
         ) | {
             "name": upload.choices.get("name") or PurePath(upload.name).stem[:200],
-            "scoring": "keys" if plan.keys else plan.inventory,
-            "missing": ", ".join(plan.missing),
+            "seen": self.summary.get("digest"),
+            "scoring": plan.inventory,
+            "missing": "\n".join(written_values(self._names, plan.missing, plan.column_missing)),
+            "real_answers": "\n".join(written_values(self._names, (), plan.real_answers)),
             "scale": " to ".join(map(str, plan.scale or ())),
         }
         super().__init__(data, files, initial=initial)
         self.is_new_study = upload.study_id is None
         if not self.is_new_study:
             del self.fields["name"]
-        if plan.keys:
-            self.fields["keys"].help_text = _(
-                "The one you gave is kept, unless you choose another."
-            )
+
+    @property
+    def _names(self) -> list[str]:
+        return [column["name"] for column in self.preview["columns"]]
+
+    @property
+    def has_keys(self) -> bool:
+        return bool(getattr(self, "cleaned_data", {}).get("keys") or self.earlier.keys)
 
     def columns(self) -> Iterator[dict[str, Any]]:
         """The preview's columns, each with its present use and order."""
@@ -158,6 +179,33 @@ class PlanForm(forms.Form):
                 "order": self.data.get(f"order_{place}", order).replace("\0", ""),
             }
 
+    def scales(self) -> Iterator[dict[str, Any]]:
+        """The summary's scales, each with the steps that were typed for it."""
+        for scale in self.summary.get("scales", ()):
+            key = scale["key"]
+            yield scale | {"field": _steps_field(key), "typed": self._typed_steps(key)}
+
+    def _typed_steps(self, key: str) -> str:
+        typed = self.data.get(_steps_field(key), self.earlier.typed_steps.get(key, ""))
+        return str(typed).replace("\0", "").strip()
+
+    def clean_missing(self) -> Any:
+        earlier = self.earlier.missing, self.earlier.column_missing
+        return self._parsed("missing", parse_values, earlier)
+
+    def clean_real_answers(self) -> Any:
+        return self._parsed("real_answers", parse_real_answers, self.earlier.real_answers)
+
+    def _parsed(self, name: str, parse: Callable[[pd.DataFrame, list[str]], Any], same: Any) -> Any:
+        """`same` is what the field meant as it was shown, whatever its columns are called."""
+        lines = self.cleaned_data[name].splitlines()
+        if lines == self.initial[name].strip().splitlines():
+            return same
+        try:
+            return parse(pd.DataFrame(columns=self._names), [one for one in lines if one.strip()])
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from error
+
     def clean_scale(self) -> tuple[int, int] | None:
         try:
             return parse_scale(self.cleaned_data["scale"])
@@ -166,7 +214,7 @@ class PlanForm(forms.Form):
 
     def clean_keys(self) -> Any:
         if not (file := self.cleaned_data["keys"]):
-            return self.earlier.keys if self.cleaned_data.get("scoring") == "keys" else ()
+            return () if self["drop_keys"].data else self.earlier.keys
         try:
             return read_keys(file.read(), file.name)
         except InputError as error:
@@ -178,8 +226,6 @@ class PlanForm(forms.Form):
             raise forms.ValidationError(_("Choose a role for every column."))
         if self.is_new_study and Use.ITEM not in uses:
             self.add_error(None, _("Make at least one column an item, to predict from."))
-        if data.get("scoring") == "keys" and data.get("keys") == ():
-            self.add_error("keys", _("Choose the keys file."))
         dated = uses & {Use.STARTED, Use.FINISHED}
         if self.preview["dates_ambiguous"] and dated and not data.get("date_order"):
             self.add_error("date_order", _("These dates do not show whether the day comes first."))
@@ -187,13 +233,16 @@ class PlanForm(forms.Form):
     def plan(self) -> Plan:
         data, columns = self.cleaned_data, list(self.columns())
         orders = {column["name"]: split_steps(column["order"]) for column in columns}
+        scales = [*self.earlier.typed_steps, *(scale["key"] for scale in self.scales())]
+        missing, column_missing = data["missing"]
         return Plan(
             uses={column["name"]: column["use"] for column in columns},
-            inventory=data["scoring"]
-            if data["scoring"] in INVENTORIES and not data["keys"]
-            else None,
+            inventory=data["scoring"] or None,
             keys=data["keys"],
-            missing=parse_missing(*data["missing"].split(",")),
+            missing=missing,
+            column_missing=column_missing,
+            real_answers=data["real_answers"],
+            typed_steps={key: typed for key in scales if (typed := self._typed_steps(key))},
             scale=data["scale"],
             orders={name: steps for name, steps in orders.items() if steps},
             all_new=data["all_new"],
@@ -208,3 +257,8 @@ class PlanForm(forms.Form):
         if not self.is_new_study:
             return ""
         return unused_slug(self.cleaned_data["name"])
+
+
+def _steps_field(scale: str) -> str:
+    """A scale's key may hold any text, and its place may change while the page is open."""
+    return f"steps_{hashlib.sha256(scale.encode()).hexdigest()[:12]}"

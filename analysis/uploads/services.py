@@ -1,7 +1,8 @@
-"""Importing from the browser: one job previews an upload, and another imports it."""
+"""Importing from the browser: one job reads an upload, and others check and import it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -11,14 +12,22 @@ from django.db.models import QuerySet
 from analysis.jobs import kinds, runner
 from analysis.models import Job, Lane
 from analysis.models.imports import Upload, UploadContent
-from analysis.uploads.forms import OPTION_INSTRUCTIONS
-from surveys.core.errors import InputError, Note
-from surveys.core.importing.plan import Plan
+from analysis.uploads.checking import failed_check, passed_check, worded_for_page
+from analysis.uploads.forms import OPTION_INSTRUCTIONS, current_plan
+from surveys.core.errors import InputError
+from surveys.core.importing.plan import Plan, ScoringKey
 from surveys.core.importing.preview import describe
 from surveys.core.limits import MEGABYTE
 from surveys.core.tables import Source, read_source
+from surveys.core.tables.packing import pack_source, unpack_source
 from surveys.importing.queries import import_destination
-from surveys.importing.services import prepare_import, store_import
+from surveys.importing.services import (
+    PreparedImport,
+    check_may_publish,
+    prepare_import,
+    store_import,
+)
+from surveys.importing.summary import summarise
 from surveys.models import Study
 
 # Someone is waiting, so files up to this size use the quick lane, ahead of training jobs.
@@ -38,13 +47,23 @@ def receive_upload(
 
 
 @transaction.atomic
-def confirm_upload(*, upload: Upload, plan: Plan, name: str = "", slug: str = "") -> None:
-    """Start the import, unless a first click already has."""
-    waiting = Upload.objects.select_for_update().filter(
-        pk=upload.pk, job=upload.job, outcome__isnull=True
-    )
-    if waiting.update(choices={"plan": plan.model_dump(mode="json"), "name": name, "slug": slug}):
+def confirm_upload(
+    *, upload: Upload, plan: Plan, seen: str, name: str = "", slug: str = ""
+) -> None:
+    """Check the plan, and import if it does what the summary with the digest `seen` said.
+
+    Nothing starts if a first click already has.
+    """
+    choices = {"plan": plan.as_stored(), "seen": seen, "name": name, "slug": slug}
+    if _waiting(upload).update(choices=choices):
         _start(upload, kinds.IMPORT_UPLOAD)
+
+
+@transaction.atomic
+def keep_keys(*, upload: Upload, keys: Sequence[ScoringKey]) -> None:
+    """A browser forgets a chosen file when a form comes back with errors."""
+    plan = current_plan(upload).replace(keys=keys)
+    _waiting(upload).update(choices=upload.choices | {"plan": plan.as_stored()})
 
 
 @transaction.atomic
@@ -62,10 +81,6 @@ def _errors_worded_for_page() -> Iterator[None]:
         raise InputError(error.message.for_page(OPTION_INSTRUCTIONS)) from error
 
 
-def _worded_for_page(notes: Iterable[Note]) -> list[str]:
-    return [note if isinstance(note, str) else note.for_page(OPTION_INSTRUCTIONS) for note in notes]
-
-
 @_errors_worded_for_page()
 def preview_upload(job: Job) -> None:
     upload = _upload_of(job)
@@ -78,34 +93,57 @@ def preview_upload(job: Job) -> None:
         # No choice on the next page can make this file readable, so there is no reason to keep it.
         UploadContent.objects.filter(upload=upload).delete()
         raise
-    preview["notes"] = _worded_for_page(source.notes)
+    preview["notes"] = worded_for_page(source.notes)
+    source, upload.preview = replace(source, notes=tuple(preview["notes"])), preview
+    summary, packed = _check(upload, source)[1], pack_source(source)
     with runner.finishing(job):
-        Upload.objects.filter(pk=upload.pk).update(preview=preview)
+        Upload.objects.filter(pk=upload.pk).update(preview=preview, summary=summary)
+        UploadContent.objects.filter(upload=upload).update(content=packed, is_packed=True)
 
 
 @_errors_worded_for_page()
 def import_upload(job: Job) -> None:
-    """After a failure the file stays, so that the user can correct a choice and try again."""
+    """Until the import succeeds the table stays, so that the user can correct a choice."""
     upload = _upload_of(job)
-    runner.report(job, 0.1, "Reading the file")
     source = _read(upload)
-    runner.report(job, 0.4, f"Checking {len(source.cells):,} rows")
-    prepared = prepare_import(
-        source=source,
-        plan=Plan.model_validate(upload.choices["plan"]),
-        file_name=upload.name,
-        study=upload.study,
-        slug=upload.study.slug if upload.study else upload.choices["slug"],
-        name=upload.choices["name"],
-    )
-    runner.report(job, 0.75, f"Storing {len(prepared.new_responses):,} people")
+    runner.report(job, 0.2, f"Checking {len(source.cells):,} rows")
+    prepared, summary = _check(upload, source)
+    stored = Upload.objects.filter(pk=upload.pk)
+    if prepared is None or summary["digest"] != upload.choices.get("seen"):
+        with runner.finishing(job):
+            stored.update(summary=summary)
+        return
+    runner.report(job, 0.6, f"Storing {len(prepared.new_responses):,} people")
     with runner.finishing(job):
         outcome: dict[str, Any] = dict(vars(store_import(prepared=prepared, user=upload.user)))
         study = outcome.pop("study")
-        outcome["notes"] = _worded_for_page(outcome["notes"])
-        done = Upload.objects.filter(pk=upload.pk)
-        done.update(study=study, outcome=outcome, preview=None, choices={})
+        outcome["notes"] = worded_for_page(outcome["notes"])
+        stored.update(study=study, outcome=outcome, preview=None, summary=None, choices={})
         UploadContent.objects.filter(upload=upload).delete()
+
+
+def _check(upload: Upload, source: Source) -> tuple[PreparedImport | None, dict[str, Any]]:
+    plan, study = current_plan(upload), upload.study
+    try:
+        if study:
+            check_may_publish(study=study, user=upload.user)
+        prepared = prepare_import(
+            source=source,
+            plan=plan,
+            file_name=upload.name,
+            study=study,
+            slug=study.slug if study else upload.choices.get("slug", ""),
+            name=upload.choices.get("name", ""),
+        )
+    except InputError as error:
+        return None, failed_check(source, plan, error)
+    return prepared, passed_check(plan, summarise(prepared))
+
+
+def _waiting(upload: Upload) -> QuerySet[Upload]:
+    """The upload, locked, if nothing has been started for it since it was read."""
+    same = Upload.objects.select_for_update().filter(pk=upload.pk, job=upload.job)
+    return same.filter(outcome__isnull=True)
 
 
 def _start(upload: Upload, kind: kinds.JobKind) -> None:
@@ -123,6 +161,8 @@ def _upload_of(job: Job) -> Upload:
 def _read(upload: Upload) -> Source:
     if not (stored := UploadContent.objects.filter(upload=upload).first()):
         raise runner.Superseded
+    if stored.is_packed:
+        return unpack_source(bytes(stored.content))
     return read_source(bytes(stored.content), upload.name, **upload.reading)
 
 

@@ -1,4 +1,4 @@
-"""Importing in three steps: upload, confirm the columns, see what was added."""
+"""Importing in three steps: upload, check what will happen, see what was added."""
 
 from typing import Any
 from uuid import UUID
@@ -8,11 +8,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
+from analysis.models import Job
 from analysis.models.imports import Upload
 from analysis.uploads.forms import USES, PlanForm, UploadForm
 from analysis.uploads.services import (
     confirm_upload,
     discard_upload,
+    keep_keys,
     own_uploads,
     receive_upload,
     unconfirmed_uploads,
@@ -49,17 +51,22 @@ def upload_page(request: StudyRequest, upload_id: UUID) -> HttpResponse:
     if upload.outcome:
         return _page(request, "done", step=3, upload=upload, notes=upload.outcome["notes"])
     if upload.job and upload.job.is_active:
-        return _page(request, "working", step=3 if upload.preview else 1, upload=upload)
-    failure = upload.job.message if upload.job else ""
+        return _page(request, "working", step=2 if upload.preview else 1, upload=upload)
+    failure = upload.job.message if upload.job and upload.job.state == Job.State.FAILED else ""
     if not upload.preview:
         return _page(request, "unreadable", step=1, upload=upload, failure=failure)
     form = PlanForm(upload, *((request.POST, request.FILES) if request.method == "POST" else ()))
     if form.is_valid():
-        name = form.cleaned_data.get("name", "")
-        confirm_upload(upload=upload, plan=form.plan(), name=name, slug=form.free_slug())
+        name, seen = form.cleaned_data.get("name", ""), form.cleaned_data["seen"]
+        confirm_upload(upload=upload, plan=form.plan(), seen=seen, name=name, slug=form.free_slug())
         return redirect("import_upload", upload.pk)
+    if form.is_bound and (keys := form.cleaned_data.get("keys")):
+        keep_keys(upload=upload, keys=keys)
+    said = upload.preview.get("notes", ())
     shown = {
         "form": form,
+        "check": form.summary,
+        "notes": [note for note in form.summary.get("notes", ()) if note not in said],
         "preview": upload.preview,
         "uses": [(str(k), str(v)) for k, v in USES.items()],
     }
@@ -68,7 +75,7 @@ def upload_page(request: StudyRequest, upload_id: UUID) -> HttpResponse:
 
 @require_safe
 def progress(request: StudyRequest, upload_id: UUID) -> HttpResponse:
-    upload = own_uploads(request.user).filter(pk=upload_id).defer("preview", "choices").first()
+    upload = own_uploads(request.user).filter(pk=upload_id).only("job").first()
     if not (upload and upload.job and upload.job.is_active):
         return HttpResponseClientRefresh()
     return render(request, "uploads/progress.html", {"upload": upload})

@@ -24,16 +24,16 @@ for (const button of document.querySelectorAll("[data-step]")) {
     const input = button.closest("details").querySelector("input");
     const others = input.value.split("|").map((step) => step.trim()).filter((step) => step && step !== button.textContent);
     input.value = [...others, button.textContent].join(" | ");
+    input.dispatchEvent(new Event("input", { bubbles: true }));
   });
 }
 
-function offerKeysWhenChosen(scoring) {
-  const update = () => {
-    byId("import-keys").hidden = scoring.value !== "keys";
-    byId("id_keys").disabled = scoring.value !== "keys";
+// A change is checked and shown before anything is imported, so the button says so.
+function announceRecheck(button) {
+  const relabel = (event) => {
+    if (event.target.name && event.target.name !== "name") button.textContent = button.dataset.changed;
   };
-  scoring.addEventListener("change", update);
-  update();
+  for (const type of ["input", "change"]) button.form.addEventListener(type, relabel);
 }
 
 function showRoles(selects) {
@@ -58,14 +58,14 @@ function offerRange(selects) {
       // A range skips columns that may identify people. Each of those must be chosen by itself.
       if (!select.parentElement.querySelector(".badge.warning")) select.value = byId("range-use").value;
     }
-    showRoles(selects);
+    selects[0].dispatchEvent(new Event("change", { bubbles: true }));
   });
   byId("import-range").hidden = false;
 }
 
 const roles = [...document.querySelectorAll(".import-columns select")];
 if (roles.length) {
-  offerKeysWhenChosen(byId("id_scoring"));
+  announceRecheck(byId("import-submit"));
   offerRange(roles);
   showRoles(roles);
   document.querySelector(".import-columns").addEventListener("change", () => showRoles(roles));

@@ -1,5 +1,6 @@
 """Errors and notes for users. Their next steps are data, which commands and pages each word."""
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -17,6 +18,12 @@ class Advice:
         joiner = "=" if self.example.startswith("-") and not self.example[1:].isdigit() else " "
         argument = joiner + self.example if self.example else ""
         return f"{self.opening} pass `--{self.option}{argument}`."
+
+    def for_page(self, instruction: str) -> str:
+        """In `instruction`, {example} is the example, and {value} the same without its columns."""
+        example = " ".join(shlex.split(self.example)) if "{" in instruction else ""
+        filled = instruction.format(example=example, value=example.rpartition("=")[2])
+        return f"{self.opening} {filled}."
 
 
 class Message:
@@ -38,7 +45,7 @@ class Message:
     def for_page(self, instructions: Mapping[str, object]) -> str:
         """`instructions` says how each option is set on the page. Other advice is left out."""
         offered = (each for each in self.advice if each.option in instructions)
-        steps = (f"{each.opening} {instructions[each.option]}." for each in offered)
+        steps = (each.for_page(str(instructions[each.option])) for each in offered)
         return " ".join([self.text, *steps])
 
 

@@ -89,8 +89,9 @@ def finish_partials(batch: Batch, response_ids: Mapping[int, int], version: Vers
             questionnaires[response.version_id].positions, bytes(response.answers), strict=True
         )
         for key, code in earlier:
-            if (position := batch.questionnaire.positions.get(key)) is not None:
-                answers[position] = answers[position] or code
+            position = batch.questionnaire.positions.get(key)
+            if position is not None and code and not batch.answered[row, position]:
+                answers[position] = code
         response.version, response.answers = version, bytes(answers)
         response.page_seconds = batch.page_seconds[row].tobytes() or response.page_seconds
         response.finished_at = batch.finished[row]

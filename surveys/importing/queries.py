@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surveys.core.dataset import stack_answers
+from surveys.core.dataset import stack_answers, without_missing_codes
 from surveys.core.errors import Advice, InputError
 from surveys.core.importing import overlap
 from surveys.core.importing.conversion import Batch
@@ -12,6 +12,7 @@ from surveys.core.importing.design import Destination
 from surveys.core.importing.overlap import NEW, SAME_PERSON_AGREEMENT, Fingerprint
 from surveys.core.importing.people import loosely
 from surveys.core.importing.plan import Plan
+from surveys.core.questionnaire import pool
 from surveys.core.tables.columns import list_names
 from surveys.models import Response, Study
 from surveys.studies import responses
@@ -40,9 +41,23 @@ def import_destination(study: Study | None, title: str = "") -> Destination:
     version = current_version(study) or study.versions.get()
     imported = study.imported_files.filter(created_study=True).exists()
     fielded = not imported or study.state != Study.State.CLOSED
+    published = pool([each.questionnaire for each in published_versions(study) or [version]])
     return Destination(
-        study.name, version.questionnaire.with_scoring(current_scoring(study)), fielded
+        study.name,
+        version.questionnaire.with_scoring(current_scoring(study)),
+        fielded,
+        {question.key: question for question in published.questions},
+        remembered_missing(study),
     )
+
+
+def remembered_missing(study: Study) -> dict[str, set[str]]:
+    """By question key: the values that earlier imports were told mean "no answer"."""
+    remembered: dict[str, set[str]] = {}
+    for missing in study.imported_files.values_list("missing", flat=True):
+        for key, values in missing.items():
+            remembered.setdefault(key, set()).update(values)
+    return remembered
 
 
 def returning_people(study: Study | None, batch: Batch, plan: Plan) -> Returning:
@@ -70,6 +85,7 @@ def returning_people(study: Study | None, batch: Batch, plan: Plan) -> Returning
         keys = [key for key in batch.keys if key in positions]
         ids = np.array([person[0] for person in stored], dtype=np.int64)
         codes = stack_answers([bytes(person[1]) for person in stored], len(positions))
+        codes = without_missing_codes(codes, version.questionnaire.questions)
         codes, rows = codes[:, [positions[key] for key in keys]], batch.answers_to(keys)
         if not plan.all_new:
             # Two different IDs are two people, whatever they answered.

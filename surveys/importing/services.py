@@ -19,12 +19,13 @@ from surveys.core.tables import Source
 from surveys.core.tables.columns import list_names
 from surveys.importing.people import NewResponses, finish_partials
 from surveys.importing.queries import Returning, import_destination, returning_people
-from surveys.models import ImportedFile, Study, Version
+from surveys.models import ImportedFile, MemberRole, Study, Version
 from surveys.studies import audit, responses
 from surveys.studies.queries import current_version
 from surveys.studies.revisions import lock_study, mark_changed
 from surveys.studies.scoring import store_scoring
 from surveys.studies.services import create_study
+from surveys.web.access import visible_studies
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,6 @@ class PreparedImport:
     returning: Returning
     new_responses: NewResponses
     fingerprint: dict[str, object]
-    missing: tuple[str, ...]
     # The study's state during preparation, to detect a change before storing.
     seen: tuple[object, ...]
 
@@ -91,9 +91,7 @@ def prepare_import(
     returning = returning_people(study, batch, plan)
     new_responses = NewResponses(batch, np.flatnonzero(~returning.known), study)
     digests = asdict(fingerprint(batch, sorted(batch.keys)))
-    return PreparedImport(
-        slug, study, file_name, batch, returning, new_responses, digests, plan.missing, seen
-    )
+    return PreparedImport(slug, study, file_name, batch, returning, new_responses, digests, seen)
 
 
 @transaction.atomic
@@ -107,9 +105,9 @@ def store_import(*, prepared: PreparedImport, user: User | None = None) -> Impor
     study = prepared.study or create_study(
         slug=prepared.slug, questionnaire=batch.questionnaire, owner=user, state=Study.State.CLOSED
     )
-    notes = [*batch.notes, *_notes_on_returning(prepared)]
+    notes = import_notes(prepared)
     if len(new_responses) or returning.finished:
-        version = _version_for(study, batch.questionnaire, notes)
+        version = _version_for(study, batch.questionnaire, user, notes)
         store_scoring(study=study, scoring=batch.questionnaire.scoring, user=user)
         new_responses.insert(version)
         finish_partials(batch, returning.finished, version)
@@ -119,7 +117,7 @@ def store_import(*, prepared: PreparedImport, user: User | None = None) -> Impor
             study=study,
             name=prepared.file_name.encode(errors="replace").decode()[-255:],
             fingerprint=prepared.fingerprint,
-            missing=prepared.missing,
+            missing=batch.missing,
             added=len(new_responses),
             created_study=prepared.study is None,
         )
@@ -129,6 +127,17 @@ def store_import(*, prepared: PreparedImport, user: User | None = None) -> Impor
         )
     partial = int((batch.statuses[new_responses.rows] != "complete").sum())
     return ImportResult(study, len(new_responses), partial, int(returning.known.sum()), notes)
+
+
+def check_may_publish(*, study: Study, user: User | None) -> None:
+    """The first answers freeze a draft, which is for its owners to decide. No user is a command."""
+    if user is None or current_version(study):
+        return
+    if not visible_studies(user, MemberRole.OWNER).contains(study):
+        raise InputError(
+            "This study has not been published, and adding answers would publish it. "
+            "Ask an owner to publish it first, or import the file as a new study."
+        )
 
 
 def _state(slug: str) -> tuple[object, ...]:
@@ -141,26 +150,43 @@ def _state(slug: str) -> tuple[object, ...]:
     )
 
 
-def _version_for(study: Study, questionnaire: Questionnaire, notes: list[Note]) -> Version:
+def _version_for(
+    study: Study, questionnaire: Questionnaire, user: User | None, notes: list[Note]
+) -> Version:
     """The published version that has this questionnaire, which may be a new one."""
     now = timezone.now()
     current = current_version(study)
     if current is None:
         # A version with answers must not change, so it is published.
+        check_may_publish(study=study, user=user)
         study.versions.update(published_at=now)
+        audit.record(study=study, user=user, action="publish", detail="version 1, by an import")
         return study.versions.get()
     definition = questionnaire.as_stored()
     if definition == current.questionnaire.as_stored():
         return current
+    if draft := study.versions.filter(published_at=None).first():
+        _check_draft(current.questionnaire, questionnaire, draft.questionnaire)
     study.versions.filter(published_at=None).update(number=F("number") + 1)
     number = current.number + 1
     notes.append(f"The file has new columns or options, so the study is now at version {number}.")
     return study.versions.create(number=number, definition=definition, published_at=now)
 
 
-def _notes_on_returning(prepared: PreparedImport) -> list[Note]:
+def _check_draft(current: Questionnaire, imported: Questionnaire, draft: Questionnaire) -> None:
+    """The two would give the same key or option code different meanings."""
+    published = set(current.questions)
+    edited = {question.key for question in draft.questions if question not in published}
+    if both := [q.key for q in imported.questions if q.key in edited and q not in published]:
+        raise InputError(
+            f"The file would change {list_names(both)}, and so does the study's draft. "
+            "An owner must first publish or discard the draft."
+        )
+
+
+def import_notes(prepared: PreparedImport) -> list[Note]:
     batch, returning = prepared.batch, prepared.returning
-    notes: list[Note] = []
+    notes = list(batch.notes)
     if count := len(returning.finished):
         notes.append(f"Unfinished in an earlier file and now complete: {count:,}.")
     if returning.changed.any():

@@ -11,8 +11,8 @@ class ImportedFile(models.Model):
     name = models.CharField(max_length=255)
     # surveys.core.importing.overlap.Fingerprint: digests of the whole, nothing about one person.
     fingerprint = models.JSONField()
-    # The values that meant "no answer", and still do in a file to predict from.
-    missing = models.JSONField(default=list, blank=True)
+    # By question key: the values that meant "no answer", and still do in later files.
+    missing = models.JSONField(default=dict, blank=True)
     added = models.PositiveIntegerField()
     created_study = models.BooleanField(default=False)
     at = models.DateTimeField(default=timezone.now)

@@ -178,7 +178,9 @@ class World:
         uses = {f"use_{n}": use for n, use in enumerate(("id", "item", "item", "question", "text"))}
         columns = self.owner.get(done).context["preview"]["columns"][1:3]
         keys = table(["id", "trait", "key"], *([one["name"], AWKWARD, "+"] for one in columns))
-        self.send(done, name=AWKWARD, scoring="keys", keys=keys, **uses)
+        self.send(done, name=AWKWARD, keys=keys, **uses)
+        work()
+        self.send(done, name=AWKWARD, seen=self.owner.get(done).context["check"]["digest"])
         work()
         self.imported = Study.objects.get(imported_files__isnull=False)
         self.upload = Upload.objects.get(pk=uuid.UUID(waiting.split("/")[2]))

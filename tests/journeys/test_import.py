@@ -27,6 +27,8 @@ def test_a_researcher_uploads_corrects_the_preview_and_reaches_the_dashboard(ins
     for step in ("late", "early"):
         page.get_by_role("button", name=step).click()
     assert_accessible(page)
+    page.get_by_role("button", name="Check again").click()
+    expect(page.get_by_text("Nothing has been imported yet")).to_be_visible(timeout=PATIENCE)
     page.get_by_role("button", name="Import", exact=True).click()
 
     expect(page.get_by_role("heading", name="Your data is in")).to_be_visible(timeout=PATIENCE)

@@ -1,6 +1,6 @@
 """Reading people's item answers or trait scores from a file, to predict from them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -28,6 +28,7 @@ from surveys.core.tables.spelling import as_number, canonical
 
 # An item with more options than this is a measurement, and new people may lie outside its range.
 MOST_SCALE_POINTS = 11
+CodesByItem = Mapping[str, Collection[str]]
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def read_profiles(
     questionnaire: Questionnaire,
     *,
     missing: Collection[str] = (),
-    missing_answers: Collection[str] = (),
+    missing_answers: CodesByItem | None = None,
     id_column: str = "",
 ) -> tuple[Profiles, Roster]:
     """The people in a file, and who they are."""
@@ -68,7 +69,7 @@ def profiles_in(
     name: str,
     questionnaire: Questionnaire,
     missing: Collection[str] = (),
-    missing_answers: Collection[str] = (),
+    missing_answers: CodesByItem | None = None,
 ) -> Profiles:
     """From a column for every item or, with no items at all, a column for every trait.
 
@@ -79,7 +80,7 @@ def profiles_in(
     of_items = {item.key: _column_of(table, item.key, item.text) for item in items}
     if None not in of_items.values():
         columns = [table[column] for column in of_items.values()]
-        return Profiles(_item_points(items, columns, len(table), [*missing, *missing_answers]))
+        return Profiles(_item_points(items, columns, len(table), missing, missing_answers or {}))
     of_traits = {trait.key: _column_of(table, trait.key, trait.name) for trait in traits}
     # One column such as "a" or "n" does not show that trait scores were meant.
     has_traits = 2 * sum(map(bool, of_traits.values())) > len(traits)
@@ -111,13 +112,19 @@ def _scores(trait: Scale, column: pd.Series, missing: Collection[str]) -> np.nda
 
 
 def _item_points(
-    items: Sequence[Question], columns: Sequence[pd.Series], people: int, missing: Collection[str]
+    items: Sequence[Question],
+    columns: Sequence[pd.Series],
+    people: int,
+    missing: Collection[str],
+    by_item: CodesByItem,
 ) -> np.ndarray:
     every_point = [point for item in items for point in item.points.values()]
     scale = min(every_point, default=0), max(every_point, default=0)
     points = np.empty((people, len(items)), dtype=np.float32)
     for at, (item, column) in enumerate(zip(items, columns, strict=True)):
-        points[:, at] = _points(item, column, scale, missing)
+        # The scoring says what a code is worth, if the item has an option for it.
+        codes = missing_values(by_item.get(item.key)) - option_codes(item).keys()
+        points[:, at] = _points(item, column, scale, [*missing, *codes])
     return points
 
 

@@ -11,16 +11,20 @@ import pandas as pd
 
 from surveys.core.codes import MAX_CODE
 from surveys.core.errors import Advice, InputError
+from surveys.core.importing.advice import missing_code_advice
 from surveys.core.labels import shorten
 from surveys.core.questionnaire import Question
 from surveys.core.steps import DECLINES, OFF_SCALE
-from surveys.core.tables.cells import cell_error, distinct, missing_advice, option_codes
+from surveys.core.tables.cells import cell_error, distinct, option_codes
 from surveys.core.tables.lookalikes import Form, as_written, column_form, may_be_code
 from surveys.core.tables.spelling import NO_VALUE, as_number, canonical, fold
 
 SPREADSHEET_ERROR = re.compile(r"#(div/0!|value!|ref!|name\?|num!|spill!|#+)")
 # "1 - Never", "5 (Always)", "Always (5)"
 NUMBERED_LABEL = re.compile(r"(-?\d{1,3}) ?[-=:.)(] ?[^\W\d].*|\D+\((-?\d{1,3})\)")
+UNANSWERED_LABEL = re.compile(
+    r"missing|refused|refusal|skipped|n/a|no response|not (answered|asked)"
+)
 LABELS_NUMBER = re.compile(r"^-?\d{1,3} ?[-=:.)(] ?| ?\(-?\d{1,3}\)$|\)$")
 
 
@@ -36,8 +40,9 @@ class Answers:
     settled: set[str] = field(default_factory=set)
     # Numbers that stand for no step of the scale, like 9 for "Don't know", with their labels.
     declined: dict[str, str] = field(default_factory=dict)
-    # Whether `missing` took so many cells that it may have been meant for other columns.
-    often_called_missing: bool = False
+    # The cells that hold a missing code, and those with NA or its like. Neither is in `counts`.
+    missing: Counter[str] = field(default_factory=Counter)
+    no_value: Counter[str] = field(default_factory=Counter)
 
     @property
     def name(self) -> str:
@@ -65,12 +70,13 @@ class Answers:
         others = {*self.numbers, *self.off_scale}
         return [value for value, _ in self.counts.most_common() if value not in others]
 
-    def error(self, value: str, cause: str, *advice: Advice) -> InputError:
-        """Refuse a value, naming the first cell that holds it."""
+    def error(self, value: str, cause: str, *advice: Advice, columns: str = "") -> InputError:
+        """Refuse a value, naming its first cell. `columns` are those where it may be a code."""
         cell = next((cell for cell in distinct(self.column)[1] if self.form(cell) == value), None)
         if cell is None:
             return InputError(f"Column {shorten(self.name)} has the option {value}, but {cause}.")
-        return cell_error(self.column, cell, f"{cause}.", missing_advice(cell), *advice)
+        as_missing = missing_code_advice(columns or self.name, cell)
+        return cell_error(self.column, cell, f"{cause}.", as_missing, *advice)
 
 
 def count_answers(
@@ -80,10 +86,12 @@ def count_answers(
     *,
     labels: Mapping[str, str] | None = None,
     is_item: bool = False,
+    real: Collection[str] = (),
 ) -> Answers:
     """The options of a `known` question count as answers too, given zero times.
 
-    `labels` are those that the file gives the column's values.
+    `labels` are those that the file gives the column's values. `real` values are answers, though
+    they look like an empty cell.
     """
     places, cells = distinct(column)
     if len(cells) > 20 * MAX_CODE:
@@ -101,8 +109,10 @@ def count_answers(
     times = np.bincount(places, minlength=len(cells)).tolist()
     for count, cell in sorted(zip(times, cells, strict=True), key=lambda pair: -pair[0]):
         value = canonical(cell)
-        answers.often_called_missing |= value in missing and count > max(10, len(column) / 5)
-        if value in missing or (value in NO_VALUE and value not in same_as):
+        if not value or value in missing or _is_no_value(value, same_as, real):
+            if value and count:
+                (answers.missing if value in missing else answers.no_value)[value] += count
+                answers.spellings.setdefault(value, cell if as_number(value) is None else value)
             continue
         if SPREADSHEET_ERROR.fullmatch(value):
             raise answers.error(value, "that is a spreadsheet's error, not an answer")
@@ -116,11 +126,25 @@ def count_answers(
     return replace(answers, declined=answers.declined | _declined(answers, labels or {}, is_item))
 
 
+def _is_no_value(value: str, options: Collection[str], real: Collection[str]) -> bool:
+    return value in NO_VALUE and value not in options and value not in real
+
+
+def says_no_answer(label: str) -> bool:
+    """Whether a number's label puts it off the scale.
+
+    >>> says_no_answer("Refused"), says_no_answer("9 - Don't know"), says_no_answer("Never")
+    (True, True, False)
+    """
+    words = LABELS_NUMBER.sub("", fold(label))
+    return any(pattern.fullmatch(words) for pattern in (DECLINES, OFF_SCALE, UNANSWERED_LABEL))
+
+
 def _declined(answers: Answers, labels: Mapping[str, str], is_item: bool) -> dict[str, str]:
     """The new numbers whose label says that they are no answer."""
     named = {**answers.spellings, **labels}
     words = {value: LABELS_NUMBER.sub("", fold(label)) for value, label in named.items()}
-    off = {value for value in answers.numbers if is_item and OFF_SCALE.fullmatch(words[value])}
+    off = {value for value in answers.numbers if is_item and says_no_answer(words[value])}
     steps = [number for value, number in answers.numbers.items() if value not in off]
     # "Don't know" may be a scale's middle, and "Does not apply" the opposite of "Applies fully".
     off -= {value for value in off if steps and min(steps) < answers.numbers[value] < max(steps)}

@@ -2,21 +2,24 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from surveys.core.codes import PAGE_SECONDS_DTYPE
+from surveys.core.dataset import without_missing_codes
 from surveys.core.errors import InputError, Message, Note
 from surveys.core.importing import layouts
 from surveys.core.importing.dates import date_order, moments_in, zone_named
 from surveys.core.importing.design import Design, Destination, design_questionnaire
 from surveys.core.importing.durations import page_seconds
+from surveys.core.importing.missing import Blanked, MissingCodes, blanked_cells, left_empty
 from surveys.core.importing.people import ids_in, refuse_totals
 from surveys.core.importing.plan import Plan, Use
 from surveys.core.questionnaire import Questionnaire, Role
 from surveys.core.tables import Source
-from surveys.core.tables.cells import codes_for, missing_values
+from surveys.core.tables.cells import codes_for
 from surveys.core.tables.columns import list_names
 from surveys.core.tables.spelling import NO_VALUE, canonical
 
@@ -46,13 +49,23 @@ class Batch:
     ids: list[str]
     details: dict[str, list[str]]
     texts: dict[str, list[str]]
+    # By question key: the values that the user says mean "no answer".
+    missing: dict[str, tuple[str, ...]]
+    blanked: list[Blanked]
+    # How many rows were previews, tests or spam.
+    dropped: int
     notes: list[Note]
 
     def __len__(self) -> int:
         return len(self.codes)
 
+    @cached_property
+    def answered(self) -> np.ndarray:
+        """`codes`, with missing codes as unanswered."""
+        return without_missing_codes(self.codes, self.questionnaire.questions)
+
     def answers_to(self, keys: list[str]) -> np.ndarray:
-        return self.codes[:, [self.questionnaire.positions[key] for key in keys]]
+        return self.answered[:, [self.questionnaire.positions[key] for key in keys]]
 
 
 def convert(source: Source, plan: Plan, target: Destination, *, time_zone: str = "UTC") -> Batch:
@@ -68,13 +81,14 @@ def convert(source: Source, plan: Plan, target: Destination, *, time_zone: str =
     cells = source.cells
     refuse_totals(cells)
     layouts.refuse_several_rows_each(cells, layout)
-    missing = missing_values((*plan.missing, *layout.missing))
+    missing = MissingCodes(plan, layout.missing, target.missing)
     design = design_questionnaire(source, plan, target, missing)
     codes, texts = _answers(cells, design, missing)
     notes += design.notes
 
     unfinished = layouts.unfinished(cells, layout, design.questions.keys())
-    if (blank := ~codes.any(axis=1) & ~unfinished).any():
+    answered = without_missing_codes(codes, design.questionnaire.questions).any(axis=1)
+    if (blank := ~answered & ~unfinished).any():
         notes.append(f"Kept as partial, because they hold no answers: {_rows(cells, blank)}.")
     statuses = np.where(unfinished | blank, "partial", "complete").astype(object)
     statuses[layouts.screened_out(cells, layout)] = "screened_out"
@@ -85,7 +99,7 @@ def convert(source: Source, plan: Plan, target: Destination, *, time_zone: str =
 
     seconds = np.empty((len(cells), 0), dtype=PAGE_SECONDS_DTYPE)
     if times := [cells[name] for name in cells.columns if plan.uses.get(name) is Use.TIME]:
-        seconds, note = page_seconds(times, missing, plan.time_unit)
+        seconds, note = page_seconds(times, missing.of, plan.time_unit)
         notes.append(note)
     dates = _dates(cells, plan, plan.time_zone or source.time_zone or time_zone, notes)
     ids = [each for column in plan.columns(Use.ID) for each in ids_in(cells[column])]
@@ -106,6 +120,13 @@ def convert(source: Source, plan: Plan, target: Destination, *, time_zone: str =
         ids=ids if any(ids) else [],
         details={column: cells[column].tolist() for column in plan.columns(Use.DETAIL)},
         texts=texts,
+        missing={
+            question.key: given
+            for column, question in design.questions.items()
+            if (given := missing.given(column))
+        },
+        blanked=blanked_cells(design.answers, design.questions, design.questionnaire.scoring),
+        dropped=int(dropped.sum()),
         notes=notes,
     )
 
@@ -119,19 +140,22 @@ def _check_plan(plan: Plan) -> None:
 
 
 def _answers(
-    cells: pd.DataFrame, design: Design, missing: set[str]
+    cells: pd.DataFrame, design: Design, missing: MissingCodes
 ) -> tuple[np.ndarray, dict[str, list[str]]]:
-    positions, absent = design.questionnaire.positions, NO_VALUE | missing
+    positions = design.questionnaire.positions
     codes = np.zeros((len(positions), len(cells)), dtype=np.uint8)
     texts = {}
     for column, question in design.questions.items():
+        absent = missing.of(column, question)
         if question.role is Role.TEXT:
+            absent |= NO_VALUE - missing.real(column)
             texts[question.key] = [
                 "" if len(text) < 20 and canonical(text) in absent else text
                 for text in cells[column].tolist()
             ]
         else:
-            codes[positions[question.key]] = codes_for(question, cells[column], missing)
+            empty = left_empty(question, absent)
+            codes[positions[question.key]] = codes_for(question, cells[column], empty)
     return np.ascontiguousarray(codes.T), texts
 
 

@@ -1,20 +1,38 @@
-"""The questionnaire that a table implies, alone or together with a study's own."""
+"""The questionnaire and scoring that a table implies, alone or together with a study's own."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from surveys.core.errors import InputError, Note
 from surveys.core.frozen import first_repeated
+from surveys.core.importing import options
+from surveys.core.importing.answers import Answers, count_answers
+from surveys.core.importing.joining import (
+    ON_SCORING_PAGE,
+    check_labels,
+    check_same_steps,
+    extend_scored,
+)
+from surveys.core.importing.keying import Keying, find_keying, with_typed_steps
 from surveys.core.importing.matching import match_columns
-from surveys.core.importing.plan import ANSWERS, ROLES, Plan, ScoringKey, Use
-from surveys.core.importing.questions import QuestionBuilder, new_question
-from surveys.core.importing.scoring import Keying, find_keying, key_of
+from surveys.core.importing.missing import (
+    MissingCodes,
+    check_real_answers,
+    missing_code_notes,
+    with_missing_codes,
+)
+from surveys.core.importing.options import Step
+from surveys.core.importing.plan import ROLES, Plan
+from surveys.core.importing.questions import OptionReader, key_for, new_question
+from surveys.core.importing.scales import (
+    check_known_columns,
+    read_scored_columns,
+    with_imported_scales,
+)
 from surveys.core.instruments import load_inventory
-from surveys.core.question import IMPORTED, Question, Role
+from surveys.core.question import IMPORTED, PURPOSES, Question, Role
 from surveys.core.questionnaire import MAX_QUESTIONS, Questionnaire
-from surveys.core.rescoring import with_scales
-from surveys.core.scoring import Scale, Scoring, Step
-from surveys.core.steps import steps_of
+from surveys.core.scoring import OptionPoints, Scoring
 from surveys.core.tables import Source
 from surveys.core.tables.columns import list_names
 
@@ -27,13 +45,21 @@ class Destination:
     questionnaire: Questionnaire | None = None
     # Participants answer this questionnaire, so a file must fit it and cannot change it.
     fielded: bool = False
+    # Both by key: every question and option ever published, and earlier files' missing codes.
+    published: Mapping[str, Question] = field(default_factory=dict)
+    missing: Mapping[str, Collection[str]] = field(default_factory=dict)
+
+    @property
+    def scoring(self) -> Scoring:
+        return self.questionnaire.scoring if self.questionnaire else Scoring()
 
 
 @dataclass(frozen=True)
 class Design:
     questionnaire: Questionnaire
-    # By column.
+    # Both by column.
     questions: dict[str, Question]
+    answers: dict[str, Answers]
     notes: list[Note]
 
 
@@ -50,51 +76,200 @@ def known_questions(
 
 
 def design_questionnaire(
-    source: Source, plan: Plan, target: Destination, missing: Collection[str]
+    source: Source, plan: Plan, target: Destination, missing: MissingCodes
 ) -> Design:
     columns = [column for column in source.cells.columns if plan.uses.get(column) in ROLES]
     known = known_questions(source, columns, target.questionnaire)
-    items = [column for column in columns if plan.uses[column] is Use.ITEM]
-    scoring = find_keying(source, items, plan) if set(items) - set(known) else Keying()
+    fresh = [column for column in columns if column not in known]
+    keying = Keying()
+    if any(ROLES[plan.uses[column]] is not Role.TEXT for column in fresh):
+        keying = find_keying(source, plan)
     if target.questionnaire:
-        known |= _same_items(scoring, target.questionnaire, known)
-    new = [column for column in columns if column not in known]
-    if target.fielded and new:
+        known |= _same_items(keying, target.questionnaire, known)
+    _check_new_columns([column for column in fresh if column not in known], target)
+    check_known_columns(keying, known, target.scoring)
+    designer = _Designer(source, with_typed_steps(plan, keying), target, missing, keying, known)
+    return designer.design(columns)
+
+
+@dataclass
+class _Designer:
+    source: Source
+    plan: Plan
+    target: Destination
+    missing: MissingCodes
+    keying: Keying
+    # By column: the questions that the study has.
+    known: Mapping[str, Question]
+    # By question key: what each new option is worth.
+    points: dict[str, OptionPoints] = field(default_factory=dict)
+
+    def design(self, columns: Sequence[str]) -> Design:
+        before = self.target.scoring
+        keyed = {column for scale in self.keying.scales for column in scale.columns}
+        scored = keyed - self.known.keys()
+        scored |= {c for c, question in self.known.items() if before.scales_of(question.key)}
+        closed = [column for column in columns if self._role(column) is not Role.TEXT]
+        answers = {column: self._count(column, column in scored) for column in closed}
+        empty = [c for c in closed if c not in self.known and self._is_empty(answers[c], scored)]
+        fresh = {c: answers[c] for c in closed if c not in self.known and c not in empty}
+        steps, on_steps = read_scored_columns(self.source, self.plan, self.keying, fresh, before)
+        items = {c: answers[c] for c in closed if self._role(c) is Role.ITEM and c not in scored}
+        reader = OptionReader(self.source, self.plan, items)
+
+        questions = {}
+        for column in (column for column in columns if column not in empty):
+            if column not in answers:
+                text = self.known.get(column) or new_question(self.source, column, Role.TEXT)
+                questions[column] = text
+            elif column in self.known:
+                questions[column] = self._extended(answers[column], reader)
+            elif column in steps:
+                questions[column] = self._scored(answers[column], steps[column])
+            else:
+                questions[column] = self._new(answers[column], *reader.read(answers[column]))
+        if not any(question.role is not Role.TEXT for question in questions.values()):
+            raise InputError("None of the chosen columns holds answers. Choose at least one item.")
+
+        asked = self._assemble(questions)
+        new = {column: questions[column] for column in fresh}
+        scoring = with_imported_scales(before, self.keying, new, self.points, asked.questions)
+        notes = [*self.keying.notes, *on_steps, *reader.notes(), *self._kept_scoring(scored)]
+        if empty:
+            notes.append(f"Left out, because nobody answered them: {list_names(empty)}.")
+        notes += missing_code_notes(self.source, answers.values(), scored)
+        return Design(asked.with_scoring(scoring), questions, answers, notes)
+
+    def _role(self, column: str) -> Role:
+        return self.known[column].role if column in self.known else ROLES[self.plan.uses[column]]
+
+    def _labels(self, column: str) -> Mapping[str, str]:
+        return self.source.value_labels.get(column, {})
+
+    def _count(self, column: str, is_scored: bool) -> Answers:
+        known = self.known.get(column)
+        missing = self.missing.of(column, known)
+        if known and known.blank_codes:
+            known = known.replace(options=[one for one in known.options if not one.missing_code])
+        return count_answers(
+            self.source.cells[column],
+            missing,
+            known,
+            labels=self._labels(column),
+            is_item=is_scored or self._role(column) is Role.ITEM,
+            real=self.missing.real(column),
+        )
+
+    def _is_empty(self, answers: Answers, scored: Collection[str]) -> bool:
+        if answers.name in self.plan.orders:
+            return False
+        is_rating = answers.name in scored or self._role(answers.name) is Role.ITEM
+        return not (answers.numbers or answers.words) if is_rating else not answers.counts
+
+    def _new(
+        self, answers: Answers, steps: Sequence[Step], ordered: bool, **fields: str
+    ) -> Question:
+        column = answers.name
+        listed = with_missing_codes(
+            options.as_options(answers, steps),
+            answers,
+            self._labels(column),
+            given=self.missing.given(column),
+        )
+        role = self._role(column)
+        return new_question(self.source, column, role, options=listed, ordered=ordered, **fields)
+
+    def _scored(self, answers: Answers, steps: Sequence[Step]) -> Question:
+        column = answers.name
+        fields = {"text": self.keying.texts[column]} if column in self.keying.texts else {}
+        fields |= {"origin": "IPIP"} if column in self.keying.inventory_columns else {}
+        question = self._new(answers, steps, True, **fields)
+        worth = {one.code: step.points for one, step in zip(question.options, steps, strict=False)}
+        self.points[question.key] = dict.fromkeys(question.labels) | worth
+        return question
+
+    def _extended(self, answers: Answers, reader: OptionReader) -> Question:
+        known, scoring = self.known[answers.name], self.target.scoring
+        check_labels(known, answers, self._labels(answers.name))
+        check_real_answers(known, self.missing.real(answers.name), scoring)
+        check_same_steps(self.source, self.plan, known, answers, scoring)
+        if self.target.fielded or known.role not in PURPOSES:
+            return known
+        published = self.target.published.get(known.key, known).options
+        has_points = any(one is not None for one in scoring.variable(known.key).points.values())
+        question, added = known, OptionPoints()
+        if has_points:
+            question, added = extend_scored(
+                self.source, self.plan, known, answers, scoring, published
+            )
+        elif known.origin == IMPORTED:
+            question = reader.extend(known, answers, published)
+        listed = with_missing_codes(
+            question.options, answers, self._labels(answers.name), published=published
+        )
+        if listed == known.options:
+            return known
+        if has_points:
+            taken = {option.code for option in published}
+            new = (option.code for option in listed if option.code not in known.labels)
+            stored = scoring.variable(known.key).points
+            self.points[known.key] = {
+                code: stored[code] if code in taken and code in stored else added.get(code)
+                for code in new
+            }
+        return question.replace(options=listed)
+
+    def _kept_scoring(self, scored: Collection[str]) -> list[str]:
+        plan = self.plan
+        told = plan.orders.keys() | plan.column_scales.keys()
+        keyed = plan.keys or plan.inventory
+        if any(keyed or (c in scored and (plan.scale or c in told)) for c in self.known):
+            return [f"The study's items keep their scoring. To change it, do so {ON_SCORING_PAGE}."]
+        return []
+
+    def _assemble(self, questions: Mapping[str, Question]) -> Questionnaire:
+        if key := first_repeated(question.key for question in questions.values()):
+            raise InputError(f"Two columns would have the key {list_names([key])}. Rename one.")
+        old = self.target.questionnaire
+        if old and self.target.fielded:
+            return old
+        merged = {one.key: one for one in (*(old.questions if old else ()), *questions.values())}
+        if len(merged) > MAX_QUESTIONS:
+            raise InputError(f"A study can have at most {MAX_QUESTIONS:,} questions. Choose fewer.")
+        if old:
+            return old.replace(questions=tuple(merged.values()))
+        return Questionnaire(
+            title=self.target.title,
+            inventory=self.plan.inventory if self._is_whole_form(questions) else None,
+            questions=tuple(merged.values()),
+        )
+
+    def _is_whole_form(self, questions: Mapping[str, Question]) -> bool:
+        """Norms hold only for all of an inventory's items, on its own scale."""
+        if not self.plan.inventory:
+            return False
+        form, columns = load_inventory(self.plan.inventory).items, self.keying.inventory_columns
+        steps = set(form[0].points.values())
+        scored = [self.points[questions[c].key] for c in columns if c in questions]
+        on_its_steps = all(set(points.values()) - {None} == steps for points in scored)
+        return len(scored) == len(form) and on_its_steps
+
+
+def _check_new_columns(columns: Sequence[str], target: Destination) -> None:
+    if target.fielded and columns:
         raise InputError(
-            f"The study has no question for {list_names(new)}. Name each column after its "
+            f"The study has no question for {list_names(columns)}. Name each column after its "
             "question's key, leave it out, or import the file as a new study."
         )
-    # An inventory's items and a fielded study's questions have all the options they can have.
-    growing = [
-        column
-        for column in columns
-        if (plan.uses[column] in ANSWERS if column in new else _may_grow(known[column], target))
-    ]
-    before = target.questionnaire.scoring if target.questionnaire else Scoring()
-    keys = {column: key for column, key in scoring.keys.items() if column not in known}
-    keys |= {column: key for column, item in known.items() if (key := key_of(item, before))}
-    builder = QuestionBuilder(source, plan, growing, missing, keys, known)
-    texts = {name: new_question(source, name, Role.TEXT) for name in new if name not in growing}
-    found = known | texts | builder.build()
-    questions = {column: found[column] for column in columns if column in found}
-    if not any(question.role is not Role.TEXT for question in questions.values()):
-        raise InputError("None of the chosen columns holds answers. Choose at least one item.")
-    notes = [*scoring.notes, *builder.notes]
-    if (plan.keys or plan.inventory) and any(c in known and c not in keys for c in items):
-        notes.append("Items that the study already has keep their scoring.")
-    return Design(
-        _scored(_assemble(questions, scoring, plan, target), questions, keys, scoring),
-        questions,
-        notes,
-    )
-
-
-def _may_grow(question: Question, target: Destination) -> bool:
-    return not target.fielded and question.origin == IMPORTED and question.role is not Role.TEXT
+    if dropped := [column for column in columns if key_for(column) in target.published]:
+        raise InputError(
+            f"An earlier version of the study had {list_names(dropped)}, whose answers must keep "
+            "their meaning. Rename those columns, or leave them out."
+        )
 
 
 def _same_items(
-    scoring: Keying, questionnaire: Questionnaire, known: Mapping[str, Question]
+    keying: Keying, questionnaire: Questionnaire, known: Mapping[str, Question]
 ) -> dict[str, Question]:
     """Columns that the inventory shows to be the study's items under another name."""
     taken = {question.key for question in known.values()}
@@ -102,74 +277,7 @@ def _same_items(
         item.text: item for item in questionnaire.with_role(Role.ITEM) if item.key not in taken
     }
     return {
-        column: items.pop(key.text)
-        for column, key in scoring.keys.items()
-        if column not in known and key.text in items
+        column: items.pop(text)
+        for column, text in keying.texts.items()
+        if column not in known and text in items
     }
-
-
-def _assemble(
-    questions: Mapping[str, Question], scoring: Keying, plan: Plan, target: Destination
-) -> Questionnaire:
-    if key := first_repeated(question.key for question in questions.values()):
-        raise InputError(f"Two columns would have the key {list_names([key])}. Rename one.")
-    old = target.questionnaire
-    if old and target.fielded:
-        return old
-    merged = {each.key: each for each in (*(old.questions if old else ()), *questions.values())}
-    if len(merged) > MAX_QUESTIONS:
-        raise InputError(f"A study can have at most {MAX_QUESTIONS:,} questions. Choose fewer.")
-    if old:
-        return old.replace(questions=tuple(merged.values()))
-    return Questionnaire(
-        title=target.title,
-        inventory=plan.inventory if _is_whole_form(questions, scoring, plan) else None,
-        questions=tuple(merged.values()),
-    )
-
-
-def _scored(
-    questionnaire: Questionnaire,
-    questions: Mapping[str, Question],
-    keys: Mapping[str, ScoringKey],
-    keying: Keying,
-) -> Questionnaire:
-    before, scales, points = questionnaire.scoring, [], {}
-    for trait in dict.fromkeys([*keying.names, *(key.trait for key in keys.values())]):
-        old = before.scale(trait)
-        members = [
-            (questions[c], key) for c, key in keys.items() if key.trait == trait and c in questions
-        ]
-        steps = {step.points: step for step in old.steps} if old else {}
-        for item, _ in members:
-            points[item.key] = (
-                dict.fromkeys(item.labels) | item.points | before.variable(item.key).points
-            )
-            steps = {step.points: step for step in steps_of(item, points[item.key])} | steps
-        if not members:
-            continue
-        if first_repeated(step.label for step in steps.values()):
-            steps = {value: Step(label=f"{value:g}", points=value) for value in steps}
-        scale = old or Scale(
-            key=trait, name=keying.names[trait], steps=tuple(steps.values()), items=()
-        )
-        scales.append(
-            scale.replace(
-                steps=tuple(steps.values()),
-                items=(*scale.items, *(item.key for item, _ in members)),
-                reversed=(*scale.reversed, *(item.key for item, key in members if key.reverse)),
-            )
-        )
-    return questionnaire.with_scoring(with_scales(before, scales, points))
-
-
-def _is_whole_form(questions: Mapping[str, Question], scoring: Keying, plan: Plan) -> bool:
-    """Norms hold only for all of an inventory's items, on its own scale."""
-    if not plan.inventory:
-        return False
-    form = load_inventory(plan.inventory).items
-    scale = list(form[0].points.values())
-    return len(scoring.keys) == len(form) and all(
-        column in questions and list(questions[column].points.values()) == scale
-        for column in scoring.keys
-    )

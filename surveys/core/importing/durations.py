@@ -1,7 +1,7 @@
 """Page times, in seconds whatever their unit in the file."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 import pandas as pd
@@ -26,13 +26,14 @@ A_YEAR = 365 * 86_400
 
 
 def page_seconds(
-    columns: Sequence[pd.Series], missing: Collection[str], unit: TimeUnit | None
+    columns: Sequence[pd.Series], missing: Callable[[str], Collection[str]], unit: TimeUnit | None
 ) -> tuple[np.ndarray, Note]:
     """(people, pages) with NaN for no time, and a sentence on the unit.
 
     The unit is the one given, else the one in a column's name, else told by the median.
+    `missing` gives the missing codes of a column, by its name.
     """
-    times = np.column_stack([numbers_in(column, missing) for column in columns])
+    times = np.column_stack([numbers_in(column, missing(str(column.name))) for column in columns])
     times[times < 0] = np.nan
     named = [unit or _named_unit(str(column.name)) for column in columns]
     unnamed = times[:, [each is None for each in named]]

@@ -1,4 +1,4 @@
-"""Keys files: which trait each item measures, and in which direction."""
+"""Keys files: which scales each item is in, and in which direction."""
 
 import pandas as pd
 
@@ -22,6 +22,8 @@ MAX_TRAIT_LENGTH = 100
 def read_keys(content: bytes, name: str) -> tuple[ScoringKey, ...]:
     """Read `id,trait,key`, with `text` if it is there. Rows without a trait are not scored.
 
+    An id has a row for each of its scales.
+
     >>> read_keys(b"id,trait,key\\nE2,E,-", "keys.csv")
     (ScoringKey(item='E2', trait='E', reverse=True, text=''),)
     """
@@ -35,7 +37,8 @@ def read_keys(content: bytes, name: str) -> tuple[ScoringKey, ...]:
 def _keys_in(table: pd.DataFrame) -> tuple[ScoringKey, ...]:
     items, traits, signs = (_column(table, heading) for heading in ("id", "trait", "key"))
     texts = _column(table, "text", required=False)
-    keys: dict[str, ScoringKey] = {}
+    keys: dict[tuple[str, str], ScoringKey] = {}
+    ids: dict[str, str] = {}
     spellings: dict[str, str] = {}
     for row, item, trait, sign, text in zip(table.index, items, traits, signs, texts, strict=True):
         if not trait and not sign:
@@ -47,9 +50,10 @@ def _keys_in(table: pd.DataFrame) -> tuple[ScoringKey, ...]:
         if len(trait) > MAX_TRAIT_LENGTH:
             raise cell_error(traits, trait, f"a trait has at most {MAX_TRAIT_LENGTH} characters.")
         trait = spellings.setdefault(fold(trait).rstrip(". "), trait)
+        item = ids.setdefault(canonical(item), item)
         key = ScoringKey(item=item, trait=trait, reverse=IS_REVERSE[canonical(sign)], text=text)
-        if keys.setdefault(canonical(item), key) != key:
-            raise InputError(f"Row {row} lists {item} again. An item has one trait and one key.")
+        if keys.setdefault((item, trait), key).reverse != key.reverse:
+            raise InputError(f"Row {row} lists {item} again under {trait}, with the other key.")
     if not keys:
         raise InputError("No row has a trait and a key.")
     return tuple(keys.values())

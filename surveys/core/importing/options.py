@@ -13,9 +13,14 @@ from surveys.core.tables.spelling import as_number
 
 @dataclass(frozen=True)
 class Step:
+    """An option that has no code yet."""
+
     value: str
     label: str
     declines: bool = False
+    # Only on a scale's steps.
+    points: float | None = None
+    missing_code: bool = False
 
 
 def number_steps(
@@ -23,12 +28,12 @@ def number_steps(
 ) -> list[Step]:
     """`keep_spelling` leaves "1 - Never" as it is; otherwise it becomes 1, with that label."""
     values = (str(step) for step in scale if str(step) not in answers.declined)
-    steps = {float(value): Step(value, labels.get(value) or value) for value in values}
+    steps = {float(v): Step(v, labels.get(v) or v, points=float(v)) for v in values}
     for value, number in answers.numbers.items():
         spelling = answers.spellings[value]
         plain = as_number(value) is not None
         kept = spelling if plain or keep_spelling else str(int(number))
-        steps[number] = Step(kept, labels.get(value) or spelling)
+        steps[number] = Step(kept, labels.get(value) or spelling, points=number)
     return [steps[number] for number in sorted(steps)] + _off_scale(answers)
 
 
@@ -45,19 +50,18 @@ def word_levels(
     return vocabulary, levels
 
 
-def word_steps(answers: Answers, levels: Mapping[int, str]) -> list[Step]:
-    return [Step(levels[level], levels[level]) for level in sorted(levels)] + _off_scale(answers)
-
-
 def given_steps(answers: Answers, order: Sequence[str]) -> list[Step]:
-    """In the order that the user gave."""
+    """In this order, from low to high. Rising numbers are their own points; others count from 1."""
     given = {answers.form(word): word for word in order}
     for value in answers.counts:
         if value not in given and value not in answers.off_scale:
             raise answers.error(value, "the order given for that column does not have it")
     spellings = [answers.spellings.get(value, word) for value, word in given.items()]
-    rest = [step for step in _off_scale(answers) if answers.form(step.value) not in given]
-    return [Step(spelling, spelling) for spelling in spellings] + rest
+    numbers = [number for number in map(as_number, given) if number is not None]
+    rising = len(numbers) == len(given) and numbers == sorted(numbers)
+    points = numbers if rising else range(1, len(given) + 1)
+    steps = [Step(word, word, points=worth) for word, worth in zip(spellings, points, strict=True)]
+    return steps + [step for step in _off_scale(answers) if answers.form(step.value) not in given]
 
 
 def labelled(answers: Answers, steps: Sequence[Step], labels: Mapping[str, str]) -> list[Step]:
@@ -95,7 +99,11 @@ def as_options(
         code = codes.get(step.value) or free.pop(next(iter(free)))
         source_value = None if step.value == str(code) else step.value
         kept[answers.form(step.value)] = Option(
-            code=code, label=step.label, source_value=source_value, declines=step.declines
+            code=code,
+            label=step.label,
+            source_value=source_value,
+            declines=step.declines,
+            missing_code=step.missing_code,
         )
     return tuple(kept[answers.form(step.value)] for step in steps)
 

@@ -47,11 +47,18 @@ class Plan(Frozen):
     uses: dict[str, Use]
     inventory: str | None = None
     keys: tuple[ScoringKey, ...] = ()
+    # What means "no answer" in every column, and by column name what does so only there.
     missing: tuple[str, ...] = ()
-    # The lowest and highest step of the scored items, where the answers do not show them.
+    column_missing: dict[str, tuple[str, ...]] = {}
+    # By column name: real answers that look like none, such as NA for North America.
+    real_answers: dict[str, tuple[str, ...]] = {}
+    # The lowest and highest step of every scored item, and by column name those of some.
     scale: tuple[int, int] | None = None
+    column_scales: dict[str, tuple[int, int]] = {}
     # By column name: its answers from low to high.
     orders: dict[str, tuple[str, ...]] = {}
+    # By scale key: its steps as typed on the page, like "1 to 7" or "low | middle | high".
+    typed_steps: dict[str, str] = {}
     time_unit: TimeUnit | None = None
     date_order: DateOrder | None = None
     time_zone: str | None = None
@@ -77,6 +84,10 @@ def parse_scale(text: str) -> tuple[int, int] | None:
     if not ends or not 0 < int(ends[2]) - int(ends[1]) < MAX_CODE:
         raise InputError(f"{text!r} is not a scale. Give its lowest and highest step, like 1:7.")
     return int(ends[1]), int(ends[2])
+
+
+def split_steps(text: str) -> tuple[str, ...]:
+    return tuple(step.strip() for step in text.split("|") if step.strip())
 
 
 def parse_missing(*texts: str) -> tuple[str, ...]:

@@ -8,10 +8,9 @@ import pandas as pd
 from surveys.core.errors import InputError
 from surveys.core.importing import layouts
 from surveys.core.importing.dates import AmbiguousDates, date_order, moments_in
-from surveys.core.importing.options import word_levels, word_steps
+from surveys.core.importing.options import word_levels
 from surveys.core.importing.plan import ANSWERS, Use
 from surveys.core.importing.proposal import MOST_OPTIONS, Proposal, propose
-from surveys.core.importing.scoring import key_of
 from surveys.core.instruments import load_inventory
 from surveys.core.labels import shorten
 from surveys.core.questionnaire import Questionnaire
@@ -32,15 +31,13 @@ def describe(source: Source, questionnaire: Questionnaire | None) -> dict[str, A
     if plan.inventory:
         scoring = load_inventory(plan.inventory).scoring
     left_out = layouts.not_real(cells, layout)
-    unfinished = layouts.unfinished(cells, layout, plan.columns(*ANSWERS))
     return {
         "rows": int((~left_out).sum()),
-        "unfinished": int((unfinished & ~left_out).sum()),
-        "not_real": int(left_out.sum()),
         "tool": layout.tool,
         "inventory": plan.inventory,
         "recognised": len(proposal.recognised),
         "missing": plan.missing,
+        "column_missing": plan.column_missing,
         "dates_ambiguous": _ambiguous([each for each in dates if each.name not in unreadable]),
         "columns": [
             _column(source, proposal, scoring, name) | {"use": unreadable.get(name, use)}
@@ -51,14 +48,14 @@ def describe(source: Source, questionnaire: Questionnaire | None) -> dict[str, A
 
 def _column(source: Source, proposal: Proposal, scoring: Scoring, name: str) -> dict[str, Any]:
     question = proposal.recognised.get(name)
-    key = question and key_of(question, scoring)
+    scale = next(iter(scoring.scales_of(question.key)), None) if question else None
     wording = question.text if question else source.wording.get(name, "")
     about: dict[str, Any] = {
         "name": name,
         "wording": "" if wording.rstrip(".") in name else shorten(wording, 140),
         "identifying": name in proposal.identifying,
-        "trait": key and key.trait,
-        "reverse": bool(key and key.reverse),
+        "trait": scale and scale.key,
+        "reverse": bool(question and scale and question.key in scale.reversed),
     }
     if about["identifying"]:
         return about
@@ -68,7 +65,7 @@ def _column(source: Source, proposal: Proposal, scoring: Scoring, name: str) -> 
         shown = numbers if len(numbers) <= 8 else [*numbers[:3], "…", numbers[-1]]
         return about | {"examples": [shorten(answers.spellings.get(n, n), 30) for n in shown]}
     if answers and (found := word_levels(answers)):
-        return about | {"words": [s.value for s in word_steps(answers, found[1])], "ordered": True}
+        return about | {"words": [word for _, word in sorted(found[1].items())], "ordered": True}
     if answers and 1 < len(answers.counts) <= MOST_OPTIONS and proposal.plan.uses[name] in ANSWERS:
         return about | {"words": sorted(answers.spellings.values(), key=str.casefold)}
     cells = [cell for cell in distinct(source.cells[name].head(200))[1] if cell]

@@ -2,20 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median
 
 import pandas as pd
 
 from surveys.core.errors import InputError
-from surveys.core.importing.answers import Answers, count_answers
+from surveys.core.importing.answers import Answers, count_answers, says_no_answer
 from surveys.core.importing.design import known_questions
 from surveys.core.importing.identifying import identifies, name_words
 from surveys.core.importing.layouts import FileLayout, not_real, recognise
 from surveys.core.importing.matching import named_items
 from surveys.core.importing.options import word_levels
 from surveys.core.importing.plan import ROLES, Plan, Use
+from surveys.core.importing.scale_steps import labelled_ends
 from surveys.core.instruments import INVENTORIES, load_inventory
 from surveys.core.questionnaire import Question, Questionnaire
 from surveys.core.tables import Source
@@ -32,6 +33,8 @@ DEMOGRAPHIC_NAME = re.compile(
     r"|how old are you"
 )
 TECHNICAL_NAME = re.compile(r"browser|operating ?system|os|screen ?[wh].*|user ?agent|column \d+")
+# What the columns of one grid share: "Q1_" of Q1_7, or the question before a row's wording.
+GRID_STEM = re.compile(r"(.+[_.])\d+|(.+\[).+\]|(.+? - ).+")
 MOST_OPTIONS = 12
 USES = {role: use for use, role in ROLES.items()}
 
@@ -66,19 +69,19 @@ def propose(source: Source, questionnaire: Questionnaire | None = None) -> Propo
         if (use is Use.ID and Use.ID in uses.values()) or (questionnaire and use in ROLES):
             use = Use.IGNORE
         uses[column] = use
-    if not recognised and not questionnaire:
-        uses |= _items_by_scale(uses, answers)
-    missing = _zero_as_missing([answers[each] for each in recognised]) if inventory else ()
-    for column in (answers.keys() - recognised.keys()) if missing else ():
-        # Here 0 is a real answer, which the proposed missing code would erase.
-        counts = answers[column].counts
-        if counts["0"] > counts.total() / 20 or counts.keys() == {"0", "1"}:
-            uses[column] = Use.IGNORE
-    plan = Plan(
-        uses={column: uses[column] for column in cells.columns},
-        inventory=inventory,
-        missing=missing,
-    )
+    if not questionnaire and not recognised:
+        uses |= _items_by_scale(source, uses, answers)
+    elif inventory and len(recognised) < len(load_inventory(inventory).items):
+        others = _rest_of_grid(source, recognised, uses, answers)
+        uses |= dict.fromkeys(others, Use.ITEM)
+        if len(others) >= len(recognised):
+            # A longer inventory, which shares some items with a bundled one, has keys of its own.
+            inventory, recognised = None, {}
+    plan = Plan(uses={column: uses[column] for column in cells.columns}, inventory=inventory)
+    if inventory and _zero_is_missing([answers[each] for each in recognised]):
+        real = [name for name in answers if name not in recognised and _zero_is_real(answers[name])]
+        coded = {column: ("0",) for column in cells.columns if column not in real}
+        plan = plan.replace(column_missing=coded) if real else plan.replace(missing=("0",))
     return Proposal(plan, layout, identifying, recognised, answers)
 
 
@@ -129,16 +132,62 @@ def _guess(column: pd.Series, wording: str, answers: Answers | None) -> Use:
     return Use.QUESTION if answers and len(answers.counts) <= MOST_OPTIONS else Use.IGNORE
 
 
-def _items_by_scale(uses: Mapping[str, Use], answers: Mapping[str, Answers]) -> dict[str, Use]:
-    """With no inventory to go by, the items are the columns on the commonest rating scale."""
+def _rest_of_grid(
+    source: Source,
+    recognised: Collection[str],
+    uses: Mapping[str, Use],
+    answers: Mapping[str, Answers],
+) -> list[str]:
+    """The other rated columns that lie among the recognised ones, or are named like them."""
+    columns = list(source.cells.columns)
+    places = [columns.index(column) for column in recognised]
+    among, stems = set(columns[min(places) : max(places)]), set(map(_grid_stem, recognised)) - {""}
+    rated = _rating_scales(source, [*recognised, *_questions(uses)], answers)
+    own = {rated[column] for column in recognised if column in rated}
+    alike = (column for column in rated if column not in recognised and rated[column] in own)
+    return [column for column in alike if column in among or _grid_stem(column) in stems]
+
+
+def _grid_stem(column: str) -> str:
+    match = GRID_STEM.fullmatch(column[:1000])
+    return "".join(match.groups("")) if match else ""
+
+
+def _questions(uses: Mapping[str, Use]) -> list[str]:
+    return [column for column, use in uses.items() if use is Use.QUESTION]
+
+
+def _rating_scales(
+    source: Source, columns: Sequence[str], answers: Mapping[str, Answers]
+) -> dict[str, object]:
+    """For the columns that look like ratings: their vocabulary, or else "numbers"."""
     scales: dict[str, object] = {}
-    for column in (column for column, use in uses.items() if use is Use.QUESTION):
-        found, numbers = word_levels(answers[column]), answers[column].numbers.values()
+    tops = {}
+    for column in columns:
+        found = word_levels(answers[column])
+        top = _top_step(answers[column], source.value_labels.get(column, {}))
         if found and len(found[0].levels) > 5:
             scales[column] = found[0]
-        elif numbers and not answers[column].words and 2 < max(numbers) <= 11:
-            scales[column] = "numbers"
-    scales = _without_counts(scales, answers)
+        elif not answers[column].words and 2 < top <= 11:
+            scales[column], tops[column] = "numbers", top
+    # A number that goes well above what most reach, such as one of siblings, is no rating.
+    usual = median(tops.values()) if tops else 0
+    return {column: scale for column, scale in scales.items() if tops.get(column, 0) <= usual + 2}
+
+
+def _top_step(answers: Answers, labels: Mapping[str, str]) -> float:
+    """The highest number, without a labelled code such as 9 for "Don't know"."""
+    steps = [n for v, n in answers.numbers.items() if not says_no_answer(labels.get(v, v))]
+    if ends := labelled_ends(answers, labels):
+        steps = [number for number in steps if number <= ends[1] or f"{number:g}" not in labels]
+    return max(steps, default=0)
+
+
+def _items_by_scale(
+    source: Source, uses: Mapping[str, Use], answers: Mapping[str, Answers]
+) -> dict[str, Use]:
+    """With no inventory to go by, the items are the columns on the commonest rating scale."""
+    scales = _rating_scales(source, _questions(uses), answers)
     commonest = [scale for scale, _ in Counter(scales.values()).most_common(1)]
     changes = {column: Use.ITEM for column, scale in scales.items() if scale in commonest}
     columns = list(uses)
@@ -155,16 +204,11 @@ def _items_by_scale(uses: Mapping[str, Use], answers: Mapping[str, Answers]) -> 
     return changes
 
 
-def _without_counts(scales: dict[str, object], answers: Mapping[str, Answers]) -> dict[str, object]:
-    """A number that goes well above what most reach, such as one of siblings, is no rating."""
-    tops = {
-        c: max(answers[c].numbers.values()) for c, scale in scales.items() if scale == "numbers"
-    }
-    usual = median(tops.values()) if tops else 0
-    return {column: scale for column, scale in scales.items() if tops.get(column, 0) <= usual + 2}
-
-
-def _zero_as_missing(items: list[Answers]) -> tuple[str, ...]:
+def _zero_is_missing(items: list[Answers]) -> bool:
     """On a form that runs from 1 to 5, a 0 beside 5s can only stand for no answer."""
-    values = {value for item in items for value in item.counts}
-    return ("0",) if {"0", "5"} <= values <= set("012345") else ()
+    return {"0", "5"} <= {value for item in items for value in item.counts} <= set("012345")
+
+
+def _zero_is_real(answers: Answers) -> bool:
+    counts = answers.counts
+    return counts["0"] > counts.total() / 20 or counts.keys() == {"0", "1"}

@@ -1,101 +1,171 @@
-"""The numeric scale that scored items share. Reverse keying needs both of its true ends."""
+"""The scales that an import makes or adds items to."""
 
-import math
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from surveys.core.codes import MAX_CODE
-from surveys.core.errors import Advice
+from surveys.core.errors import InputError, Note
+from surveys.core.frozen import first_repeated
 from surveys.core.importing.answers import Answers
-
-INVENTORY_SCALE = range(1, 6)
-# A step that draws less than this share of the answers is taken for a slip or a missing code.
-RARE = 0.03
-# With this many answers, a step that nobody took is not part of the scale.
-PLENTY = 100
-LONGEST_RATING_SCALE = 11
-CODES = (9, 77, 88, 98, 99, 999)
-SCALE_ADVICE = Advice("If the scale is wider,", "scale", "LOW:HIGH")
-
-
-def inventory_scale(items: Sequence[Answers]) -> range:
-    """1 to 5, unless the answers plainly use another scale."""
-    counts = _pooled(items)
-    # A missing code sits in a few cells or columns; a true step is spread over most of them.
-    used = {
-        step
-        for step in (0, 6, 7)
-        if counts[step] >= max(2, RARE * counts.total())
-        and sum(step in item.numbers.values() for item in items) > len(items) / 3
-    }
-    if 6 in used:
-        return range(0, 7) if 0 in used and not counts[7] else range(1, 8 if 7 in used else 7)
-    return range(0, 5) if 0 in used and not counts[5] else INVENTORY_SCALE
+from surveys.core.importing.joining import ON_SCORING_PAGE
+from surveys.core.importing.keying import KeyedScale, Keying, sharing_steps
+from surveys.core.importing.number_steps import pooled_counts, shown_ends
+from surveys.core.importing.options import Step as OptionStep
+from surveys.core.importing.plan import Plan
+from surveys.core.importing.scale_steps import StepReader, UnclearSteps
+from surveys.core.importing.word_steps import runs_downhill
+from surveys.core.question import PURPOSES, Question
+from surveys.core.rescoring import changed
+from surveys.core.scoring import OptionPoints, Scale, Scoring, Step
+from surveys.core.tables import Source
+from surveys.core.tables.columns import list_names
+from surveys.core.tables.spelling import as_number, canonical
 
 
-def observed_scale(items: Sequence[Answers]) -> range:
-    """From the lowest to the highest step that the items use, without their stray values."""
-    counts = _pooled(items)
-    settled = {item.numbers[value] for item in items for value in item.settled & {*item.numbers}}
-    steps = sorted(counts)
-    if len(steps) <= LONGEST_RATING_SCALE + 2:
-        for end, inward in ((-1, -2), (0, 1)):
-            while len(steps) > 1 and steps[end] not in settled:
-                if not _is_stray(steps[end], steps[inward], counts):
-                    break
-                del steps[end]
-    low, high = math.floor(steps[0]), math.ceil(steps[-1])
-    # Rating scales start at 0 or 1, or run as far below 0 as above.
-    if low < 0 and abs(low + high) <= 1:
-        low, high = min(low, -high), max(high, -low)
-    elif high <= LONGEST_RATING_SCALE:
-        low = min(low, 1)
-    return range(low, min(high, low + MAX_CODE - 1) + 1)
+def read_scored_columns(
+    source: Source, plan: Plan, keying: Keying, new: Mapping[str, Answers], before: Scoring
+) -> tuple[dict[str, list[OptionStep]], list[Note]]:
+    """The options of each `new` column that is in a scale, and what to say about them."""
+    steps: dict[str, list[OptionStep]] = {}
+    unclear: list[UnclearSteps] = []
+    said: dict[str, list[str]] = {}
+    groups = []
+    for scales in sharing_steps(keying.scales):
+        members = {column for scale in scales for column in scale.columns}
+        if items := [answers for column, answers in new.items() if column in members]:
+            groups.append((scales, items))
+    pooled = filter(None, (pooled_counts(items) for _, items in groups))
+    spans = {shown_ends(counts, has_reversed=False)[0] for counts in pooled}
+    for scales, items in groups:
+        joined = next(filter(None, (before.scale(scale.key) for scale in scales)), None)
+        reader = StepReader(source, plan, scales, items, joined, spans)
+        try:
+            steps |= reader.read()
+        except UnclearSteps as error:
+            unclear.append(error)
+        else:
+            how = f"{_span(steps[items[0].name])}, {reader.basis}"
+            said.setdefault(how, []).extend(scale.key for scale in scales)
+    if unclear:
+        raise _as_one(source, unclear)
+    return steps, [f"The items of {list_names(keys)} run from {how}." for how, keys in said.items()]
 
 
-def likely_missing_code(answers: Answers) -> str | None:
-    """A number that sits apart from an unscored column's others, as 0 or 99 for no answer does."""
-    if not answers.numbers or answers.counts.total() < PLENTY / 4:
-        return None
-    scale = observed_scale([answers])
-    codes = (value for value, number in answers.numbers.items() if number <= 0 or number in CODES)
-    return next(
-        (value for value in codes if not scale[0] <= answers.numbers[value] <= scale[-1]), None
-    )
+def with_imported_scales(
+    before: Scoring,
+    keying: Keying,
+    new: Mapping[str, Question],
+    points: Mapping[str, OptionPoints],
+    questions: Sequence[Question],
+) -> Scoring:
+    """`new` are the new questions by column. `points` are those of new options, by question key."""
+    variables = dict(before.variables)
+    for key, added in points.items():
+        variables[key] = before.variable(key).replace(points=before.variable(key).points | added)
+    by_key = {question.key: question for question in questions}
+    scales = {scale.key: scale for scale in before.scales}
+    for keyed in keying.scales:
+        if items := [new[column] for column in keyed.columns if column in new]:
+            turned = [new[c].key for c, reverse in keyed.columns.items() if reverse and c in new]
+            scale = scales.get(keyed.key) or _new_scale(keyed, items, points)
+            _check_fit(scale, items, points)
+            scales[keyed.key] = scale.replace(
+                items=(*scale.items, *(item.key for item in items)),
+                reversed=(*scale.reversed, *turned),
+            )
+    for key, scale in scales.items():
+        grown = [by_key[item] for item in scale.items if item in points]
+        scales[key] = scale.replace(steps=_steps(key, scale.steps, grown, points))
+    return changed(before, scales=tuple(scales.values()), variables=variables)
 
 
-def trait_scale(items: Sequence[Answers], shared: range) -> range:
-    """One keys file may cover inventories with different scales."""
-    counts = _pooled(items)
-    if counts.total() < PLENTY or max(counts) > shared[-1] - 2:
-        return shared
-    return observed_scale(items)
-
-
-def check_within(item: Answers, scale: range, *, whole: bool) -> None:
-    for value, number in item.numbers.items():
-        if not scale[0] <= number <= scale[-1]:
-            cause = f"this inventory runs from {scale[0]} to {scale[-1]}"
-            advice = () if whole else (SCALE_ADVICE,)
-            raise item.error(value, cause, *advice)
-        if whole and not number.is_integer():
-            raise item.error(
-                value, f"this inventory has whole steps from {scale[0]} to {scale[-1]}"
+def check_known_columns(keying: Keying, known: Mapping[str, Question], before: Scoring) -> None:
+    """Refuse a new scale that would silently lack the items that the study already has."""
+    for scale in keying.scales:
+        old = [column for column in scale.columns if column in known]
+        if old and len(old) < len(scale.columns) and not before.scale(scale.key):
+            raise InputError(
+                f"The study already has {list_names(old)}, and an import does not rescore the "
+                f"people who are there. Leave {scale.key} out of the keys, and make that scale "
+                f"{ON_SCORING_PAGE}."
             )
 
 
-def _pooled(items: Sequence[Answers]) -> Counter[float]:
-    counts: Counter[float] = Counter()
+def _new_scale(
+    keyed: KeyedScale, items: Sequence[Question], points: Mapping[str, OptionPoints]
+) -> Scale:
+    if len({item.role for item in items}) > 1:
+        other = next(item for item in items if item.role is not items[0].role)
+        raise InputError(
+            f"The scale {keyed.key} has the {items[0].role} {items[0].key} and the {other.role} "
+            f"{other.key}. Give all its columns the same role."
+        )
+    steps = _steps(keyed.key, (), items, points)
+    return Scale(
+        key=keyed.key, name=keyed.name, steps=steps, items=(), purpose=PURPOSES[items[0].role]
+    )
+
+
+def _check_fit(scale: Scale, items: Sequence[Question], points: Mapping[str, OptionPoints]) -> None:
     for item in items:
-        counts.update({number: item.counts[value] for value, number in item.numbers.items()})
-    return counts
+        worth = [value for value in points[item.key].values() if value is not None]
+        if (min(worth), max(worth)) != scale.ends or PURPOSES[item.role] is not scale.purpose:
+            raise InputError(
+                f"The study's {scale.purpose} scale {scale.key} runs from {scale.ends[0]:g} to "
+                f"{scale.ends[1]:g}, so the {item.role} {item.key}, from {min(worth):g} to "
+                f"{max(worth):g}, cannot join it. Put it in a scale of its own."
+            )
 
 
-def _is_stray(end: float, neighbour: float, counts: Counter[float]) -> bool:
-    if 1 <= end <= 5:
-        return False
-    if abs(end - neighbour) > 1:
-        looks_like_code = end in CODES or end <= -7 or 0 < -end < max(counts) - 1
-        rare = counts[end] < RARE * counts.total()
-        return looks_like_code or rare or abs(end) > 100
-    return counts[end] * 15 < counts[neighbour] and counts[end] < RARE * counts.total() / 2
+def _steps(
+    key: str, stored: Sequence[Step], items: Sequence[Question], points: Mapping[str, OptionPoints]
+) -> tuple[Step, ...]:
+    """The stored steps, and one for each further number of points that an option is worth."""
+    labels = {worth: label for item in reversed(items) for worth, label in _worths(item, points)}
+    if any(abs(worth) > 1e9 for worth in labels):
+        raise InputError(f"The scale {key} has values beyond a billion, which cannot be scored.")
+    new = {w: label for w, label in labels.items() if all(w != step.points for step in stored)}
+    if len(stored) + len(new) > MAX_CODE:
+        raise InputError(f"The scale {key} has more than {MAX_CODE} steps. Round its answers.")
+    if first_repeated([*new.values(), *(step.label for step in stored)]):
+        new = {worth: f"{worth:.15g} points" for worth in new}
+    return (*stored, *(Step(label=label, points=worth) for worth, label in new.items()))
+
+
+def _worths(item: Question, points: Mapping[str, OptionPoints]) -> Iterator[tuple[float, str]]:
+    for code, worth in points[item.key].items():
+        if worth is not None:
+            yield worth, item.labels[code]
+
+
+def _span(steps: Sequence[OptionStep]) -> str:
+    worth = sorted((step.points, step.label) for step in steps if step.points is not None)
+    low, high = (
+        f"{points:g}" if as_number(canonical(label)) == points else f"{points:g} ({label})"
+        for points, label in (worth[0], worth[-1])
+    )
+    downhill = runs_downhill([label for _, label in worth])
+    return f"{low} to {high}" + " (so a high score means less)" * downhill
+
+
+def _as_one(source: Source, unclear: Sequence[UnclearSteps]) -> InputError:
+    """One refusal with every option to pass, so that the user need not find them one by one."""
+    alike: dict[tuple[str, str], list[UnclearSteps]] = {}
+    for error in unclear:
+        alike.setdefault((error.option, error.value), []).append(error)
+    merged = [
+        UnclearSteps(
+            source,
+            [scale for error in errors for scale in error.scales],
+            [column for error in errors for column in error.columns],
+            *setting,
+        )
+        for setting, errors in alike.items()
+    ]
+    first, *others = merged
+    more = (
+        replace(advice, opening=f"The same goes for {list_names(error.scales)}. {advice.opening}")
+        for error in others
+        for advice in error.message.advice
+    )
+    return InputError(first.message.text, *first.message.advice, *more)

@@ -1,15 +1,21 @@
 """A plan from lists of columns, as the command and scripts give them."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
+
+import pandas as pd
 
 from surveys.core.errors import InputError
+from surveys.core.importing.advice import column_list
 from surveys.core.importing.design import known_questions
 from surveys.core.importing.layouts import recognise
-from surveys.core.importing.plan import Use
+from surveys.core.importing.plan import Use, parse_missing, parse_scale, split_steps
 from surveys.core.importing.proposal import USES
 from surveys.core.questionnaire import Questionnaire, Role
 from surveys.core.tables import Source, select_columns
+from surveys.core.tables.cells import distinct
 from surveys.core.tables.columns import list_names
+from surveys.core.tables.spelling import canonical
 
 
 def selected_uses(source: Source, selections: Mapping[Use, str | None]) -> dict[str, Use]:
@@ -39,18 +45,81 @@ def implied_uses(
     return uses
 
 
-def parse_orders(source: Source, orders: Sequence[str]) -> dict[str, tuple[str, ...]]:
+def parse_orders(table: pd.DataFrame, orders: Sequence[str]) -> dict[str, tuple[str, ...]]:
     """Read "COLUMNS=low|middle|high"."""
     parsed: dict[str, tuple[str, ...]] = {}
     for order in orders:
-        whole = (name for name in source.cells.columns if order.startswith(f"{name}="))
-        selection = next(whole, order.partition("=")[0])
-        steps = split_steps(order[len(selection) + 1 :])
-        if len(steps) < 2:
+        columns, text = _split_setting(table, order)
+        if not columns or len(steps := split_steps(text)) < 2:
             raise InputError(f"{order!r} is not an order. Write it like COLUMN=low|middle|high.")
-        parsed |= dict.fromkeys(select_columns(source.cells, selection), steps)
+        parsed |= dict.fromkeys(columns, steps)
     return parsed
 
 
-def split_steps(text: str) -> tuple[str, ...]:
-    return tuple(step.strip() for step in text.split("|") if step.strip())
+def parse_scales(
+    table: pd.DataFrame, settings: Sequence[str]
+) -> tuple[tuple[int, int] | None, dict[str, tuple[int, int]]]:
+    """Read "[COLUMNS=]LOW:HIGH": the ends for all scored items, and those by column."""
+    general = None
+    by_column: dict[str, tuple[int, int]] = {}
+    for setting in settings:
+        columns, text = _split_setting(table, setting)
+        ends = parse_scale(text)
+        if columns and ends:
+            by_column |= dict.fromkeys(columns, ends)
+        elif ends:
+            general = ends
+    return general, by_column
+
+
+def parse_values(
+    table: pd.DataFrame, settings: Sequence[str]
+) -> tuple[tuple[str, ...], dict[str, tuple[str, ...]]]:
+    """Read "[COLUMNS=]VALUE": the values for every column, and those by column."""
+    general: tuple[str, ...] = ()
+    by_column: dict[str, tuple[str, ...]] = {}
+    for setting in settings:
+        try:
+            columns, text = _split_setting(table, setting)
+        except InputError:
+            # A label such as "9 = Refused" names no column.
+            if not any(canonical(setting) in map(canonical, distinct(table[c])[1]) for c in table):
+                raise
+            columns, text = [], setting
+        values = parse_missing(text)
+        general += () if columns else values
+        by_column |= {column: by_column.get(column, ()) + values for column in columns}
+    return general, by_column
+
+
+def written_values(
+    columns: Collection[str], general: Sequence[str], by_column: Mapping[str, Sequence[str]]
+) -> list[str]:
+    """The settings that `parse_values` reads.
+
+    >>> written_values("abcd", ["-9"], {"a": ["0"], "b": ["0"], "c": ["0", "NA"]})
+    ['-9', 'a:c=0', 'c=NA']
+    """
+    places: dict[str, set[str]] = {}
+    for column, values in by_column.items():
+        for value in values:
+            places.setdefault(value, set()).add(column)
+    return [*general, *(f"{column_list(columns, own)}={value}" for value, own in places.items())]
+
+
+def parse_real_answers(table: pd.DataFrame, settings: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    general, by_column = parse_values(table, settings)
+    named = table.columns if general else by_column
+    return {column: general + by_column.get(column, ()) for column in named}
+
+
+def _split_setting(table: pd.DataFrame, setting: str) -> tuple[list[str], str]:
+    """The columns before an equals sign, if there is one, and the rest. Names may hold one too."""
+    signs = [sign.start() for sign in re.finditer("=", setting)]
+    for at in reversed(signs):
+        try:
+            return select_columns(table, setting[:at]), setting[at + 1 :]
+        except InputError:
+            if at == signs[0]:
+                raise
+    return [], setting

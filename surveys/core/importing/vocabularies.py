@@ -1,4 +1,4 @@
-"""The usual wordings of rating scales, and the order of their steps."""
+"""The usual words of rating scales, and their order."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ STRENGTHS = (
     "mostly",
     "",
     "very",
+    "a lot",
     "strongly",
     "very strongly",
     "extremely",
@@ -22,7 +23,12 @@ STRENGTHS = (
     "completely",
     "totally",
 )
-MIDDLES = ("neutral", "neither", "undecided", "uncertain", "unsure", "not sure", "no opinion")
+MIDDLES = (
+    "neutral", "neither", "undecided", "uncertain", "unsure", "not sure", "no opinion",
+    "neutral; no opinion", "neutral, no opinion",
+)  # fmt: skip
+# From this level on, a word is strong enough to end a scale.
+EXTREME = STRENGTHS.index("very") + 1
 
 
 @dataclass(frozen=True)
@@ -44,8 +50,8 @@ class Opposites:
                 levels[f"{pole} {strength}".strip()] = sign * level
         return levels
 
-    def complete(self, steps: Mapping[int, str]) -> dict[int, str]:
-        """Each step implies its mirror image."""
+    def mirrored(self, steps: Mapping[int, str]) -> dict[int, str]:
+        """With the opposite of each step."""
         mirrored = {}
         for level, label in steps.items():
             own, other = (self.high, self.low) if level > 0 else (self.low, self.high)
@@ -55,7 +61,7 @@ class Opposites:
 
 @dataclass(frozen=True)
 class Ladder:
-    """A scale that climbs from nothing. Steps with a capital are always part of it."""
+    """A scale that climbs from nothing. A slash joins words for the same step."""
 
     steps: str
 
@@ -63,11 +69,6 @@ class Ladder:
     def levels(self) -> dict[str, int]:
         rungs = enumerate(self.steps.lower().split(", "))
         return {word: level for level, rung in rungs for word in rung.split("/")}
-
-    def complete(self, steps: Mapping[int, str]) -> dict[int, str]:
-        rungs = enumerate(self.steps.split(", "))
-        usual = {level: rung.split("/")[0] for level, rung in rungs if rung[0].isupper()}
-        return usual | dict(steps)
 
 
 Vocabulary = Opposites | Ladder
@@ -86,16 +87,18 @@ VOCABULARIES: tuple[Vocabulary, ...] = (
     Opposites("oppose", "support"),
     Opposites("bad", "good"),
     Ladder("Never, Sometimes, About half the time, Most of the time, Always"),
-    Ladder("Never, Almost never, Sometimes, Fairly often, Very often"),
+    Ladder("Never, Almost never, Once in a while, Sometimes, Fairly often, Very often"),
     Ladder(
-        "Never, almost never, very rarely, Rarely/seldom, occasionally, Sometimes, "
-        "Often/frequently, usually/most of the time, very often/very frequently, almost always, "
-        "always"
+        "Never, Almost never, Very rarely, Rarely/seldom, Occasionally/once in a while, "
+        "Sometimes, Often/frequently, Usually/most of the time, Very often/very frequently, "
+        "Almost always, Always"
     ),
     Ladder(
-        "Not at all, very slightly, Slightly/a little/a little bit, Moderately/somewhat, "
-        "quite a bit/quite, very/very much/a lot, extremely/a great deal"
+        "Not at all/very slightly or not at all, Very slightly, Slightly/a little/a little bit, "
+        "Somewhat, Moderately/moderately so, Quite a bit/quite, Very/very much/very much so/a lot, "
+        "Extremely/a great deal"
     ),
+    Ladder("Not true, Somewhat true, Certainly true"),
     Ladder("Not at all, Several days, More than half the days, Nearly every day"),
     Ladder(
         "Not like me at all/not at all like me, Not much like me, Somewhat like me, "
@@ -107,7 +110,12 @@ VOCABULARIES: tuple[Vocabulary, ...] = (
 
 
 def level_of(vocabulary: Vocabulary, word: str) -> int | None:
-    return vocabulary.levels.get(word.rstrip("."))
+    return vocabulary.levels.get(bare(word))
+
+
+def bare(word: str) -> str:
+    """A folded label without its "I" and its full stop."""
+    return word.rstrip(".").removeprefix("i ")
 
 
 def closest_vocabulary(
@@ -122,9 +130,8 @@ def closest_vocabulary(
     """
 
     def distance(vocabulary: Vocabulary) -> tuple[int, int, int]:
-        levels = (level_of(vocabulary, word) for word in words)
-        steps = vocabulary.complete({level: "" for level in levels if level is not None})
-        return len(unplaced(vocabulary, words)), -(context or {}).get(vocabulary, 0), len(steps)
+        weight = (context or {}).get(vocabulary, 0)
+        return len(unplaced(vocabulary, words)), -weight, len(vocabulary.levels)
 
     closest = min(VOCABULARIES, key=distance)
     return closest, unplaced(closest, words)

@@ -11,11 +11,12 @@ from analysis import sweep
 from analysis.jobs import runner
 from analysis.models import Job
 from analysis.models.imports import Upload, UploadContent
+from analysis.uploads import services
 from surveys.models import MemberRole, Study
 from surveys.web.uploads import UploadField
 from tests.support import shared
 from tests.surveys.importing import samples
-from tests.surveys.importing.stored import dataset, people, scores
+from tests.surveys.importing.stored import answers, dataset, people, scores
 
 
 def work():
@@ -30,13 +31,23 @@ def upload(client, content, url="/import/", name="Wave 1.csv"):
     return page
 
 
-def confirm(client, page, **changes):
+def send(client, page, **changes):
     """Send the form as it is shown, with some changes."""
     form = client.get(page).context["form"]
     shown = {field.name: field.value() for field in form if field.value()}
     response = client.post(page, shown | changes)
     work()
     return client.get(page) if response.status_code == 302 else response
+
+
+def confirm(client, page, **changes):
+    """Send the form, and again if the page then shows what the changes will do."""
+    response = send(client, page, **changes)
+    return send(client, page) if "Nothing has been imported yet" in response.text else response
+
+
+def keys_file(text="id,trait,key\na,T,+\nb,T,-"):
+    return SimpleUploadedFile("keys.csv", text.encode())
 
 
 def test_a_file_becomes_its_uploaders_study_and_is_then_deleted(owner_client, owner):
@@ -46,7 +57,7 @@ def test_a_file_becomes_its_uploaders_study_and_is_then_deleted(owner_client, ow
     assert "ann@example.org" not in preview
     assert not Study.objects.exists()
 
-    assert "Your data is in" in confirm(owner_client, page).text
+    assert "Your data is in" in send(owner_client, page).text
     study = Study.objects.get()
     assert (study.slug, study.name, study.memberships.get().user) == ("wave-1", "Wave 1", owner)
     assert scores("E", "wave-1")[:2] == [5, 2]
@@ -61,15 +72,65 @@ def test_a_file_becomes_its_uploaders_study_and_is_then_deleted(owner_client, ow
 
 def test_a_failed_import_keeps_the_choices_and_speaks_of_the_page(owner_client):
     page = upload(owner_client, "a,b,c\n1,4,<b>\n5,99,y\n2,3,y")
-    keys = SimpleUploadedFile("keys.csv", b"id,trait,key\na,T,+\nb,T,-")
-    failed = confirm(owner_client, page, use_1="item", scoring="keys", keys=keys).text
+    failed = confirm(owner_client, page, use_1="item", keys=keys_file()).text
     assert "Row 3, column b holds 99" in failed
-    assert "enter it under “Values that mean no answer”" in failed
+    assert "add the line “a,b=99” to “Values that mean no answer”" in failed
     assert "--missing" not in failed
     assert "<b>" not in failed
     assert not Study.objects.exists()
-    confirm(owner_client, page, missing="99")
+    confirm(owner_client, page, missing="a,b=99")
     assert scores("T", "wave-1")[::2] == [1.5, 2.5]
+
+
+def test_unclear_steps_are_asked_for_and_shown_before_anything_is_stored(owner_client):
+    page = upload(owner_client, "a,b,c\n2,6,0\n6,5,NA\n0,3,Asia\n,,")
+    asked = send(owner_client, page, use_0="item", keys=keys_file(), missing="a:b=0")
+    assert "If they were 1 to 7, enter “1:7” under “Set the steps”" in asked.text
+    (scale,) = asked.context["form"].scales()
+    shown = send(owner_client, page, real_answers="c=NA", **{scale["field"]: "1 to 7"})
+    assert all(f"<span>{step}</span>" in shown.text for step in range(1, 8))
+    assert shown.context["check"]["blanked"] == [{"value": "0", "cells": 1, "columns": [["a", 1]]}]
+    assert not Study.objects.exists()
+    assert "Your data is in" in send(owner_client, page).text
+    assert (scores("T", "wave-1")[:2], answers("c", "wave-1")) == ([2, 4.5], ["0", "NA", "Asia"])
+
+
+def test_the_check_page_counts_who_is_dropped_or_partial(owner_client):
+    check = owner_client.get(upload(owner_client, samples.QUALTRICS)).context["check"]
+    assert [check["people"][name] for name in ("added", "partial", "dropped")] == [3, 1, 2]
+    assert check["blanked"] == [{"value": "-99", "cells": 1, "columns": [["Q1_2", 1]]}]
+    assert check["scales"][0]["steps"][-1] == "5 = Very accurate"
+
+
+def test_a_summary_that_no_longer_holds_is_shown_again(owner_client):
+    send(owner_client, upload(owner_client, "id,a\nx,4"))
+    later = "id,a\nx,4\ny,3"
+    pages = [upload(owner_client, later, "/studies/wave-1/exports/import/") for _ in range(2)]
+    assert "Your data is in" in send(owner_client, pages[0]).text
+    assert send(owner_client, pages[1]).context["check"]["people"]["added"] == 0
+
+
+def test_a_keys_file_outlasts_an_error_in_the_form_until_it_is_dropped(owner_client):
+    page = upload(owner_client, "a,b\n1,4\n5,3")
+    failed = send(owner_client, page, keys=keys_file(), missing="nowhere=0")
+    assert "The one you gave is kept" in failed.text
+    assert [scale["key"] for scale in send(owner_client, page).context["check"]["scales"]] == ["T"]
+    assert not send(owner_client, page, drop_keys="on").context["check"]["scales"]
+
+
+def test_a_file_is_parsed_once(owner_client, monkeypatch):
+    page = upload(owner_client, "a,b\n1,4\n5,3")
+    monkeypatch.setattr(services, "read_source", None)
+    confirm(owner_client, page, keys=keys_file())
+    assert scores("T", "wave-1") == [1.5, 4]
+
+
+def test_an_analysts_import_does_not_publish_the_owners_draft(client, study, member):
+    study.versions.update(published_at=None)
+    client.force_login(member(study, MemberRole.ANALYST))
+    page = upload(client, "neo_E1\n4", "/studies/s/exports/import/")
+    assert "Ask an owner to publish it" in confirm(client, page).text
+    assert (study.versions.get().published_at, people("s").count()) == (None, 0)
 
 
 def test_notes_speak_of_the_page_before_and_after_the_import(owner_client):

@@ -112,7 +112,7 @@ def test_someone_who_finished_since_the_last_export_is_completed(bring):
 
 def test_new_options_and_columns_make_a_version_and_move_no_code(bring, keys):
     scored = "--items", "a:b", "--keys", keys("id,trait,key\na,T,+\nb,T,-")
-    bring("a,b,pet,n\n1,4,dog,0\n3,2,fish,5", *scored, "--questions", "pet,n")
+    bring("a,b,pet,n\n1,4,dog,0\n3,2,fish,5", *scored, "--questions", "pet,n", "--scale", "1:5")
     before = question("pet").labels | {}
     bring("A,B,pet,n,age\n5,1,cat,2,30", *scored, "--questions", "age")
     assert Study.objects.get().versions.exclude(published_at=None).count() == 2

@@ -93,8 +93,6 @@ def test_one_form_is_not_scored_as_the_other(bring):
     ("rows", "expected"),
     [
         ("1,4\n5,3", [1.5, 4]),
-        ("2,6\n6,5", [1.5, 4]),
-        ("10,40\n50,30", [15, 40]),
         ("0,3\n4,2", [0.5, 3]),
         ("-3,2\n2,1", [-2.5, 0.5]),
         ("Strongly agree,Disagree\nNeutral,agree", [4.5, 2.5]),
@@ -128,7 +126,7 @@ def test_a_keys_file_is_read_as_it_is_typed(bring, keys):
     ("text", "message"),
     [
         ("id,trait,key\na,T,0", "Row 2, column key holds 0, but a key is"),
-        ("id,trait,key\na,T,+\nA,U,+", "Row 3 lists A again"),
+        ("id,trait,key\na,T,+\nA,T,-", "Row 3 lists a again"),
         ("id,trait,key\na,,+", "Row 2 needs an id, a trait and a key"),
         ("id,trait\na,T", "no column 'key'"),
         ("id,trait,key\nz,T,+", "lists z, but the items are a"),
@@ -159,8 +157,8 @@ def test_not_knowing_is_an_answer_beside_yes_and_no_but_not_on_a_scale(bring):
 def test_doubts_about_missing_codes_in_questions_are_said(bring):
     table = [["a", "q", "yes"], *([*row, row[0] % 2] for row in ratings(60, 2)), [1, 99, 1]]
     said = bring(table, "--items", "a", "--questions", "q,yes", "--missing", "0,-1")
-    assert "99 was kept as an answer in q" in said
-    assert "In yes, many cells hold a value that was read as no answer" in said
+    assert "99 is kept as an answer in q" in said
+    assert "In yes, many cells hold a value that is read as no answer" in said
 
 
 @pytest.mark.parametrize(

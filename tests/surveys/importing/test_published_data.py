@@ -10,7 +10,16 @@ from django.core.management import call_command
 from surveys.core.codes import unpack_seconds
 from tests.support import Install, Postgres, shared
 from tests.surveys.importing import samples
-from tests.surveys.importing.stored import dataset, export, people, rows_of, scores
+from tests.surveys.importing.stored import answers, dataset, export, people, rows_of, scores
+
+HEADER = "id,trait,key"
+
+
+def plain_scores(table, items, ends):
+    keyed = pd.DataFrame(
+        {key: ends - table[key] if turn else table[key] for key, turn in items.items()}
+    )
+    return keyed.mean(axis=1).where(keyed.count(axis=1) >= 0.8 * len(items))
 
 
 def test_grit_is_imported_trained_shown_and_exported_unchanged(bring, admin_client, tmp_path):
@@ -31,9 +40,46 @@ def test_grit_is_imported_trained_shown_and_exported_unchanged(bring, admin_clie
     assert "4,270" in admin_client.get("/studies/data/").text
 
 
-def test_young_people_keep_their_words_and_their_commas(bring, tmp_path):
+def test_a_code_for_the_items_leaves_other_zeros_and_scores_are_right(bring, keys):
+    path, turned = shared("grit/data.csv"), {1, 4, 6, 9, 10, 12}
+    grit = "".join(f"\nGS{n},Grit,{'-' if n in turned else '+'}" for n in range(1, 13))
+    bring(
+        path,
+        *("--items", "E1:O10", "--inventory", "ipip-markers-50", "--keys", keys(HEADER + grit)),
+        *("--questions", "GS1:GS12,VCL1:VCL5", "--missing", "E1:O10,GS1:GS12=0"),
+    )
+    table = pd.read_csv(path, sep="\t")
+    assert answers("VCL1") == table["VCL1"].astype(str).tolist()
+    table = table.replace(0, np.nan)
+    expected = plain_scores(table, {f"GS{n}": n in turned for n in range(1, 13)}, 6)
+    np.testing.assert_allclose(scores("Grit"), expected)
+    expected = plain_scores(table, {f"E{n}": n % 2 == 0 for n in range(1, 11)}, 6)
+    np.testing.assert_allclose(scores("E"), expected)
+
+
+def test_six_steps_are_taken_from_the_answers_without_a_question(bring, keys):
+    path, turned = shared("bfi/bfi.csv"), {"A1", "C4", "C5", "E1", "E2", "O2", "O5"}
+    keyed = {t: {f"{t}{n}": f"{t}{n}" in turned for n in range(1, 6)} for t in "ACENO"}
+    lines = (f"\n{item},{t},{'+-'[turn]}" for t in keyed for item, turn in keyed[t].items())
+    bring(path, "--items", "A1:O5", "--keys", keys(HEADER + "".join(lines)))
+    for trait, items in keyed.items():
+        np.testing.assert_allclose(scores(trait), plain_scores(pd.read_csv(path), items, 7))
+
+
+def test_young_people_keep_their_words_and_their_commas(bring, keys, tmp_path):
     path = shared("young-people/responses.csv")
-    bring(path, "--items", "Daily events:Internet usage", "--questions", "Music:Heights")
+    own = keys(f"{HEADER}\nDaily events,T,+\nPrioritising workload,T,-")
+    bring(
+        path,
+        "--items",
+        "Daily events:Internet usage",
+        "--questions",
+        "Music:Heights",
+        "--keys",
+        own,
+    )
+    items = {"Daily events": False, "Prioritising workload": True}
+    np.testing.assert_allclose(scores("T"), plain_scores(pd.read_csv(path), items, 6))
     keys = list(dataset().questionnaire.positions)
     exported, published = rows_of(export(tmp_path, "data")), rows_of(path)
     assert len(keys) == 57 + 67
@@ -65,5 +111,5 @@ def test_postgresql_stores_the_same(tmp_path):
     )
     with Postgres() as server, Install(tmp_path / "d", PERSENSE_DATABASE_URL=server.url) as install:
         assert install.python(script) == (
-            "3 [4, 1, 0] 2024-03-13 14:05:00+00:00 [] {'RecipientEmail': 'ann@example.org'} a\\b"
+            "3 [5, 1, 0] 2024-03-13 14:05:00+00:00 [] {'RecipientEmail': 'ann@example.org'} a\\b"
         )

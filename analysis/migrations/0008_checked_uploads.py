@@ -1,0 +1,21 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+
+    dependencies = [
+        ('analysis', '0007_people_behind_scales'),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name='upload',
+            name='summary',
+            field=models.JSONField(blank=True, null=True),
+        ),
+        migrations.AddField(
+            model_name='uploadcontent',
+            name='is_packed',
+            field=models.BooleanField(default=False),
+        ),
+    ]

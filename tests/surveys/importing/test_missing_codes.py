@@ -1,0 +1,64 @@
+"""Missing codes belong to columns, are remembered, and can be undone."""
+
+import io
+
+import numpy as np
+import pytest
+from django.core.management import CommandError, call_command
+
+from analysis.prediction.predicting import profiles_in_records
+from surveys.core.rescoring import with_points
+from surveys.models import Study
+from surveys.studies.queries import current_scoring
+from surveys.studies.scoring import store_scoring
+from tests.surveys.importing.stored import answers, people, question
+
+TABLE = "a,knows\n1,0\n0,1\n5,0"
+OPTIONS = "--items", "a", "--questions", "knows", "--missing", "a=0"
+
+
+def test_a_code_holds_for_its_columns_in_later_files_too(bring):
+    bring(TABLE, *OPTIONS, "--missing", "9")
+    bring("a,knows\n0,0\n9,9")
+    assert answers("a") == ["1", "", "5", "", ""]
+    assert answers("knows") == ["0", "1", "0", "0", ""]
+    assert (people().last().status, Study.objects.get().versions.count()) == ("partial", 1)
+
+
+def test_a_reopened_bundle_remembers_the_codes(bring, tmp_path):
+    bring(TABLE, *OPTIONS)
+    path, quiet = tmp_path / "study.zip", {"stdout": io.StringIO(), "stderr": io.StringIO()}
+    call_command("bundle", "data", "--output", path, **quiet)
+    call_command("import_bundle", path, "--study", "again", **quiet)
+    bring("a,knows\n0,0", study="again")
+    assert (answers("a", "again"), answers("knows", "again")[-1]) == (["1", "", "5", ""], "0")
+
+
+def test_a_fielded_study_remembers_the_codes(bring, study):
+    bring("neo_E1,neo_E2\n0,2", "--missing", "neo_E1=0", study="s")
+    bring("neo_E1,neo_E2\n0,3", study="s")
+    assert answers("neo_E1", "s") == ["", ""]
+    with pytest.raises(CommandError, match="column neo_E2 holds 0"):
+        bring("neo_E1,neo_E2\n1,0", study="s")
+
+
+def test_a_code_is_undone_for_stored_people_later_files_and_predictions(bring):
+    bring(TABLE, *OPTIONS)
+    study = Study.objects.get()
+    assert np.isnan(profiles_in_records(study=study, records=[{"a": 0}]).values[0, 0])
+    points = {"a": {option.code: float(option.value) for option in question("a").options}}
+    store_scoring(study=study, scoring=with_points(current_scoring(study), (), points), user=None)
+    bring("a,knows\n0,0")
+    assert answers("a") == ["1", "0", "5", "0"]
+    assert profiles_in_records(study=study, records=[{"a": 0}]).values[0, 0] == 0
+
+
+def test_na_is_kept_as_an_answer_on_the_users_word(bring):
+    table, options = "a,region\n1,NA\nNA,EU", ("--items", "a", "--questions", "region")
+    assert "pass `--answer region=NA`" in bring(table, *options, study="blank")
+    assert answers("region", "blank") == ["", "EU"]
+    with pytest.raises(CommandError, match="The study reads NA in region as no answer"):
+        bring("a,region\n2,NA", "--answer", "region=NA", study="blank")
+    bring(table, *options, "--answer", "region=NA")
+    bring("a,region\n2,NA")
+    assert (answers("region"), answers("a")) == (["NA", "EU", "NA"], ["1", "", "2"])
