@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import sync_playwright
+from selenium import webdriver
 
 from tests.support import require
 
@@ -19,6 +20,17 @@ def chromium():
         browser = playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
         yield browser
         browser.close()
+
+
+def firefox():
+    """Playwright needs a patched Firefox, so Selenium drives the system's own."""
+    options = webdriver.FirefoxOptions()
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    options.binary_location = require(program, "needs Firefox")
+    options.add_argument("-headless")
+    # Given a driver, Selenium downloads nothing.
+    driver = require(shutil.which("geckodriver"), "needs geckodriver")
+    return webdriver.Firefox(options, webdriver.FirefoxService(driver))
 
 
 def assert_accessible(page):

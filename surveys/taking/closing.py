@@ -9,6 +9,7 @@ from surveys.core.errors import InputError
 from surveys.core.panels import Exit, Outcome, Panel, outcome_of_finisher
 from surveys.core.questionnaire import Question
 from surveys.models import Identity, Response, TextSample
+from surveys.studies.queries import as_scored
 from surveys.studies.revisions import mark_changed
 from surveys.taking.snapshots import ResponseSnapshot
 
@@ -29,7 +30,8 @@ def exit_for(response: Response) -> Exit | None:
     if response.status != Response.Status.COMPLETE:
         return panel.exit(OUTCOME_OF_STATUS.get(response.status))
     identity = Identity.objects.filter(response=response).first()
-    outcome = outcome_of_finisher(response.version.questionnaire, bytes(response.answers))
+    questionnaire = as_scored(response.study, response.version.questionnaire)
+    outcome = outcome_of_finisher(questionnaire, bytes(response.answers))
     return panel.exit(outcome, identity.external_id if identity else "")
 
 
