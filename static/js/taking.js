@@ -181,6 +181,12 @@ function numberKeys(form) {
   });
 }
 
+// Even without cookies, going back to the consent page and agreeing leads to the same response.
+function keepTicket({ elements: { ticket } }) {
+  ticket.value = history.state?.ticket ?? ticket.value;
+  history.replaceState({ ticket: ticket.value }, "");
+}
+
 if (location.pathname.startsWith("/r/")) {
   // A page that the browser kept in memory may be out of date, or no longer this person's.
   addEventListener("pageshow", (event) => event.persisted && location.reload());
@@ -190,6 +196,7 @@ if (location.pathname.startsWith("/r/")) {
 
 const questionsForm = document.querySelector("[data-autosave]");
 if (questionsForm) [clearButtons, numberKeys, autosave].forEach((add) => add(questionsForm));
+document.querySelectorAll("[data-keeps-ticket]").forEach(keepTicket);
 const stores = [true, false].map(draftStore);
 if (document.querySelector("[data-ended]")) stores.forEach((store) => store.drop());
 document.querySelector("[data-clears-computer]")?.addEventListener("submit", () => {

@@ -164,7 +164,6 @@ class EntryRequest:
         return last if last and last.status == Response.Status.PARTIAL else None
 
     def consent_page(self) -> HttpResponse:
-        earlier = self.unfinished()
         html = render_html(
             "taking/consent.html",
             self.questionnaire,
@@ -176,12 +175,16 @@ class EntryRequest:
             # A POST to the page's own address would drop it from the browser's cache.
             action=self.address("sent"),
             is_test=self.is_test,
-            earlier=earlier,
+            earlier=self.unfinished(),
             unanswered=self.result == "unanswered",
             updated=self.result == "updated",
         )
-        # Back then shows this very form with its ticket, while a new visit gets a new one.
-        return HttpResponse(html, headers={} if earlier else {"Cache-Control": "private, no-cache"})
+        page = HttpResponse(html)
+        if self.study.shared_computers:
+            # No cookie can tell Back from a new person here, but the cache can: Back shows this
+            # very form, which holds no answers, and a new visit gets a new ticket.
+            page["Cache-Control"] = "private, no-cache"
+        return page
 
     def come_back(self, result: str = "") -> HttpResponse:
         return HttpResponseRedirect(self.address(result))
