@@ -28,6 +28,7 @@ from surveys.studies.inclusion import judged_columns
 from surveys.studies.queries import unused_slug
 from surveys.studies.revisions import mark_changed
 from surveys.studies.services import create_study
+from surveys.studies.simulated import analyses_both, exclude_simulated
 
 MAX_UNPACKED_BYTES = 2000 * MEGABYTE
 MAX_MANIFEST_BYTES = 50 * MEGABYTE
@@ -165,6 +166,8 @@ def _store(manifest: bundle.Manifest, people: list[Run], slug: str, user: User |
     version_ids = dict(study.versions.values_list("number", "id"))
     for number, run in people:
         insert_rows(Response, run, study_id=study.pk, version_id=version_ids[number], token=None)
+    if analyses_both(study):
+        exclude_simulated(study)
 
     for fusion in manifest.fusions:
         groups = [Group(group.name, group.codes) for group in fusion.groups]

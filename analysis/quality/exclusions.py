@@ -20,6 +20,7 @@ from surveys.models import Response, Study
 from surveys.studies import audit, responses
 from surveys.studies.inclusion import IDS_PER_QUERY
 from surveys.studies.revisions import lock_study, mark_changed
+from surveys.studies.simulated import analyses_both
 
 MAX_NOTE_LENGTH = 1000
 NOTE_SEPARATOR = " · "
@@ -110,6 +111,8 @@ def review(
                 reviewed += people.update(review=decision, review_note=noted, included=included)
         if reviewed < len(ids):
             raise InputError(_("Some of these people are not among those who finished this study."))
+        if analyses_both(study):
+            raise InputError(_("Real and simulated people cannot be analysed together."))
         if moved:
             mark_changed(study.pk)
         if ids:

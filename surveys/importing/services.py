@@ -83,6 +83,11 @@ def prepare_import(
     seen = _state(slug)
     target = import_destination(study, (name.strip() or slug or "?")[:200])
     batch = convert(source, plan, target, time_zone=settings.TIME_ZONE)
+    if batch.simulated.any() and not batch.simulated.all():
+        raise InputError(
+            "The file holds both real and simulated respondents, who are never analysed together. "
+            "Its source column tells them apart: delete the rows of one kind."
+        )
     if study and batch.simulated.any() and responses.real(study).exists():
         raise InputError(
             f"The file holds simulated respondents, and {slug!r} has real ones. "
