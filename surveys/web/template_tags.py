@@ -14,6 +14,8 @@ from django.utils.safestring import mark_safe
 from django.utils.text import slugify
 
 from surveys.core.charts import Chart
+from surveys.core.formatting import as_html, as_text
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.spreadsheet import write_csv
 
 register = template.Library()
@@ -61,6 +63,23 @@ def scrolling_table(
         flatatt(naming),
         content,
     )
+
+
+@register.filter
+def prose(text: str, questionnaire: Questionnaire) -> str:
+    """A researcher's wording, in paragraphs."""
+    return mark_safe(as_html(text, questionnaire.markdown))
+
+
+@register.filter
+def phrase(text: str, questionnaire: Questionnaire) -> str:
+    """A researcher's wording, inside a heading or a label."""
+    return mark_safe(as_html(text, questionnaire.markdown, inline=True))
+
+
+@register.filter
+def unformatted(text: str, questionnaire: Questionnaire) -> str:
+    return as_text(text, questionnaire.markdown)
 
 
 @register.filter

@@ -1,0 +1,34 @@
+import pytest
+from django.template.defaultfilters import linebreaks_filter, linebreaksbr
+from hypothesis import given
+from hypothesis import strategies as st
+
+from surveys.core.formatting import as_html, fill_html
+
+
+@given(st.text("ab *<>&'\"\r\n"))
+def test_plain_wording_looks_as_it_always_has(text):
+    assert as_html(text, False) == linebreaks_filter(text)
+    assert as_html(text, False, inline=True) == linebreaksbr(text)
+
+
+@pytest.mark.parametrize("text", ["<script>x</script>", "[a](javascript:x)", "<a href=x>a</a>"])
+def test_markdown_lets_in_no_markup_of_its_own(text):
+    assert as_html(text, True).count("<") == len(["<p>", "</p>"])
+
+
+def test_a_bare_address_becomes_a_link_that_opens_beside_the_survey():
+    link = '<a href="https://example.org/help" target="_blank" rel="noreferrer">'
+    assert link in as_html("Call https://example.org/help.", True)
+
+
+def test_a_label_does_not_start_a_list_but_longer_wording_may_hold_one():
+    assert as_html("1. *Never*", True, inline=True) == "1. <em>Never</em>"
+    assert "<li>one</li>" in as_html("Read:\n\n- one\n- two", True, inline=True)
+
+
+def test_an_answer_in_a_link_stays_one_value_and_cannot_choose_the_site():
+    html = as_html("[{{a}}](https://example.org/?id={{a}}) [b]({{a}}) [c](https://{{a}}/)", True)
+    filled = fill_html(html, lambda key: '"&x=1')
+    assert 'href="https://example.org/?id=%22%26x%3D1"' in filled
+    assert (filled.count("&quot;&amp;x=1"), filled.count("%7B%7Ba%7D%7D")) == (1, 2)
