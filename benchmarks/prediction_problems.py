@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from analysis.core.evaluation import answer_shares
-from analysis.core.prediction.frames import targets_from
+from analysis.core.prediction.background import Covariate
+from analysis.core.prediction.frames import covariates_from, targets_from
 from analysis.core.prediction.targets import Target
 from benchmarks.harness import SHARED_DATA
 
@@ -27,6 +28,8 @@ PEER_HEDGE = 0.03
 class Problem:
     items: np.ndarray
     targets: list[Target]
+    # "age" and "gender", where the data has them.
+    background: dict[str, Covariate] = field(default_factory=dict)
 
 
 def problem(table: pd.DataFrame, items: list[str], questions: list[str]) -> Problem:
@@ -34,7 +37,9 @@ def problem(table: pd.DataFrame, items: list[str], questions: list[str]) -> Prob
     points = table[items].apply(
         lambda column: column if column.dtype.kind in "if" else column.rank(method="dense")
     )
-    return Problem(points.to_numpy(np.float32), targets_from(table[questions]))
+    known = table.rename(columns=str.lower).filter(["age", "gender"])
+    background = {each.name: each for each in covariates_from(known)}
+    return Problem(points.to_numpy(np.float32), targets_from(table[questions]), background)
 
 
 def span(table: pd.DataFrame, first: str, last: str) -> list[str]:

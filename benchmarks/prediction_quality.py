@@ -1,17 +1,16 @@
-"""The live model's skill beside its peers', its false findings, its power and its projections."""
+"""The live model's skill beside its peers', its power and its projections."""
 
 import argparse
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.stats import binomtest
 
 from analysis.core.metrics import calibration, calibration_error, skill
 from analysis.core.prediction import live, verdicts
 from analysis.core.prediction.explanations import explain
 from analysis.core.prediction.learning_curve import MORE_PEOPLE
-from analysis.core.prediction.significance import holm
+from analysis.core.prediction.sample import Sample
 from analysis.core.prediction.targets import Target
 from analysis.core.prediction.verdicts import Verdict
 from benchmarks import prediction_problems as problems
@@ -71,21 +70,6 @@ def skill_row(name: str, problem: Problem, splits: int) -> Row:
     )
 
 
-def false_findings_row(name: str, problem: Problem, people: int, studies: int) -> Row:
-    """Counts what passes the test. The verdict also asks for skill, so it errs no more often."""
-    erred = 0
-    for seed in range(studies):
-        rng = np.random.default_rng([seed, 78])
-        items = problem.items[rng.permutation(len(problem.items))[:people]]
-        others = rng.permutation(len(problem.items))[:people]
-        shuffled = [replace(target, labels=target.labels[others]) for target in problem.targets]
-        tested = verdicts.p_values(items, shuffled, seed=seed, questions=len(shuffled))
-        erred += min(holm([p for p in tested if p is not None])) <= verdicts.ALPHA
-    interval = binomtest(erred, studies).proportion_ci()
-    rate = f"{erred / studies:.1%} ({interval.low:.1%} to {interval.high:.1%})"
-    return name, people, len(problem.targets), studies, rate
-
-
 def power_rows(studies: int) -> Iterator[Row]:
     """Effects are planted on real items, in 20 of a study's 67 questions."""
     items = np.nan_to_num(problems.grit().items, nan=3)
@@ -97,7 +81,7 @@ def power_rows(studies: int) -> Iterator[Row]:
             people = rng.permutation(len(items))[:TRAINING]
             causes = [extraversion[people]] * 10 + list(items[people][:, 3::5].T)
             targets = problems.planted(causes, correlation, questions=67, rng=rng)
-            findings = verdicts.judge(items[people], targets, seed=seed)
+            findings = verdicts.judge(Sample.everyone(items[people]), targets, seed=seed)
             found.append([finding.verdict == Verdict.PREDICTABLE for finding in findings])
         hits = np.array(found)
         erred = hits[:, 20:].any(axis=1).sum()
@@ -115,7 +99,8 @@ def projection_row(name: str, problem: Problem, splits: int) -> Row:
         more, test = split(problem, seed, TRAINING + MORE_PEOPLE)
         train = more[:TRAINING]
         targets: list[Target] = [replace(t, labels=t.labels[train]) for t in problem.targets]
-        found = explain(problem.items[train], np.empty((TRAINING, 0)), targets, seed=seed)
+        folds = live.fit_folds(problem.items[train], targets, seed=seed)
+        found = explain(problem.items[train], np.empty((TRAINING, 0)), targets, folds, seed=seed)
         projected.append(np.mean([each.curve.added.value for each in found]))
         before, after = (
             mean_skill(problem, live_probabilities(problem, rows, test), train, test)
@@ -140,17 +125,9 @@ def print_skill(sources: dict[str, Callable[[], Problem]], splits: int) -> None:
     )
 
 
-def print_false_findings(studies: int) -> None:
-    cases = [("young-people", 300), ("grit", 300), ("grit", 40), ("grit", 2000)]
-    print_table(
-        ["Shuffled data", "People", "Questions", "Studies", "Any false finding (95% interval)"],
-        (false_findings_row(n, problems.HELD_BACK[n](), people, studies) for n, people in cases),
-    )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parts = ("skill", "fresh", "development", "false-findings", "power", "projection")
+    parts = ("skill", "fresh", "development", "power", "projection")
     parser.add_argument("--only", choices=parts, help="default: all but fresh and development")
     parser.add_argument("--splits", type=int, default=1)
     parser.add_argument("--studies", type=int, default=20)
@@ -161,8 +138,6 @@ def main() -> None:
         print_skill(problems.FRESH, options.splits)
     if options.only == "development":
         print_skill(problems.DEVELOPMENT, options.splits)
-    if options.only in (None, "false-findings"):
-        print_false_findings(options.studies)
     if options.only in (None, "power"):
         print_table(
             [

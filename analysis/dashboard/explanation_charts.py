@@ -9,10 +9,10 @@ from analysis.core.prediction.explanations import TraitSplit
 from analysis.core.prediction.features import STYLES
 from analysis.core.prediction.importance import STABLE_AMONG
 from analysis.core.prediction.learning_curve import MORE_PEOPLE, SkillEstimate
+from analysis.prediction.charts import skill_label
 from analysis.prediction.pooling import Pools
 from analysis.prediction.question import Explained, Trait
 from surveys.core import charts
-from surveys.web.template_tags import percent
 
 # Less skill than this is not worth recruiting for.
 WORTHWHILE_SKILL = 0.005
@@ -58,32 +58,6 @@ def trait_charts(explained: Explained, pools: Pools, floor: int = 0) -> list[cha
     ]
 
 
-def traits_against_items(explained: Explained) -> charts.Chart | None:
-    found = explained.explanation
-    if not found.traits_skill or not found.items_advantage:
-        return None
-    if found.items_advantage.low > 0 and found.skill.value > 0:
-        finding = _("The items say more than the trait scores.")
-    elif found.items_advantage.high < 0 and found.traits_skill.value > 0:
-        finding = _("The trait scores predict better than the items.")
-    else:
-        finding = _("There is no clear difference between items and trait scores.")
-    skills = {
-        _("%d trait scores") % len(explained.traits): found.traits_skill,
-        _("%d items") % explained.item_count: found.skill,
-        _("Items less traits"): found.items_advantage,
-    }
-    if found.one_item_skill:
-        skills[_("The strongest item alone")] = found.one_item_skill
-    return charts.intervals(
-        _("Traits against items"),
-        finding + " " + _("Held-out skill, with 95% intervals."),
-        [charts.IntervalRow(name, one.value, one.low, one.high) for name, one in skills.items()],
-        form=_skill,
-        reference=0,
-    )
-
-
 def learning_curve(explained: Explained, *, predictable: bool) -> charts.Chart:
     curve = explained.explanation.curve
     measured = charts.Line(
@@ -104,7 +78,7 @@ def learning_curve(explained: Explained, *, predictable: bool) -> charts.Chart:
         series,
         x_name=_("People trained on"),
         y_name=_("Held-out skill"),
-        y_form=_skill,
+        y_form=skill_label,
     )
 
 
@@ -117,8 +91,8 @@ def _outlook(added: SkillEstimate, *, predictable: bool) -> str:
         answer = _("Hardly: the curve is nearly flat.")
     else:
         answer = _("Yes, probably.") if added.low >= WORTHWHILE_SKILL else _("Perhaps a little.")
-    amounts = {name: 100 * value for name, value in vars(added).items()}
-    estimate = _("They would add about %(value).1f points of skill (%(low).1f to %(high).1f).")
+    amounts = {name: f"{100 * value:z.1f}" for name, value in vars(added).items()}
+    estimate = _("They would add about %(value)s points of skill (%(low)s to %(high)s).")
     return f"{answer} {estimate % amounts}"
 
 
@@ -138,7 +112,3 @@ def _trait_chart(trait: Trait, split: TraitSplit, place: int, pools: Pools) -> c
         charts.Series(_("High"), high, charts.tone_of_trait(trait.key, place)),
     ]
     return charts.bars(trait.name, summary, pools.names, series)
-
-
-def _skill(value: float) -> str:
-    return percent(round(value, 3) + 0.0, 1).replace(".0%", "%").replace("-", "−")

@@ -8,11 +8,12 @@ from django.shortcuts import render
 from analysis.classifiers.charts import approximation_notes
 from analysis.classifiers.queries import TrainingStatus, training_status
 from analysis.core.model_names import MODEL_NAMES
-from analysis.core.prediction.significance import shuffles_for
+from analysis.core.prediction.overlap import Overlap
 from analysis.core.prediction.targets import MIN_PEOPLE
-from analysis.core.prediction.verdicts import Verdict
-from analysis.dashboard import explanation_charts
+from analysis.core.prediction.verdicts import Stopping, Verdict
+from analysis.dashboard import explanation_charts, verdict_charts
 from analysis.fusion.views import fusion_context
+from analysis.prediction.background import background_names
 from analysis.prediction.charts import (
     answer_distribution,
     calibration_plot,
@@ -20,9 +21,22 @@ from analysis.prediction.charts import (
     confusion,
     model_comparison,
 )
-from analysis.prediction.question import QuestionReport, dominant_items, question_report
-from analysis.prediction.verdicts import gain_of, headline, question_verdicts, strongest_first
+from analysis.prediction.question import (
+    Explained,
+    QuestionReport,
+    question_report,
+    stored_explanations,
+)
+from analysis.prediction.verdicts import (
+    QuestionVerdict,
+    gain_of,
+    headline,
+    question_verdicts,
+    strongest_first,
+)
+from surveys.core.questionnaire import Role
 from surveys.models import MemberRole, Study
+from surveys.studies.queries import pooled_questionnaire
 from surveys.web.access import StudyRequest, study_view
 from surveys.web.polling import is_unchanged
 
@@ -31,21 +45,19 @@ from surveys.web.polling import is_unchanged
 def verdict_list(request: StudyRequest, study: Study) -> HttpResponse:
     verdicts = question_verdicts(study)
     in_order = request.GET.get("order") == "asked"
-    dominant = dominant_items(study)
-    rows = [
-        (
-            each,
-            each.verdict == Verdict.PREDICTABLE
-            and dominant.get((each.question.key, each.grouping)),
-        )
-        for each in (verdicts if in_order else strongest_first(verdicts))
-    ]
+    explanations, asked = stored_explanations(study), pooled_questionnaire(study)
+    overlap, rows = Overlap(asked.with_role(Role.ITEM)), []
+    for each in verdicts if in_order else strongest_first(verdicts):
+        explained = explanations.get((each.question.key, each.grouping))
+        cause = verdict_charts.explained_by(each, explained)
+        rows.append((each, _dominant_item(each, explained, overlap), cause))
     summary = headline(study, verdicts)
     context = {
         "rows": rows,
         "headline": summary,
         "live_state": summary.training,
         "in_order": in_order,
+        "background": background_names(asked),
         "min_people": MIN_PEOPLE,
     }
     return render(request, "dashboard/verdicts.html", context)
@@ -64,7 +76,7 @@ def question(request: StudyRequest, study: Study, key: str) -> HttpResponse:
     awaited = _awaited(report, training)
     if is_unchanged(request, awaited):
         return HttpResponse(status=204)
-    live, shuffles = report.summary.live, shuffles_for(len(keys))
+    live = report.summary.live
     context = {
         "question": report.summary.question,
         "summary": report.summary,
@@ -74,14 +86,14 @@ def question(request: StudyRequest, study: Study, key: str) -> HttpResponse:
         "awaited": awaited,
         "previous_key": keys[place - 1] if place else None,
         "next_key": keys[place + 1] if place + 1 < len(keys) else None,
-        "shuffles": shuffles,
-        "no_shuffle_matched": live and live.details["p_value"] == 1 / (shuffles + 1),
+        "questions": len(keys),
         "min_people": MIN_PEOPLE,
         "distribution": answer_distribution(report, request.floor),
     }
     context |= _scores(report, request.GET.get("model"), request.floor)
     context |= _explanations(report, request.floor)
     context |= fusion_context(study, report.summary.question, floor=request.floor)
+    context |= _grounds(study, report, len(keys))
     return render(request, "dashboard/question.html", context)
 
 
@@ -96,6 +108,32 @@ def _awaited(report: QuestionReport, training: TrainingStatus) -> str:
         "classifiers": is_scored and not report.classifiers and not training.has_stopped,
     }
     return ", ".join(part for part, is_due in parts.items() if is_due)
+
+
+def _grounds(study: Study, report: QuestionReport, questions: int) -> dict[str, Any]:
+    summary, explained = report.summary, report.explained
+    overlap = Overlap(pooled_questionnaire(study).with_role(Role.ITEM))
+    context: dict[str, Any] = {
+        "same_thing": _same_thing(summary, overlap),
+        "dominant_item": _dominant_item(summary, explained, overlap),
+        "explained_by": verdict_charts.explained_by(summary, explained),
+    }
+    if explained and explained.scrutiny:
+        context["ladder"] = verdict_charts.ladder(explained.scrutiny)
+        if summary.live and summary.live.details.get("stopping") != Stopping.FIXED:
+            chart = verdict_charts.evidence_over_time(explained.scrutiny, questions=questions)
+            context["evidence_chart"] = chart
+    return context
+
+
+def _same_thing(summary: QuestionVerdict, overlap: Overlap) -> list[str]:
+    return [overlap.items[column].text for column in overlap.of(summary.question)]
+
+
+def _dominant_item(summary: QuestionVerdict, explained: Explained | None, overlap: Overlap) -> str:
+    """The item that carries a verdict by itself, if one does."""
+    item = explained.dominant_item if explained and summary.verdict == Verdict.PREDICTABLE else ""
+    return "" if item in _same_thing(summary, overlap) else item
 
 
 def _scores(report: QuestionReport, model: str | None, floor: int) -> dict[str, Any]:
@@ -123,7 +161,6 @@ def _explanations(report: QuestionReport, floor: int) -> dict[str, Any]:
         "importances": explanation_charts.importance_rows(explained, report.class_names),
         "stability_note": explanation_charts.stability_note(),
         "trait_charts": explanation_charts.trait_charts(explained, report.pools, floor),
-        "traits_against_items": explanation_charts.traits_against_items(explained),
         "learning_curve": explanation_charts.learning_curve(
             explained, predictable=report.predictable
         ),

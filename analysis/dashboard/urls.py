@@ -7,4 +7,5 @@ urlpatterns = [
     study_page("", f"{VIEWS}.overview", "overview"),
     study_page("questions/", f"{QUESTION_VIEWS}.verdict_list", "questions"),
     study_page("questions/<key:key>", f"{QUESTION_VIEWS}.question", "question"),
+    study_page("field/plan/", "analysis.dashboard.planning_views.plan", "plan"),
 ]

@@ -160,6 +160,7 @@ def _store(manifest: bundle.Manifest, people: list[Run], slug: str, user: User |
     study.name, study.seed = manifest.name, manifest.seed
     study.exclusion_rules = manifest.exclusion_rules.as_stored()
     study.rules_locked_at = manifest.rules_locked_at
+    study.closed_at_target = manifest.ended_as_planned
     study.has_simulated = any(Response.Source.SIMULATED in run["source"] for _, run in people)
     study.save()
 
@@ -177,6 +178,10 @@ def _store(manifest: bundle.Manifest, people: list[Run], slug: str, user: User |
     for key, grouping in set(manifest.previewed):
         suggested = (key, grouping) in found
         study.fusion_previews.create(question_key=key, grouping=grouping, suggested=suggested)
+    if manifest.first_answers_at:
+        study.events.create(
+            action="import", detail="first answers, as in the bundle", at=manifest.first_answers_at
+        )
     mark_changed(study.pk)
     detail = f"bundle, {study.responses.count()} responses"
     audit.record(study=study, user=user, action="import", detail=detail)

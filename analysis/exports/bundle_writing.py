@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 
 from analysis.core import bundle
 from analysis.core.model_names import LIVE
+from analysis.core.prediction.verdicts import Stopping
 from analysis.exports.formats import write_plain_csv
 from analysis.exports.registry import TABLES
 from analysis.exports.report import render_report
@@ -24,6 +25,7 @@ from analysis.exports.table import Choices
 from analysis.jobs import kinds
 from analysis.jobs.state import job_state
 from analysis.prediction import runs
+from analysis.prediction.plans import stopping_of
 from analysis.prediction.runs import latest_run
 from analysis.quality.exclusions import apply_rules
 from analysis.quality.screening import rules_of
@@ -109,6 +111,8 @@ def _manifest(study: Study, models: Literal["live", "all"]) -> bundle.Manifest:
         libraries=run.libraries if run else runs.library_versions(),
         exclusion_rules=rules_of(study),
         rules_locked_at=study.rules_locked_at,
+        ended_as_planned=stopping_of(study) is Stopping.PLANNED,
+        first_answers_at=responses.first_arrival(study),
         fusions=tuple(map(bundle.StoredFusion.model_validate, fusions)),
         previewed=tuple(tried),
         suggested=tuple(tried.filter(suggested=True)),

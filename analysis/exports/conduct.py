@@ -1,17 +1,15 @@
 """What happened in a study, as opposed to what its settings allow. The report's methods use it."""
 
 from collections.abc import Container
-from datetime import datetime
-
-from django.db.models import Min
 
 from analysis.quality.screening import rules_of
 from surveys.core.careless.reasons import describe_rules
 from surveys.core.changes import describe_rescoring
 from surveys.core.questionnaire import Questionnaire, Role
 from surveys.core.scoring import Scoring
-from surveys.models import Response, Study
+from surveys.models import Study
 from surveys.studies import responses
+from surveys.studies.queries import scoring_at
 
 
 def versions_pooled(study: Study) -> int:
@@ -30,14 +28,10 @@ def rules_in_effect(study: Study, questionnaire: Questionnaire) -> list[str]:
 
 def rescoring_since_answers(study: Study, questionnaire: Questionnaire) -> str:
     """How the scoring differs from the one in force when the first answers came, if it does."""
-    if (arrival := _first_arrival(study)) is None:
-        return ""
-    first = study.scorings.filter(created_at__lte=arrival).last() or study.scorings.first()
-    if first is None:
+    if (first := scoring_at(study, responses.first_arrival(study))) is None:
         return ""
     then, now = (
-        _as_computed(scoring, questionnaire.positions)
-        for scoring in (first.scoring, questionnaire.scoring)
+        _as_computed(scoring, questionnaire.positions) for scoring in (first, questionnaire.scoring)
     )
     return "" if then == now else describe_rescoring(then, now)
 
@@ -47,15 +41,6 @@ def _as_asked(questionnaire: Questionnaire) -> tuple[object, ...]:
         (question.key, question.text, tuple(question.labels.items()), question.show_if)
         for question in questionnaire.questions
     )
-
-
-def _first_arrival(study: Study) -> datetime | None:
-    # Imported and simulated people carry times from before they were added.
-    surveyed = responses.with_answers(study).filter(source=Response.Source.SURVEY)
-    moments = [surveyed.aggregate(first=Min("started_at"))["first"]]
-    for action in ("import", "simulate") if study.has_simulated else ("import",):
-        moments.append(study.events.filter(action=action).aggregate(first=Min("at"))["first"])
-    return min(filter(None, moments), default=None)
 
 
 def _as_computed(scoring: Scoring, keys: Container[str]) -> Scoring:

@@ -19,6 +19,7 @@ from analysis.classifiers.queries import (
 from analysis.core.evaluation import FOLDS
 from analysis.core.grid.settings import FOREST_TREES, TOP_ITEMS
 from analysis.core.model_names import LIVE, MODEL_NAMES
+from analysis.core.prediction.overlap import Overlap
 from analysis.core.prediction.targets import MIN_PEOPLE
 from analysis.core.prediction.verdicts import ALPHA
 from analysis.dashboard.charts import sample_figures
@@ -27,6 +28,7 @@ from analysis.exports.conduct import rescoring_since_answers, rules_in_effect, v
 from analysis.exports.services import Download
 from analysis.fusion.queries import fusion_records
 from analysis.jobs import summaries
+from analysis.prediction.background import background_names
 from analysis.prediction.charts import strongest_links_chart
 from analysis.prediction.runs import latest_run
 from analysis.prediction.verdicts import headline, question_verdicts, strongest_first
@@ -121,9 +123,12 @@ def _classifiers(study: Study) -> dict[str, Any]:
 
 def _design(study: Study) -> dict[str, Any]:
     questionnaire = pooled_questionnaire(study)
+    overlap = Overlap(questionnaire.with_role(Role.ITEM))
     return {
         "questionnaire": questionnaire,
         "asked": {role.value: len(questionnaire.with_role(role)) for role in Role},
+        "background": background_names(questionnaire),
+        "has_overlap": any(map(overlap.of, questionnaire.with_role(Role.QUESTION))),
         "versions": versions_pooled(study),
         "rules": rules_in_effect(study, questionnaire),
         "rescoring": rescoring_since_answers(study, questionnaire),

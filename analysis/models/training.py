@@ -106,3 +106,8 @@ class Evaluation(models.Model):
 
     def __str__(self) -> str:
         return f"{self.model} on {self.question_key}"
+
+    @property
+    def skill_beyond(self) -> float | None:
+        """What the items add to background and habits. The live model's row alone has it."""
+        return (self.details.get("beyond") or {}).get("value")

@@ -11,29 +11,34 @@ from analysis.prediction.question import QuestionReport
 from analysis.prediction.verdicts import QuestionVerdict, gain_of, strongest_first
 from surveys.core import charts
 from surveys.core.small_groups import blanked
-from surveys.web.template_tags import points
+from surveys.web.template_tags import percent, points
 
 MOST_QUESTIONS_SHOWN = 10
+
+
+def skill_label(value: float) -> str:
+    return percent(value, 1).replace(".0%", "%").replace("-", "−")
 
 
 def strongest_links_chart(verdicts: list[QuestionVerdict]) -> charts.Chart | None:
     estimates = [
         charts.IntervalRow(
             each.question.key,
-            each.live.skill,
-            each.live.details["skill_low"],
-            each.live.details["skill_high"],
+            **each.live.details["beyond"],
         )
         for each in strongest_first(verdicts)[:MOST_QUESTIONS_SHOWN]
-        if each.live and each.live.skill and each.verdict == Verdict.PREDICTABLE
+        if each.live and each.live.skill_beyond and each.verdict == Verdict.PREDICTABLE
     ]
     if not estimates:
         return None
     return charts.intervals(
         _("The strongest links"),
-        _("Skill with its 95% interval. The highest of many estimates tend to be too high."),
+        _(
+            "The skill that the items add to background and habits, with its 95% interval. "
+            "The highest of many estimates tend to be too high."
+        ),
         estimates,
-        form=charts.percent,
+        form=skill_label,
         reference=0,
         label_header=_("Question"),
     )

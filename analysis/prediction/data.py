@@ -6,8 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from analysis.core.prediction.sample import Sample
 from analysis.core.prediction.targets import Group, Target, make_target
 from analysis.models import Fusion
+from analysis.prediction.background import covariates
 from surveys.core.dataset import Dataset
 from surveys.core.questionnaire import Role
 from surveys.models import Study
@@ -34,6 +36,29 @@ class TrainingData:
         for item in items:
             digest.update(self.dataset.column(item.key).tobytes())
         return f"{digest.hexdigest()} seed {self.seed}"
+
+    @cached_property
+    def everyone(self) -> Sample:
+        questionnaire = self.dataset.questionnaire
+        asked, traits = questionnaire.with_role(Role.ITEM), questionnaire.predictor_scales
+        row_of = {item.key: row for row, item in enumerate(asked)}
+        keys = np.zeros((len(asked), len(traits)), dtype=np.float32)
+        for column, trait in enumerate(traits):
+            keys[[row_of[key] for key in trait.items], column] = 1
+            keys[[row_of[key] for key in trait.reversed], column] = -1
+        return Sample.everyone(self.items, covariates(self.dataset), keys=keys, asked=asked)
+
+    @cached_property
+    def _controls_digest(self) -> str:
+        digest = hashlib.blake2b(self.everyone.keys.tobytes())
+        for each in self.everyone.background:
+            digest.update(repr((each.name, each.is_number)).encode() + each.values.tobytes())
+        return digest.hexdigest()
+
+    def verdict_inputs(self, target: Target) -> str:
+        """Stands for all that this target's verdict rests on, apart from its own answers."""
+        left_out = self.everyone.overlap.of(target.question)
+        return f"{self.inputs_digest} {self._controls_digest} {left_out}"
 
     @property
     def keys(self) -> list[str]:
@@ -64,6 +89,8 @@ def current_merges(study: Study) -> dict[str, list[Group]]:
 
 def load_training_data(study: Study) -> TrainingData:
     # The revision is read first, so a change made meanwhile still counts as new.
-    study.refresh_from_db(fields=["revision", "seed"])
+    study.refresh_from_db(
+        fields=["revision", "seed", "state", "closed_at_target", "target_completes"]
+    )
     dataset = load_dataset(study, responses.included(study))
     return TrainingData(dataset, current_merges(study), study.revision, study.seed)

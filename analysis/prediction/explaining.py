@@ -2,7 +2,9 @@
 
 from functools import partial
 
+from analysis.core.prediction import live
 from analysis.core.prediction.explanations import explain
+from analysis.core.prediction.scrutiny import scrutinise
 from analysis.jobs import runner
 from analysis.models import Job
 from analysis.models.served import StoredExplanation
@@ -16,9 +18,9 @@ from surveys.core.questionnaire import Role
 def explain_study(job: Job) -> None:
     study = runner.study_of(job)
     data = load_training_data(study)
-    inputs = f"{data.inputs_digest} {scoring_keys(data)} {runs.library_versions()['persense']}"
+    inputs = f"{len(data.keys)} {scoring_keys(data)} {runs.library_versions()['persense']}"
     targets = [target for target in map(data.target, data.keys) if target.trainable]
-    wanted = {target.question.key: target.fingerprint(inputs) for target in targets}
+    wanted = {t.question.key: t.fingerprint(f"{data.verdict_inputs(t)} {inputs}") for t in targets}
     stored = dict(study.explanations.values_list("question_key", "fingerprint"))
     stale = [key for key, fingerprint in stored.items() if wanted.get(key) != fingerprint]
     waiting = [t for t in targets if stored.get(t.question.key) != wanted[t.question.key]]
@@ -27,10 +29,13 @@ def explain_study(job: Job) -> None:
         traits, scores = scored_traits(data)
         items = [item.text for item in data.dataset.questionnaire.with_role(Role.ITEM)]
         progress = partial(runner.report, job)
-        found = explain(data.items, scores, waiting, seed=data.seed, on_progress=progress)
-        for target, explanation in zip(waiting, found, strict=True):
+        folds = live.fit_folds(data.items, waiting, seed=data.seed)
+        scrutinies = scrutinise(data.everyone, waiting, folds, questions=len(data.keys))
+        found = explain(data.items, scores, waiting, folds, seed=data.seed, on_progress=progress)
+        for target, explanation, scrutiny in zip(waiting, found, scrutinies, strict=True):
             explained = Explained(
                 explanation=explanation,
+                scrutiny=scrutiny,
                 traits=[Trait(key=scale.key, name=scale.name) for scale in traits],
                 item_count=len(items),
                 item_texts={

@@ -11,12 +11,15 @@ from threadpoolctl import threadpool_limits
 from analysis.core.metrics import calibration, mean_interval
 from analysis.core.model_names import LIVE
 from analysis.core.prediction import live, verdicts
+from analysis.core.prediction.ladder import skills_beyond
+from analysis.core.prediction.significance import Evidence, weigh_evidence
 from analysis.core.prediction.targets import Target
 from analysis.jobs import kinds, runner
 from analysis.models import Evaluation, Job, Run
 from analysis.models.served import ServedModel
 from analysis.prediction import runs, serving
 from analysis.prediction.data import TrainingData, load_training_data
+from analysis.prediction.plans import stopping_of
 from surveys.models import Study
 
 # More would not change the plot, and sorting them would slow a large study.
@@ -37,6 +40,7 @@ def train_live(job: Job) -> None:
 
 def _train(job: Job, study: Study) -> None:
     data = load_training_data(study)
+    stopping = stopping_of(study)
     run = runs.start_run(study=study, kind=Run.Kind.LIVE, data=data)
     stages = [data.before_and_after(key) for key in data.keys]
     originals, current = [each[0] for each in stages], [each[-1] for each in stages]
@@ -58,7 +62,7 @@ def _train(job: Job, study: Study) -> None:
         rows |= _evaluate(run, data, waiting, live.fit_folds(data.items, waiting, seed=data.seed))
     # Verdicts from before fusion are corrected across the original questions, as their own family.
     for family in (originals, current):
-        _give_verdicts([rows[_name(target)] for target in family])
+        _give_verdicts([rows[_name(target)] for target in family], stopping)
 
     with runner.finishing(job):
         for name in stored.keys() - rows.keys():
@@ -79,16 +83,22 @@ def _name(target: Target) -> tuple[str, str]:
 
 def _fingerprint(data: TrainingData, target: Target) -> str:
     version = runs.library_versions()["persense"]
-    return target.fingerprint(f"{data.inputs_digest} {version} {len(data.keys)} questions")
+    return target.fingerprint(f"{data.verdict_inputs(target)} {version}")
 
 
 def _evaluate(
     run: Run, data: TrainingData, targets: Sequence[Target], folds: live.FoldModels
 ) -> Rows:
-    tested = verdicts.p_values(data.items, targets, seed=data.seed, questions=len(data.keys))
-    rows = {}
-    for target, held, p in zip(targets, folds.held_out(data.items, targets), tested, strict=True):
-        details = {"counts": serving.answer_counts(target), "p_value": p}
+    sample, rows = data.everyone.informative, {}
+    tested, added = weigh_evidence(sample, targets), skills_beyond(sample, targets, folds)
+    held_out = folds.held_out(data.items, targets)
+    for target, held, evidence, beyond in zip(targets, held_out, tested, added, strict=True):
+        details = {
+            "counts": serving.answer_counts(target),
+            "evidence": evidence and asdict(evidence),
+            "beyond": beyond and asdict(beyond),
+            "uninformative": len(data.everyone) - len(sample),
+        }
         rows[_name(target)] = runs.build_evaluation(
             run=run,
             target=target,
@@ -112,7 +122,10 @@ def _probability_checks(held: live.HeldOut) -> dict[str, Any]:
     }
 
 
-def _give_verdicts(family: list[Evaluation]) -> None:
-    decided = verdicts.decide([r.details["p_value"] for r in family], [r.skill for r in family])
-    for row, (verdict, adjusted) in zip(family, decided, strict=True):
-        row.verdict, row.details["p_adjusted"] = verdict.value, adjusted
+def _give_verdicts(family: list[Evaluation], stopping: verdicts.Stopping) -> None:
+    evidence = [row.details["evidence"] and Evidence(**row.details["evidence"]) for row in family]
+    helps = [verdicts.has_skill(row.skill, row.skill_beyond) for row in family]
+    for row, decision in zip(family, verdicts.decide(evidence, helps, stopping), strict=True):
+        decided = asdict(decision)
+        row.verdict = decided.pop("verdict").value
+        row.details |= decided | {"stopping": stopping.value}

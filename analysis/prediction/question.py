@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from analysis.core.metrics import Z_95
 from analysis.core.model_names import MODEL_NAMES, PAPER_CLASSIFIER_NAMES
 from analysis.core.prediction.explanations import Explanation
+from analysis.core.prediction.scrutiny import Scrutiny
 from analysis.core.prediction.targets import complete_groups
 from analysis.core.prediction.verdicts import Verdict
 from analysis.models import Evaluation
@@ -27,6 +28,8 @@ class Explained(BaseModel):
     """An explanation, with the traits, items and classes that its indices referred to."""
 
     explanation: Explanation
+    # None in what release 0.1.0 stored, until that has been computed again.
+    scrutiny: Scrutiny | None = None
     traits: list[Trait]
     item_count: int
     item_texts: dict[int, str]
@@ -38,12 +41,6 @@ class Explained(BaseModel):
         if not self.explanation.one_item_does_the_work:
             return ""
         return self.item_texts[self.explanation.importances[0].column]
-
-    @property
-    def mostly_response_style(self) -> bool:
-        """Whether response styles have more of the importance than the items' content."""
-        found = self.explanation.importances
-        return sum(each.share for each in found if each.column >= self.item_count) > 0.5
 
 
 @dataclass(frozen=True)
@@ -107,12 +104,11 @@ def question_report(study: Study, summary: QuestionVerdict) -> QuestionReport:
     )
 
 
-def dominant_items(study: Study) -> dict[tuple[str, str], str]:
-    """By question key and grouping, the item that does all the work, where one does."""
+def stored_explanations(study: Study) -> dict[tuple[str, str], Explained]:
+    """By question key and grouping."""
     return {
-        (stored.question_key, stored.grouping): item
+        (stored.question_key, stored.grouping): Explained.model_validate(stored.data)
         for stored in study.explanations.all()
-        if (item := Explained.model_validate(stored.data).dominant_item)
     }
 
 

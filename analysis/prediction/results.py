@@ -23,10 +23,11 @@ MEASURES = [
     "p_adjusted",
 ]
 COLUMNS = ["question", "model", "n", *MEASURES[:3], "verdict", *MEASURES[3:], "fusion", "standing"]
+BEYOND = {"skill_beyond": float, "trend": bool, "stopping": str}
 
 
 def results_frame(study: Study) -> pd.DataFrame:
-    """Current groupings only. The verdict and p-values are the question's, on each of its rows."""
+    """Current groupings only. Each row of a question carries its verdict and the grounds."""
     trained: dict[tuple[str, str], dict[str, Evaluation]] = defaultdict(dict)
     for row in study.evaluations.all():
         trained[row.question_key, row.grouping][row.model] = row
@@ -38,7 +39,7 @@ def results_frame(study: Study) -> pd.DataFrame:
         if name in models
     ]
     types = {"n": int} | dict.fromkeys(MEASURES, float)
-    return pd.DataFrame(rows, columns=COLUMNS).astype(types)
+    return pd.DataFrame(rows, columns=[*COLUMNS, *BEYOND]).astype(types | BEYOND)
 
 
 def _row(each: QuestionVerdict, row: Evaluation, live: Evaluation | None) -> dict[str, Any]:
@@ -62,4 +63,7 @@ def _row(each: QuestionVerdict, row: Evaluation, live: Evaluation | None) -> dic
         "p_adjusted": tested.get("p_adjusted"),
         "fusion": ",".join("+".join(values[int(code)] for code in merge) for merge in merges),
         "standing": each.standing.value,
+        "skill_beyond": live.skill_beyond if live else None,
+        "trend": each.is_trend,
+        "stopping": tested.get("stopping", ""),
     }

@@ -2,15 +2,17 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 from analysis.core.model_names import LIVE
 from analysis.core.prediction.targets import complete_groups, grouping_of
-from analysis.core.prediction.verdicts import Standing, Verdict
+from analysis.core.prediction.verdicts import ALPHA, Standing, Verdict
 from analysis.jobs import kinds
 from analysis.jobs.state import JobState, job_state
 from analysis.models import Evaluation, Fusion
 from analysis.prediction.data import current_fusions, groups_of
 from analysis.prediction.fusion_plans import fusion_histories
+from analysis.prediction.plans import background_was_changed, is_collecting
 from surveys.core.questionnaire import Question, Role
 from surveys.models import Study
 from surveys.studies.queries import pooled_questionnaire
@@ -25,6 +27,24 @@ class QuestionVerdict:
     grouping: str
     standing: Standing
     live: Evaluation | None
+    background_changed: bool
+
+    @property
+    def is_trend(self) -> bool:
+        return bool(self.live and self.live.details.get("trend"))
+
+    @property
+    def fails_on_skill(self) -> bool:
+        """The corrected test passes, but predictions for new people are no better."""
+        if self.live is None or self.verdict != Verdict.NO_EVIDENCE:
+            return False
+        return bool(self.live.details["p_adjusted"] <= ALPHA)
+
+    @property
+    def fails_on_correction(self) -> bool:
+        if self.live is None or self.verdict != Verdict.NO_EVIDENCE:
+            return False
+        return bool(self.live.details["p_value"] <= ALPHA < self.live.details["p_adjusted"])
 
     @property
     def verdict(self) -> str:
@@ -41,7 +61,12 @@ class Headline:
     predictable: int
     no_evidence: int
     too_few: int
+    trends: int
     provisional: bool
+    background_changed: bool
+    # As they stood at the last training: the value of `Stopping`, and the people left out.
+    stopping: str
+    uninformative: int
     strongest: list[QuestionVerdict]
     training: JobState
 
@@ -52,30 +77,28 @@ def gain_of(evaluation: Evaluation) -> float | None:
     return evaluation.accuracy - evaluation.baseline_accuracy
 
 
-def is_provisional(study: Study) -> bool:
-    return study.state in (Study.State.OPEN, Study.State.PAUSED)
-
-
 def question_verdicts(study: Study) -> list[QuestionVerdict]:
     """In the questionnaire's order."""
     fusions, histories = current_fusions(study), fusion_histories(study)
     live = {(row.question_key, row.grouping): row for row in study.evaluations.filter(model=LIVE)}
-    verdicts = []
-    for question in pooled_questionnaire(study).with_role(Role.QUESTION):
+    questionnaire, verdicts = pooled_questionnaire(study), []
+    changed = background_was_changed(study, questionnaire)
+    for question in questionnaire.with_role(Role.QUESTION):
         fusion = fusions.get(question.key)
         grouping = grouping_of(complete_groups(question, groups_of(fusion))) if fusion else ""
-        standing = Standing.PROVISIONAL if is_provisional(study) else Standing.FINAL
-        if histories[question.key].is_exploratory:
+        standing = Standing.PROVISIONAL if is_collecting(study) else Standing.FINAL
+        if changed or (histories[question.key].is_exploratory):
             standing = Standing.EXPLORATORY
         row = live.get((question.key, grouping))
-        verdicts.append(QuestionVerdict(question, fusion, grouping, standing, row))
+        verdicts.append(QuestionVerdict(question, fusion, grouping, standing, row, changed))
     return verdicts
 
 
 def strongest_first(verdicts: list[QuestionVerdict]) -> list[QuestionVerdict]:
-    def rank(each: QuestionVerdict) -> tuple[bool, float]:
-        skill = each.live.skill if each.live else None
-        return each.verdict != Verdict.PREDICTABLE, float("inf") if skill is None else -skill
+    def rank(each: QuestionVerdict) -> tuple[bool, bool, float]:
+        skill = each.live.skill_beyond if each.live else None
+        weakness = float("inf") if skill is None else -skill
+        return each.verdict != Verdict.PREDICTABLE, not each.is_trend, weakness
 
     return sorted(verdicts, key=rank)
 
@@ -84,12 +107,17 @@ def headline(study: Study, verdicts: list[QuestionVerdict] | None = None) -> Hea
     verdicts = question_verdicts(study) if verdicts is None else verdicts
     counts = Counter(each.verdict for each in verdicts)
     predictable = counts[Verdict.PREDICTABLE]
+    details: dict[str, Any] = next((each.live.details for each in verdicts if each.live), {})
     return Headline(
         questions=len(verdicts),
         predictable=predictable,
         no_evidence=counts[Verdict.NO_EVIDENCE],
         too_few=counts[Verdict.TOO_FEW],
-        provisional=is_provisional(study),
+        trends=sum(each.is_trend for each in verdicts),
+        provisional=is_collecting(study),
+        background_changed=any(each.background_changed for each in verdicts),
+        stopping=details.get("stopping", ""),
+        uninformative=details.get("uninformative", 0),
         strongest=strongest_first(verdicts)[: min(predictable, 5)],
         training=job_state(kinds.TRAIN_LIVE, study),
     )

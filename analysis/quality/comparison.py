@@ -31,6 +31,8 @@ class Comparison:
     results: list[Result]
     # Of the jobs that the live model's rows come from.
     states: tuple[JobState, ...] = ()
+    # Analysed people whom the verdicts leave out.
+    uninformative: int = 0
 
     @property
     def stale(self) -> bool:
@@ -75,7 +77,8 @@ def compare_exclusions(
         Result(_("Predictable questions, of %d") % len(verdicts), analysed[0], everyone[0]),
         Result(_("Mean skill of the live model"), analysed[1], everyone[1], is_share=True),
     ]
-    return Comparison([people, *model, *scales], tuple(states))
+    uninformative = trained[0].details.get("uninformative", 0) if trained else 0
+    return Comparison([people, *model, *scales], tuple(states), uninformative)
 
 
 def _above_floor(

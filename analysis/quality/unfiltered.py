@@ -7,6 +7,7 @@ from analysis.jobs import runner
 from analysis.models import Job
 from analysis.models.quality import UnfilteredHeadline
 from analysis.prediction.data import TrainingData, current_merges
+from analysis.prediction.plans import stopping_of
 from analysis.quality.comparison import mean_skill
 from surveys.studies import responses
 from surveys.studies.datasets import load_dataset
@@ -22,12 +23,15 @@ def train_on_everyone(job: Job) -> None:
     everyone = load_dataset(study, responses.finished(study))
     data = TrainingData(everyone, current_merges(study), study.revision, study.seed)
     targets = [data.target(key) for key in data.keys]
-    work = " ".join(target.fingerprint(data.inputs_digest) for target in targets)
+    stopping = stopping_of(study)
+    work = " ".join(t.fingerprint(f"{data.verdict_inputs(t)} {stopping}") for t in targets)
     fingerprint = hashlib.blake2b(work.encode(), digest_size=16).hexdigest()
     fields: dict[str, object] = {"revision": study.revision, "fingerprint": fingerprint}
     # Reviews and rules change who is analysed, but not who finished.
     if not stored.filter(fingerprint=fingerprint).exists():
-        findings = judge(data.items, targets, seed=study.seed) if targets else []
+        findings = (
+            judge(data.everyone, targets, seed=study.seed, stopping=stopping) if targets else []
+        )
         fields["predictable"] = sum(one.verdict == Verdict.PREDICTABLE for one in findings)
         fields["mean_skill"] = mean_skill(one.scores.skill for one in findings if one.scores)
     with runner.finishing(job):

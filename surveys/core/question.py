@@ -23,7 +23,7 @@ IMPORTED = "Imported"
 class Role(StrEnum):
     ITEM = "item"  # a predictor
     QUESTION = "question"  # predicted from the items
-    DEMOGRAPHIC = "demographic"  # described, never modelled
+    DEMOGRAPHIC = "demographic"  # background: described, and allowed for in verdicts
     REPEAT = "repeat"  # an item asked again
     ATTENTION = "attention"  # has one right answer
     TEXT = "text"  # free text, stored apart from the answers

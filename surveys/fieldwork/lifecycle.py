@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 from surveys.core.errors import InputError
 from surveys.editor.services import publish
 from surveys.models import Study
-from surveys.studies import audit
+from surveys.studies import audit, responses
 from surveys.studies.queries import current_version
-from surveys.studies.revisions import lock_study
+from surveys.studies.revisions import lock_study, mark_changed
 from surveys.studies.simulated import make_way_for_real_people
 from surveys.taking.admission import has_ended, is_full
 
@@ -97,6 +97,9 @@ def _enter(
 ) -> None:
     if (study.state, study.closed_at_target) != (state, at_target):
         audit.record(study=study, user=user, action=action, detail=why)
+    if (study.state in RUNNING) != (state in RUNNING) and responses.included(study).exists():
+        # Verdicts use another test while a study collects.
+        mark_changed(study.pk)
     study.state, study.closed_at_target = state, at_target
     # An opening date acts once, or it would undo a later pause or close.
     if state != Study.State.PAUSED or _opening_is_due(study):

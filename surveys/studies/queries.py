@@ -1,5 +1,6 @@
 """Finding studies and their versions."""
 
+from datetime import datetime
 from itertools import count
 
 from django.contrib.auth.models import User
@@ -72,3 +73,11 @@ def studies_with_counts(user: User) -> QuerySet[Study]:
         )
         .order_by("-created_at")
     )
+
+
+def scoring_at(study: Study, moment: datetime | None) -> Scoring | None:
+    """The scoring that was in force then, or else the first. None without a moment."""
+    if moment is None:
+        return None
+    version = study.scorings.filter(created_at__lte=moment).last() or study.scorings.first()
+    return version.scoring if version else None

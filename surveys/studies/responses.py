@@ -1,6 +1,8 @@
 """Querysets for the standard groups of responses, such as those that are analysed."""
 
-from django.db.models import QuerySet
+from datetime import datetime
+
+from django.db.models import Min, QuerySet
 
 from surveys.models import Response, Study
 
@@ -24,3 +26,12 @@ def included(study: Study) -> QuerySet[Response]:
 
 def real(study: Study) -> QuerySet[Response]:
     return with_answers(study).exclude(source=Response.Source.SIMULATED)
+
+
+def first_arrival(study: Study) -> datetime | None:
+    """When the study first held answers. Imported and simulated people carry earlier times."""
+    surveyed = with_answers(study).filter(source=Response.Source.SURVEY)
+    moments = [surveyed.aggregate(first=Min("started_at"))["first"]]
+    for action in ("import", "simulate") if study.has_simulated else ("import",):
+        moments.append(study.events.filter(action=action).aggregate(first=Min("at"))["first"])
+    return min(filter(None, moments), default=None)

@@ -84,7 +84,15 @@ def unformatted(text: str, questionnaire: Questionnaire) -> str:
 
 @register.filter
 def percent(value: Any, places: int = 0) -> str:
-    return f"{value:.{places}%}" if _is_number(value) else NO_VALUE
+    return f"{value:z.{places}%}" if _is_number(value) else NO_VALUE
+
+
+@register.filter
+def p_value(value: Any) -> str:
+    """No p-value is 0, however small."""
+    if not _is_number(value):
+        return NO_VALUE
+    return "<\N{NO-BREAK SPACE}0.001" if value < 0.001 else f"{value:.3f}"
 
 
 @register.filter

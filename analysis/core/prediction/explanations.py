@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.core.evaluation import splits
-from analysis.core.metrics import confusion_matrix, mean_interval
+from analysis.core.metrics import confusion_matrix
 from analysis.core.prediction import live
 from analysis.core.prediction.importance import FeatureImportance, pratt_importance, top_features
 from analysis.core.prediction.learning_curve import LearningCurve, SkillEstimate, added_skill
@@ -42,9 +42,6 @@ class Explanation:
     by_trait: list[TraitSplit]
     importances: list[FeatureImportance]
     skill: SkillEstimate
-    # These two are None without traits.
-    traits_skill: SkillEstimate | None
-    items_advantage: SkillEstimate | None
     # Of each fold's strongest item by itself; None unless one item leads.
     one_item_skill: SkillEstimate | None
     curve: LearningCurve
@@ -59,17 +56,17 @@ def explain(
     items: np.ndarray,
     traits: np.ndarray,
     targets: Sequence[Target],
+    folds: live.FoldModels,
     *,
     seed: int,
     on_progress: Callable[[float], None] = lambda done: None,
 ) -> Iterator[Explanation]:
-    """`traits` is (people, traits) of scores. Every target must be trainable."""
-    whole, folds = live.fit(items, targets), live.fit_folds(items, targets, seed=seed)
+    """`traits` is (people, traits) of scores, and `folds` the live model of trainable targets."""
+    whole = live.fit(items, targets)
     on_progress(0.2)
     smaller = [live.fit_folds(items, targets, seed=seed, share=share) for share in CURVE_SHARES]
     on_progress(0.5)
     curves = [each.held_out(items, targets) for each in (*smaller, folds)]
-    from_traits = live.cross_validate(traits, targets, seed=seed)
     covariance = _covariance(whole, items)
     covariances = [
         _covariance(model, items[train])
@@ -77,24 +74,20 @@ def explain(
     ]
     thirds = [_thirds(column) for column in traits.T]
     for index, target in enumerate(targets):
-        *partial, full, by_traits = (
-            _skill_by_person(next(each)) for each in (*curves, from_traits)
-        )
+        *partial, full = (_skill_by_person(next(each)) for each in curves)
         pairs = zip(folds.models, covariances, strict=True)
         by_fold = np.array([pratt_importance(model, index, each) for model, each in pairs])
         strongest = top_features(whole, index, covariance, by_fold)
         alone = None
         if strongest and strongest[0].share >= LEADING_SHARE and strongest[0].column < len(items.T):
             leaders = by_fold[:, : items.shape[1]].argmax(axis=1)
-            alone = _estimate(
+            alone = SkillEstimate.of(
                 _skill_by_person(_one_item(items, target, folds.fold_of_row, leaders))
             )
         yield Explanation(
             by_trait=[_split(third, target) for third in thirds],
             importances=strongest,
-            skill=_estimate(full),
-            traits_skill=_estimate(by_traits) if thirds else None,
-            items_advantage=_estimate(full - by_traits) if thirds else None,
+            skill=SkillEstimate.of(full),
             one_item_skill=alone,
             curve=_curve(np.array([*partial, full]), len(folds.models), seed),
         )
@@ -104,10 +97,6 @@ def explain(
 def _skill_by_person(held: live.HeldOut | None) -> np.ndarray:
     assert held is not None
     return held.skill_by_person
-
-
-def _estimate(values: np.ndarray) -> SkillEstimate:
-    return SkillEstimate(float(values.mean()), *mean_interval(values))
 
 
 def _covariance(model: live.LiveModel, items: np.ndarray) -> np.ndarray:
@@ -130,7 +119,7 @@ def _curve(by_person: np.ndarray, folds: int, seed: int) -> LearningCurve:
     now = by_person.shape[1]
     people = np.rint(np.array([*CURVE_SHARES, 1]) * now * (folds - 1) / folds)
     added = added_skill(people, by_person.mean(axis=1), np.cov(by_person) / now, now=now, seed=seed)
-    return LearningCurve(people.astype(int).tolist(), list(map(_estimate, by_person)), added)
+    return LearningCurve(people.astype(int).tolist(), list(map(SkillEstimate.of, by_person)), added)
 
 
 def _thirds(scores: np.ndarray) -> np.ndarray:

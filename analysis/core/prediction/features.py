@@ -45,13 +45,17 @@ class Features:
     def item_count(self) -> int:
         return len(self.low)
 
-    def of(self, items: np.ndarray) -> np.ndarray:
-        """float32 (people, features) from (people, items), where NaN is missing."""
+    def standardised(self, items: np.ndarray) -> np.ndarray:
+        """As `of`, before anyone's items are toned down."""
         values = _with_styles(items, self.low, self.high)
         values -= self.centre
         values /= self.spread
         values[np.isnan(values)] = 0
-        np.clip(values, -MOST_DEVIATIONS, MOST_DEVIATIONS, out=values)
+        return np.clip(values, -MOST_DEVIATIONS, MOST_DEVIATIONS, out=values)
+
+    def of(self, items: np.ndarray) -> np.ndarray:
+        """float32 (people, features) from (people, items), where NaN is missing."""
+        values = self.standardised(items)
         extremity = values[:, self.item_count + STYLES.index("extremity"), None]
         values[:, : self.item_count] *= np.exp(-EXTREMITY_DISCOUNT * extremity)
         return values

@@ -12,19 +12,18 @@ regressions, which have closed forms, and not by maximising its likelihood:
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from analysis.core.prediction import contrasts, link
-from analysis.core.prediction.features import STYLES
 from analysis.core.prediction.regression import Spectrum, regress
 from analysis.core.prediction.targets import MISSING, Target
 
 # If at least this share answered a question, everyone's X'X stands in for that of those who did.
-NEARLY_EVERYONE = 0.9
+MOST_PEOPLE = 0.7
 FEWEST_TO_FIT = 10
 MOST_CELLS_IN_A_BATCH = 4_000_000
 MOST_LINK_ROWS = 1000
@@ -38,9 +37,8 @@ USUAL_KURTOSIS = 2.5
 
 @dataclass(frozen=True)
 class Block:
-    """Features that share a prior, with the typical signal-to-noise ratio of each contrast."""
+    """A kind of feature, with the typical signal-to-noise ratio of each contrast."""
 
-    columns: slice
     linear: float
     quadratic: float
     higher_order: float
@@ -52,54 +50,76 @@ class Block:
         return np.array([along[: classes - 1], [self.unordered] * (classes - 1)])
 
 
-# The response styles, then the items.
-BLOCKS = (
-    Block(slice(-len(STYLES), None), 0.002, 0.05, 0.01, 0.002),
-    Block(slice(0, -len(STYLES)), 0.1, 0.004, 0.0015, 0.02),
-)
+BACKGROUND = Block(0.03, 0.003, 0.001, 0.02)
+HABITS = Block(0.002, 0.05, 0.01, 0.002)
+CONTENT = Block(0.1, 0.004, 0.0015, 0.02)
+# Each is (people, columns). A model's weights follow the blocks in the order given.
+Columns = Mapping[Block, np.ndarray]
+
+
+@dataclass(frozen=True)
+class BlockOfDesign:
+    block: Block
+    columns: slice
+    spectrum: Spectrum
+    # The rest of X, and its cross-products with this block.
+    others: np.ndarray
+    cross_products: np.ndarray
 
 
 @dataclass(frozen=True)
 class DesignMatrix:
-    """The design matrix X, with X'X (`gram`) and the eigendecomposition of each block of it."""
+    """The design matrix X, with the eigendecomposition of each block of it."""
 
     values: np.ndarray  # (people, features), centred
     centre: np.ndarray
-    gram: np.ndarray
-    spectra: list[tuple[Block, Spectrum]]
+    # In the order of fitting, so that the content gets what the others leave.
+    parts: list[BlockOfDesign]
 
     @classmethod
-    def of(cls, values: np.ndarray) -> Self:
+    def of(cls, columns: Columns, rows: np.ndarray | slice) -> Self:
+        values = np.concatenate([each[rows] for each in columns.values()], axis=1)
         centre = values.mean(axis=0, dtype=np.float64).astype(np.float32)
-        values = values - centre
-        gram = values.T @ values
-        parts = [(block, gram[block.columns, block.columns]) for block in BLOCKS]
-        spectra = [(block, Spectrum.of(part, len(values))) for block, part in parts if part.any()]
-        return cls(values, centre, gram, spectra)
+        values -= centre
+        parts, start = {}, 0
+        for block, each in columns.items():
+            own = slice(start, start := start + each.shape[1])
+            if (x := values[:, own]).any():
+                others = np.delete(np.arange(values.shape[1]), own)
+                parts[block] = BlockOfDesign(
+                    block, own, Spectrum.of(x), others, values[:, others].T @ x
+                )
+        return cls(values, centre, [parts[b] for b in (BACKGROUND, HABITS, CONTENT) if b in parts])
+
+
+def by_who_answered(
+    answered: Mapping[int, np.ndarray],
+) -> list[tuple[np.ndarray | slice, list[int]]]:
+    """Group the questions that can share X'X: the rows to compute it on, and their indices."""
+    groups: dict[bytes, list[int]] = defaultdict(list)
+    for index, rows in answered.items():
+        groups[b"" if rows.mean() >= MOST_PEOPLE else rows.tobytes()].append(index)
+    return [(answered[group[0]] if own else slice(None), group) for own, group in groups.items()]
 
 
 def fit_weights(
-    values: np.ndarray,
+    columns: Columns,
     targets: Sequence[Target],
     labels: Sequence[np.ndarray],
     shares: Sequence[np.ndarray],
 ) -> list[np.ndarray]:
     """For each target, (classes, features + 1), with the intercept last."""
-    weights = [np.zeros((len(each), values.shape[1] + 1), dtype=np.float32) for each in shares]
-    batches: dict[tuple[int, int | None], list[int]] = defaultdict(list)
+    features = sum(each.shape[1] for each in columns.values())
+    weights = [np.zeros((len(each), features + 1), dtype=np.float32) for each in shares]
+    answered = {}
     for index, target in enumerate(targets):
         weights[index][:, -1] = np.log(shares[index])
-        answered = np.count_nonzero(labels[index] != MISSING)
-        if target.trainable and answered >= FEWEST_TO_FIT:
-            alone = None if answered >= NEARLY_EVERYONE * len(values) else index
-            batches[len(shares[index]), alone].append(index)
-    everyone = DesignMatrix.of(values) if batches else None
-    for (classes, alone), members in batches.items():
-        rows = slice(None) if alone is None else labels[alone] != MISSING
-        design = everyone if everyone and alone is None else DesignMatrix.of(values[rows])
-        size = max(MOST_CELLS_IN_A_BATCH // (classes * max(len(values), 40 * values.shape[1])), 1)
-        for start in range(0, len(members), size):
-            batch = members[start : start + size]
+        given = labels[index] != MISSING
+        if features and target.trainable and np.count_nonzero(given) >= FEWEST_TO_FIT:
+            answered[index] = given
+    for rows, members in by_who_answered(answered):
+        design = DesignMatrix.of(columns, rows)
+        for batch in _batches(members, shares, max(len(design.values), 10 * features)):
             fitted = _fit_batch(
                 design,
                 np.stack([labels[index][rows] for index in batch]),
@@ -109,6 +129,14 @@ def fit_weights(
             for index, each in zip(batch, fitted, strict=True):
                 weights[index] = each
     return weights
+
+
+def _batches(members: list[int], shares: Sequence[np.ndarray], cells: int) -> Iterator[list[int]]:
+    """Questions with equally many classes, each of which takes this many cells of memory."""
+    for classes in {len(shares[index]) for index in members}:
+        alike = [index for index in members if len(shares[index]) == classes]
+        size = max(MOST_CELLS_IN_A_BATCH // (classes * cells), 1)
+        yield from (alike[start : start + size] for start in range(0, len(alike), size))
 
 
 def _fit_batch(
@@ -161,27 +189,30 @@ def _class_sums(
 def _regress_in_blocks(
     design: DesignMatrix, xty: np.ndarray, strength_factor: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Backfitting: regress on each block in turn, with the other block's residuals as the outcome.
+    """Backfitting: regress on each block in turn, with the other blocks' residuals as the outcome.
 
-    The residual e = y - X w is never formed, since X'e = X'y - X'X w and
-    e'e = y'y - w'(X'y + X'e). Contrasts have variance 1, so y'y is the number of people.
+    The residual e = y - X w is never formed. A block's X'e is its X'y less its cross-products with
+    the others times their w, and e'e = y'y - w'(X'y + X'e) is kept up to date from those.
+    Contrasts have variance 1, so y'y is the number of people.
     Returns the coefficients, and each coding's log Bayes factor from the first sweep.
     """
     shape, people = xty.shape, len(design.values)
     xty = xty.reshape(strength_factor.size, -1)
     coefficients, log_evidence = np.zeros_like(xty), np.zeros(len(xty), dtype=np.float32)
-    for sweep in range(SWEEPS):
-        for block, spectrum in design.spectra:
-            coefficients[:, block.columns] = 0
-            residual_xty = xty - coefficients @ design.gram
-            residual_yty = np.maximum(
-                people - np.vecdot(coefficients, xty + residual_xty), 0.05 * people
-            )
-            typical = (block.typical(shape[2] + 1) * strength_factor).ravel()
+    residual_yty = np.full(len(xty), people, dtype=np.float32)
+    # w'X'Xw for each block by itself.
+    fitted_squares = np.zeros((len(design.parts), len(xty)), dtype=np.float32)
+    for sweep in range(SWEEPS if len(design.parts) > 1 else 1):
+        for part, squares in zip(design.parts, fitted_squares, strict=True):
+            own_xty = xty[:, part.columns] - coefficients[:, part.others] @ part.cross_products
+            residual_yty += 2 * np.vecdot(coefficients[:, part.columns], own_xty) - squares
+            typical = (part.block.typical(shape[2] + 1) * strength_factor).ravel()
             fitted, log_bayes_factor = regress(
-                spectrum, residual_xty[:, block.columns], residual_yty, typical
+                part.spectrum, own_xty, np.maximum(residual_yty, 0.05 * people), typical
             )
-            coefficients[:, block.columns] = fitted
+            coefficients[:, part.columns] = fitted
+            squares[:] = (fitted @ part.spectrum.eigenvectors) ** 2 @ part.spectrum.eigenvalues
+            residual_yty -= 2 * np.vecdot(fitted, own_xty) - squares
             if sweep == 0:
                 log_evidence += log_bayes_factor
     return coefficients.reshape(shape), log_evidence.reshape(strength_factor.shape).sum(axis=2)

@@ -5,8 +5,10 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from analysis.core.prediction.background import Covariate
+from analysis.core.prediction.sample import Sample
 from analysis.core.prediction.targets import Target, make_target
-from analysis.core.prediction.verdicts import judge
+from analysis.core.prediction.verdicts import Stopping, judge
 from surveys.core.codes import MAX_CODE
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Option, Question
@@ -32,10 +34,30 @@ def targets_from(answers: pd.DataFrame, unordered: Collection[str] = ()) -> list
     return targets
 
 
+def covariates_from(background: pd.DataFrame, unordered: Collection[str] = ()) -> list[Covariate]:
+    """One covariate per column. Numbers stay numbers unless `unordered`. The rest are levels."""
+    covariates = []
+    for name, column in background.items():
+        ranks = pd.factorize(column)[0]
+        is_number = column.dtype.kind in "iuf" and name not in unordered
+        values = column.to_numpy(float, na_value=np.nan) if is_number else ranks
+        known = (ranks >= 0) & np.isfinite(values)
+        covariates.append(Covariate(str(name), np.where(known, values, np.nan), is_number))
+    return covariates
+
+
 def verdict_table(
-    items: pd.DataFrame, answers: pd.DataFrame, *, unordered: Collection[str] = (), seed: int = 0
+    items: pd.DataFrame,
+    answers: pd.DataFrame,
+    background: pd.DataFrame | None = None,
+    collecting: bool = False,
+    *,
+    unordered: Collection[str] = (),
+    seed: int = 0,
 ) -> pd.DataFrame:
-    """Does `items` predict each column of `answers`? Both have one row per person.
+    """Does `items` predict each column of `answers`, beyond `background` and habits of answering?
+
+    Each has one row per person. With `collecting`, the verdicts are those that one may stop on.
 
     >>> rng = np.random.default_rng(0)
     >>> items = pd.DataFrame(rng.integers(1, 6, (200, 10)))
@@ -43,16 +65,28 @@ def verdict_table(
     >>> verdict_table(items, answers)["verdict"].to_dict()
     {'echo': 'predictable', 'coin': 'no evidence'}
     """
-    if not items.index.equals(answers.index):
-        raise InputError("The items and the answers must have the same index: one row per person.")
+    background = items[[]] if background is None else pd.DataFrame(background)
+    for name, frame in (("answers", answers), ("background", background)):
+        if not items.index.equals(frame.index):
+            raise InputError(
+                f"The items and the {name} must have the same index: one row per person."
+            )
     targets = targets_from(answers, unordered)
-    findings = judge(items.to_numpy(np.float32, na_value=np.nan), targets, seed=seed)
+    everyone = Sample.everyone(
+        items.to_numpy(np.float32, na_value=np.nan),
+        covariates_from(background, unordered),
+        asked=[Question.model_construct(key=str(name), text=str(name)) for name in items],
+    )
+    stopping = Stopping.ANYTIME if collecting else Stopping.FIXED
+    findings = judge(everyone, targets, seed=seed, stopping=stopping)
     rows = [
         {
             "verdict": finding.verdict.value,
             **(vars(finding.scores) if finding.scores else {"n": target.answered.sum()}),
-            "p_value": finding.p_value,
-            "p_adjusted": finding.p_adjusted,
+            "p_value": finding.decision.p_value,
+            "p_adjusted": finding.decision.p_adjusted,
+            "skill_beyond": finding.skill_beyond,
+            "trend": finding.decision.trend,
         }
         for target, finding in zip(targets, findings, strict=True)
     ]

@@ -1,8 +1,11 @@
 """How skill grows with the number of people, and what more of them would bring."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
+
+from analysis.core.metrics import mean_interval
 
 MORE_PEOPLE = 200
 # Candidates for the sample size that gives half the attainable skill, relative to today's size.
@@ -15,6 +18,10 @@ class SkillEstimate:
     value: float
     low: float
     high: float
+
+    @classmethod
+    def of(cls, by_person: np.ndarray) -> Self:
+        return cls(float(by_person.mean()), *mean_interval(by_person))
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ import numpy as np
 from analysis.core.evaluation import answer_shares, assign_folds, splits
 from analysis.core.metrics import Scores, log_losses, score
 from analysis.core.prediction.features import Features
-from analysis.core.prediction.fitting import fit_weights
+from analysis.core.prediction.fitting import CONTENT, HABITS, Block, Columns, fit_weights
 from analysis.core.prediction.link import softmax
 from analysis.core.prediction.targets import MISSING, Target
 
@@ -39,9 +39,12 @@ class LiveModel:
         return [self.probabilities(index, values) for index in range(len(self.weights))]
 
     def probabilities(self, index: int, values: np.ndarray) -> np.ndarray:
-        weights = self.weights[index]
-        logits = (weights[:, :-1] @ values.T + weights[:, -1:]).astype(np.float64)
-        return (1 - HEDGE) * softmax(logits).T + HEDGE * self.shares[index]
+        return hedged_probabilities(self.weights[index], self.shares[index], values)
+
+
+def hedged_probabilities(weights: np.ndarray, shares: np.ndarray, values: np.ndarray) -> np.ndarray:
+    logits = (weights[:, :-1] @ values.T + weights[:, -1:]).astype(np.float64)
+    return (1 - HEDGE) * softmax(logits).T + HEDGE * shares
 
 
 @dataclass(frozen=True)
@@ -95,13 +98,24 @@ def fit(items: np.ndarray, targets: Sequence[Target], rows: np.ndarray | None = 
     chosen = slice(None) if rows is None else rows
     training = np.asarray(items, dtype=np.float32)[chosen]
     features = Features.learn(training)
-    values = features.of(training)
-    labels = [target.labels[chosen] for target in targets]
+    columns = in_blocks(features.of(training), features.item_count)
+    return LiveModel(features, *fit_columns(columns, targets, chosen))
+
+
+def in_blocks(values: np.ndarray, item_count: int) -> dict[Block, np.ndarray]:
+    return {CONTENT: values[:, :item_count], HABITS: values[:, item_count:]}
+
+
+def fit_columns(
+    columns: Columns, targets: Sequence[Target], rows: np.ndarray | slice
+) -> tuple[list[np.ndarray], list[np.ndarray]]:
+    """Each target's weights and answer shares. `columns` holds the people of `rows`."""
+    labels = [target.labels[rows] for target in targets]
     shares = [
         answer_shares(given[given != MISSING], len(target.groups))
         for given, target in zip(labels, targets, strict=True)
     ]
-    return LiveModel(features, fit_weights(values, targets, labels, shares), shares)
+    return fit_weights(columns, targets, labels, shares), shares
 
 
 def live_folds(people: int, seed: int) -> np.ndarray:

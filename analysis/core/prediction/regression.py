@@ -14,6 +14,7 @@ eigendecomposition gives them all in closed form.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -28,6 +29,8 @@ POWERS = np.array([0.0, 1.0])
 # tau, and the prior probability that one column stands out, per unit of typical strength.
 SINGLE_VARIANCE = 0.04
 SINGLE_PER_STRENGTH = 8
+# Only the columns that go most with an outcome are tried as the one that stands out.
+CANDIDATES = 4
 
 
 @dataclass(frozen=True)
@@ -40,10 +43,16 @@ class Spectrum:
     variances: np.ndarray  # d, (priors, directions)
 
     @classmethod
-    def of(cls, gram: np.ndarray, people: int) -> Self:
-        """`gram` is X'X. Each d is scaled so that sum(d lambda) / n is one of STRENGTHS."""
+    def of(cls, x: np.ndarray) -> Self:
+        """Each d is scaled so that sum(d lambda) / n is one of STRENGTHS."""
+        people, is_wide = len(x), x.shape[1] > len(x)
+        # XX' has the same eigenvalues above zero. Its eigenvectors U give V = X'U / sqrt(lambda).
+        gram = x @ x.T if is_wide else x.T @ x
         eigenvalues, eigenvectors = np.linalg.eigh(gram.astype(np.float64))
-        eigenvalues = np.maximum(eigenvalues, 1e-6)
+        kept = eigenvalues >= 1e-6 * eigenvalues[-1]
+        eigenvalues, eigenvectors = np.maximum(eigenvalues[kept], 1e-6), eigenvectors[:, kept]
+        if is_wide:
+            eigenvectors = x.T @ (eigenvectors / np.sqrt(eigenvalues)).astype(np.float32)
         shapes = (eigenvalues / people) ** POWERS[:, None]
         shapes /= np.maximum(shapes @ eigenvalues / people, 1e-3)[:, None]
         variances = (STRENGTHS[:, None, None] * shapes).reshape(-1, len(eigenvalues))
@@ -51,7 +60,17 @@ class Spectrum:
             people, *(part.astype(np.float32) for part in (eigenvalues, eigenvectors, variances))
         )
 
-    @property
+    @cached_property
+    def diagonal(self) -> np.ndarray:
+        """Of X'X: each column's sum of squares."""
+        return self.eigenvectors**2 @ self.eigenvalues
+
+    @cached_property
+    def precisions(self) -> np.ndarray:
+        """h, (columns, priors): the posterior precision of a coefficient that is singled out."""
+        return self.eigenvectors**2 @ (self.unexplained * self.eigenvalues).T + 1 / SINGLE_VARIANCE
+
+    @cached_property
     def unexplained(self) -> np.ndarray:
         """u = 1 / (1 + d lambda), (priors, directions): the share of variance that is noise."""
         return 1 / (1 + self.variances * self.eigenvalues)
@@ -90,6 +109,9 @@ def regress(
     Coefficient j gains b_j, the dense part becomes V (d u (z - lambda v_j b_j)), and log BF gains
 
         -(n - 1) / 2 log(1 - q_j b_j / (r y'y)) - log(tau h_j) / 2.
+
+    For a column that is not among the CANDIDATES, b_j is taken to be 0, and q_j^2 / h_j to be as
+    chance would have it.
     """
     p_single = np.minimum(SINGLE_PER_STRENGTH * typical, 0.5)
     V, u = spectrum.eigenvectors, spectrum.unexplained
@@ -101,23 +123,29 @@ def regress(
     half_df = (spectrum.people - 1) / 2
     log_dense = log_priors(typical) + 0.5 * np.log(u).sum(axis=1) - half_df * np.log(r)
 
-    # Single out each column under each dense prior: (outcomes, priors, columns).
-    h = (u * spectrum.eigenvalues) @ (V**2).T + 1 / SINGLE_VARIANCE
-    q = ((z[:, None] * u).reshape(-1, columns) @ V.T).reshape(outcomes, -1, columns)
+    # Single out each candidate under each dense prior: (outcomes, candidates, priors).
+    count = min(CANDIDATES, columns)
+    chosen = np.argpartition(xty**2 / (spectrum.diagonal + 1), -count, axis=1)[:, -count:]
+    rows, h = V[chosen], spectrum.precisions[chosen]
+    q = ((rows * z[:, None]).reshape(outcomes * count, -1) @ u.T).reshape(h.shape)
     b = q / h
-    explained = np.minimum(q * b / (yty * r)[:, :, None], 0.999)
+    explained = np.minimum(q * b / (yty * r)[:, None], 0.999)
     log_single = -half_df * np.log(1 - explained) - 0.5 * np.log(h * SINGLE_VARIANCE)
-    log_single += (log_dense + np.log(p_single / columns, dtype=np.float32)[:, None])[:, :, None]
-    log_dense += np.log1p(-p_single, dtype=np.float32)[:, None]
+    log_single += (log_dense + np.log(p_single / columns, dtype=np.float32)[:, None])[:, None]
+    by_chance = np.minimum(np.sqrt(np.e / SINGLE_VARIANCE / spectrum.precisions).mean(axis=0), 1)
+    p_single = p_single.astype(np.float32)[:, None]
+    log_dense += np.log(1 - p_single + p_single * (1 - count / columns) * by_chance)
 
     # Average the posterior means, weighting each by its posterior probability.
     best = np.maximum(log_dense.max(axis=1), log_single.max(axis=(1, 2)))
     # The floor keeps the weights clear of subnormal numbers, which are very slow.
     single_weights = np.exp(np.maximum(log_single - best[:, None, None], -40))
-    weights = np.exp(np.maximum(log_dense - best[:, None], -40)) + single_weights.sum(axis=2)
+    weights = np.exp(np.maximum(log_dense - best[:, None], -40)) + single_weights.sum(axis=1)
     total = weights.sum(axis=1)
     b *= single_weights
-    rotated_b = (b.reshape(-1, columns) @ V).reshape(b.shape)
+    taken = b.reshape(outcomes * count, -1) @ (shrinkage * spectrum.eigenvalues)
     dense_mean = (weights @ shrinkage) * z
-    dense_mean -= np.einsum("opd,pd->od", rotated_b, shrinkage * spectrum.eigenvalues)
-    return (dense_mean @ V.T + b.sum(axis=1)) / total[:, None], best + np.log(total)
+    dense_mean -= np.einsum("ocd,ocd->od", rows, taken.reshape(rows.shape))
+    mean = dense_mean @ V.T
+    mean[np.arange(outcomes)[:, None], chosen] += b.sum(axis=2)
+    return mean / total[:, None], best + np.log(total)

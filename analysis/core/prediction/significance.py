@@ -1,156 +1,233 @@
-"""Whether a question's answers depend on the items at all: a permutation test.
+"""Whether the items say anything about an answer that the controls do not: two linear-model tests.
 
-Cross-validated losses share their training rows, so a t test on them is not valid. This test asks
-instead how often shuffled answers give the live model's priors as much evidence as the real ones.
+The controls Z are the background and the habits. They are regressed out of the items, which leaves
+X, and out of each contrast of the answers, which leaves e. Without a link, X'e is close to normal
+with mean 0. Both tests weigh it in two ways: along the eigenvectors of X'X, where a link through a
+trait shows, and item by item. Neither draws random numbers.
+
+Answers are categories whose variance differs between people. So each variance is the larger of the
+usual estimate and the sandwich estimate, sum_i x_i^2 e_i^2 / (1 - leverage_i) (HC2).
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
-from itertools import count
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from analysis.core.evaluation import answer_shares
 from analysis.core.prediction import contrasts
-from analysis.core.prediction.regression import SINGLE_VARIANCE, Spectrum, log_priors
+from analysis.core.prediction.fitting import by_who_answered
+from analysis.core.prediction.regression import POWERS, SINGLE_VARIANCE, Spectrum, log_priors
+from analysis.core.prediction.sample import Sample
+from analysis.core.prediction.tails import cauchy_combination, chance_above_zero, normal_tail
 from analysis.core.prediction.targets import Target
+from analysis.core.prediction.uninformative import chance_of_random
 
-# Shuffling stops once this many shuffles match the real answers (Besag and Clifford, 1991).
-ENOUGH_MATCHES = 20
-FEWEST_SHUFFLES = 2000
-SHUFFLES_PER_QUESTION = 40
-# With this many people, X'y under shuffling is close to normal. It is then drawn from that normal
-# distribution, at a cost that does not grow with the number of people.
-NORMAL_FROM_PEOPLE = 1000
-NORMAL_FROM_GROUP = 30
-DRAWS_AT_ONCE = 192
-CELLS_AT_ONCE = 200_000
 MOST_UNORDERED_CONTRASTS = 4
-TYPICAL_STRENGTH = np.array([0.04])
-SINGLE_SHARE = 0.3
+FEWEST_DEGREES_OF_FREEDOM = 10
+TYPICAL_STRENGTH = np.array([0.08])
+# The part of each test that looks for a link through a single item.
+SINGLE_SHARE = 0.25
+# People times signal-to-noise ratio of a link that can just be found. The fixed test aims at it.
+BORDERLINE_SIGNAL = 30
+# A column is used up by the controls if they leave less than this share of its sum of squares.
+USED_UP = 1e-4
 
 
-def shuffles_for(questions: int) -> int:
-    """Enough shuffles that the smallest possible p-value is significant after Holm's correction."""
-    return max(FEWEST_SHUFFLES, SHUFFLES_PER_QUESTION * questions)
+@dataclass(frozen=True)
+class Evidence:
+    # For a number of people that did not depend on the results.
+    fixed_p: float
+    # The log of an e-value: evidence that may be watched, and stopped on.
+    log_e: float
 
 
-def p_value(values: np.ndarray, target: Target, *, seed: int, shuffles: int) -> float:
-    """A sequential Monte Carlo p-value (Besag and Clifford, 1991).
-
-    A shuffle matches if its statistic is at least that of the real answers. If match number
-    h = ENOUGH_MATCHES comes at shuffle l, then p = h / l. Otherwise
-    p = (matches + 1) / (shuffles + 1). `values` is (people, features), from `Features.of`.
-    """
-    labels = target.labels[target.answered]
-    values = values[target.answered]
-    values -= values.mean(axis=0, dtype=np.float64).astype(np.float32)
-    spectrum = Spectrum.of(values.T @ values, len(values))
-    scores, priors = _contrasts(labels, len(target.groups), target.ordered)
-    outcomes = scores[:, labels]
-    # People divided by kurtosis is about the size of the smaller side of a contrast.
-    large = len(labels) / np.square(outcomes**2).mean(axis=1) >= NORMAL_FROM_GROUP
-    if len(labels) >= NORMAL_FROM_PEOPLE and large.any():
-        outcomes, priors = outcomes[large], priors[large]
-        draws = _normal_sums(spectrum, outcomes, seed)
-    else:
-        draws = _shuffled_sums(values, outcomes, len(target.labels), seed)
-
-    statistic = _test_statistic(spectrum, priors)
-    observed = statistic((outcomes @ values)[:, None])[0]
-    # A shuffle that ties with the real answers must count as a match despite rounding.
-    observed -= 1e-4 * (1 + abs(observed))
-    matches = np.zeros(0, dtype=bool)
-    while len(matches) < shuffles:
-        matches = np.append(matches, statistic(next(draws)) >= observed)[:shuffles]
-        if matches.sum() >= ENOUGH_MATCHES:
-            return float(ENOUGH_MATCHES / (np.flatnonzero(matches)[ENOUGH_MATCHES - 1] + 1))
-    return float((matches.sum() + 1) / (shuffles + 1))
+NOTHING_TO_TEST = Evidence(1.0, 0.0)
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
-    """Adjust so that the chance of any false finding stays at the chosen level (Holm, 1979).
+@dataclass(frozen=True)
+class Design:
+    """The items with the controls regressed out."""
 
-    With m p-values in rising order, the i-th becomes min(1, max over j <= i of (m - j + 1) p_j).
+    basis: np.ndarray  # orthonormal columns that span the controls and a constant
+    x: np.ndarray
+    spectrum: Spectrum
 
-    >>> holm([0.01, 0.5, 0.02])
-    [0.03, 0.5, 0.04]
-    """
-    order = np.argsort(p_values, kind="stable")
-    stepped = np.array(p_values)[order] * np.arange(len(order), 0, -1)
-    return np.minimum(np.maximum.accumulate(stepped), 1)[np.argsort(order)].tolist()
+    @classmethod
+    def of(cls, items: np.ndarray, controls: np.ndarray) -> Self | None:
+        """None if the controls leave nothing to test."""
+        basis = orthonormal_basis(controls)
+        x = items - basis @ (basis.T @ items)
+        x = x[:, np.vecdot(x.T, x.T) > USED_UP * len(x)]
+        if not x.size or len(x) - basis.shape[1] < FEWEST_DEGREES_OF_FREEDOM:
+            return None
+        return cls(basis, x, Spectrum.of(x))
 
+    @property
+    def df(self) -> int:
+        return len(self.x) - self.basis.shape[1]
 
-def _contrasts(labels: np.ndarray, classes: int, ordered: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Scores, (contrasts, classes), and each contrast's prior probability of an association."""
-    shares = answer_shares(labels, classes)[None]
-    counts = np.bincount(labels, minlength=classes)
-    free = np.count_nonzero(counts) - 1
-    scores = contrasts.unordered_contrasts(shares)[0, : min(free, MOST_UNORDERED_CONTRASTS)]
-    priors = np.full(len(scores), 0.5)
-    if ordered and free > 1:
-        scores = np.concatenate([contrasts.ordered_contrasts(shares)[0, :2], scores[:1]])[:free]
-        priors = np.array([0.8, 0.2, 0.1])[:free]
-    scores = scores - (scores @ counts / len(labels))[:, None]
-    scores /= np.sqrt(scores**2 @ counts / len(labels))[:, None]
-    return scores.astype(np.float32), priors
+    @cached_property
+    def squares(self) -> np.ndarray:
+        """x^2 / (1 - leverage), for the items and then for their principal components."""
+        squares = np.concatenate([self.x, self.x @ self.spectrum.eigenvectors], axis=1)
+        squares *= squares
+        squares /= np.maximum(1 - np.vecdot(self.basis, self.basis), 0.05)[:, None]
+        return squares
 
-
-def _test_statistic(spectrum: Spectrum, priors: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-    """The test statistic, as a function of X'y, (contrasts, draws, features).
-
-    It is sum_c log(1 - prior_c + prior_c BF_c) over the contrasts c. BF_c is a cheaper form of the
-    Bayes factor in `regression.regress`, whose symbols are used here. The noise variance is fixed
-    at 1, so a dense prior has log BF = sum(log u + d u z^2) / 2, and only the strongest column is
-    singled out. A permutation test is valid whatever its statistic.
-    """
-    u = spectrum.unexplained
-    shrinkage = (spectrum.variances * u / 2).T
-    dense_offsets = log_priors(TYPICAL_STRENGTH)[0] + 0.5 * np.log(u).sum(axis=1)
-    precision = spectrum.people + 1 / SINGLE_VARIANCE
-    single_offset = np.log(
-        SINGLE_SHARE / len(spectrum.eigenvalues) / np.sqrt(precision * SINGLE_VARIANCE)
-    )
-
-    def statistic(xty: np.ndarray) -> np.ndarray:
-        dense = (xty @ spectrum.eigenvectors) ** 2 @ shrinkage + dense_offsets
-        best = dense.max(axis=2)
-        dense = best + np.log(np.exp(np.maximum(dense - best[:, :, None], -40)).sum(axis=2))
-        single = (xty**2).max(axis=2) / (2 * precision) + single_offset
-        linked = np.logaddexp(dense, single) + np.log(priors)[:, None]
-        return np.logaddexp(linked, np.log1p(-priors)[:, None]).sum(axis=0)
-
-    return statistic
+    def residuals(self, outcomes: np.ndarray, answered: np.ndarray) -> np.ndarray:
+        """Regress the controls out of `outcomes`, (contrasts, people), among those who answered."""
+        sums, skipped = outcomes @ self.basis, self.basis[~answered].astype(np.float64)
+        if len(skipped):
+            gram = np.eye(self.basis.shape[1]) - skipped.T @ skipped
+            sums = sums @ np.linalg.pinv(gram, USED_UP, hermitian=True).astype(np.float32)
+        return (outcomes - sums @ self.basis.T) * answered
 
 
-def _shuffled_sums(
-    values: np.ndarray, outcomes: np.ndarray, everyone: int, seed: int
-) -> Iterator[np.ndarray]:
-    """Endless batches of X'y with y shuffled, each (contrasts, draws, features)."""
-    for block in count():
-        # Strike out some numbers of a random order, and the rest are still in random order.
-        orders = _random_orders(everyone, seed, block)
-        orders = orders[orders < len(values)].reshape(-1, len(values))
-        yield outcomes.take(orders, axis=1) @ values
+@dataclass(frozen=True)
+class Association:
+    """X'e for one question, whose contrasts e are uncorrelated and have the variance 1."""
+
+    design: Design
+    # The prior probability that each contrast is linked to the items, if the question is.
+    priors: np.ndarray
+    # (contrasts, items): each item's squared partial correlation.
+    single: np.ndarray
+    # (contrasts, directions): z^2 for z = V'X'e, and the sandwich estimate of its mean.
+    squares: np.ndarray
+    sandwich: np.ndarray
+
+    @classmethod
+    def of(
+        cls, design: Design, outcomes: np.ndarray, priors: np.ndarray, answered: np.ndarray
+    ) -> Self | None:
+        """`outcomes` is (contrasts, people), with variances near 1. A number is one contrast."""
+        residuals = design.residuals(np.where(answered, outcomes, 0), answered)
+        kept: list[int] = []
+        for index, e in enumerate(residuals):
+            e -= (residuals[kept] @ e) @ residuals[kept] / design.df
+            if (length := e @ e) > USED_UP * answered.sum():
+                e *= np.sqrt(design.df / length)
+                kept.append(index)
+        if not kept:
+            return None
+        sums = (residuals[kept] @ design.x).astype(np.float64)
+        sandwich = residuals[kept] ** 2 @ design.squares
+        of_items, of_components = np.split(sandwich, [design.x.shape[1]], axis=1)
+        single = sums**2 / np.maximum(of_items, design.spectrum.diagonal) / design.df
+        squares = (sums @ design.spectrum.eigenvectors) ** 2
+        return cls(design, priors[kept], np.minimum(single, 1), squares, of_components)
+
+    def _explained(self, variances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For priors with these variances d: the weights d u lambda, and sum(d u z^2) / e'e.
+
+        The symbols are those of `regression.regress`. The second is (contrasts, priors).
+        """
+        eigenvalues = self.design.spectrum.eigenvalues.astype(np.float64)
+        shrinkage = variances / (1 + variances * eigenvalues)
+        inflation = np.maximum(self.sandwich @ shrinkage.T / (shrinkage @ eigenvalues), 1)
+        return shrinkage * eigenvalues, self.squares @ shrinkage.T / inflation / self.design.df
+
+    @property
+    def log_e(self) -> float:
+        """The Bayes factor for a link, under priors that do not change as people arrive.
+
+        With the controls' coefficients and the noise variance integrated out, it is a test
+        martingale in the normal linear model (Lindon, Ham, Tingley and Bojinov, arXiv 2210.08589).
+        Each prior gives log BF = sum(log u) / 2 - df / 2 log(1 - explained). A contrast's BF is the
+        mean over the priors, and the question's is the product of (1 - prior + prior BF).
+        """
+        spectrum, half_df = self.design.spectrum, self.design.df / 2
+        weights, explained = self._explained(spectrum.variances)
+        dense = np.log1p(-weights).sum(axis=1) / 2 - half_df * _log_rest(explained)
+        dense += log_priors(TYPICAL_STRENGTH) + np.log(1 - SINGLE_SHARE)
+        u = 1 / (1 + SINGLE_VARIANCE * spectrum.diagonal)
+        single = np.log(u) / 2 - half_df * _log_rest((1 - u) * self.single)
+        single += np.log(SINGLE_SHARE / len(u))
+        linked = np.logaddexp.reduce(np.concatenate([dense, single], axis=1), axis=1)
+        return float(np.logaddexp(linked + np.log(self.priors), np.log1p(-self.priors)).sum())
+
+    @property
+    def fixed_p(self) -> float:
+        """A Cauchy combination of tests of the first contrast, of all together, and of each item.
+
+        For normal errors, `explained` is sum(weight_k X_k) / sum(X_k), over df chi-squared
+        variables X_k. So it exceeds q when sum((weight_k - q) X_k) exceeds 0.
+        """
+        df, count = self.design.df, len(self.priors)
+        eigenvalues = self.design.spectrum.eigenvalues.astype(np.float64)
+        shapes = eigenvalues ** POWERS[:, None]
+        weights, explained = self._explained(
+            BORDERLINE_SIGNAL * shapes / (shapes @ eigenvalues)[:, None]
+        )
+        weights = np.pad(weights[:, -df:], [(0, 0), (1, 0)])
+        dfs = np.ones(weights.shape[1])
+        dfs[0] = df - len(dfs[1:])
+        observed = np.stack([explained[0], explained.mean(axis=0)])[:, :, None]
+        dense = chance_above_zero(weights - observed, np.array([1, count])[:, None, None] * dfs)
+        shares = self.priors / self.priors.sum()
+        # The strongest item's t as a normal deviate (Wallace, 1959), with Bonferroni's correction.
+        z = np.sqrt((1.5 - df) * _log_rest(self.single.max(axis=1)))
+        single = np.minimum(2 * self.single.shape[1] * normal_tail(z), 0.5)
+        of_dense = np.repeat([shares[0], 1 - shares[0]], len(POWERS)) / len(POWERS)
+        return cauchy_combination(
+            np.concatenate([dense.ravel(), single]),
+            np.concatenate([(1 - SINGLE_SHARE) * of_dense, SINGLE_SHARE * shares]),
+        )
 
 
-@lru_cache(maxsize=32)
-def _random_orders(people: int, seed: int, block: int) -> np.ndarray:
-    """Shuffling is most of the cost, so a study's questions share their shuffles."""
-    rows = min(max(CELLS_AT_ONCE // people, 1), DRAWS_AT_ONCE)
-    in_order = np.broadcast_to(np.arange(people), (rows, people))
-    return np.random.default_rng([seed, 5, block]).permuted(in_order, axis=1)
+def associations(
+    sample: Sample, targets: Sequence[Target], *, beyond_habits: bool = True
+) -> Iterator[tuple[int, Association | None]]:
+    """By the index of each target that enough people answered. None if nothing is left to test."""
+    for part, members in sample.by_overlap(targets):
+        items, habits = part.habits()
+        controls = [part.coded_background()]
+        if beyond_habits:
+            controls.append(habits)
+            if part.agreement is not None:
+                # Their items count for less, so that no link can arise among those who guess.
+                guessing = chance_of_random(part.items)[:, None]
+                items, controls = items * (1 - guessing), [*controls, guessing]
+        together = np.concatenate(controls, axis=1)
+        for rows, indices in by_who_answered({at: t.answered for at, t in members.items()}):
+            design = Design.of(items[rows], together[rows])
+            for index in indices:
+                target = members[index].take(rows)
+                outcome = (*_contrasts(target), target.answered)
+                yield index, Association.of(design, *outcome) if design else None
 
 
-def _normal_sums(spectrum: Spectrum, outcomes: np.ndarray, seed: int) -> Iterator[np.ndarray]:
-    """Like `_shuffled_sums`, but drawn from a normal with the covariance cov(y) kron X'X."""
-    variances, axes = np.linalg.eigh(outcomes @ outcomes.T / (spectrum.people - 1))
-    between_contrasts = axes * np.sqrt(np.maximum(variances, 0))
-    between_features = (spectrum.eigenvectors * np.sqrt(spectrum.eigenvalues)).T
-    rng, shape = (
-        np.random.default_rng([seed, 6]),
-        (len(axes), DRAWS_AT_ONCE, len(spectrum.eigenvalues)),
-    )
-    while True:
-        noise = rng.standard_normal(shape, dtype=np.float32)
-        yield np.tensordot(between_contrasts, noise, axes=1) @ between_features
+def weigh_evidence(
+    sample: Sample, targets: Sequence[Target], *, beyond_habits: bool = True
+) -> list[Evidence | None]:
+    """Both tests of each target, uncorrected. None where too few of the sample answered."""
+    evidence: list[Evidence | None] = [None] * len(targets)
+    for index, found in associations(sample, targets, beyond_habits=beyond_habits):
+        evidence[index] = Evidence(found.fixed_p, found.log_e) if found else NOTHING_TO_TEST
+    return evidence
+
+
+def orthonormal_basis(columns: np.ndarray) -> np.ndarray:
+    """float32 orthonormal columns that span a constant and `columns`, which may be collinear."""
+    columns = np.column_stack([np.ones(len(columns)), columns])
+    eigenvalues, eigenvectors = np.linalg.eigh(columns.T @ columns)
+    kept = eigenvalues > 1e-10 * eigenvalues[-1]
+    return (columns @ (eigenvectors[:, kept] / np.sqrt(eigenvalues[kept]))).astype(np.float32)
+
+
+def _log_rest(explained: np.ndarray) -> np.ndarray:
+    return np.log(np.maximum(1 - explained, 1e-6))
+
+
+def _contrasts(target: Target) -> tuple[np.ndarray, np.ndarray]:
+    """Scores, (contrasts, people), and each contrast's prior probability of an association."""
+    shares = answer_shares(target.labels[target.answered], len(target.groups))[None]
+    scores = contrasts.unordered_contrasts(shares)[0, :MOST_UNORDERED_CONTRASTS]
+    priors = np.full(len(scores), 0.5 if len(scores) > 1 else 0.9)
+    if target.ordered and len(scores) > 1:
+        trends = contrasts.ordered_contrasts(shares)[0, :2]
+        scores, priors = np.concatenate([trends, scores[:1]]), np.array([0.9, 0.15, 0.1])
+    return scores.astype(np.float32)[:, target.labels], priors

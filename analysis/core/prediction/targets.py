@@ -2,7 +2,9 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -35,16 +37,19 @@ class Target:
     def answered(self) -> np.ndarray:
         return self.labels != MISSING
 
-    @property
+    @cached_property
     def ordered(self) -> bool:
         """Fusing keeps an order only if every group is a run of neighbours."""
         in_groups = [code for group in self.groups for code in group.codes]
         return self.question.ordered and in_groups == list(self.question.points)
 
-    @property
+    @cached_property
     def trainable(self) -> bool:
         given = self.labels[self.answered]
         return len(given) >= MIN_PEOPLE and given.min() != given.max()
+
+    def take(self, rows: np.ndarray | slice) -> Self:
+        return replace(self, labels=self.labels[rows])
 
     def sample(self, most: int, seed: int) -> np.ndarray:
         """The rows that answered, or `most` of them at random. A fusion leaves them the same."""

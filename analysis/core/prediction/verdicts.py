@@ -1,18 +1,28 @@
-"""One verdict per question, from the live model alone, corrected across the questions."""
+"""One verdict per question: do the items add to background and habits? Corrected across them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-import numpy as np
-
 from analysis.core.metrics import Scores
-from analysis.core.prediction.features import Features
-from analysis.core.prediction.live import cross_validate
-from analysis.core.prediction.significance import holm, p_value, shuffles_for
+from analysis.core.prediction import live
+from analysis.core.prediction.ladder import skills_beyond
+from analysis.core.prediction.sample import Sample
+from analysis.core.prediction.significance import Evidence, weigh_evidence
+from analysis.core.prediction.tails import anytime_p, e_holm, hommel
 from analysis.core.prediction.targets import Target
 
 ALPHA = 0.05
+# The share of ALPHA for the last test of a study that was watched. The rest covers the looks.
+PLANNED_SHARE = 0.8
+
+
+class Stopping(StrEnum):
+    """How the number of people came about, which decides the test."""
+
+    ANYTIME = "anytime"  # it is still growing, or was ended with the results in view
+    PLANNED = "planned"  # the study was watched, and reached a size that was fixed beforehand
+    FIXED = "fixed"  # it was never watched here
 
 
 class Verdict(StrEnum):
@@ -26,56 +36,70 @@ class Standing(StrEnum):
 
     FINAL = "final"
     PROVISIONAL = "provisional"  # answers may still arrive
-    EXPLORATORY = "exploratory"  # options were fused after a look at the data
+    EXPLORATORY = "exploratory"  # the options or the background changed after answers came in
     STALE = "stale"  # the study has changed since, and training has not caught up
 
 
 @dataclass(frozen=True)
-class Finding:
-    """One question's result. All but the verdict are None where too few answered."""
+class Decision:
+    """The p-values are None where too few answered."""
 
     verdict: Verdict
+    p_value: float | None = None
+    p_adjusted: float | None = None
+    # Not predictable, but it would be had this number of people been fixed beforehand.
+    trend: bool = False
+
+
+@dataclass(frozen=True)
+class Finding:
+    decision: Decision
     scores: Scores | None
-    p_value: float | None
-    p_adjusted: float | None
+    skill_beyond: float | None
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.decision.verdict
 
 
-def judge(items: np.ndarray, targets: Sequence[Target], *, seed: int) -> list[Finding]:
+def judge(
+    everyone: Sample, targets: Sequence[Target], *, seed: int, stopping: Stopping = Stopping.FIXED
+) -> list[Finding]:
     """Score and test the targets as one family of questions."""
-    scores = [held.scores if held else None for held in cross_validate(items, targets, seed=seed)]
-    tested = list(p_values(items, targets, seed=seed, questions=len(targets)))
-    decided = decide(tested, [each.skill if each else None for each in scores])
-    return [
-        Finding(verdict, each, p, adjusted)
-        for (verdict, adjusted), each, p in zip(decided, scores, tested, strict=True)
-    ]
+    folds = live.fit_folds(everyone.items, targets, seed=seed)
+    scores = [held.scores if held else None for held in folds.held_out(everyone.items, targets)]
+    beyond = skills_beyond(everyone.informative, targets, folds)
+    added = [each.value if each else None for each in beyond]
+    helps = list(map(has_skill, [each.skill if each else None for each in scores], added))
+    decided = decide(weigh_evidence(everyone.informative, targets), helps, stopping)
+    return [Finding(*each) for each in zip(decided, scores, added, strict=True)]
 
 
-def p_values(
-    items: np.ndarray, targets: Sequence[Target], *, seed: int, questions: int
-) -> Iterator[float | None]:
-    """Uncorrected p-values, with enough shuffles to allow a correction across `questions`."""
-    items = np.asarray(items, dtype=np.float32)
-    values = Features.learn(items).of(items)
-    shuffles = shuffles_for(questions)
-    for target in targets:
-        yield p_value(values, target, seed=seed, shuffles=shuffles) if target.trainable else None
+def has_skill(skill: float | None, skill_beyond: float | None) -> bool:
+    """A link that is too faint to improve predictions for new people is not `predictable`."""
+    return (skill or 0) > 0 and (skill_beyond or 0) > 0
 
 
 def decide(
-    tested: Sequence[float | None], skills: Sequence[float | None]
-) -> list[tuple[Verdict, float | None]]:
-    """Each question's verdict and corrected p-value.
-
-    A link that is too faint to beat the answer shares on new people is not `predictable`.
-    """
-    corrected = iter(holm([p for p in tested if p is not None]))
-    decided: list[tuple[Verdict, float | None]] = []
-    for p, skill in zip(tested, skills, strict=True):
-        if p is None:
-            decided.append((Verdict.TOO_FEW, None))
-            continue
-        adjusted = next(corrected)
-        found = adjusted <= ALPHA and (skill or 0) > 0
-        decided.append((Verdict.PREDICTABLE if found else Verdict.NO_EVIDENCE, adjusted))
+    evidence: Sequence[Evidence | None], helps: Sequence[bool], stopping: Stopping
+) -> list[Decision]:
+    """`helps` is `has_skill` for each question."""
+    tested = {index: each for index, each in enumerate(evidence) if each}
+    share = 1 if stopping is Stopping.FIXED else PLANNED_SHARE
+    fixed = [min(p / share, 1) for p in hommel([each.fixed_p for each in tested.values()])]
+    anytime = e_holm([each.log_e for each in tested.values()])
+    decided = [Decision(Verdict.TOO_FEW)] * len(evidence)
+    for (index, each), at_a_fixed_size, at_any_time in zip(
+        tested.items(), fixed, anytime, strict=True
+    ):
+        p, adjusted = each.fixed_p, at_a_fixed_size
+        # What could have been stopped on still holds at the planned size.
+        if stopping is Stopping.ANYTIME or (
+            stopping is Stopping.PLANNED and at_any_time < adjusted
+        ):
+            p, adjusted = anytime_p(each.log_e), at_any_time
+        found = adjusted <= ALPHA and helps[index]
+        trend = not found and at_a_fixed_size <= ALPHA and helps[index]
+        verdict = Verdict.PREDICTABLE if found else Verdict.NO_EVIDENCE
+        decided[index] = Decision(verdict, p, adjusted, trend)
     return decided

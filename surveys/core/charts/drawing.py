@@ -81,15 +81,15 @@ class Scale:
 
 
 def percent(value: float) -> str:
-    return f"{value:.0%}"
+    return f"{value:z.0%}"
 
 
 def decimal(value: float) -> str:
-    return f"{value:.2f}"
+    return f"{value:z.2f}"
 
 
 def whole(value: float) -> str:
-    return f"{value:,.0f}"
+    return f"{value:z,.0f}"
 
 
 def tone_of_trait(key: str, position: int = 0) -> str:

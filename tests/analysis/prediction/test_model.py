@@ -31,7 +31,7 @@ def test_the_regression_equals_the_textbook_average_over_its_priors():
     x = (items - items.mean(axis=0))[:, :4].astype(float)
     y = x[:, 3] * 0.5 + rng.standard_normal(40)
     y -= y.mean()
-    spectrum, typical = regression.Spectrum.of(x.T @ x, 40), np.array([0.02])
+    spectrum, typical = regression.Spectrum.of(x), np.array([0.02])
     single = regression.SINGLE_PER_STRENGTH * typical[0]
     weights, means = [], []
     for log_prior, variances in zip(

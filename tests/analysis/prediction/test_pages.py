@@ -45,10 +45,11 @@ def test_a_viewer_sees_results_but_no_person(trained, client, member, run_jobs):
     assert "being prepared" in client.get(url).text
     run_jobs("explaining")
     page = client.get(url).text
-    assert f"removes {best.live.skill:.1%} of the uncertainty" in page
+    assert f"remove {best.live.skill_beyond:.1%} of the uncertainty" in page
     for part in (
         "200 more participants",
-        "Traits against items",
+        "With trait scores",
+        "Evidence as people arrive",
         "Calibration",
         "Confusion matrix",
     ):

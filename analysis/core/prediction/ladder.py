@@ -1,0 +1,96 @@
+"""Held-out skill as predictors are added: background, then habits, then traits or items."""
+
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+
+import numpy as np
+
+from analysis.core.evaluation import splits
+from analysis.core.metrics import log_losses
+from analysis.core.prediction import live
+from analysis.core.prediction.features import Features
+from analysis.core.prediction.fitting import BACKGROUND, CONTENT, HABITS, Columns
+from analysis.core.prediction.learning_curve import SkillEstimate
+from analysis.core.prediction.sample import Sample
+from analysis.core.prediction.targets import Target
+
+# The live model stands in for the top rung if its people were at least this nearly the same.
+SAME_PEOPLE = 0.98
+# For one fold: each target's weights and answer shares, and the held-out people's features.
+Fitted = tuple[list[np.ndarray], list[np.ndarray], np.ndarray]
+
+
+class Rung(StrEnum):
+    BACKGROUND = "background"
+    HABITS = "habits"  # with the background
+    TRAITS = "traits"  # with the background and habits
+    ITEMS = "items"  # likewise
+
+
+def climb(
+    sample: Sample, targets: Sequence[Target], rungs: Sequence[Rung], folds: live.FoldModels
+) -> Iterator[tuple[int, dict[Rung, np.ndarray]]]:
+    """By the index of each target that enough people answered, each person's part in each skill.
+
+    `folds` is the live model of these targets, fitted on everyone. The rungs use its folds.
+    """
+    fold_of_row = folds.fold_of_row[sample.rows]
+    for part, members in sample.by_overlap(targets):
+        own = list(members.values())
+        is_live = (
+            part is sample
+            and not sample.background
+            and len(sample) >= SAME_PEOPLE * len(folds.fold_of_row)
+        )
+        gains = np.empty((len(own), len(rungs), len(part)), dtype=np.float32)
+        baseline = np.empty((len(own), len(part)), dtype=np.float32)
+        for train, test in splits(fold_of_row):
+            for place, rung in enumerate(rungs):
+                if rung is Rung.ITEMS and is_live:
+                    model = folds.models[fold_of_row[test[0]]]
+                    weights, shares, values = _of_live(model, list(members), part.items[test])
+                else:
+                    weights, shares, values = _fit(_columns(part, rung, train), own, train, test)
+                for at, target in enumerate(own):
+                    labels = target.labels[test]
+                    chances = live.hedged_probabilities(weights[at], shares[at], values)
+                    baseline[at, test] = -np.log(shares[at][labels])
+                    gains[at, place, test] = baseline[at, test] - log_losses(labels, chances)
+        for at, (index, target) in enumerate(members.items()):
+            skills = gains[at][:, target.answered] / baseline[at, target.answered].mean()
+            yield index, dict(zip(rungs, skills.astype(np.float64), strict=True))
+
+
+def skills_beyond(
+    sample: Sample, targets: Sequence[Target], folds: live.FoldModels
+) -> list[SkillEstimate | None]:
+    """What the items add to the background and habits. None where too few answered."""
+    added: list[SkillEstimate | None] = [None] * len(targets)
+    for index, skills in climb(sample, targets, (Rung.HABITS, Rung.ITEMS), folds):
+        added[index] = SkillEstimate.of(skills[Rung.ITEMS] - skills[Rung.HABITS])
+    return added
+
+
+def _columns(sample: Sample, rung: Rung, train: np.ndarray) -> Columns:
+    columns = {}
+    if rung is Rung.ITEMS:
+        features = Features.learn(sample.items[train])
+        columns = live.in_blocks(features.of(sample.items), features.item_count)
+    elif rung is not Rung.BACKGROUND:
+        items, columns[HABITS] = sample.habits(train)
+        if rung is Rung.TRAITS:
+            traits = items @ sample.keys
+            columns[CONTENT] = traits / np.maximum(traits[train].std(axis=0), 1e-3)
+    # Doubled, an even indicator has the variance 1, as the other columns do.
+    return columns | {BACKGROUND: 2 * sample.coded_background(train)}
+
+
+def _fit(columns: Columns, targets: list[Target], train: np.ndarray, test: np.ndarray) -> Fitted:
+    training = {block: values[train] for block, values in columns.items()}
+    held_out = np.concatenate([values[test] for values in columns.values()], axis=1)
+    return *live.fit_columns(training, targets, train), held_out
+
+
+def _of_live(model: live.LiveModel, indices: list[int], items: np.ndarray) -> Fitted:
+    weights, shares = ([each[at] for at in indices] for each in (model.weights, model.shares))
+    return weights, shares, model.features.of(items)

@@ -1,0 +1,39 @@
+"""A study's background variables, which verdicts allow for."""
+
+import numpy as np
+
+from analysis.core.prediction.background import Covariate
+from surveys.core.dataset import Dataset
+from surveys.core.questionnaire import Question, Questionnaire, Role
+from surveys.core.scores import score_of
+from surveys.core.scoring import Purpose, Scale
+
+
+def background_variables(questionnaire: Questionnaire) -> list[Question | Scale]:
+    """A background scale stands in for its items."""
+    scales = [scale for scale in questionnaire.scales if scale.purpose is Purpose.BACKGROUND]
+    in_scales = {key for scale in scales for key in scale.items}
+    asked = questionnaire.with_role(Role.DEMOGRAPHIC)
+    return [*(question for question in asked if question.key not in in_scales), *scales]
+
+
+def background_names(questionnaire: Questionnaire) -> list[str]:
+    return [_name_of(each) for each in background_variables(questionnaire)]
+
+
+def _name_of(variable: Question | Scale) -> str:
+    return variable.name if isinstance(variable, Scale) else variable.text
+
+
+def covariates(dataset: Dataset) -> list[Covariate]:
+    return [_covariate(dataset, each) for each in background_variables(dataset.questionnaire)]
+
+
+def _covariate(dataset: Dataset, variable: Question | Scale) -> Covariate:
+    if isinstance(variable, Scale):
+        return Covariate(_name_of(variable), score_of(dataset, variable), is_number=True)
+    if variable.is_number or variable.ordered:
+        return Covariate(_name_of(variable), dataset.values(variable.key), is_number=True)
+    codes = dataset.column(variable.key)
+    values = np.where(np.isin(codes, list(variable.points)), codes, np.nan)
+    return Covariate(_name_of(variable), values, is_number=False)

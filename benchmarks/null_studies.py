@@ -1,0 +1,107 @@
+"""Studies made from real answers, in which the items' content predicts nothing."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from analysis.core.prediction.background import Covariate
+from analysis.core.prediction.sample import Sample
+from analysis.core.prediction.targets import MISSING, Target
+from benchmarks.prediction_problems import Problem
+
+Rng = np.random.Generator
+# Draws the column, from 0 to 4, that one person ticks for each of so many questions.
+Style = Callable[[int, Rng], np.ndarray]
+PATTERNS = ([0, 1, 2, 3, 4], [0, 1, 2, 3, 4, 3, 2, 1], [0, 4], [1, 3], [4, 3, 2, 1, 0], [2, 3])
+
+
+@dataclass(frozen=True)
+class NullStudy:
+    items: np.ndarray
+    targets: list[Target]
+    background: list[Covariate] = field(default_factory=list)
+
+    def sample(self, people: int | None = None) -> Sample:
+        """As it stood when this many people had answered."""
+        return Sample.everyone(self.items, self.background).take(slice(people))
+
+
+def answers_of(problem: Problem, rows: np.ndarray) -> list[Target]:
+    return [target.take(rows) for target in problem.targets]
+
+
+def unlinked(problem: Problem, people: int, rng: Rng) -> NullStudy:
+    """Each person's items are paired with someone else's answers."""
+    mine, theirs = (rng.permutation(len(problem.items))[:people] for _ in range(2))
+    return NullStudy(problem.items[mine], answers_of(problem, theirs))
+
+
+def with_gaps(problem: Problem, people: int, rng: Rng) -> NullStudy:
+    """As `unlinked`, but those who are high on some item skip a question three times as often."""
+    study = unlinked(problem, people, rng)
+    for target in study.targets:
+        item = study.items[:, rng.integers(study.items.shape[1])]
+        chance = np.where(item > np.nanmean(item), 0.3, 0.1)
+        target.labels[rng.random(people) < chance] = MISSING
+    return study
+
+
+def habits_only(problem: Problem, people: int, rng: Rng) -> NullStudy:
+    """Each person's answers are shuffled among their items."""
+    rows = rng.permutation(len(problem.items))[:people]
+    return NullStudy(rng.permuted(problem.items[rows], axis=1), answers_of(problem, rows))
+
+
+def with_agreement(problem: Problem, people: int, rng: Rng) -> NullStudy:
+    """As `unlinked`, but each person's items and answers shift alike, by an SD of 0.25 points."""
+    study, shift = unlinked(problem, people, rng), rng.normal(0, 0.25, people)
+
+    def shifted(values: np.ndarray) -> np.ndarray:
+        moved = np.floor(values + shift + rng.random(values.shape))
+        return np.clip(moved, np.nanmin(values), np.nanmax(values))
+
+    for target in study.targets:
+        moved = shifted(np.where(target.answered, target.labels, np.nan))
+        target.labels[:] = np.nan_to_num(moved, nan=MISSING)
+    return replace(study, items=np.transpose([shifted(item) for item in study.items.T]))
+
+
+def background_only(problem: Problem, people: int, rng: Rng, *, name: str) -> NullStudy:
+    """Answers are swapped among people who have the same value of a background variable."""
+    covariate = problem.background[name]
+    groups = np.nan_to_num(covariate.values, nan=-1)
+    theirs = np.empty(len(groups), dtype=int)
+    theirs[np.argsort(groups)] = np.lexsort([rng.random(len(groups)), groups])
+    rows = rng.permutation(len(groups))[:people]
+    return NullStudy(problem.items[rows], answers_of(problem, theirs[rows]), [covariate.take(rows)])
+
+
+def with_careless(problem: Problem, people: int, rng: Rng, *, style: Style) -> NullStudy:
+    """As `unlinked`, but one person in 15 answers the items and questions in this style."""
+    study, count = unlinked(problem, people, rng), problem.items.shape[1]
+    highest = np.nanmax(problem.items, axis=0)
+    for person in rng.permutation(people)[: people // 15]:
+        ticked = style(count + len(study.targets), rng)
+        study.items[person] = np.minimum(ticked[:count] + 1, highest)
+        for target, column in zip(study.targets, ticked[count:], strict=True):
+            target.labels[person] = min(column, len(target.groups) - 1)
+    return study
+
+
+def straight(count: int, rng: Rng) -> np.ndarray:
+    return np.full(count, rng.integers(5))
+
+
+def at_random(count: int, rng: Rng) -> np.ndarray:
+    return rng.integers(5, size=count)
+
+
+def patterned(count: int, rng: Rng) -> np.ndarray:
+    return np.resize(PATTERNS[rng.integers(len(PATTERNS))], count)
+
+
+def with_slips(count: int, rng: Rng) -> np.ndarray:
+    """A straight line or a pattern, with one answer in five at random."""
+    regular = (straight, patterned)[rng.integers(2)](count, rng)
+    return np.where(rng.random(count) < 0.2, at_random(count, rng), regular)

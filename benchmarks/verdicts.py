@@ -1,0 +1,160 @@
+"""The verdicts' false findings, power, stability and speed, and the planner's promise."""
+
+import argparse
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from scipy.stats import binomtest
+
+from analysis.core.prediction.planning import people_needed
+from analysis.core.prediction.sample import Sample
+from analysis.core.prediction.significance import weigh_evidence
+from analysis.core.prediction.targets import MISSING, Target
+from analysis.core.prediction.verdicts import Stopping, Verdict, decide, judge
+from benchmarks import null_studies as nulls
+from benchmarks import prediction_problems as problems
+from benchmarks.harness import cpu_seconds, print_table
+from benchmarks.null_studies import NullStudy, Rng
+from benchmarks.prediction_problems import Problem
+
+PEOPLE = 300
+LOOKS = range(30, PEOPLE + 1, 10)
+Row = Sequence[object]
+Maker = Callable[[Problem, int, Rng], NullStudy]
+NULLS: list[tuple[str, Maker, str, int]] = [
+    ("No link", nulls.unlinked, "young-people", PEOPLE),
+    ("No link", nulls.unlinked, "grit", 40),
+    ("No link", nulls.unlinked, "grit", 2000),
+    ("No link; a fifth of the answers missing", nulls.with_gaps, "young-people", PEOPLE),
+    ("Only habits remain", nulls.habits_only, "young-people", PEOPLE),
+    ("Only habits remain", nulls.habits_only, "grit", 2000),
+    ("A habit of agreeing is added", nulls.with_agreement, "young-people", PEOPLE),
+    ("A habit of agreeing is added", nulls.with_agreement, "grit", PEOPLE),
+    *(
+        (name, partial(nulls.with_careless, style=style), "young-people", PEOPLE)
+        for name, style in [
+            ("20 tick one column", nulls.straight),
+            ("20 follow a pattern", nulls.patterned),
+            ("20 do either, with slips", nulls.with_slips),
+            ("20 answer at random", nulls.at_random),
+        ]
+    ),
+    ("20 answer at random", partial(nulls.with_careless, style=nulls.at_random), "grit", PEOPLE),
+    ("Gender alone", partial(nulls.background_only, name="gender"), "young-people", PEOPLE),
+    ("Gender alone", partial(nulls.background_only, name="gender"), "young-people", 1000),
+    ("Age alone", partial(nulls.background_only, name="age"), "grit", 1000),
+]
+
+
+def passing(everyone: Sample, targets: Sequence[Target], *tests: Stopping) -> list[np.ndarray]:
+    """What passes each test. A verdict also asks for skill, so it errs no more often."""
+    evidence = weigh_evidence(everyone.informative, targets)
+    return [
+        np.array([each.verdict for each in decide(evidence, [True] * len(targets), test)])
+        == Verdict.PREDICTABLE
+        for test in tests
+    ]
+
+
+def rate(erred: Sequence[bool]) -> str:
+    interval = binomtest(int(sum(erred)), len(erred)).proportion_ci()
+    return f"{np.mean(erred):.1%} ({interval.low:.1%} to {interval.high:.1%})"
+
+
+def false_findings(studies: int) -> Iterator[Row]:
+    yield "Study", "Data", "People", "Any false finding (95% interval)"
+    loaded = {name: load() for name, load in problems.HELD_BACK.items()}
+    for row, (name, make, data, people) in enumerate(NULLS):
+        made = (make(loaded[data], people, np.random.default_rng([s, row])) for s in range(studies))
+        erred = [passing(each.sample(), each.targets, Stopping.FIXED)[0].any() for each in made]
+        yield name, data, people, rate(erred)
+
+
+def watching(studies: int) -> Iterator[Row]:
+    yield "Data", "A finding at some look", "Or at the planned size"
+    for name, load in problems.HELD_BACK.items():
+        problem, at_a_look, at_the_end = load(), [], []
+        for seed in range(studies):
+            study = nulls.unlinked(problem, PEOPLE, np.random.default_rng([seed, 80]))
+            looks = (passing(study.sample(n), study.targets, Stopping.ANYTIME) for n in LOOKS)
+            at_a_look.append(any(found.any() for (found,) in looks))
+            at_the_end.append(passing(study.sample(), study.targets, Stopping.PLANNED)[0].any())
+        yield name, rate(at_a_look), rate(np.logical_or(at_a_look, at_the_end).tolist())
+
+
+def real_findings(studies: int) -> Iterator[Row]:
+    yield "young-people, 300 at random", "Mean", "Least", "Most"
+    problem, counts = problems.young_people(), []
+    for seed in range(studies):
+        rows = np.random.default_rng([seed, 81]).permutation(len(problem.items))[:PEOPLE]
+        plain, targets = Sample.everyone(problem.items[rows]), nulls.answers_of(problem, rows)
+        known = replace(plain, background=[one.take(rows) for one in problem.background.values()])
+        fixed, again, beyond = (
+            np.array([each.verdict for each in judge(sample, targets, seed=folds)])
+            == Verdict.PREDICTABLE
+            for sample, folds in ((plain, 0), (plain, 1), (known, 0))
+        )
+        watched = passing(plain, targets, Stopping.PLANNED, Stopping.ANYTIME)
+        found = [fixed, *(each & fixed for each in watched), beyond, fixed != again]
+        counts.append(np.sum(found, axis=1))
+    names = ("Fixed test", "At a planned size", "Watching", "Beyond age and gender", "Seed flips")
+    for name, column in zip(names, np.transpose(counts), strict=True):
+        yield name, f"{column.mean():.1f}", column.min(), column.max()
+
+
+def planning(studies: int) -> Iterator[Row]:
+    """One of 67 five-point questions depends on one of the five traits, in `big5`'s items."""
+    yield "Correlation", "People advised", "Found"
+    items = np.nan_to_num(problems.big5(lambda _: True, lambda _: False).items, nan=3)
+    scales = [part - part.mean(axis=0) for part in np.split(items, 5, axis=1)]
+    traits = [part @ np.sign(np.corrcoef(part.T)[0]) for part in scales]
+    for correlation in (0.15, 0.2, 0.3):
+        people, found = people_needed(correlation, questions=67, traits=5), []
+        for seed in range(studies):
+            rng = np.random.default_rng([seed, 82])
+            rows = rng.permutation(len(items))[:people]
+            # Cutting a normal leaning into five points keeps 95% of its correlation.
+            cause, strength = traits[seed % 5][rows], correlation / 0.95
+            targets = problems.planted([cause], strength, questions=67, rng=rng)
+            found.append(passing(Sample.everyone(items[rows]), targets, Stopping.PLANNED)[0][0])
+        yield correlation, people, rate(found)
+
+
+def speed(studies: int) -> Iterator[Row]:
+    """On simulated people, with five traits behind the items and questions."""
+    yield "People", "Items", "Questions", "Answers missing", "CPU time"
+    rng = np.random.default_rng(83)
+    for people, items, questions, missing in [
+        (300, 50, 67, 0),
+        (1000, 50, 67, 0),
+        (1000, 500, 134, 0.2),
+        (1000, 1200, 700, 0),
+    ]:
+        traits = list(rng.standard_normal((5, people)))
+        rated = problems.planted(traits * items, 0.6, questions=items, rng=rng)
+        points = np.transpose([each.labels for each in rated]) * rng.choice([-1, 1], items)
+        targets = problems.planted(traits * questions, 0.3, questions=questions, rng=rng)
+        for target in targets:
+            target.labels[rng.random(people) < missing] = MISSING
+        work = partial(judge, Sample.everyone(points % 5), targets, seed=0)
+        yield people, items, questions, f"{missing:.0%}", f"{cpu_seconds(work, repeats=1):.1f} s"
+
+
+def main() -> None:
+    parts = {
+        part.__name__.replace("_", "-"): part
+        for part in (false_findings, watching, real_findings, planning, speed)
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts)
+    parser.add_argument("--studies", type=int, default=10)
+    options = parser.parse_args()
+    for name in [options.only] if options.only else parts:
+        rows = parts[name](options.studies)
+        print_table(list(map(str, next(rows))), rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,152 @@
+"""Verdicts in a stored study: its background, how it ended, and planning its size."""
+
+import io
+from datetime import timedelta
+
+import numpy as np
+import pytest
+from django.urls import reverse
+from django.utils import timezone
+
+from analysis.core.prediction.planning import people_needed
+from analysis.exports.bundle_reading import import_bundle
+from analysis.exports.bundle_writing import export_bundle
+from analysis.exports.report import render_report
+from analysis.jobs import kinds
+from analysis.jobs.state import job_state
+from analysis.prediction.plans import stopping_of
+from analysis.prediction.results import results_frame
+from surveys.core.instruments import load_template
+from surveys.core.questionnaire import Option, Question, Role
+from surveys.core.scoring import Purpose, Variable
+from surveys.fieldwork.lifecycle import apply_schedules, close_study, open_study
+from surveys.fieldwork.simulation import add_simulated
+from surveys.models import MemberRole, Response, Study
+from surveys.studies.queries import current_scoring
+from surveys.studies.scoring import store_scoring
+from surveys.studies.services import change_settings, create_study
+
+PEOPLE = 200
+PLAN = "/studies/s/field/plan/"
+
+
+@pytest.fixture
+def study(owner):
+    form = load_template("persense")
+    two = [Option(code=1, label="No"), Option(code=2, label="Yes")]
+    added = [
+        Question(key="vote", text="Left?", topic="politics", options=two),
+        Question(key="party", text="Parties?", topic="leisure", options=two),
+        Question(key="club", text="In a <club>?", topic="leisure", options=two, role="demographic"),
+    ]
+    questionnaire = form.replace(questions=(*form.with_role(Role.ITEM), *added))
+    return create_study(slug="s", questionnaire=questionnaire, owner=owner, state=Study.State.OPEN)
+
+
+def field(study):
+    """`vote` copies a voting item, and `party` follows `club`, which follows extraversion."""
+    add_simulated(study=study, people=PEOPLE, careless=0)
+    asked, rng = study.versions.get().questionnaire, np.random.default_rng(0)
+    people = list(study.responses.order_by("id"))
+    for number, person in enumerate(people):
+        codes = list(person.answers[:50]) if number >= 3 else [number + 1] * 50
+        codes[asked.positions["neo_O3"]] = int(rng.integers(1, 6)) if number >= 3 else codes[0]
+        club = sum(codes[asked.positions[f"neo_E{n}"]] for n in range(1, 6)) > 16
+        vote = codes[asked.positions["neo_O3"]] > 3
+        person.answers = bytes([*codes, 1 + vote, 1 + (club ^ (rng.random() < 0.1)), 1 + club])
+    Response.objects.bulk_update(people, ["answers"])
+    now = timezone.now()
+    study.responses.update(source=Response.Source.SURVEY, started_at=now, finished_at=now)
+    Study.objects.update(has_simulated=False)
+    study.refresh_from_db()
+
+
+def set_purpose(study, key, purpose):
+    scoring = current_scoring(study)
+    variables = scoring.variables | {key: Variable(purpose=purpose)}
+    store_scoring(study=study, scoring=scoring.replace(variables=variables), user=None)
+
+
+def test_pages_say_what_explains_a_link_away(study, owner_client, run_jobs):
+    field(study)
+    run_jobs("live")
+    run_jobs("explaining")
+    results = results_frame(study)
+    assert list(results["verdict"]) == ["no evidence"] * 2
+    assert results["skill_beyond"].max() < 0.02 < 0.1 < results["skill"].min()
+    vote, party = (
+        owner_client.get(reverse("question", args=["s", key])).text for key in ("vote", "party")
+    )
+    assert "explained by items that ask the same thing" in vote
+    assert "leave them out. Skill and accuracy include them" in vote
+    assert "explained by the background, chiefly “In a &lt;club&gt;?”" in party
+    listing, report = owner_client.get("/studies/s/questions/").text, render_report(study)
+    assert "Explained by the background" in listing
+    assert "The background was: “In a &lt;club&gt;?”" in report
+    for text in (listing, report, owner_client.get(reverse("quality", args=["s"])).text):
+        assert "3 analysed people gave one answer or one pattern" in text
+
+
+def test_changing_the_background_after_answers_is_exploratory(study, owner_client, run_jobs):
+    set_purpose(study, "vote", Purpose.BACKGROUND)
+    field(study)
+    set_purpose(study, "club", Purpose.OUTCOME)
+    run_jobs("live")
+    party = results_frame(study).iloc[0]
+    assert (party["verdict"], party["standing"]) == ("predictable", "exploratory")
+    page = owner_client.get(reverse("question", args=["s", "party"])).text
+    assert "background variables were changed" in page
+    assert "&lt;\N{NO-BREAK SPACE}0.001" in page
+    set_purpose(study, "club", Purpose.BACKGROUND)
+    run_jobs("live")
+    party = results_frame(study).iloc[0]
+    assert (party["verdict"], party["standing"]) == ("no evidence", "provisional")
+
+
+def test_only_a_size_fixed_beforehand_earns_the_fixed_test(study, owner, run_jobs):
+    change_settings(study=study, user=None, target_completes=PEOPLE)
+    field(study)
+    run_jobs("live")
+    assert set(results_frame(study)["stopping"]) == {"anytime"}
+    apply_schedules()
+    assert job_state(kinds.TRAIN_LIVE, study).stale
+    run_jobs("live")
+    assert set(results_frame(study)["stopping"]) == {"planned"}
+    study.refresh_from_db()
+    bundle = io.BytesIO(b"".join(export_bundle(study=study, user=owner).content))
+    assert stopping_of(import_bundle(file=bundle, slug="copy")[0]) == "planned"
+
+    change_settings(study=study, user=None, target_completes=PEOPLE + 50)
+    assert stopping_of(study) == "planned"
+    open_study(study=study, user=None)
+    close_study(study=study, user=None)
+    assert stopping_of(study) == "anytime"
+    study.responses.update(source=Response.Source.IMPORTED)
+    assert stopping_of(study) == "fixed"
+
+
+def test_a_target_lowered_to_stop_early_is_no_plan(study):
+    change_settings(study=study, user=None, target_completes=1000)
+    field(study)
+    study.responses.update(finished_at=timezone.now() - timedelta(seconds=1))
+    change_settings(study=study, user=None, target_completes=PEOPLE)
+    apply_schedules()
+    study.refresh_from_db()
+    assert (study.closed_at_target, stopping_of(study)) == (True, "anytime")
+
+
+def test_the_planned_size_can_be_made_the_target(study, client, owner, member):
+    people = people_needed(0.3, questions=2, traits=5)
+    client.force_login(member(study, MemberRole.ANALYST))
+    page = client.get(PLAN, {"correlation": 0.3}).text
+    assert f"{people} people</strong> give an 80% chance" in page
+    assert "the target</button>" not in page
+    for bad in ("0", "nan", "x", ""):
+        assert client.get(PLAN, {"correlation": bad}).context["people"] is None
+    client.force_login(owner)
+    client.post(PLAN, {"people": people})
+    assert "not a number" in client.post(PLAN, {"people": "-1"}, follow=True).text
+    field(study)
+    assert "too late" in client.post(PLAN, {"people": 900}, follow=True).text
+    study.refresh_from_db()
+    assert study.target_completes == people
