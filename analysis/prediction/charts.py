@@ -108,6 +108,9 @@ def confusion_of(title: str, pools: Pools, counts: list[list[int]], floor: int =
     summary = _("Rows are what people answered, and columns are the held-out predictions.")
     if len(names) < len(counts):
         summary += " " + _("Answers are pooled here, so a guess on the diagonal may be wrong.")
+    cells = [blanked(row, floor) for row in (pools.members.T @ counts @ pools.members).tolist()]
+    if any(None in row for row in cells):
+        summary += " " + _("Blank cells hold, or would give away, fewer than %d people.") % floor
     # Columns are too narrow for wording, so they carry the rows' letters or numbers.
     if max(map(len, names)) <= 3:
         rows = columns = names
@@ -119,7 +122,7 @@ def confusion_of(title: str, pools: Pools, counts: list[list[int]], floor: int =
         summary,
         rows,
         columns,
-        [blanked(row, floor) for row in (pools.members.T @ counts @ pools.members).tolist()],
+        cells,
         form=charts.whole,
         corner=_("Answered ↓ Guessed →"),
         label_characters=18,

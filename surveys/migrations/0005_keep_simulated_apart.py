@@ -1,8 +1,10 @@
+from typing import Any
+
 from django.db import migrations
 from django.db.models import F
 
 
-def keep_simulated_apart(apps, schema_editor):
+def keep_simulated_apart(apps: Any, schema_editor: Any) -> None:
     """Mark the demo. Where a study holds real and simulated people, analyse only one group.
 
     The other group is excluded as a reviewer would exclude it, so nothing is lost.
