@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.forms.utils import pretty_name
 from django.utils.translation import gettext_lazy
 
 from surveys.core.changes import Difference, compare
@@ -42,4 +43,4 @@ def changes_between(before: Questionnaire, after: Questionnaire) -> dict[str, An
 
 
 def named(differences: list[Difference]) -> list[tuple[Any, Difference]]:
-    return [(FIELD_NAMES[one.field], one) for one in differences]
+    return [(FIELD_NAMES.get(one.field, pretty_name(one.field)), one) for one in differences]
