@@ -19,7 +19,7 @@ from analysis.models.imports import Upload
 from analysis.models.praise import CorpusFile
 from surveys.fieldwork.lifecycle import apply_schedules
 from surveys.models import Study
-from surveys.studies import erasure
+from surveys.studies import erasure, staging
 from surveys.studies.retention import apply_retention
 from surveys.studies.revisions import lock_study
 from surveys.web.sent_forms import forget_old_forms
@@ -77,6 +77,8 @@ def tidy() -> None:
     # The corpora of a deleted account.
     if CorpusFile.objects.filter(corpus=None).exclude(state=CorpusFile.State.ARRIVING).exists():
         runner.enqueue(kinds.CLEAR_CORPUS, subject="")
+    if staging.was_interrupted():
+        runner.enqueue(kinds.CLEAR_LEFTOVERS, subject="")
     drop_erased_from_failed_jobs()
 
 

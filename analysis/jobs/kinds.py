@@ -22,6 +22,8 @@ class JobKind:
     # Takes the Job, computes, and stores its results inside `runner.finishing(job)`.
     function: str
     lane: Lane = Lane.BULK
+    # Its cost grows with the square of a study's width; see analysis.jobs.lanes.
+    fits_live_model: bool = False
     # If set, each change to a study queues the job, to start this many seconds later.
     after_change: float | None = None
     # A study's stored results, oldest first. Each row has the `revision` it was computed from.
@@ -70,18 +72,23 @@ TRAIN_LIVE = register(
     "live.train_live",
     "analysis.prediction.live.train_live",
     lane=Lane.QUICK,
+    fits_live_model=True,
     after_change=0,
     results=_finished_runs(Run.Kind.LIVE),
     on_erasure="analysis.training.erasure.drop_results_with_erased",
 )
 EXPLAIN = register(
-    "explaining.explain_study", "analysis.prediction.explaining.explain_study", after_change=3
+    "explaining.explain_study",
+    "analysis.prediction.explaining.explain_study",
+    fits_live_model=True,
+    after_change=3,
 )
 REFRESH_SUMMARIES = register("summaries.refresh", "analysis.jobs.summaries.refresh", after_change=0)
 SUMMARISE = register("summaries.for_page", "analysis.jobs.summaries.summarise_for_page")
 TRAIN_UNFILTERED = register(
     "unfiltered.train_on_everyone",
     "analysis.quality.unfiltered.train_on_everyone",
+    fits_live_model=True,
     after_change=10,
     results=lambda study: UnfilteredHeadline.objects.filter(study=study),
 )
@@ -110,6 +117,7 @@ PREVIEW_UPLOAD = register(
 IMPORT_UPLOAD = register(
     "imports.import_upload", "analysis.uploads.services.import_upload", lane=Lane.QUICK
 )
+CLEAR_LEFTOVERS = register("imports.clear_leftovers", "analysis.uploads.services.clear_leftovers")
 
 TRAIN_TEXT = register("text_training.train", "analysis.text.training.train")
 PLAN_TEXT = register(

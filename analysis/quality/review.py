@@ -73,7 +73,9 @@ def listed_ids(study: Study, name: str, *, assessed: bool = True) -> QuerySet:
     people = {
         "flagged": finished.filter(passed_checks=False, review=Response.Review.NONE),
         "excluded": finished.filter(included=False).order_by("included", "-id"),
-        "reviewed": study.responses.exclude(review=Response.Review.NONE).order_by("review", "-id"),
+        "reviewed": responses.counted(study)
+        .exclude(review=Response.Review.NONE)
+        .order_by("review", "-id"),
         "everyone": finished,
     }
     return people[name].values_list("id", flat=True)

@@ -25,10 +25,12 @@ from surveys.importing.services import (
     PreparedImport,
     check_may_publish,
     prepare_import,
+    staged,
     store_import,
 )
 from surveys.importing.summary import summarise
 from surveys.models import Study
+from surveys.studies import staging
 
 # Someone is waiting, so files up to this size use the quick lane, ahead of training jobs.
 QUICK_UP_TO = 25 * MEGABYTE
@@ -114,12 +116,17 @@ def import_upload(job: Job) -> None:
             stored.update(summary=summary)
         return
     runner.report(job, 0.6, f"Storing {len(prepared.new_responses):,} people")
-    with runner.finishing(job):
-        outcome: dict[str, Any] = dict(vars(store_import(prepared=prepared, user=upload.user)))
+    with staged(prepared=prepared, user=upload.user) as ready, runner.finishing(job):
+        outcome: dict[str, Any] = dict(vars(store_import(prepared=ready, user=upload.user)))
         study = outcome.pop("study")
         outcome["notes"] = worded_for_page(outcome["notes"])
         stored.update(study=study, outcome=outcome, preview=None, summary=None, choices={})
         UploadContent.objects.filter(upload=upload).delete()
+
+
+def clear_leftovers(job: Job) -> None:
+    """Finish undoing a large import, or deleting a large study, after a crash."""
+    staging.clear_leftovers()
 
 
 def _check(upload: Upload, source: Source) -> tuple[PreparedImport | None, dict[str, Any]]:

@@ -1,6 +1,6 @@
 """Storing the people of a converted table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from django.db.models import Max
 from surveys.core.importing.conversion import Batch
 from surveys.core.questionnaire import Role, scored
 from surveys.models import Identity, Response, Study, TextSample, Version
+from surveys.studies import staging
 from surveys.studies.bulk import insert_rows, stored_json, stored_moments, stored_rows
 from surveys.studies.inclusion import judged_columns, mark_complete
 
@@ -26,11 +27,11 @@ class NewResponses:
             "status": batch.statuses[rows].tolist(),
             "source": source.tolist(),
             "included": complete.tolist(),
-            "started_at": stored_moments(self._of(batch.started)),
+            "started_at": stored_moments(_at(rows, batch.started)),
             "finished_at": stored_moments(
                 (
                     at if done else None
-                    for at, done in zip(self._of(batch.finished), complete, strict=True)
+                    for at, done in zip(_at(rows, batch.finished), complete, strict=True)
                 ),
             ),
         }
@@ -50,27 +51,33 @@ class NewResponses:
 
     def insert(self, version: Version) -> None:
         """Call in a transaction that holds the study's lock."""
-        study_id = version.study_id
         before = Response.objects.aggregate(last=Max("id"))["last"] or 0
-        constants = {"study_id": study_id, "version_id": version.pk, "token": None, "order_seed": 0}
-        insert_rows(Response, self.columns, **constants)
-        if not (self.batch.ids or self.batch.texts):
-            return
-        added = Response.objects.filter(pk__gt=before, version=version, token=None).order_by("id")
-        ids = list(added.values_list("id", flat=True))
+        _insert_responses(self.columns, version.study_id, version)
+        if self.batch.ids or self.batch.texts:
+            added = Response.objects.filter(pk__gt=before, version=version, token=None)
+            ids = list(added.order_by("id").values_list("id", flat=True))
+            self._insert_ids_and_texts(self.rows, ids, version.study_id)
+
+    def inserting(self, ids: range, study_id: int, version: Version) -> Iterator[None]:
+        """As `insert`, in steps and under reserved IDs."""
+        for start in range(0, len(self), staging.ROWS_PER_STEP):
+            step = slice(start, start + staging.ROWS_PER_STEP)
+            columns = {name: values[step] for name, values in self.columns.items()}
+            _insert_responses({"id": ids[step], **columns}, study_id, version)
+            self._insert_ids_and_texts(self.rows[step], list(ids[step]), study_id)
+            yield
+
+    def _insert_ids_and_texts(self, rows: np.ndarray, ids: list[int], study_id: int) -> None:
         if self.batch.ids:
-            insert_rows(Identity, self._identities(ids), study_id=study_id)
+            insert_rows(Identity, self._identities(rows, ids), study_id=study_id)
         for key, texts in self.batch.texts.items():
-            written = _filled({"response_id": ids, "text": self._of(texts)}, "text")
+            written = _filled({"response_id": ids, "text": _at(rows, texts)}, "text")
             insert_rows(TextSample, written, question_key=key)
 
-    def _of(self, values: Sequence[Any]) -> list[Any]:
-        return [values[row] for row in self.rows.tolist()]
-
-    def _identities(self, ids: list[int]) -> dict[str, list[Any]]:
-        columns = {"response_id": ids, "external_id": self._of(self.batch.ids)}
+    def _identities(self, rows: np.ndarray, ids: list[int]) -> dict[str, list[Any]]:
+        columns = {"response_id": ids, "external_id": _at(rows, self.batch.ids)}
         if details := self.batch.details:
-            people = zip(*map(self._of, details.values()), strict=True)
+            people = zip(*(_at(rows, values) for values in details.values()), strict=True)
             each = (dict(zip(details, person, strict=True)) for person in people)
             columns["details"] = stored_json(each)
         return _filled(columns, "external_id")
@@ -104,6 +111,14 @@ def finish_partials(batch: Batch, response_ids: Mapping[int, int], version: Vers
                 response.texts.update_or_create(
                     question_key=key, number=0, defaults={"text": texts[row]}
                 )
+
+
+def _insert_responses(columns: Mapping[str, Sequence[Any]], study: int, version: Version) -> None:
+    insert_rows(Response, columns, study_id=study, version_id=version.pk, token=None, order_seed=0)
+
+
+def _at(rows: np.ndarray, values: Sequence[Any]) -> list[Any]:
+    return [values[row] for row in rows.tolist()]
 
 
 def _filled(columns: dict[str, list[Any]], name: str) -> dict[str, list[Any]]:

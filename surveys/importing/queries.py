@@ -66,7 +66,8 @@ def returning_people(study: Study | None, batch: Batch, plan: Plan) -> Returning
     known, changed = np.zeros((2, len(batch)), dtype=bool)
     if study is None:
         return Returning(known, changed, {})
-    identities = dict(study.identities.values_list("external_id", "response_id"))
+    stored_ids = study.identities.exclude(response__id__range=responses.STAGED_IDS)
+    identities = dict(stored_ids.values_list("external_id", "response_id"))
     matches = _by_id(batch.ids, identities) if batch.ids else np.full(len(batch), NEW)
     by_id = matches != NEW
     known |= by_id

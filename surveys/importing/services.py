@@ -1,7 +1,8 @@
 """Importing a table: all the work first, then one short transaction."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 from django.conf import settings
@@ -20,8 +21,8 @@ from surveys.core.tables.columns import list_names
 from surveys.importing.people import NewResponses, finish_partials
 from surveys.importing.queries import Returning, import_destination, returning_people
 from surveys.models import ImportedFile, MemberRole, Study, Version
-from surveys.studies import audit, responses
-from surveys.studies.queries import current_version
+from surveys.studies import audit, responses, staging
+from surveys.studies.queries import current_version, unused_slug
 from surveys.studies.revisions import lock_study, mark_changed
 from surveys.studies.scoring import store_scoring
 from surveys.studies.services import create_study
@@ -49,6 +50,8 @@ class PreparedImport:
     fingerprint: dict[str, object]
     # The study's state during preparation, to detect a change before storing.
     seen: tuple[object, ...]
+    # Set by `staged`, if it has already written the new responses under this version.
+    staged_in: Version | None = None
 
 
 class StudyChanged(InputError):
@@ -71,7 +74,8 @@ def import_table(
             source=source, plan=plan, file_name=file_name, study=study, slug=slug, name=name
         )
         try:
-            return store_import(prepared=prepared, user=user)
+            with staged(prepared=prepared, user=user) as ready:
+                return store_import(prepared=ready, user=user)
         except StudyChanged:
             continue
 
@@ -99,22 +103,37 @@ def prepare_import(
     return PreparedImport(slug, study, file_name, batch, returning, new_responses, digests, seen)
 
 
+@contextmanager
+def staged(*, prepared: PreparedImport, user: User | None) -> Iterator[PreparedImport]:
+    """Write a large import out of sight. It is undone unless the block calls `store_import`."""
+    if prepared.study and prepared.study.staged_imports.exists():
+        staging.clear_leftovers()
+    if not staging.needs_turns(len(prepared.new_responses)):
+        yield prepared
+        return
+    with staging.out_of_sight():
+        with transaction.atomic():
+            _lock_unchanged(prepared)
+            version = _version_to_stage_in(prepared, user)
+            study = prepared.study or version.study
+            ids = staging.reserve_ids(study, len(prepared.new_responses))
+        staging.in_turns(prepared.new_responses.inserting(ids, study.pk, version))
+        yield replace(prepared, staged_in=version)
+
+
 @transaction.atomic
 def store_import(*, prepared: PreparedImport, user: User | None = None) -> ImportResult:
     batch, returning, new_responses = prepared.batch, prepared.returning, prepared.new_responses
-    # The lock makes imports into one study run one at a time.
-    if prepared.study:
-        lock_study(prepared.study)
-    if _state(prepared.slug) != prepared.seen:
-        raise StudyChanged("The study changed during the import, so nothing was added. Try again.")
-    study = prepared.study or create_study(
-        slug=prepared.slug, questionnaire=batch.questionnaire, owner=user, state=Study.State.CLOSED
-    )
+    _lock_unchanged(prepared)
+    study = prepared.study or _new_study(prepared, user)
     notes = import_notes(prepared)
     if len(new_responses) or returning.finished:
-        version = _version_for(study, batch.questionnaire, user, notes)
+        version = _version_for(study, batch.questionnaire, user, notes, prepared.staged_in)
         store_scoring(study=study, scoring=batch.questionnaire.scoring, user=user)
-        new_responses.insert(version)
+        if prepared.staged_in:
+            study.staged_imports.all().delete()
+        else:
+            new_responses.insert(version)
         finish_partials(batch, returning.finished, version)
         if batch.simulated.any():
             Study.objects.filter(pk=study.pk).update(has_simulated=True)
@@ -145,6 +164,38 @@ def check_may_publish(*, study: Study, user: User | None) -> None:
         )
 
 
+def _lock_unchanged(prepared: PreparedImport) -> None:
+    # The lock makes imports into one study run one at a time.
+    if prepared.study:
+        lock_study(prepared.study)
+    if _state(prepared.slug) != prepared.seen:
+        raise StudyChanged("The study changed during the import, so nothing was added. Try again.")
+
+
+def _new_study(prepared: PreparedImport, user: User | None) -> Study:
+    if prepared.staged_in:
+        return staging.show(prepared.staged_in.study, prepared.slug)
+    questionnaire = prepared.batch.questionnaire
+    return create_study(
+        slug=prepared.slug, questionnaire=questionnaire, owner=user, state=Study.State.CLOSED
+    )
+
+
+def _version_to_stage_in(prepared: PreparedImport, user: User | None) -> Version:
+    """The version that `_version_for` will choose. A hidden study holds it, if it is new."""
+    questionnaire = prepared.batch.questionnaire
+    if study := prepared.study:
+        if (current := current_version(study)) is None:
+            return study.versions.get()
+        if current.questionnaire.as_stored() == questionnaire.as_stored():
+            return current
+        holder = create_study(slug=unused_slug("import"), questionnaire=questionnaire)
+    else:
+        holder = _new_study(prepared, user)
+    staging.hide(holder)
+    return holder.versions.get()
+
+
 def _state(slug: str) -> tuple[object, ...]:
     study = Study.objects.filter(slug=slug)
     return (
@@ -156,7 +207,11 @@ def _state(slug: str) -> tuple[object, ...]:
 
 
 def _version_for(
-    study: Study, questionnaire: Questionnaire, user: User | None, notes: list[Note]
+    study: Study,
+    questionnaire: Questionnaire,
+    user: User | None,
+    notes: list[Note],
+    staged_in: Version | None,
 ) -> Version:
     """The published version that has this questionnaire, which may be a new one."""
     now = timezone.now()
@@ -175,7 +230,10 @@ def _version_for(
     study.versions.filter(published_at=None).update(number=F("number") + 1)
     number = current.number + 1
     notes.append(f"The file has new columns or options, so the study is now at version {number}.")
-    return study.versions.create(number=number, definition=definition, published_at=now)
+    version = staged_in or Version(definition=definition)
+    version.study, version.number, version.published_at = study, number, now
+    version.save()
+    return version
 
 
 def _check_draft(current: Questionnaire, imported: Questionnaire, draft: Questionnaire) -> None:

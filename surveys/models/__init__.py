@@ -1,5 +1,5 @@
 from surveys.models.accounts import UnconfirmedAddress
-from surveys.models.imports import ImportedFile
+from surveys.models.imports import ImportedFile, StagedImport
 from surveys.models.invitations import Invitation
 from surveys.models.responses import Identity, Response, TextSample, WithdrawnId
 from surveys.models.scoring import ScoringVersion
@@ -18,6 +18,7 @@ __all__ = [
     "Response",
     "ScoringVersion",
     "SentForm",
+    "StagedImport",
     "Study",
     "TextSample",
     "UnconfirmedAddress",

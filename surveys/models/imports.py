@@ -19,3 +19,14 @@ class ImportedFile(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class StagedImport(models.Model):
+    """The responses of a large import that is not yet whole. There is at most one at a time."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="staged_imports")
+    first_id = models.PositiveBigIntegerField()
+    last_id = models.PositiveBigIntegerField()
+
+    def __str__(self) -> str:
+        return f"Responses {self.first_id} to {self.last_id}"

@@ -11,6 +11,13 @@ from pydantic_core import to_json
 from surveys.core.questionnaire import Questionnaire
 
 SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,49}")
+# Begins the slug of a study that is being filled or emptied; see surveys.studies.staging.
+HIDDEN_PREFIX = "."
+
+
+class StudyManager(models.Manager["Study"]):
+    def get_queryset(self) -> models.QuerySet["Study"]:
+        return super().get_queryset().exclude(slug__startswith=HIDDEN_PREFIX)
 
 
 def new_test_key() -> str:
@@ -50,6 +57,8 @@ class Study(models.Model):
     # The revision that last erased someone. Results from before it may hold traces of them.
     erased_in = models.PositiveBigIntegerField(default=0, editable=False)
     created_at = models.DateTimeField(default=timezone.now)
+
+    objects = StudyManager()
 
     class Meta:
         verbose_name_plural = "studies"

@@ -11,6 +11,7 @@ from surveys.core.errors import InputError
 from surveys.core.questionnaire import Questionnaire, pool, scored
 from surveys.core.scoring import Scoring
 from surveys.models import Response, Study, Version
+from surveys.studies import responses
 from surveys.web.access import visible_studies
 
 
@@ -60,8 +61,10 @@ def unused_slug(name: str) -> str:
 
 def studies_with_counts(user: User) -> QuerySet[Study]:
     def count(**conditions: object) -> Subquery:
-        rows = Response.objects.filter(study=OuterRef("pk"), **conditions).exclude(
-            source=Response.Source.TEST
+        rows = (
+            responses.stored()
+            .filter(study=OuterRef("pk"), **conditions)
+            .exclude(source=Response.Source.TEST)
         )
         return Subquery(rows.values(people=Func(F("id"), function="COUNT")))
 

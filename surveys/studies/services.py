@@ -1,5 +1,6 @@
 """Creating studies, changing their settings and deleting them."""
 
+from contextlib import nullcontext
 from datetime import datetime
 
 from django.contrib.auth.models import User
@@ -15,7 +16,7 @@ from surveys.core.rescoring import check_scoring
 from surveys.core.study_file import read_questionnaire
 from surveys.models import MemberRole, Study
 from surveys.models.studies import SLUG
-from surveys.studies import audit, erasure_marks
+from surveys.studies import audit, erasure_marks, staging
 from surveys.studies.bulk import delete_rows
 from surveys.studies.erasure import flush_erased
 from surveys.studies.revisions import lock_study
@@ -86,13 +87,17 @@ def change_settings(
         audit.record(study=study, user=user, action="settings", detail=detail)
 
 
-@transaction.atomic
 def delete_study(*, study: Study, confirmation: str) -> None:
     """Erase a study with everything in it. `confirmation` is its slug, typed again."""
     if confirmation.strip() != study.slug:
         raise InputError(_("Type “%s” to confirm. Nothing was deleted.") % study.slug)
-    lock_study(study)
-    erasure_marks.leave(erasure_marks.Kind.STUDY, study)
-    delete_rows(study.responses.all())
-    study.delete()
-    transaction.on_commit(flush_erased)
+    is_large = study.staged_imports.exists() or staging.needs_turns(study.responses.count())
+    with staging.out_of_sight() if is_large else nullcontext(), transaction.atomic():
+        lock_study(study)
+        erasure_marks.leave(erasure_marks.Kind.STUDY, study)
+        if is_large:
+            staging.hide(study)
+        else:
+            delete_rows(study.responses.all())
+            study.delete()
+            transaction.on_commit(flush_erased)
