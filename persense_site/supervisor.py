@@ -12,7 +12,7 @@ from django.db import connection
 
 from analysis import sweep
 from analysis.jobs import runner
-from analysis.models import Lane
+from analysis.models import Job, Lane
 from persense_site.processes import start_child
 
 DEFAULT_PROCESSES = min(os.cpu_count() or 1, 8)
@@ -20,6 +20,8 @@ DEFAULT_PROCESSES = min(os.cpu_count() or 1, 8)
 RESTART_EVERY_SECONDS = 5
 PAUSE_AFTER_A_BUG_SECONDS = 30
 HAND_BACK_SECONDS = 8
+# After this, a job that was expected to be quick gives way to those that wait behind it.
+QUICK_LIMIT_SECONDS = 30
 logger = logging.getLogger(__name__)
 
 
@@ -27,6 +29,9 @@ class Worker:
     def __init__(self, lane: Lane) -> None:
         self.lane, self.started = lane, time.monotonic()
         self.process = start_child("worker", "--lane", lane)
+        # The ID and attempt of the job that it was last seen with, and since when.
+        self.job: tuple[int, int] | None = None
+        self.job_since = self.started
 
 
 class Supervisor:
@@ -59,6 +64,7 @@ class Supervisor:
         while not self.stopping.wait(sweep.EVERY_SECONDS):
             try:
                 self._replace_dead_workers()
+                self._free_the_quick_lane()
                 sweep.sweep(next(turns))
             except DatabaseError as error:
                 logger.warning("The database could not be used; trying again: %s", error)
@@ -78,6 +84,18 @@ class Supervisor:
                 if may_restart and not self.stopping.is_set():
                     logger.warning("A %s worker ended (%s), and is replaced.", worker.lane, status)
                     self.workers[index] = Worker(worker.lane)
+
+    def _free_the_quick_lane(self) -> None:
+        worker = self.workers[0]
+        held = runner.held_by(worker.process.pid)
+        job = held.values_list("id", "attempt").first()
+        if job != worker.job:
+            worker.job, worker.job_since = job, time.monotonic()
+        elif job and time.monotonic() - worker.job_since > QUICK_LIMIT_SECONDS:
+            others_wait = runner.claimable(Job.objects.filter(lane=Lane.QUICK)).exists()
+            if others_wait and runner.move_to_bulk(held.filter(pk=job[0])):
+                logger.warning("Job %s is slow, so it starts again in the bulk lane.", job[0])
+                worker.process.kill()
 
     def _hand_back_jobs(self) -> None:
         # If this fails, they are queued again once their heartbeat is missed.

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from copy import copy
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
@@ -26,6 +26,7 @@ from django.utils.module_loading import import_string
 
 from analysis.jobs.broker import wake
 from analysis.jobs.kinds import JOB_KINDS, JobKind
+from analysis.jobs.lanes import lane_of, next_in_turn
 from analysis.models import Job, Lane
 from surveys.core.errors import InputError
 from surveys.models import Study
@@ -61,7 +62,7 @@ def enqueue(
     backlog: bool = False,
 ) -> Job:
     """Queue a job, unless the same work is already waiting."""
-    lane = lane or kind.lane
+    lane = lane or lane_of(kind, study)
     due_at = timezone.now() + timedelta(seconds=delay)
     with transaction.atomic():
         if study:
@@ -116,7 +117,7 @@ def claimable(jobs: QuerySet[Job]) -> QuerySet[Job]:
 
 def drain(jobs: QuerySet[Job], stopping: threading.Event | None = None) -> None:
     """Run jobs from this set, here and now, until none can be claimed or `stopping` is set."""
-    while job := claimable(jobs).order_by("backlog", "due_at", "id").first():
+    while job := next_in_turn(claimable(jobs)):
         with _claiming:
             if stopping and stopping.is_set():
                 return
@@ -183,8 +184,18 @@ def requeue(running: QuerySet[Job], *, failure: str = "", pause: float = 0) -> N
 
 
 def requeue_abandoned() -> None:
-    since = timezone.now() - PRESUMED_DEAD_AFTER
-    requeue(Job.objects.filter(state=Job.State.RUNNING, alive_at__lt=since), failure=WORKER_DIED)
+    silent = Job.objects.exclude(alive_at__range=around_now(PRESUMED_DEAD_AFTER))
+    requeue(silent.filter(state=Job.State.RUNNING), failure=WORKER_DIED)
+
+
+def around_now(span: timedelta) -> tuple[datetime, datetime]:
+    """Where a fresh heartbeat lies. One further ahead is from before the clock was put back."""
+    now = timezone.now()
+    return now - span, now + span
+
+
+def move_to_bulk(running: QuerySet[Job]) -> bool:
+    return bool(running.update(state=Job.State.QUEUED, lane=Lane.BULK, progress=0, message=""))
 
 
 def _worker_name(pid: int) -> str:
@@ -215,7 +226,7 @@ def _run(job: Job) -> None:
     try:
         with _heartbeat(job):
             import_string(JOB_KINDS[job.handler].function)(job)
-    except Superseded:
+    except (Superseded, Study.DoesNotExist):
         _end(job, Job.State.CANCELLED)
     except Outdated:
         requeue(_still_ours(job))

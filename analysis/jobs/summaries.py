@@ -63,9 +63,9 @@ def stored(study: Study, summarise: Summarise, may_lag: MayLag | None = None) ->
 
 def awaits_a_worker(summary: Summary) -> bool:
     """While a worker brings a slow study's summary up to date, pages show the stored one."""
-    lately = timezone.now() - LAG_WITHOUT_A_WORKER
+    since, until = runner.around_now(LAG_WITHOUT_A_WORKER)
     return is_slow(summary.study) and (
-        summary.computed_at > lately or Pulse.objects.filter(at__gt=lately).exists()
+        summary.computed_at > since or Pulse.objects.filter(at__range=(since, until)).exists()
     )
 
 
