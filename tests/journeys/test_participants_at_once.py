@@ -44,9 +44,12 @@ def someone_on(site, number):
 
 
 def test_one_panel_id_arriving_many_times_gets_one_response(site):
+    before = site.python("print(Response.objects.count())")
     for number in range(TRIES):
         entry = (f"{site.url}/s/small/?PROLIFIC_PID=p{number}", {"consent": "yes"})
-        assert len({page.url for page in at_once(*[entry] * 4)}) == 1
+        assert any(page.questions for page in at_once(*[entry] * 4))
+    counts = site.python("print(Response.objects.count(), Identity.objects.count())")
+    assert counts == f"{int(before) + TRIES} {TRIES}"
 
 
 def test_autosaves_from_several_tabs_all_count_and_none_undoes_a_submit(site):
