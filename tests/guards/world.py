@@ -199,7 +199,7 @@ class World:
         self.batch = TextBatch.objects.get()
 
     def judge_acts(self):
-        sentences = [[f"I helped a friend and felt happy {AWKWARD}\0 {n}."] for n in range(3)]
+        sentences = [[f"I helped a friend and felt happy {n} {AWKWARD}\0."] for n in range(3)]
         self.send("/praise/corpora/", name=AWKWARD, file=table(["text"], *sentences))
         words = table(["word", "polarity"], ["happy", "positive"], [f"{AWKWARD}\0", "negative"])
         self.send("/praise/lexicons/", name=AWKWARD, file=words)
