@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.apps.registry import Apps
 from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
@@ -5,7 +7,9 @@ from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 def derive_basis(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """A fusion older than the study's first real answer was planned, whatever was ticked."""
-    fusions = apps.get_model("analysis", "Fusion").objects.using(schema_editor.connection.alias)
+    # As it was then, which the type checker does not know.
+    model: Any = apps.get_model("analysis", "Fusion")
+    fusions = model.objects.using(schema_editor.connection.alias)
     for fusion in fusions.select_related("study"):
         responses = fusion.study.responses.filter(source__in=["survey", "imported"])
         # An imported person's times do not say when their answers could first be seen.

@@ -14,7 +14,7 @@ from surveys.core.importing.people import loosely
 from surveys.core.importing.plan import Plan
 from surveys.core.questionnaire import pool
 from surveys.core.tables.columns import list_names
-from surveys.models import Response, Study
+from surveys.models import Response, Study, WithdrawnId
 from surveys.studies import responses
 from surveys.studies.queries import current_scoring, current_version, published_versions
 
@@ -28,6 +28,8 @@ class Returning:
     changed: np.ndarray
     # By row: the imported response that was partial, and is complete in this file.
     finished: dict[int, int]
+    # How many of the known rows belong to people who were erased.
+    erased: int = 0
 
 
 def import_destination(study: Study | None, title: str = "") -> Destination:
@@ -70,8 +72,9 @@ def returning_people(study: Study | None, batch: Batch, plan: Plan) -> Returning
     identities = dict(stored_ids.values_list("external_id", "response_id"))
     matches = _by_id(batch.ids, identities) if batch.ids else np.full(len(batch), NEW)
     by_id = matches != NEW
-    known |= by_id
-    certain = by_id.copy()
+    erased = _were_erased(study, batch.ids) & ~by_id if batch.ids else known.copy()
+    known |= by_id | erased
+    certain = known.copy()
     if not plan.all_new:
         files = study.imported_files.values_list("fingerprint", flat=True)
         earlier = [Fingerprint(**file) for file in files]
@@ -106,7 +109,14 @@ def returning_people(study: Study | None, batch: Batch, plan: Plan) -> Returning
     finished = np.isin(matches, list(partial.values_list("id", flat=True)))
     finished &= (batch.statuses == Response.Status.COMPLETE) & (alike >= SAME_PERSON_AGREEMENT)
     rows_finished = {row: int(matches[row]) for row in np.flatnonzero(finished).tolist()}
-    return Returning(known, changed & ~finished, rows_finished)
+    return Returning(known, changed & ~finished, rows_finished, int(erased.sum()))
+
+
+def _were_erased(study: Study, ids: list[str]) -> np.ndarray:
+    digests = set(study.withdrawn_ids.values_list("digest", flat=True))
+    if not digests:
+        return np.zeros(len(ids), dtype=bool)
+    return np.array([WithdrawnId.digest_of(study.pk, each) in digests for each in ids])
 
 
 def _by_id(ids: list[str], identities: dict[str, int]) -> np.ndarray:

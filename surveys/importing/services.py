@@ -252,6 +252,8 @@ def import_notes(prepared: PreparedImport) -> list[Note]:
     notes = list(batch.notes)
     if count := len(returning.finished):
         notes.append(f"Unfinished in an earlier file and now complete: {count:,}.")
+    if returning.erased:
+        notes.append(f"Left out because they withdrew or were erased: {returning.erased:,}.")
     if returning.changed.any():
         rows = list_names(map(str, batch.rows[returning.changed]))
         notes.append(

@@ -38,3 +38,12 @@ def test_only_a_panels_own_ids_are_listed_for_payment(bring):
     study = Study.objects.get()
     assert study.identities.count() == 5
     assert [row.participant_id for row in payments(study)] == [prolific_id]
+
+
+def test_an_edited_file_does_not_bring_back_someone_who_was_erased(bring):
+    bring("id,a\nann,1\nbo,2\ncy,3", "--items", "a", "--id", "id")
+    call_command("erase", "data", "--id", "bo", stderr=io.StringIO())
+    said = bring("id,a\ndi,1\nbo,2\nann,1", "--id", "id")
+    stored = Study.objects.get().identities.values_list("external_id", flat=True)
+    assert sorted(stored) == ["ann", "cy", "di"]
+    assert "withdrew or were erased: 1" in said
