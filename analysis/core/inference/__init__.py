@@ -1,0 +1,1 @@
+"""The statistics of a paper: the sample, correlations, regressions and comparisons."""

@@ -1,0 +1,118 @@
+"""A dataset as the named variables that analyses use."""
+
+import difflib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property, partial
+
+import numpy as np
+
+from surveys.core.codes import MAX_CODE, written
+from surveys.core.dataset import Dataset
+from surveys.core.errors import InputError
+from surveys.core.kinds import Kind, Storage
+from surveys.core.labels import shorten
+from surveys.core.question import Question, Role
+from surveys.core.scores import score_of
+from surveys.core.scoring import Purpose, Scale
+
+# An ordered list of more numbers than a 0 to 10 rating has, such as ages, is a number.
+MOST_RATING_STEPS = 11
+
+
+class Measure(StrEnum):
+    SCALE = "scale"
+    NUMBER = "number"
+    ORDERED = "ordered"
+    CATEGORY = "category"
+    CONDITION = "condition"
+
+
+@dataclass(frozen=True)
+class Variable:
+    key: str
+    name: str
+    measure: Measure
+    source: Scale | Question
+    read: Callable[[], np.ndarray]
+    # A choice's answers, in order, by the value that stands for each.
+    labels: Mapping[float, str]
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        """A float for each person: a score, a number, a choice's points or a category's place.
+
+        NaN is missing, as is an answer like "Prefer not to say".
+        """
+        return self.read()
+
+    @property
+    def is_numeric(self) -> bool:
+        """Whether it is a scale's score or a number."""
+        return self.measure in (Measure.SCALE, Measure.NUMBER)
+
+    @property
+    def is_categorical(self) -> bool:
+        """An ordered choice counts as its points, unless it has only two."""
+        return not self.is_numeric and (self.measure is not Measure.ORDERED or len(self.labels) < 3)
+
+    @property
+    def is_background(self) -> bool:
+        if isinstance(self.source, Scale):
+            return self.source.purpose is Purpose.BACKGROUND
+        return self.source.role is Role.DEMOGRAPHIC
+
+    def label_of(self, value: float) -> str:
+        return self.labels.get(value) or written(value)
+
+
+class Variables(dict[str, Variable]):
+    def __missing__(self, key: str) -> Variable:
+        close = difflib.get_close_matches(key, self, n=1)
+        hint = f" Did you mean {close[0]!r}?" if close else ""
+        raise InputError(f"This study has no scale, number or choice {shorten(key)!r}.{hint}")
+
+
+def variables_of(dataset: Dataset) -> Variables:
+    """The scales, then the questions in their order. Values are worked out on first use."""
+    questionnaire, found = dataset.questionnaire, Variables()
+    for scale in questionnaire.scales:
+        read = partial(score_of, dataset, scale)
+        found[scale.key] = Variable(
+            scale.key, scale.name or scale.key, Measure.SCALE, scale, read, {}
+        )
+    for question in questionnaire.questions:
+        if question.storage not in (Storage.CODE, Storage.NUMBER):
+            continue
+        key = f"{question.key} (question)" if question.key in found else question.key
+        measure, name = _measure_of(question), questionnaire.full_text(question)
+        if measure in (Measure.NUMBER, Measure.ORDERED):
+            read, worth = partial(dataset.values, question.key), question.points
+        else:
+            worth = {one.code: float(at) for at, one in enumerate(question.substantive_options)}
+            read = partial(_looked_up, dataset.column(question.key), worth)
+        labels: dict[float, str] = {}
+        for code, value in sorted(worth.items(), key=lambda pair: pair[1]):
+            # Two options may be worth the same.
+            labels[value] = " / ".join(filter(None, (labels.get(value), question.labels[code])))
+        found[key] = Variable(key, name, measure, question, read, labels)
+    return found
+
+
+def _measure_of(question: Question) -> Measure:
+    if question.is_number:
+        return Measure.NUMBER
+    if question.kind is Kind.ASSIGNMENT:
+        return Measure.CONDITION
+    if not question.ordered:
+        return Measure.CATEGORY
+    spelt = (question.labels[code] == written(value) for code, value in question.points.items())
+    is_number = len(question.points) > MOST_RATING_STEPS and all(spelt)
+    return Measure.NUMBER if is_number and question.role is not Role.ITEM else Measure.ORDERED
+
+
+def _looked_up(codes: np.ndarray, worth: Mapping[int, float]) -> np.ndarray:
+    lookup = np.full(MAX_CODE + 1, np.nan)
+    lookup[list(worth)] = list(worth.values())
+    return lookup[codes]
