@@ -1,6 +1,6 @@
 """Matrices with a row per person: answers, what each one was shown, and page times."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
@@ -80,6 +80,16 @@ def read_answers(
         for position, row in zip(version.number_offsets, floats.T, strict=True)
     }
     return Dataset(version, ids, codes, _shown(version, stored, not_shown), numbers)
+
+
+def pack_answers(
+    version: Questionnaire, codes: np.ndarray, numbers: Mapping[str, np.ndarray]
+) -> np.ndarray:
+    """The reverse of `read_answers`: uint8, with each person's stored answers in a row."""
+    floats = np.zeros((len(codes), len(version.number_offsets)), dtype=NUMBER_DTYPE)
+    for column, question in zip(floats.T, version.numbers(), strict=True):
+        column[:] = np.nan_to_num(numbers.get(question.key, 0))
+    return np.ascontiguousarray(np.hstack([codes, floats.view(np.uint8)]))
 
 
 def _shown(

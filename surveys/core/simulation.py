@@ -4,9 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from surveys.core.codes import NUMBER_GIVEN, pack_flags
+from surveys.core.dataset import pack_answers
+from surveys.core.kinds import KINDS, Kind
 from surveys.core.paging import page_slots, shown_order
-from surveys.core.questionnaire import Question, Questionnaire, Role, as_read
+from surveys.core.question import Question, Role
+from surveys.core.questionnaire import Questionnaire, as_read
+from surveys.core.route import VersionLayout
 from surveys.core.scoring import Scale
+from surveys.core.sections import Ending
+from surveys.core.simulated_answers import as_numbers, made_up_text
+from surveys.core.simulated_flow import SimulatedFlow, Tally, needs_walking
 
 CARELESS_STYLES = ("random", "straight", "pattern", "halfway")
 # Neuroticism runs against the other four traits, which go mildly together.
@@ -15,12 +23,18 @@ LINKED_SHARE = 0.55
 # Of an item's own variance, the share that is the same when it is asked again.
 STABLE_SHARE = 0.55
 ATTENTION_SLIP_RATE = 0.02
+CHOSEN_KINDS = (Kind.CHOICE, Kind.TICK)
 
 
 @dataclass(frozen=True)
 class Simulation:
     codes: np.ndarray  # uint8 (people, questions)
-    page_seconds: np.ndarray  # (people, pages)
+    # Both as a response stores them, with a row for each person.
+    answers: np.ndarray
+    not_shown: np.ndarray
+    texts: dict[str, list[str]]  # by key; "" where it was not asked for
+    screened_out: np.ndarray
+    page_seconds: np.ndarray  # (people, pages); NaN for a page that was not shown
     order_seeds: np.ndarray
     styles: np.ndarray  # "" for a diligent person, else one of CARELESS_STYLES
     linked_keys: frozenset[str]  # questions whose answers truly depend on personality
@@ -59,7 +73,7 @@ def simulate(
             slipped = rng.random(people) < ATTENTION_SLIP_RATE
             anything = rng.choice(list(question.labels), people)
             codes[:, position] = np.where(slipped, anything, question.expected or 0)
-        elif question.role is not Role.TEXT:
+        elif question.kind in CHOSEN_KINDS:
             has_link = question.role is Role.QUESTION and population.random() < LINKED_SHARE
             strength = signal * population.uniform(0.4, 1.3) * has_link
             codes[:, position] = _choose(question, traits, strength, population, rng)
@@ -69,9 +83,34 @@ def simulate(
     order_seeds = rng.integers(2**31, size=people)
     styles = np.where(rng.random(people) < careless, rng.choice(CARELESS_STYLES, people), "")
     _answer_carelessly(questionnaire, codes, styles, order_seeds, rng)
-    _hide_unmet_conditions(questionnaire, codes)
     seconds = _page_seconds(questionnaire, styles, rng)
-    return Simulation(np.ascontiguousarray(codes), seconds, order_seeds, styles, frozenset(linked))
+    numbers = {}
+    for question in questionnaire.numbers():
+        has_link = question.role is Role.QUESTION and population.random() < LINKED_SHARE
+        strength = signal * population.uniform(0.2, 0.6) * has_link
+        pull = strength * (styles == "") * (traits @ _leaning(traits, population))
+        standing = (pull + rng.standard_normal(people)) / np.hypot(strength, 1)
+        numbers[question.key] = as_numbers(question, standing)
+        codes[:, questionnaire.positions[question.key]] = NUMBER_GIVEN
+        if strength:
+            linked.add(question.key)
+    answers = pack_answers(questionnaire, codes, numbers)
+    prompts = questionnaire.with_role(Role.TEXT)
+    texts = {one.key: _write(questionnaire, one, people, rng) for one in prompts}
+    not_shown, screened_out = _follow_flows(
+        questionnaire, answers, texts, order_seeds, seconds, rng
+    )
+    return Simulation(
+        codes=answers[:, : len(questionnaire.questions)],
+        answers=answers,
+        not_shown=not_shown,
+        texts=texts,
+        screened_out=screened_out,
+        page_seconds=seconds,
+        order_seeds=order_seeds,
+        styles=styles,
+        linked_keys=frozenset(linked),
+    )
 
 
 def _draw_traits(questionnaire: Questionnaire, people: int, rng: np.random.Generator) -> np.ndarray:
@@ -116,13 +155,37 @@ def _choose(
     options = [option for option in question.options if not option.screens_out] or question.options
     declines = np.array([option.declines for option in options])
     appeal = np.where(declines, -2.0, population.normal(0, 0.55, len(options)))
-    leaning = population.dirichlet(np.full(traits.shape[1], 0.3))
-    leaning *= population.choice([-1, 1], len(leaning)) / np.linalg.norm(leaning)
+    leaning = _leaning(traits, population)
     pull = np.linspace(-1.2, 1.2, len(options))
     pull = np.where(declines, 0, pull if question.ordered else population.permutation(pull))
     utility = appeal + strength * np.outer(traits @ leaning, pull)
     chosen = np.argmax(utility + rng.gumbel(size=utility.shape), axis=1)
     return np.array([option.code for option in options])[chosen]
+
+
+def _leaning(traits: np.ndarray, population: np.random.Generator) -> np.ndarray:
+    """How much each trait counts towards one question."""
+    leaning = population.dirichlet(np.full(traits.shape[1], 0.3))
+    return np.asarray(
+        leaning * (population.choice([-1, 1], len(leaning)) / np.linalg.norm(leaning))
+    )
+
+
+def _write(
+    questionnaire: Questionnaire, prompt: Question, people: int, rng: np.random.Generator
+) -> list[str]:
+    """Some give a text that a condition looks for, so that a pilot takes every branch."""
+    conditions = [
+        *(one.show_if for one in (*questionnaire.sections, *questionnaire.groups)),
+        *(question.show_if for question in questionnaire.questions),
+        *(option.when for question in questionnaire.questions for option in question.options),
+    ]
+    leaves = (leaf for one in conditions if one for leaf in one.leaves())
+    named = {one.value for one in leaves if one.key == prompt.key and "{{" not in one.value}
+    fitting = [text for text in named if prompt.min_length <= len(text) <= prompt.max_length]
+    sought = ["", *sorted(filter(None, fitting))]
+    picks = enumerate(rng.integers(len(sought), size=people).tolist())
+    return [sought[pick] or made_up_text(prompt, person) for person, pick in picks]
 
 
 def _answer_carelessly(
@@ -133,7 +196,7 @@ def _answer_carelessly(
     rng: np.random.Generator,
 ) -> None:
     choices = [
-        [option.code for option in question.options if not option.screens_out] or [0]
+        [one.code for one in question.options if not one.screens_out] or [*question.labels] or [0]
         for question in questionnaire.questions
     ]
     sizes = np.array([len(choice) for choice in choices])
@@ -158,23 +221,53 @@ def _halfway_slot(questionnaire: Questionnaire) -> int:
     return questionnaire.positions[items[len(items) // 2].key]
 
 
-def _hide_unmet_conditions(questionnaire: Questionnaire, codes: np.ndarray) -> None:
-    for position, question in enumerate(questionnaire.questions):
-        if condition := question.show_if:
-            met = np.isin(codes[:, questionnaire.positions[condition.key]], condition.codes)
-            codes[~met, position] = 0
-
-
 def _page_seconds(
     questionnaire: Questionnaire, styles: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
+    """(people, pages): the seconds taken, if the page shows all that it can."""
     pages = page_slots(questionnaire)
-    reading = [
-        sum(2.5 + len(question.text) / 25 for question in questionnaire.questions[p.start : p.stop])
-        for p in pages
-    ]
+    reading = [sum(map(_seconds_for, questionnaire.questions[p.start : p.stop])) for p in pages]
     pace = rng.lognormal(0, 0.3, (len(styles), 1))
     seconds = pace * reading * rng.lognormal(0, 0.25, (len(styles), len(pages)))
-    turned = np.array([page.start >= _halfway_slot(questionnaire) for page in pages])
+    turned = np.array([page.start >= _halfway_slot(questionnaire) for page in pages], dtype=bool)
     hurried = (styles != "")[:, None] & ((styles != "halfway")[:, None] | turned)
-    return np.where(hurried, seconds * rng.uniform(0.25, 0.8, (len(styles), 1)), seconds)
+    seconds = np.where(hurried, seconds * rng.uniform(0.25, 0.8, (len(styles), 1)), seconds)
+    least = [max(q.least_seconds for q in questionnaire.questions[p.start : p.stop]) for p in pages]
+    return np.asarray(np.maximum(seconds, least))
+
+
+def _seconds_for(question: Question) -> float:
+    return KINDS[question.kind].seconds + len(question.text) / 25
+
+
+def _follow_flows(
+    questionnaire: Questionnaire,
+    answers: np.ndarray,
+    texts: dict[str, list[str]],
+    order_seeds: np.ndarray,
+    seconds: np.ndarray,
+    rng: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Amends `answers`, `texts` and `seconds`. Returns `not_shown`, and who was screened out."""
+    count, people = len(questionnaire.questions), len(answers)
+    not_shown = np.zeros((people, (count + 7) // 8 * questionnaire.has_flow), dtype=np.uint8)
+    screened_out = np.zeros(people, dtype=bool)
+    if not needs_walking(questionnaire):
+        return not_shown, screened_out
+    layout, tally = VersionLayout(questionnaire), Tally()
+    columns = {questionnaire.positions[key]: column for key, column in texts.items()}
+    for person, seed in enumerate(order_seeds.tolist()):
+        own = {position: column[person] for position, column in columns.items()}
+        drawn = answers[person].tobytes()
+        flow = SimulatedFlow(questionnaire, layout.tree, seed, drawn, own, tally, rng)
+        answers[person] = np.frombuffer(flow.settled_answers(), np.uint8)
+        for position, column in columns.items():
+            column[person] = "" if position in flow.hidden else own[position]
+        if flow.hidden:
+            not_shown[person] = np.frombuffer(pack_flags(flow.hidden, count), np.uint8)
+        screened_out[person] = flow.ending is not None and flow.ending.ends is Ending.SCREENED_OUT
+        for _, node, blocks in flow.walked:
+            for page, slots in layout.pages[node]:
+                if not any(blocks[slot] for slot in slots):
+                    seconds[person, page] = np.nan
+    return not_shown, screened_out

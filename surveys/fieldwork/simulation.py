@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
@@ -10,13 +11,14 @@ from surveys.core.codes import PAGE_SECONDS_DTYPE
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import scored
 from surveys.core.simulation import simulate
-from surveys.models import Response, Study
+from surveys.models import Response, Study, TextSample, Version
 from surveys.studies import audit, responses
 from surveys.studies.bulk import insert_rows, stored_moments, stored_rows
 from surveys.studies.inclusion import judged_columns
 from surveys.studies.queries import current_scoring, current_version
 from surveys.studies.revisions import lock_study, mark_changed
 
+Status = Response.Status
 RECRUITING_TIME = timedelta(days=7)
 
 
@@ -35,17 +37,20 @@ def add_simulated(
     seed = responses.counted(study).count() if seed is None else seed
     questionnaire = version.questionnaire.with_scoring(current_scoring(study))
     drawn = simulate(questionnaire, people, seed=seed, careless=careless, signal=signal)
-    now, answers = timezone.now(), stored_rows(drawn.codes)
+    now, answers = timezone.now(), stored_rows(drawn.answers)
     ends = [now - RECRUITING_TIME * (1 - (person + 1) / people) ** 2 for person in range(people)]
-    spans = zip(ends, drawn.page_seconds.sum(axis=1, dtype=float).tolist(), strict=True)
+    spans = zip(ends, np.nansum(drawn.page_seconds, axis=1).tolist(), strict=True)
+    complete = (~drawn.screened_out).tolist()
     columns = {
         "answers": answers,
+        "not_shown": stored_rows(drawn.not_shown),
+        "status": [Status.COMPLETE.value if one else Status.SCREENED_OUT.value for one in complete],
         "page_seconds": stored_rows(drawn.page_seconds.astype(PAGE_SECONDS_DTYPE)),
         "order_seed": drawn.order_seeds.tolist(),
         "started_at": stored_moments(end - timedelta(seconds=taken) for end, taken in spans),
         "finished_at": stored_moments(ends),
         **judged_columns(
-            ((row, True) for row in answers), study=study, questionnaire=scored(questionnaire)
+            zip(answers, complete, strict=True), study=study, questionnaire=scored(questionnaire)
         ),
     }
     with transaction.atomic():
@@ -60,14 +65,24 @@ def add_simulated(
             version_id=version.pk,
             token=None,
             source=Response.Source.SIMULATED,
-            status=Response.Status.COMPLETE,
             pages_done=drawn.page_seconds.shape[1],
         )
+        _insert_texts(version, drawn.texts, people)
         Study.objects.filter(pk=study.pk).update(has_simulated=True)
         mark_changed(study.pk)
         detail = f"{people} people, seed {seed}, careless share {careless}, signal {signal}"
         audit.record(study=study, user=user, action="simulate", detail=detail)
     study.refresh_from_db()
+
+
+def _insert_texts(version: Version, texts: dict[str, list[str]], people: int) -> None:
+    """For the people who were added last. Call it under `lock_study`."""
+    simulated = version.responses.filter(source=Response.Source.SIMULATED).order_by("-id")
+    ids = list(simulated.values_list("id", flat=True)[:people])[::-1] if texts else []
+    for key, column in texts.items():
+        written = {pk: text for pk, text in zip(ids, column, strict=True) if text}
+        columns = {"response_id": list(written), "text": list(written.values())}
+        insert_rows(TextSample, columns, question_key=key)
 
 
 def _refuse_if_real(study: Study) -> None:

@@ -1,0 +1,141 @@
+"""Taking a simulated person through the flow, and amending what a survey page would refuse."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from surveys.core.codes import UNANSWERED, number_at, with_answers, with_numbers
+from surveys.core.conditions import Condition
+from surveys.core.flow import Flow
+from surveys.core.kinds import Kind, Storage
+from surveys.core.piping import fill
+from surveys.core.question import TICKED, UNTICKED, Question
+from surveys.core.questionnaire import Questionnaire
+from surveys.core.sections import Group, GroupKind
+from surveys.core.shuffling import Node
+from surveys.core.simulated_answers import fitted_ticks, number_range, ranked, shared_out
+
+# How many people got each condition: by position and code, and by those and earlier conditions.
+Tally = Counter[tuple[int, ...]]
+
+
+def needs_walking(questionnaire: Questionnaire) -> bool:
+    """Whether one answer can decide if another is asked for, or is valid."""
+    limited = any(group.kind is not GroupKind.ROWS for group in questionnaire.groups)
+    return questionnaire.looks_back or limited
+
+
+class SimulatedFlow(Flow):
+    """It starts from an answer to everything, and settles each question as it is reached."""
+
+    def __init__(
+        self,
+        questionnaire: Questionnaire,
+        tree: Node,
+        seed: int,
+        answers: bytes,
+        texts: dict[int, str],
+        tally: Tally,
+        rng: np.random.Generator,
+    ) -> None:
+        self.written, self.tally, self.rng = texts, tally, rng
+        self.conditions: tuple[int, ...] = ()
+        self.settled_groups: set[str] = set()
+        super().__init__(questionnaire, tree, seed, answers, texts)
+        if not questionnaire.looks_back:
+            for position, question in enumerate(questionnaire.questions):
+                self._derive(position, question)
+
+    def _derive(self, position: int, question: Question) -> None:
+        super()._derive(position, question)
+        group = self.questionnaire.group_of(question)
+        if group and group.key not in self.settled_groups:
+            self.settled_groups.add(group.key)
+            self._settle_group(group)
+        if question.kind is Kind.ASSIGNMENT:
+            self._assign(position, question)
+        elif question.kind is Kind.CHOICE and any(option.when for option in question.options):
+            offered = self._offered(question)
+            if self.answers[position] not in offered:
+                self._set(position, offered[0] if offered else UNANSWERED)
+        if question.valid_if and question.on_page:
+            self._make_valid(position, question, question.valid_if)
+
+    def _offered(self, question: Question) -> list[int]:
+        """In a random order, with those that would end the survey last."""
+        options = [one for one in question.options if self.holds(one.when)]
+        options.sort(key=lambda one: (one.screens_out, self.rng.random()))
+        return [option.code for option in options]
+
+    def _assign(self, position: int, question: Question) -> None:
+        """The rarest condition among people like this one, so that factorial cells fill evenly."""
+        codes = self.rng.permutation(list(question.labels)).tolist()
+        tally, earlier = self.tally, self.conditions
+        code = min(codes, key=lambda one: (tally[position, one, *earlier], tally[position, one]))
+        tally.update({(position, code), (position, code, *earlier)})
+        self.conditions += (position, code)
+        self._set(position, code)
+
+    def _settle_group(self, group: Group) -> None:
+        rows = [row for row in self.questionnaire.rows[group.key] if self.holds(row.show_if)]
+        positions = [self.questionnaire.positions[row.key] for row in rows]
+        offsets = self.questionnaire.number_offsets
+        values: list[float] = []
+        if group.kind is GroupKind.SEVERAL:
+            wanted = [self.answers[position] == TICKED for position in positions]
+            ticks = fitted_ticks(group, rows, wanted, self.rng)
+            values = [TICKED if tick else UNTICKED for tick in ticks]
+        elif group.kind is GroupKind.RANKING:
+            values = ranked([number_at(self.answers, offsets, at) or 0 for at in positions])
+        elif group.kind is GroupKind.SUM and group.total is not None:
+            drawn = [number_at(self.answers, offsets, at) or 0 for at in positions]
+            values = shared_out(group.total, rows, [abs(number) + 0.01 for number in drawn])
+        for position, value in zip(positions, values, strict=False):
+            self._set(position, value)
+
+    def _make_valid(self, position: int, question: Question, condition: Condition) -> None:
+        """Where no answer that is tried will do, the last one stays."""
+        self.reached[position] = None
+        for answer in self._other_answers(question, condition):
+            if self.holds(condition):
+                return
+            self._set(position, answer)
+
+    def _other_answers(self, question: Question, condition: Condition) -> Iterator[float | str]:
+        if question.storage is Storage.CODE:
+            yield from self._offered(question)
+            return
+        named = [fill(one.value, lambda k: self.answer_to(k).text) for one in condition.leaves()]
+        if question.storage is Storage.TEXT:
+            yield from (text for text in [*named, "".join(named)] if text)
+        elif question.is_number:
+            low, high, decimals = number_range(question)
+            near = [n + step * 10**-decimals for n in _numbers(named) for step in (0, 1, -1)]
+            tried = [round(number, decimals) for number in (*near, low, high)]
+            yield from (number for number in tried if _is_within(question, number))
+
+    def _set(self, position: int, answer: float | str) -> None:
+        self._read.pop(position, None)
+        offsets = self.questionnaire.number_offsets
+        if isinstance(answer, str):
+            self.written[position] = answer
+        elif position in offsets:
+            self.answers = with_numbers(self.answers, offsets, {position: answer})
+        else:
+            self.answers = with_answers(self.answers, {position: int(answer)})
+
+
+def _is_within(question: Question, number: float) -> bool:
+    low, high = question.minimum, question.maximum
+    return (low is None or low <= number) and (high is None or number <= high)
+
+
+def _numbers(texts: list[str]) -> Iterator[float]:
+    for text in texts:
+        try:
+            number = float(text)
+        except ValueError:
+            continue
+        if np.isfinite(number):
+            yield number
