@@ -9,6 +9,7 @@ import numpy as np
 from analysis.core.metrics import calibration, calibration_error, skill
 from analysis.core.prediction import live, verdicts
 from analysis.core.prediction.explanations import explain
+from analysis.core.prediction.features import Features
 from analysis.core.prediction.learning_curve import MORE_PEOPLE
 from analysis.core.prediction.sample import Sample
 from analysis.core.prediction.targets import Target
@@ -46,12 +47,14 @@ def skill_row(name: str, problem: Problem, splits: int) -> Row:
     for seed in range(splits):
         train, test = split(problem, seed)
         ours = live_probabilities(problem, train, test)
+        with_habits = Features.learn(problem.items[train]).of(problem.items)
         peers = [
-            [
-                problems.peer_probabilities(peer(), problem.items, t, train, test)
-                for t in problem.targets
-            ]
-            for peer in (problems.forest, problems.tuned_logistic)
+            [problems.peer_probabilities(peer(), given, t, train, test) for t in problem.targets]
+            for peer, given in (
+                (problems.forest, problem.items),
+                (problems.tuned_logistic, problem.items),
+                (problems.tuned_logistic, with_habits),
+            )
         ]
         skills.append([mean_skill(problem, each, train, test) for each in (ours, *peers)])
         for target, probabilities in zip(problem.targets, ours, strict=True):
@@ -60,12 +63,12 @@ def skill_row(name: str, problem: Problem, splits: int) -> Row:
             bins = calibration(probabilities[answered].ravel(), happened.ravel())
             errors.append(calibration_error(bins))
     means = np.mean(skills, axis=0)
-    ratios = [each[0] / max(each[1:]) for each in skills]
     return (
         name,
         f"{problem.items.shape[1]} / {len(problem.targets)}",
         *(f"{mean:.2%}" for mean in means),
-        f"{means[0] / means[1:].max():.2f}x ({min(ratios):.2f} to {max(ratios):.2f})",
+        f"{means[0] / means[1:3].max():.2f}x",
+        f"{means[0] / means[1:].max():.2f}x",
         f"{100 * np.mean(errors):.1f} points",
     )
 
@@ -118,7 +121,9 @@ def print_skill(sources: dict[str, Callable[[], Problem]], splits: int) -> None:
             "Live",
             "Forest",
             "Logistic",
-            "Lead (range)",
+            "Logistic with habits",
+            "Lead",
+            "Fair lead",
             "Calibration error",
         ],
         (skill_row(name, load(), splits) for name, load in sources.items()),

@@ -10,9 +10,10 @@ from scipy.stats import binomtest
 
 from analysis.core.prediction.planning import people_needed
 from analysis.core.prediction.sample import Sample
-from analysis.core.prediction.significance import weigh_evidence
+from analysis.core.prediction.significance import associations, weigh_evidence
+from analysis.core.prediction.tails import e_holm
 from analysis.core.prediction.targets import MISSING, Target
-from analysis.core.prediction.verdicts import Stopping, Verdict, decide, judge
+from analysis.core.prediction.verdicts import ALPHA, Stopping, Verdict, decide, judge
 from benchmarks import null_studies as nulls
 from benchmarks import prediction_problems as problems
 from benchmarks.harness import cpu_seconds, print_table
@@ -58,6 +59,12 @@ def passing(everyone: Sample, targets: Sequence[Target], *tests: Stopping) -> li
     ]
 
 
+def may_stop(everyone: Sample, targets: Sequence[Target]) -> bool:
+    """As `passing` for a study that collects, without the cost of the fixed test."""
+    found = associations(everyone.informative, targets)
+    return min(e_holm([each.log_e if each else 0 for _, each in found]), default=1) <= ALPHA
+
+
 def rate(erred: Sequence[bool]) -> str:
     interval = binomtest(int(sum(erred)), len(erred)).proportion_ci()
     return f"{np.mean(erred):.1%} ({interval.low:.1%} to {interval.high:.1%})"
@@ -78,8 +85,7 @@ def watching(studies: int) -> Iterator[Row]:
         problem, at_a_look, at_the_end = load(), [], []
         for seed in range(studies):
             study = nulls.unlinked(problem, PEOPLE, np.random.default_rng([seed, 80]))
-            looks = (passing(study.sample(n), study.targets, Stopping.ANYTIME) for n in LOOKS)
-            at_a_look.append(any(found.any() for (found,) in looks))
+            at_a_look.append(any(may_stop(study.sample(n), study.targets) for n in LOOKS))
             at_the_end.append(passing(study.sample(), study.targets, Stopping.PLANNED)[0].any())
         yield name, rate(at_a_look), rate(np.logical_or(at_a_look, at_the_end).tolist())
 

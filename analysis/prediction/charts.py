@@ -17,7 +17,7 @@ MOST_QUESTIONS_SHOWN = 10
 
 
 def skill_label(value: float) -> str:
-    return percent(value, 1).replace(".0%", "%").replace("-", "−")
+    return percent(value, 1).replace(".0%", "%")
 
 
 def strongest_links_chart(verdicts: list[QuestionVerdict]) -> charts.Chart | None:

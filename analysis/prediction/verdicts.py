@@ -34,6 +34,12 @@ class QuestionVerdict:
         return bool(self.live and self.live.details.get("trend"))
 
     @property
+    def is_mostly_controls(self) -> bool:
+        """Under half of the items' skill is left once background and habits are allowed for."""
+        skill, beyond = (self.live.skill, self.live.skill_beyond) if self.live else (None, None)
+        return skill is not None and beyond is not None and beyond < skill / 2
+
+    @property
     def fails_on_skill(self) -> bool:
         """The corrected test passes, but predictions for new people are no better."""
         if self.live is None or self.verdict != Verdict.NO_EVIDENCE:

@@ -23,7 +23,7 @@ from surveys.scoring.queries import ScoringState
 PURPOSE_CHOICES = [
     (Purpose.PREDICTOR.value, _("Predictor: models learn from it")),
     (Purpose.OUTCOME.value, _("Outcome: models predict it")),
-    (Purpose.BACKGROUND.value, _("Background: described, never modelled")),
+    (Purpose.BACKGROUND.value, _("Background: verdicts allow for it")),
 ]
 NO_ANSWER = "none"
 

@@ -84,7 +84,7 @@ def unformatted(text: str, questionnaire: Questionnaire) -> str:
 
 @register.filter
 def percent(value: Any, places: int = 0) -> str:
-    return f"{value:z.{places}%}" if _is_number(value) else NO_VALUE
+    return f"{value:z.{places}%}".replace("-", "−") if _is_number(value) else NO_VALUE
 
 
 @register.filter

@@ -65,6 +65,8 @@ def test_restoring_a_backup_of_0_1_0_upgrades_its_stored_results(install, tmp_pa
     importances = Explained.model_validate_json(now).explanation.importances
     assert importances
     assert [vars(each) for each in importances] == json.loads(then)["explanation"]["carriers"]
+    trained = "SELECT revision FROM surveys_study WHERE id IN (SELECT study_id FROM analysis_run)"
+    assert min(column(restored, trained)) > min(column(backup, trained))
     summaries = column(restored, "SELECT name FROM analysis_summary")
     assert summaries
     assert not [name for name in summaries if name.startswith("analysis.queries.")]

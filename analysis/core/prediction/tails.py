@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 BISECTIONS = 30
+CAUCHY_MARGIN = 1.2
 SMALLEST_P = 1e-300
 
 
@@ -47,14 +48,15 @@ def normal_tail(z: np.ndarray) -> np.ndarray:
 def cauchy_combination(p_values: np.ndarray, weights: np.ndarray) -> float:
     """One p-value from several that may depend on each other (Liu and Xie, 2020).
 
-    The mean of cot(pi p), with weights that sum to 1, has a Cauchy tail.
+    The mean of cot(pi p), with weights that sum to 1, has a Cauchy tail. That is a limit for small
+    p, and correlated tests exceed it a little at usual levels, so the result is raised by a margin.
 
     >>> round(cauchy_combination(np.array([1e-20, 0.7]), np.array([0.5, 0.5])) / 1e-20, 6)
-    2.0
+    2.4
     """
     # One p-value near 1 would otherwise cancel a small one.
     cotangents = 1 / np.tan(np.pi * np.clip(p_values, SMALLEST_P, 0.99))
-    return float(np.arctan2(1, weights @ cotangents) / np.pi)
+    return min(CAUCHY_MARGIN * float(np.arctan2(1, weights @ cotangents) / np.pi), 1)
 
 
 def hommel(p_values: Sequence[float]) -> list[float]:

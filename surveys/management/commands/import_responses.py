@@ -11,7 +11,7 @@ from surveys.models import Study
 COLUMN_OPTIONS = {
     Use.ITEM: ("--items", "the predictors"),
     Use.QUESTION: ("--questions", "what is predicted"),
-    Use.DEMOGRAPHIC: ("--demographics", "described, never modelled"),
+    Use.DEMOGRAPHIC: ("--demographics", "the background that verdicts allow for"),
     Use.TEXT: ("--text", "free text"),
     Use.TIME: ("--times", "the time spent on each page"),
     Use.ID: ("--id", "with IDs, a later export adds only the new people"),

@@ -14,10 +14,12 @@ from analysis.exports.bundle_writing import export_bundle
 from analysis.exports.report import render_report
 from analysis.jobs import kinds
 from analysis.jobs.state import job_state
+from analysis.prediction.background import covariates
 from analysis.prediction.plans import stopping_of
 from analysis.prediction.results import results_frame
+from surveys.core.dataset import Dataset
 from surveys.core.instruments import load_template
-from surveys.core.questionnaire import Option, Question, Role
+from surveys.core.questionnaire import Option, Question, Role, scored
 from surveys.core.scoring import Purpose, Variable
 from surveys.fieldwork.lifecycle import apply_schedules, close_study, open_study
 from surveys.fieldwork.simulation import add_simulated
@@ -150,3 +152,25 @@ def test_the_planned_size_can_be_made_the_target(study, client, owner, member):
     assert "too late" in client.post(PLAN, {"people": 900}, follow=True).text
     study.refresh_from_db()
     assert study.target_completes == people
+
+
+def test_numbers_categories_and_scales_are_all_background():
+    form = load_template("persense")
+    age = Question(key="years", text="Age", kind="number", role="demographic")
+    hands = [Option(code=3, label="Left"), Option(code=7, label="No answer", declines=True)]
+    hand = Question(key="hand", text="Hand", role="demographic", options=hands)
+    scales = [
+        scale.replace(purpose=Purpose.BACKGROUND) if scale.key == "E" else scale
+        for scale in form.scales
+    ]
+    asked = form.replace(
+        questions=(*form.with_role(Role.ITEM), age, hand),
+        scoring=form.scoring.replace(scales=scales),
+    )
+    codes = np.array([[3] * 50 + [1, 3], [3] * 50 + [0, 7]], dtype=np.uint8)
+    dataset = Dataset(scored(asked), np.arange(2), codes, None, {"years": np.array([41.5, np.nan])})
+    found = covariates(dataset)
+    described = [(each.name, each.is_number) for each in found]
+    assert described == [("Age", True), ("Hand", False), ("Extraversion", True)]
+    values = [each.values for each in found]
+    np.testing.assert_array_equal(values, [[41.5, np.nan], [3, np.nan], [3, 3]])
