@@ -4,7 +4,8 @@ from django.db.models import QuerySet
 
 from analysis.core.prediction.targets import MIN_PEOPLE
 from analysis.core.prediction.verdicts import Stopping
-from surveys.core.questionnaire import Questionnaire, Role, pool, scored
+from analysis.prediction.background import background_questions
+from surveys.core.questionnaire import Questionnaire, pool, scored
 from surveys.models import Response, Study
 from surveys.studies import responses
 from surveys.studies.queries import published_versions, scoring_at
@@ -52,4 +53,4 @@ def background_was_changed(study: Study, now: Questionnaire) -> bool:
 
 
 def _background_keys(questionnaire: Questionnaire) -> set[str]:
-    return {question.key for question in questionnaire.with_role(Role.DEMOGRAPHIC)}
+    return {question.key for question in background_questions(questionnaire)}
