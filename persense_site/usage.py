@@ -14,6 +14,8 @@ COMMANDS = {
     },
     "Collect": {
         "create_study": "make a study from a template or a TOML file",
+        "check_study": "say what would become of a Qualtrics survey",
+        "settle_study": "settle the notes on a study from Qualtrics",
         "show_study": "print a study's questionnaire as TOML",
         "simulate": "add simulated respondents",
         "import_responses": "read answers from another tool's file",

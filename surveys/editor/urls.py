@@ -10,6 +10,7 @@ urlpatterns = [
     study_page("questionnaire/wording/", f"{DRAFT_VIEWS}.wording", "editor_wording"),
     study_page("questionnaire/file/", f"{DRAFT_VIEWS}.as_file", "editor_file"),
     study_page("questionnaire/versions/", f"{DRAFT_VIEWS}.review", "editor_review"),
+    study_page("questionnaire/qualtrics/", "surveys.editor.note_views.notes", "editor_notes"),
     study_page("questionnaire/newest.toml", f"{DRAFT_VIEWS}.download", "editor_download"),
     study_page("questionnaire/<int:number>.toml", f"{DRAFT_VIEWS}.download", "version_download"),
 ]

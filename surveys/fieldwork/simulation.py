@@ -14,6 +14,7 @@ from surveys.core.simulation import simulate
 from surveys.models import Response, Study, TextSample, Version
 from surveys.studies import audit, responses
 from surveys.studies.bulk import insert_rows, stored_moments, stored_rows
+from surveys.studies.conversion_notes import require_settled
 from surveys.studies.inclusion import judged_columns
 from surveys.studies.queries import current_scoring, current_version
 from surveys.studies.revisions import lock_study, mark_changed
@@ -33,6 +34,7 @@ def add_simulated(
 ) -> None:
     """Without a seed, each batch draws new people: copies would leak across folds."""
     _refuse_if_real(study)
+    require_settled(study)  # Simulating publishes the draft.
     version = current_version(study) or study.versions.get()
     seed = responses.counted(study).count() if seed is None else seed
     questionnaire = version.questionnaire.with_scoring(current_scoring(study))

@@ -22,6 +22,7 @@ from surveys.importing.people import NewResponses, finish_partials
 from surveys.importing.queries import Returning, import_destination, returning_people
 from surveys.models import ImportedFile, MemberRole, Study, Version
 from surveys.studies import audit, responses, staging
+from surveys.studies.conversion_notes import require_settled
 from surveys.studies.queries import current_version, unused_slug
 from surveys.studies.revisions import lock_study, mark_changed
 from surveys.studies.scoring import store_scoring
@@ -218,6 +219,7 @@ def _version_for(
     current = current_version(study)
     if current is None:
         # A version with answers must not change, so it is published.
+        require_settled(study)
         check_may_publish(study=study, user=user)
         study.versions.update(published_at=now)
         audit.record(study=study, user=user, action="publish", detail="version 1, by an import")

@@ -1,4 +1,5 @@
 from surveys.models.accounts import UnconfirmedAddress
+from surveys.models.conversions import ConversionNote
 from surveys.models.imports import ImportedFile, StagedImport
 from surveys.models.invitations import Invitation
 from surveys.models.responses import Identity, Response, TextSample, WithdrawnId
@@ -10,6 +11,7 @@ from surveys.models.tokens import ApiToken
 __all__ = [
     "ApiToken",
     "AuditEvent",
+    "ConversionNote",
     "Identity",
     "ImportedFile",
     "Invitation",

@@ -6,9 +6,9 @@ from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 
 from surveys.core.instruments import load_template
-from surveys.core.study_file.reading import MAX_BYTES, decode
 from surveys.models import Study
-from surveys.studies.services import SETTINGS, questionnaire_from_file
+from surveys.studies.files import read_study_file
+from surveys.studies.services import SETTINGS
 from surveys.web.forms import errors_on
 
 MOST_SIMULATED_AT_ONCE = 5000
@@ -34,8 +34,8 @@ class NewStudyForm(forms.Form):
     file = forms.FileField(
         label=_("Or start from a questionnaire file"),
         required=False,
-        widget=forms.FileInput({"accept": ".toml"}),
-        help_text=_("A TOML file, written by hand or downloaded from another study."),
+        widget=forms.FileInput({"accept": ".toml,.qsf"}),
+        help_text=_("A survey exported from Qualtrics (.qsf), or a TOML file from another study."),
     )
 
     def clean(self) -> None:
@@ -45,7 +45,7 @@ class NewStudyForm(forms.Form):
             self.add_error("slug", _("Give a short name in Latin letters and digits."))
         if upload := data.get("file"):
             with errors_on(self, "file"):
-                data["questionnaire"] = questionnaire_from_file(decode(upload.read(MAX_BYTES + 1)))
+                data["questionnaire"], data["notes"] = read_study_file(upload)
         elif data.get("template"):
             data["questionnaire"] = load_template(data["template"])
 

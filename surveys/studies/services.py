@@ -1,5 +1,6 @@
 """Creating studies, changing their settings and deleting them."""
 
+from collections.abc import Sequence
 from contextlib import nullcontext
 from datetime import datetime
 
@@ -11,10 +12,11 @@ from django.utils.translation import gettext as _
 from surveys.core.editing import settle_inventory
 from surveys.core.errors import InputError
 from surveys.core.history import History
+from surveys.core.qualtrics.report import Note
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.rescoring import check_scoring
 from surveys.core.study_file import read_questionnaire
-from surveys.models import MemberRole, Study
+from surveys.models import ConversionNote, MemberRole, Study
 from surveys.models.studies import SLUG
 from surveys.studies import audit, erasure_marks, staging
 from surveys.studies.bulk import delete_rows
@@ -32,8 +34,14 @@ def create_study(
     owner: User | None = None,
     state: Study.State = Study.State.DRAFT,
     name: str = "",
+    notes: Sequence[Note] = (),
 ) -> Study:
-    """Any state but draft publishes the questionnaire as version 1."""
+    """Any state but draft publishes the questionnaire as version 1. `notes` are a conversion's."""
+    if notes and state != Study.State.DRAFT:
+        raise InputError(
+            "A Qualtrics survey starts as a draft, so that you can settle what was changed or "
+            "left out. Nothing was created."
+        )
     if not SLUG.fullmatch(slug):
         raise InputError(
             f"{slug!r} cannot be part of a link. Use up to 50 letters, digits, - and _."
@@ -41,7 +49,10 @@ def create_study(
     scoring = questionnaire.scoring.restricted(questionnaire.positions)
     check_scoring(questionnaire.with_scoring(scoring))
     try:
-        study = Study.objects.create(slug=slug, name=name or questionnaire.title, state=state)
+        # A Qualtrics survey showed its participants no results, and its copy should not start to.
+        study = Study.objects.create(
+            slug=slug, name=name or questionnaire.title, state=state, shows_results=not notes
+        )
     except IntegrityError:
         raise InputError(f"The name {slug!r} is taken. Choose another.") from None
     study.versions.create(
@@ -50,6 +61,9 @@ def create_study(
         published_at=None if state == Study.State.DRAFT else timezone.now(),
     )
     study.scorings.create(definition=scoring.as_stored(), author=owner)
+    ConversionNote.objects.bulk_create(
+        ConversionNote(study=study, **one._asdict()) for one in notes
+    )
     if owner:
         study.memberships.create(user=owner, role=MemberRole.OWNER)
     audit.record(study=study, user=owner, action="create")

@@ -27,9 +27,10 @@ def new_study(request: ResearcherRequest) -> HttpResponse:
     if form.is_valid():
         with errors_on(form, "slug"):
             fields = {name: form.cleaned_data[name] for name in ("slug", "name", "questionnaire")}
-            study = create_study(**fields, owner=request.user)
+            notes = form.cleaned_data.get("notes", ())
+            study = create_study(**fields, owner=request.user, notes=notes)
             messages.success(request, _("Your study is ready to edit. Nobody can enter it yet."))
-            return redirect("editor", study.slug)
+            return redirect("editor_notes" if notes else "editor", study.slug)
     return render(request, "studies/new.html", {"form": form})
 
 

@@ -1,0 +1,1 @@
+"""Converts a Qualtrics survey file (.qsf). Nothing in it is fetched or run: see `conversion`."""

@@ -1,0 +1,79 @@
+import csv
+import io
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import CommandError, call_command
+
+from surveys.core.errors import InputError
+from surveys.editor.services import publish
+from surveys.fieldwork.lifecycle import open_study
+from surveys.fieldwork.simulation import add_simulated
+from surveys.models import Study
+from tests.surveys.qualtrics.files import block, choice, question, survey
+
+FILE = survey(
+    block(
+        choice("a", QuestionJS="x()"),
+        choice("b", QuestionJS="y()"),
+        question("c", "Draw", text="&lt;i&gt;"),
+    )
+)
+PAGE = "/studies/trust/questionnaire/qualtrics/"
+
+
+def run(*arguments):
+    out, err = io.StringIO(), io.StringIO()
+    call_command(*map(str, arguments), stdout=out, stderr=err)
+    return out.getvalue(), err.getvalue()
+
+
+@pytest.fixture
+def file(tmp_path, db):
+    (tmp_path / "trust.qsf").write_bytes(FILE)
+    return tmp_path / "trust.qsf"
+
+
+def test_checking_prints_a_row_for_each_part_and_stores_nothing(file):
+    header, *rows = csv.reader(io.StringIO(run("check_study", file)[0]))
+    outcomes = {source: outcome for source, outcome, _ in rows}
+    assert header == ["source", "outcome", "detail"]
+    expected = {"FL_1": "carried", "a": "changed", "a script": "left out", "c": "left out"}
+    assert outcomes.items() >= expected.items()
+    assert not Study.objects.exists()
+
+
+def test_nothing_publishes_the_draft_until_its_notes_are_settled(file, tmp_path):
+    with pytest.raises(CommandError, match="starts as a draft"):
+        run("create_study", "trust", "--file", file, "--open")
+    assert "Left out: a script." in run("create_study", "trust", "--file", file)[1]
+    assert 'key = "b"' in run("show_study", "trust")[0]
+    study = Study.objects.get()
+    assert "script" not in run("settle_study", "trust", "--kind", "script")[0]
+    for action in (publish, open_study, lambda **given: add_simulated(people=3, **given)):
+        with pytest.raises(InputError, match="not settled"):
+            action(study=study, user=None)
+    (people := tmp_path / "people.csv").write_text("a,b\nYes,No\nNo,Yes\n")
+    with pytest.raises(CommandError, match="not settled"):
+        run("import_responses", people, "--study", "trust")
+    assert study.versions.get().published_at is None
+    run("settle_study", "trust", "--all")
+    open_study(study=study, user=None)
+    assert (study.state, study.shows_results) == ("open", False)
+
+
+def test_the_owner_settles_notes_singly_or_a_kind_at_once(owner_client):
+    form = {"name": "Trust", "template": "persense", "file": SimpleUploadedFile("a.txt", FILE)}
+    assert owner_client.post("/new-study/", form).url == PAGE
+    notes = Study.objects.get().conversion_notes
+    page = owner_client.get(PAGE).text
+    assert "Settle all 2" in page
+    assert "c – &lt;i&gt;" in page
+    assert "must be settled" in owner_client.get("/studies/trust/questionnaire/").text
+
+    owner_client.post(PAGE, {"topic": "script", "note": notes.get(source="a script").pk})
+    owner_client.post(PAGE, {"topic": "script", "note": "9" * 30})
+    assert [one.source for one in notes.exclude(settled_at=None)] == ["a script"]
+    for topic in set(notes.values_list("topic", flat=True)):
+        owner_client.post(PAGE, {"topic": topic})
+    assert "Every note is settled" in owner_client.get(PAGE).text
