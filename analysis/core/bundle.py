@@ -7,7 +7,7 @@ from pydantic import AwareDatetime, ConfigDict, Field, model_validator
 
 from surveys.core.careless.rules import Rules
 from surveys.core.frozen import Code, Frozen, Key
-from surveys.core.limits import MAX_COLUMNS
+from surveys.core.limits import MAX_COLUMNS, MAX_PICTURES
 from surveys.core.questionnaire import MAX_QUESTIONS, Questionnaire
 from surveys.core.scoring import Scoring
 from surveys.core.upgrades import scoring_of, without_keys
@@ -40,6 +40,16 @@ class StoredScoring(Frozen):
     created_at: AwareDatetime
 
 
+class StoredPicture(Frozen):
+    name: str
+    alt: str
+    format: str
+
+    @property
+    def path(self) -> str:
+        return f"pictures/{self.name}.{self.format}"
+
+
 class Manifest(Frozen):
     format: Literal[2] = 2
     made_at: datetime
@@ -62,6 +72,7 @@ class Manifest(Frozen):
     questionnaires: Annotated[tuple[Questionnaire, ...], Field(min_length=1)]
     # One for each version. Restoring a scoring needs to know what was published by then.
     published_at: tuple[AwareDatetime, ...] = ()
+    pictures: Annotated[tuple[StoredPicture, ...], Field(max_length=MAX_PICTURES)] = ()
     # Oldest first. The last one holds.
     scorings: Annotated[tuple[StoredScoring, ...], Field(min_length=1)]
 

@@ -18,13 +18,15 @@ from analysis.core.fusion.groups import checked_groups
 from analysis.core.prediction.targets import Group
 from analysis.fusion.queries import question_named
 from surveys.core.errors import InputError
-from surveys.core.limits import MAX_ROW_BYTES, MAX_ROWS, MEGABYTE, check_shape
+from surveys.core.limits import MAX_PICTURES_BYTES, MAX_ROW_BYTES, MAX_ROWS, MEGABYTE, check_shape
+from surveys.core.pictures import PictureFile, checked
 from surveys.core.questionnaire import Questionnaire, pool, scored
 from surveys.core.rescoring import check_scoring
 from surveys.models import Response, Study
 from surveys.studies import audit
 from surveys.studies.bulk import insert_rows, stored_moments
 from surveys.studies.inclusion import judged_columns
+from surveys.studies.pictures import require_pictures, store_picture
 from surveys.studies.queries import unused_slug
 from surveys.studies.revisions import mark_changed
 from surveys.studies.services import create_study
@@ -39,6 +41,8 @@ PEOPLE_AT_ONCE = 20_000
 Columns = dict[str, list[Any]]
 # A questionnaire version's number, and the columns of consecutive people who answered it.
 Run = tuple[int, Columns]
+# Each one's alt text and file, by name.
+Pictures = dict[str, tuple[str, PictureFile]]
 
 
 def import_bundle(
@@ -49,7 +53,7 @@ def import_bundle(
         with zipfile.ZipFile(file) as archive:
             count, manifest = _verify(archive), _read_manifest(archive)
             check_shape(count, min(len(one.questions) for one in manifest.questionnaires))
-            people = _read_people(archive, manifest)
+            people, pictures = _read_people(archive, manifest), _read_pictures(archive, manifest)
     except InputError:
         raise
     except ValidationError as error:
@@ -58,7 +62,7 @@ def import_bundle(
         raise InputError(f"This bundle cannot be read, at {place}: {first['msg']}.") from error
     except DAMAGE as error:
         raise InputError(f"This is not a whole PerSense bundle: {error}") from error
-    return _store(manifest, people, slug or unused_slug(manifest.slug), user), manifest
+    return _store(manifest, people, pictures, slug or unused_slug(manifest.slug), user), manifest
 
 
 def _verify(archive: zipfile.ZipFile) -> int:
@@ -99,6 +103,15 @@ def _read_manifest(archive: zipfile.ZipFile) -> bundle.Manifest:
         raise InputError("This bundle holds a NUL character, which cannot be stored.")
     check_scoring(pool(manifest.questionnaires).with_scoring(manifest.scorings[-1].definition))
     return manifest
+
+
+def _read_pictures(archive: zipfile.ZipFile, manifest: bundle.Manifest) -> Pictures:
+    if sum(archive.getinfo(one.path).file_size for one in manifest.pictures) > MAX_PICTURES_BYTES:
+        raise InputError(f"This bundle has over {MAX_PICTURES_BYTES // MEGABYTE} MB of pictures.")
+    return {
+        one.name: (one.alt, checked(b"".join(_pieces(archive, one.path))))
+        for one in manifest.pictures
+    }
 
 
 def _read_people(archive: zipfile.ZipFile, manifest: bundle.Manifest) -> list[Run]:
@@ -145,7 +158,9 @@ def _columns(people: list[bundle.StoredResponse], questionnaire: Questionnaire) 
 
 
 @transaction.atomic
-def _store(manifest: bundle.Manifest, people: list[Run], slug: str, user: User | None) -> Study:
+def _store(
+    manifest: bundle.Manifest, people: list[Run], pictures: Pictures, slug: str, user: User | None
+) -> Study:
     first, *later = manifest.questionnaires
     study = create_study(slug=slug, questionnaire=first, owner=user, state=Study.State.CLOSED)
     for number, questionnaire in enumerate(later, start=2):
@@ -153,6 +168,10 @@ def _store(manifest: bundle.Manifest, people: list[Run], slug: str, user: User |
         study.versions.create(number=number, definition=definition, published_at=timezone.now())
     for number, moment in enumerate(manifest.published_at, start=1):
         study.versions.filter(number=number).update(published_at=moment)
+    for name, (alt, file) in pictures.items():
+        store_picture(study=study, name=name, alt=alt, file=file)
+    for questionnaire in manifest.questionnaires:
+        require_pictures(study, questionnaire)
     study.scorings.all().delete()
     for stored in manifest.scorings:
         definition = stored.definition.as_stored()

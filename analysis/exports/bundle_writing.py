@@ -32,6 +32,7 @@ from analysis.quality.screening import rules_of
 from surveys.core.errors import InputError
 from surveys.models import Study
 from surveys.studies import audit, responses
+from surveys.studies.pictures import published_names
 from surveys.studies.queries import pooled_questionnaire, published_versions
 
 LOADERS = ("load.R", "load.py")
@@ -86,6 +87,8 @@ def _contents(
         if kind.in_bundle:
             build = import_string(kind.bundle_builder or kind.builder)
             yield f"data/{name}.csv", write_plain_csv(build(study, Choices()))
+    for picture in manifest.pictures:
+        yield picture.path, [bytes(study.pictures.get(name=picture.name).content)]
     yield bundle.MANIFEST, [manifest.model_dump_json(indent=1).encode()]
     yield bundle.STORED_RESPONSES, _stored_responses(study)
 
@@ -101,6 +104,9 @@ def _manifest(study: Study, models: Literal["live", "all"]) -> bundle.Manifest:
             definition=one.scoring.restricted(published), note=one.note, created_at=one.created_at
         )
         for one in study.scorings.all()
+    )
+    pictures = study.pictures.filter(name__in=published_names(study)).values(
+        "name", "alt", "format"
     )
     return bundle.Manifest(
         made_at=timezone.now(),
@@ -118,6 +124,7 @@ def _manifest(study: Study, models: Literal["live", "all"]) -> bundle.Manifest:
         suggested=tuple(tried.filter(suggested=True)),
         questionnaires=tuple(version.questionnaire for version in published_versions(study)),
         published_at=tuple(v.published_at for v in published_versions(study) if v.published_at),
+        pictures=tuple(map(bundle.StoredPicture.model_validate, pictures)),
         scorings=tuple(scorings),
     )
 

@@ -1,11 +1,11 @@
 """Researchers' wording as HTML. Everything that participants read of theirs passes through here."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
 from html import escape, unescape
-from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
+from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import quote, unquote
 
 from surveys.core.piping import fill
 
@@ -15,11 +15,25 @@ if TYPE_CHECKING:
 # Up to the path, so that an answer can choose neither the scheme nor the site.
 LINK_ADDRESS = re.compile(r'(href="https?://[^"/?#]+[/?#])([^"]*)')
 TAG = re.compile(r"<[^>]*>")
+NEW_TAB = {"target": "_blank", "rel": "noreferrer"}
+PICTURE_SCHEME = "picture:"
+MAX_NAME_CHARACTERS = 80
+# What `as_html` leaves for `show_pictures`: a name and an alt text, both escaped.
+PICTURE_PLACE = re.compile(r'<span class="picture-place" title="([^"]*)">([^<]*)</span>')
+# The alt text of a place that has none of its own.
+UNDESCRIBED = "Picture"
+
+
+class ShownPicture(NamedTuple):
+    address: str
+    alt: str
+    width: int
+    height: int
 
 
 @lru_cache(maxsize=8192)
 def as_html(text: str, markdown: bool, *, inline: bool = False) -> str:
-    """Safe HTML, in which pipes are still to be filled.
+    """Safe HTML, in which pipes and pictures are still to be filled in.
 
     With `inline`, one line stays a phrase, so that the label "1. Never" does not start a list.
 
@@ -58,16 +72,67 @@ def fill_html(html: str, value_of: Callable[[str], str]) -> str:
     return fill(LINK_ADDRESS.sub(fill_address, html), lambda key: escape(value_of(key)))
 
 
+def pictures_in(text: str) -> dict[str, str]:
+    """The alt text of each picture that this Markdown shows, by name.
+
+    >>> pictures_in("![A *red* door](picture:Door) ![](picture:key) `![](picture:code)`")
+    {'door': 'A red door', 'key': ''}
+    """
+    places = PICTURE_PLACE.findall(as_html(text, True)) if PICTURE_SCHEME in text else []
+    return {unescape(name): "" if alt == UNDESCRIBED else unescape(alt) for name, alt in places}
+
+
+def show_pictures(html: str, pictures: Mapping[str, ShownPicture]) -> str:
+    """Put pictures into the result of `as_html`. The wording's alt text comes before their own."""
+
+    def show(place: re.Match[str]) -> str:
+        if not (picture := pictures.get(unescape(place[1]))):
+            return place[0]
+        alt = escape(picture.alt) if place[2] == UNDESCRIBED else place[2]
+        size = f'width="{picture.width}" height="{picture.height}"'
+        return f'<img class="picture" src="{picture.address}" alt="{alt}" {size}>'
+
+    return PICTURE_PLACE.sub(show, html) if pictures else html
+
+
 @cache
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("js-default", {"html": False, "linkify": True, "breaks": True})
+    parser.core.ruler.push("fit_the_page", _fit_the_page)
     parser.add_render_rule("link_open", _open_in_new_tab)
+    parser.add_render_rule("image", _picture_place)
+    # A wide table scrolls by itself, and the keyboard can reach it.
+    parser.add_render_rule("table_open", lambda *_: '<div class="scroll" tabindex="0"><table>')
+    parser.add_render_rule("table_close", lambda *_: "</table></div>")
     return parser
+
+
+def _fit_the_page(state: Any) -> None:
+    """The page has its own first heading, and its security policy allows no inline style."""
+    for token in state.tokens:
+        if token.type in ("heading_open", "heading_close") and token.tag == "h1":
+            token.tag = "h2"
+        if style := token.attrs.pop("style", None):
+            token.attrs["class"] = style.replace("text-align:", "align-")
 
 
 def _open_in_new_tab(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
     """A link must not take anyone out of the survey."""
-    tokens[index].attrs |= {"target": "_blank", "rel": "noreferrer"}
+    tokens[index].attrs |= NEW_TAB
     return str(renderer.renderToken(tokens, index, options, env))
+
+
+def _picture_place(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
+    """A picture on another site becomes a link, as loading it would tell that site who came."""
+    address = tokens[index].attrs["src"]
+    inside = renderer.renderInline(tokens[index].children or [], options, env)
+    alt = " ".join(TAG.sub("", inside).split())
+    if address.startswith(PICTURE_SCHEME):
+        name = escape(unquote(address.removeprefix(PICTURE_SCHEME)).lower())
+        return f'<span class="picture-place" title="{name}">{alt or UNDESCRIBED}</span>'
+    if not address.lower().startswith(("http://", "https://")):
+        return alt
+    link = tokens[index].copy(attrs={"href": address} | NEW_TAB)
+    return f"<a{renderer.renderAttrs(link)}>{alt or escape(address)}</a>"

@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 
 from surveys.core import references
 from surveys.core.codes import NUMBER_BYTES
+from surveys.core.formatting import ShownPicture, pictures_in
 from surveys.core.frozen import Frozen, unchecked
 from surveys.core.piping import piped_keys
 from surveys.core.question import PURPOSES, ROLE_FOR, ROLES_OF, Option, Question, Role
@@ -40,6 +41,8 @@ class Questionnaire(Frozen):
     questions: Annotated[tuple[Question, ...], Field(min_length=1, max_length=MAX_QUESTIONS)]
     # It belongs to the study, and is stored apart: see `Study.scorings`.
     scoring: Scoring = Scoring()
+    # Likewise, by name: see `with_pictures`.
+    pictures: Annotated[dict[str, ShownPicture], Field(exclude=True)] = {}
 
     @cached_property
     def positions(self) -> dict[str, int]:
@@ -133,6 +136,19 @@ class Questionnaire(Frozen):
         in_sections = self.markdown and piped_keys(*texts, self.debrief)
         checks = any(question.valid_if for question in self.questions)
         return bool(self.has_flow or self.deciding_keys or in_sections or checks)
+
+    @cached_property
+    def picture_names(self) -> dict[str, str]:
+        """The pictures that its wording shows, each with the alt text that it is given there."""
+        if not self.markdown:
+            return {}
+        texts = [self.consent, self.item_instructions]
+        texts += [text for s in self.sections for text in (s.title, s.instructions, s.closing)]
+        texts += [group.text for group in self.groups]
+        texts += [text for q in self.questions for text in (*q.wording, q.invalid_message)]
+        return {
+            name: alt for text in (*texts, self.debrief) for name, alt in pictures_in(text).items()
+        }
 
     def _looked_at_by(self, question: Question) -> set[str]:
         group = self.group_of(question)

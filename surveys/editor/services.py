@@ -22,6 +22,7 @@ from surveys.editor.queries import DraftState, draft_state, ready_made
 from surveys.models import Response, Study, Version
 from surveys.studies import audit
 from surveys.studies.conversion_notes import require_settled
+from surveys.studies.pictures import require_pictures
 from surveys.studies.revisions import lock_study, mark_changed
 from surveys.studies.scoring import store_scoring
 
@@ -142,6 +143,7 @@ def publish(
     if state.draft is None:
         raise InputError(_("There are no changes to publish."))
     require_settled(study)
+    require_pictures(study, state.questionnaire)
     # Checked on every save, but an import may have published a version since.
     state.history.check(state.questionnaire)
     asked_before = state.current.questionnaire.positions.keys() if state.current else set()

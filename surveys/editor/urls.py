@@ -8,6 +8,9 @@ urlpatterns = [
     study_page("questionnaire/question/", f"{VIEWS}.question", "editor_question"),
     study_page("questionnaire/ready-made/", f"{VIEWS}.add_ready_made", "editor_ready_made"),
     study_page("questionnaire/wording/", f"{DRAFT_VIEWS}.wording", "editor_wording"),
+    study_page(
+        "questionnaire/pictures/", "surveys.editor.picture_views.pictures", "editor_pictures"
+    ),
     study_page("questionnaire/file/", f"{DRAFT_VIEWS}.as_file", "editor_file"),
     study_page("questionnaire/versions/", f"{DRAFT_VIEWS}.review", "editor_review"),
     study_page("questionnaire/qualtrics/", "surveys.editor.note_views.notes", "editor_notes"),

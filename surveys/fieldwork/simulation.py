@@ -16,6 +16,7 @@ from surveys.studies import audit, responses
 from surveys.studies.bulk import insert_rows, stored_moments, stored_rows
 from surveys.studies.conversion_notes import require_settled
 from surveys.studies.inclusion import judged_columns
+from surveys.studies.pictures import require_pictures
 from surveys.studies.queries import current_scoring, current_version
 from surveys.studies.revisions import lock_study, mark_changed
 
@@ -59,6 +60,7 @@ def add_simulated(
         lock_study(study)
         _refuse_if_real(study)  # Someone may have entered while these were drawn.
         # A version with answers must not change, so it is published.
+        require_pictures(study, version.questionnaire)
         study.versions.filter(pk=version.pk, published_at=None).update(published_at=now)
         insert_rows(
             Response,

@@ -23,6 +23,7 @@ from surveys.importing.queries import Returning, import_destination, returning_p
 from surveys.models import ImportedFile, MemberRole, Study, Version
 from surveys.studies import audit, responses, staging
 from surveys.studies.conversion_notes import require_settled
+from surveys.studies.pictures import require_pictures
 from surveys.studies.queries import current_version, unused_slug
 from surveys.studies.revisions import lock_study, mark_changed
 from surveys.studies.scoring import store_scoring
@@ -221,6 +222,7 @@ def _version_for(
         # A version with answers must not change, so it is published.
         require_settled(study)
         check_may_publish(study=study, user=user)
+        require_pictures(study, study.versions.get().questionnaire)
         study.versions.update(published_at=now)
         audit.record(study=study, user=user, action="publish", detail="version 1, by an import")
         return study.versions.get()

@@ -2,6 +2,7 @@ from surveys.models.accounts import UnconfirmedAddress
 from surveys.models.conversions import ConversionNote
 from surveys.models.imports import ImportedFile, StagedImport
 from surveys.models.invitations import Invitation
+from surveys.models.pictures import Picture
 from surveys.models.responses import Identity, Response, TextSample, WithdrawnId
 from surveys.models.scoring import ScoringVersion
 from surveys.models.sent_forms import SentForm
@@ -17,6 +18,7 @@ __all__ = [
     "Invitation",
     "MemberRole",
     "Membership",
+    "Picture",
     "Response",
     "ScoringVersion",
     "SentForm",

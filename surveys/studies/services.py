@@ -21,6 +21,7 @@ from surveys.models.studies import SLUG
 from surveys.studies import audit, erasure_marks, staging
 from surveys.studies.bulk import delete_rows
 from surveys.studies.erasure import flush_erased
+from surveys.studies.pictures import require_pictures
 from surveys.studies.revisions import lock_study
 
 SETTINGS = ("name", "opens_at", "closes_at", "target_completes", "shows_results", "retention_days")
@@ -55,6 +56,8 @@ def create_study(
         )
     except IntegrityError:
         raise InputError(f"The name {slug!r} is taken. Choose another.") from None
+    if state == Study.State.OPEN:
+        require_pictures(study, questionnaire)
     study.versions.create(
         number=1,
         definition=questionnaire.as_stored(),

@@ -9,6 +9,7 @@ from django.db import connection
 
 from surveys.core.route import Route, VersionLayout
 from surveys.models import Response, TextSample, Version
+from surveys.studies.pictures import with_pictures
 
 # Raw SQL, because building this query through the ORM costs more than the rest of a page.
 FIND = """
@@ -98,7 +99,8 @@ def layout_of(version_id: int, published_at: datetime | None) -> VersionLayout:
 @lru_cache(maxsize=64)
 def _published_layout(version_id: int, published_at: datetime | None) -> VersionLayout:
     # The time is part of the key because a restored or emptied database uses its ids again.
-    return VersionLayout(Version.objects.get(pk=version_id).questionnaire)
+    version = Version.objects.get(pk=version_id)
+    return VersionLayout(with_pictures(version.questionnaire, version.study_id))
 
 
 def survey_texts(snapshot: ResponseSnapshot) -> dict[int, str]:

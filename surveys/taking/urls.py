@@ -1,6 +1,6 @@
 from django.urls import path
 
-from surveys.taking import closing_views, entry_views, page_views
+from surveys.taking import closing_views, entry_views, page_views, picture_views
 
 urlpatterns = [
     path("r/<uuid:token>/<int:number>/", page_views.questions, name="survey_page"),
@@ -11,6 +11,7 @@ urlpatterns = [
     path("r/<uuid:token>/withdraw/", closing_views.withdraw, name="withdraw"),
     path("r/<uuid:token>/answers.csv", closing_views.download, name="own_answers"),
     path("r/<uuid:token>/writing/", closing_views.write_more, name="write_more"),
+    path("r/picture/<uuid:key>", picture_views.picture, name="picture"),
     path("s/<slug:slug>/", entry_views.enter, name="enter"),
     path("s/<slug:slug>/test/<str:key>/", entry_views.test_entry, name="test_entry"),
 ]

@@ -14,7 +14,7 @@ from django.utils.safestring import mark_safe
 from django.utils.text import slugify
 
 from surveys.core.charts import Chart
-from surveys.core.formatting import as_html, as_text
+from surveys.core.formatting import as_html, as_text, show_pictures
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.spreadsheet import write_csv
 
@@ -68,13 +68,14 @@ def scrolling_table(
 @register.filter
 def prose(text: str, questionnaire: Questionnaire) -> str:
     """A researcher's wording, in paragraphs."""
-    return mark_safe(as_html(text, questionnaire.markdown))
+    return mark_safe(show_pictures(as_html(text, questionnaire.markdown), questionnaire.pictures))
 
 
 @register.filter
 def phrase(text: str, questionnaire: Questionnaire) -> str:
     """A researcher's wording, inside a heading or a label."""
-    return mark_safe(as_html(text, questionnaire.markdown, inline=True))
+    html = as_html(text, questionnaire.markdown, inline=True)
+    return mark_safe(show_pictures(html, questionnaire.pictures))
 
 
 @register.filter

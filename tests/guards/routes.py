@@ -57,6 +57,7 @@ def address(world, route, **replaced):
     particular = {
         "/test/": lambda: {"key": study.test_key},
         "/r/<token>/<number>/": lambda: {"token": world.unfinished.split("/")[2]},
+        "/r/picture/": lambda: {"key": study.pictures.get().key},
         "/later/": lambda: {"token": world.unfinished.split("/")[2]},
         "/set-password/": lambda: {"uidb64": uidb64, "token": password_token},
         "/invitation/": lambda: {"token": world.invitation.split("/")[3]},

@@ -97,7 +97,8 @@ def test_each_route_admits_only_whom_the_table_names(world, visitor):
                 or (is_refusal(reply) == admitted and not only_shows),
                 f"wrote {writes}": writes and not admitted,
                 "has no policy": "default-src 'none'" not in reply["Content-Security-Policy"],
-                "may be cached": "no-store" not in reply["Cache-Control"],
+                "may be cached": "no-store" not in reply["Cache-Control"]
+                and not (admitted and route.startswith("/r/picture/")),
                 "would send a referrer": reply["Referrer-Policy"] != "same-origin",
             } | {f"shows {one}": one not in url for one in leaks(world, visitor, text)}
             faults += [f"{method} {route} {fault}" for fault, is_so in found.items() if is_so]

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
 from django.test import Client
+from PIL import Image
 
 from analysis import sweep
 from analysis.core.text.simulation import simulate_writing
@@ -139,6 +140,9 @@ class World:
         publish(study=Study.objects.get(slug="ours"), user=owner)
         self.send("/studies/ours/field/state/", state="open")
         self.study = study = Study.objects.get(slug="ours")
+        Image.new("RGB", (2, 2)).save(picture := io.BytesIO(), "png")
+        file = SimpleUploadedFile("door.png", picture.getvalue())
+        self.send("/studies/ours/questionnaire/pictures/", file=file, alt=AWKWARD)
         for name in ("viewer", "analyst"):
             study.memberships.create(user=self.users[name], role=MemberRole[name.upper()])
         invited = teams.invite(study=study, email="o'new@example.org", role=1, user=owner)

@@ -1,9 +1,11 @@
+import re
+
 import pytest
 from django.template.defaultfilters import linebreaks_filter, linebreaksbr
 from hypothesis import given
 from hypothesis import strategies as st
 
-from surveys.core.formatting import as_html, fill_html
+from surveys.core.formatting import ShownPicture, as_html, fill_html, show_pictures
 
 
 @given(st.text("ab *<>&'\"\r\n"))
@@ -32,3 +34,25 @@ def test_an_answer_in_a_link_stays_one_value_and_cannot_choose_the_site():
     filled = fill_html(html, lambda key: '"&x=1')
     assert 'href="https://example.org/?id=%22%26x%3D1"' in filled
     assert (filled.count("&quot;&amp;x=1"), filled.count("%7B%7Ba%7D%7D")) == (1, 2)
+
+
+def test_nothing_is_loaded_from_another_site():
+    html = as_html("![A cat](https://example.org/cat.png) ![B](//example.org/b.png)", True)
+    link = '<a href="https://example.org/cat.png" target="_blank" rel="noreferrer">A cat</a>'
+    assert html == f"<p>{link} B</p>"
+
+
+def test_a_table_scrolls_and_needs_no_inline_style():
+    html = as_html("# Pay\n\n| a | b |\n|---|--:|\n| 1 | 2 |", True)
+    assert html.startswith('<h2>Pay</h2>\n<div class="scroll" tabindex="0"><table>')
+    assert '<td class="align-right">2</td>' in html
+
+
+def test_alt_text_stays_text_and_the_wordings_own_comes_first():
+    html = as_html('![](picture:a) !["x" <b> {{pet}}](picture:A) ![Gone](picture:b)', True)
+    shown = show_pictures(html, {"a": ShownPicture("/a", '"Own"', 2, 1)})
+    assert re.findall('alt="([^"]*)"', fill_html(shown, lambda key: '">')) == [
+        "&quot;Own&quot;",
+        "&quot;x&quot; &lt;b&gt; &quot;&gt;",
+    ]
+    assert ">Gone</span>" in shown
