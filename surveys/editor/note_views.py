@@ -37,7 +37,8 @@ MAX_ID_DIGITS = 18
 def notes(request: StudyRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
         return _settle(request, study)
-    state, listed = draft_state(study), list(study.conversion_notes.all())
+    # What is left out sorts before what is changed.
+    state, listed = draft_state(study), list(study.conversion_notes.order_by("-outcome", "id"))
     kinds = [
         {
             "topic": topic.value,

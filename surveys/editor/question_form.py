@@ -29,6 +29,8 @@ ROLE_NAMES = {
     Role.ATTENTION: _("Attention check"),
     Role.TEXT: _("Free text"),
     Role.REPEAT: _("Repeat"),
+    Role.RECORD: _("Recorded only"),
+    Role.DISPLAY: _("Text that asks nothing"),
 }
 EFFECTS = [
     ("", _("Ordinary answer")),
@@ -58,7 +60,8 @@ class OptionRows(forms.Widget):
 class QuestionForm(SeenForm):
     text = LongText(rows=2, label=_("Wording"), max_length=MAX_TEXT)
     role = forms.ChoiceField(
-        label=_("Kind"), choices=[one for one in ROLE_NAMES.items() if one[0] is not Role.REPEAT]
+        label=_("Kind"),
+        choices=[one for one in ROLE_NAMES.items() if one[0] not in (Role.REPEAT, Role.DISPLAY)],
     )
     options = forms.Field(widget=OptionRows, required=False)
     ordered = forms.BooleanField(label=_("The options run from low to high"), required=False)

@@ -13,6 +13,7 @@ from surveys.core.codes import MAX_CODE
 from surveys.core.kinds import Kind
 from surveys.core.panels import PLATFORMS
 from surveys.core.qualtrics.draft import Draft
+from surveys.core.qualtrics.markup import escaped
 from surveys.core.qualtrics.report import Entry, Topic, Unsupported
 from surveys.core.qualtrics.truth import Truth, all_of, any_of, negate
 from surveys.core.question import Option
@@ -22,6 +23,7 @@ BUILT_IN = re.compile(
     r"Q_[A-Z]\w+|ResponseID|SurveyID|UserAgent|IPAddress|Referer|Recipient[A-Z]\w+"
     r"|ExternalDataReference|PanelID"
 )
+RESPONSE_IDS = 10**8, 10**9 - 1
 PANEL_IDS = {name.lower() for platform in PLATFORMS.values() for name in platform.parameters}
 
 
@@ -87,6 +89,11 @@ class Fields:
     def key_of(self, name: str, entry: Entry) -> str:
         """The variable that holds the field at this point of the flow. Empty if it is unset."""
         known = self[name]
+        if name == "ResponseID":
+            # Studies show it as a completion code.
+            if not known.values:
+                self.draw(name, *RESPONSE_IDS, True)
+            entry.change(Topic.DATA, "The response's ID is now a random number of nine digits.")
         if not (known.values or known.variable):
             if known.set_by or BUILT_IN.fullmatch(name):
                 raise Unsupported(f"{name}, which {known.set_by or 'Qualtrics'} filled in")
@@ -142,7 +149,7 @@ class Fields:
         options = [
             Option(
                 code=code,
-                label=value,
+                label=escaped(value),
                 source_value=value,
                 when=self.draft.condition(_is_set_to(value, {"", *values[: code - 1]}, known)),
             )

@@ -26,6 +26,7 @@ ADDRESS = re.compile(r"(https?:|mailto:|tel:)", re.I)
 PIPED_SITE = re.compile(f"\\w+:/*[^/?#]*{PIPE_MARK}")
 # Only what would otherwise be read as Markdown, so that wording stays legible in exports.
 SYNTAX = re.compile(r"[\\`*]|(?<![^\W_])_|_(?![^\W_])|~(?=~)|(?<=\])\(|&(?=#?\w+;)|<(?=\S*[:@])")
+PIPE_OR_SYNTAX = re.compile(r"(\{\{\w+\}\})|" + SYNTAX.pattern)
 LINE_SYNTAX = re.compile(r"^(\s*)(?:(\d{1,9})(?=[.)](?:\s|$))|(?=>|(?:#+|\+|[-=]+)(?:\s|$)))")
 
 
@@ -62,6 +63,11 @@ def to_markdown(html: str, *, inline: bool = False) -> Converted:
         markdown = " ".join(markdown.split())
     found.markdown = emphasis.written(markdown, keep_whole=not inline)
     return found
+
+
+def escaped(text: str) -> str:
+    """Plain text as Markdown, with its pipes as they are."""
+    return PIPE_OR_SYNTAX.sub(lambda found: found[1] or f"\\{found[0]}", text)
 
 
 def to_text(html: str) -> str:

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from surveys.core.conditions import Condition, Operator
+from surveys.core.conditions import Answer, Condition, Operator
 from surveys.core.kinds import Kind
 from surveys.core.qualtrics.asking import Asking
 from surveys.core.qualtrics.logic import COMPARISONS, expressions, read_logic
 from surveys.core.qualtrics.loose import Table, count, number, text, within
 from surveys.core.qualtrics.report import Topic
 from surveys.core.qualtrics.truth import Truth, all_of, parts_of
-from surveys.core.question import MAX_TEXT_CHARACTERS
+from surveys.core.question import MAX_TEXT_CHARACTERS, Question
 
 CONTENTS = {
     "ValidEmail": "an e-mail address",
@@ -83,9 +83,19 @@ def add_custom_check(asking: Asking) -> None:
         last = next((key for key in reversed(asked) if key in keys), asked[-1])
         by_row.setdefault(last, []).append(part)
     asking.questions = [
-        one.replace(valid_if=all_of(by_row[one.key])) if one.key in by_row else one
+        _with_check(one, all_of(by_row[one.key])) if one.key in by_row else one
         for one in asking.questions
     ]
+
+
+def _with_check(question: Question, check: Truth) -> Question:
+    """Qualtrics checks a missing answer too, so a check that it fails makes one required."""
+    needs_answer = (
+        isinstance(check, Condition)
+        and check.question_keys() == {question.key}
+        and not check.holds(lambda _: Answer(shown=True))
+    )
+    return question.replace(valid_if=check, required=question.required or needs_answer)
 
 
 def _only_numbers_pass(checks: Table) -> bool:

@@ -170,6 +170,11 @@ def test_qualtrics_own_random_numbers_are_drawn_here_and_other_services_are_left
     assert outcomes == ["carried", "left out", "changed", "left out"]
 
 
+def test_the_response_id_is_one_random_code_wherever_it_is_piped():
+    first, second = Converted(*(says(name, "${e://Field/ResponseID}") for name in "ab")).pages()
+    assert (first, len(first)) == (second, 9)
+
+
 def test_what_a_lost_condition_guards_stays_in_the_draft_but_is_shown_to_nobody():
     script = question("a", QuestionJS="Qualtrics.SurveyEngine.setEmbeddedData('won', 1);")
     regex = answer("a/ChoiceTextEntryValue", "MatchesRegex", "(a+)+$")

@@ -115,6 +115,11 @@ def test_a_custom_check_goes_to_the_row_that_it_looks_at():
     assert [flow.holds(survey[f"sums_{n}"].valid_if) for n in (1, 2)] == [True, False]
 
 
+def test_an_optional_question_that_must_be_right_must_be_answered():
+    settings = {"ForceResponse": "OFF", "CustomValidation": {"Logic": logic(picked("quiz", 1))}}
+    assert converted(choice("quiz", **checked("CustomValidation", **settings)))["quiz"].required
+
+
 def test_every_form_of_grid_gives_its_variables():
     columns = {"1": matrix("c", []), "2": matrix("c", [], ["Why"], "TE")}
     paths = listing("UK", "UK ~ Leeds", "UK ~ York")

@@ -14,6 +14,7 @@ from tests.surveys.qualtrics.files import block, choice, question, survey
 
 FILE = survey(
     block(
+        question("intro"),
         choice("a", QuestionJS="x()"),
         choice("b", QuestionJS="y()"),
         question("c", "Draw", text="&lt;i&gt;"),
