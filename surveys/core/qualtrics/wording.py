@@ -91,7 +91,7 @@ def _picture(state: State, entry: Entry, address: str, description: str) -> str:
     origin = f" Its address in Qualtrics: {shorten(address, 300)}" if is_elsewhere else ""
     entry.change(Topic.PICTURE, f"Upload the picture {name}.{origin}")
     described = re.sub(f"{PIPE_MARK}\\d+{PIPE_MARK}|[\\[\\]\\\\{{}}|*`<]", " ", description)
-    return f"![{' '.join(described.split()) or 'Picture'}](picture:{name})"
+    return f"![{' '.join(described.split())}](picture:{name})"
 
 
 def _report(entry: Entry, found: Converted) -> None:
