@@ -12,7 +12,7 @@ from analysis.core.metrics import calibration, mean_interval
 from analysis.core.model_names import LIVE
 from analysis.core.prediction import live, verdicts
 from analysis.core.prediction.ladder import skills_beyond
-from analysis.core.prediction.significance import Evidence, weigh_evidence
+from analysis.core.prediction.significance import LinkEvidence, weigh_evidence
 from analysis.core.prediction.targets import Target
 from analysis.jobs import kinds, runner
 from analysis.models import Evaluation, Job, Run
@@ -123,7 +123,9 @@ def _probability_checks(held: live.HeldOut) -> dict[str, Any]:
 
 
 def _give_verdicts(family: list[Evaluation], stopping: verdicts.Stopping) -> None:
-    evidence = [row.details["evidence"] and Evidence(**row.details["evidence"]) for row in family]
+    evidence = [
+        row.details["evidence"] and LinkEvidence(**row.details["evidence"]) for row in family
+    ]
     helps = [verdicts.has_skill(row.skill, row.skill_beyond) for row in family]
     for row, decision in zip(family, verdicts.decide(evidence, helps, stopping), strict=True):
         decided = asdict(decision)

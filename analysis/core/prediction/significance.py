@@ -37,18 +37,18 @@ USED_UP = 1e-4
 
 
 @dataclass(frozen=True)
-class Evidence:
+class LinkEvidence:
     # For a number of people that did not depend on the results.
     fixed_p: float
     # The log of an e-value: evidence that may be watched, and stopped on.
     log_e: float
 
 
-NOTHING_TO_TEST = Evidence(1.0, 0.0)
+NOTHING_TO_TEST = LinkEvidence(1.0, 0.0)
 
 
 @dataclass(frozen=True)
-class Design:
+class Residualised:
     """The items with the controls regressed out."""
 
     basis: np.ndarray  # orthonormal columns that span the controls and a constant
@@ -90,7 +90,7 @@ class Design:
 class Association:
     """X'e for one question, whose contrasts e are uncorrelated and have the variance 1."""
 
-    design: Design
+    design: Residualised
     # The prior probability that each contrast is linked to the items, if the question is.
     priors: np.ndarray
     # (contrasts, items): each item's squared partial correlation.
@@ -101,7 +101,7 @@ class Association:
 
     @classmethod
     def of(
-        cls, design: Design, outcomes: np.ndarray, priors: np.ndarray, answered: np.ndarray
+        cls, design: Residualised, outcomes: np.ndarray, priors: np.ndarray, answered: np.ndarray
     ) -> Self | None:
         """`outcomes` is (contrasts, people), with variances near 1. A number is one contrast."""
         residuals = design.residuals(np.where(answered, outcomes, 0), answered)
@@ -193,7 +193,7 @@ def associations(
                 items, controls = items * (1 - guessing), [*controls, guessing]
         together = np.concatenate(controls, axis=1)
         for rows, indices in by_who_answered({at: t.answered for at, t in members.items()}):
-            design = Design.of(items[rows], together[rows])
+            design = Residualised.of(items[rows], together[rows])
             for index in indices:
                 target = members[index].take(rows)
                 outcome = (*_contrasts(target), target.answered)
@@ -202,11 +202,11 @@ def associations(
 
 def weigh_evidence(
     sample: Sample, targets: Sequence[Target], *, beyond_habits: bool = True
-) -> list[Evidence | None]:
+) -> list[LinkEvidence | None]:
     """Both tests of each target, uncorrected. None where too few of the sample answered."""
-    evidence: list[Evidence | None] = [None] * len(targets)
+    evidence: list[LinkEvidence | None] = [None] * len(targets)
     for index, found in associations(sample, targets, beyond_habits=beyond_habits):
-        evidence[index] = Evidence(found.fixed_p, found.log_e) if found else NOTHING_TO_TEST
+        evidence[index] = LinkEvidence(found.fixed_p, found.log_e) if found else NOTHING_TO_TEST
     return evidence
 
 

@@ -8,7 +8,7 @@ from analysis.core.metrics import Scores
 from analysis.core.prediction import live
 from analysis.core.prediction.ladder import skills_beyond
 from analysis.core.prediction.sample import Sample
-from analysis.core.prediction.significance import Evidence, weigh_evidence
+from analysis.core.prediction.significance import LinkEvidence, weigh_evidence
 from analysis.core.prediction.tails import anytime_p, e_holm, hommel
 from analysis.core.prediction.targets import Target
 
@@ -81,7 +81,7 @@ def has_skill(skill: float | None, skill_beyond: float | None) -> bool:
 
 
 def decide(
-    evidence: Sequence[Evidence | None], helps: Sequence[bool], stopping: Stopping
+    evidence: Sequence[LinkEvidence | None], helps: Sequence[bool], stopping: Stopping
 ) -> list[Decision]:
     """`helps` is `has_skill` for each question."""
     tested = {index: each for index, each in enumerate(evidence) if each}

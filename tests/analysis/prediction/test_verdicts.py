@@ -11,7 +11,7 @@ from analysis.core.prediction.ladder import Rung
 from analysis.core.prediction.overlap import Overlap
 from analysis.core.prediction.sample import Sample
 from analysis.core.prediction.scrutiny import Cause, scrutinise
-from analysis.core.prediction.significance import Evidence, weigh_evidence
+from analysis.core.prediction.significance import LinkEvidence, weigh_evidence
 from analysis.core.prediction.tails import hommel
 from analysis.core.prediction.verdicts import Stopping
 from surveys.core.errors import InputError
@@ -141,8 +141,13 @@ def test_items_that_ask_the_same_thing_are_found_by_topic_and_wording():
 
 
 def test_the_way_of_stopping_decides_the_test():
-    evidence = [Evidence(1e-9, 12), Evidence(1e-9, 12), Evidence(1e-3, 3), Evidence(0.022, 0)]
-    evidence += [Evidence(0.9, -2), None]
+    evidence = [
+        LinkEvidence(1e-9, 12),
+        LinkEvidence(1e-9, 12),
+        LinkEvidence(1e-3, 3),
+        LinkEvidence(0.022, 0),
+    ]
+    evidence += [LinkEvidence(0.9, -2), None]
 
     def decided(stopping):
         found = verdicts.decide(evidence, [True, False, True, True, True, False], stopping)
