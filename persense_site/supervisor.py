@@ -82,7 +82,11 @@ class Supervisor:
             may_restart = time.monotonic() - worker.started > RESTART_EVERY_SECONDS
             with self.workers_lock:
                 if may_restart and not self.stopping.is_set():
-                    logger.warning("A %s worker ended (%s), and is replaced.", worker.lane, status)
+                    # An idle bulk worker ends by itself, with 0.
+                    if status:
+                        logger.warning(
+                            "A %s worker ended (%s), and is replaced.", worker.lane, status
+                        )
                     self.workers[index] = Worker(worker.lane)
 
     def _free_the_quick_lane(self) -> None:

@@ -164,9 +164,13 @@ def handing_back() -> Iterator[threading.Event]:
         raise
 
 
+def taken_by(pid: int) -> QuerySet[Job]:
+    return Job.objects.filter(worker=_worker_name(pid))
+
+
 def held_by(pid: int) -> QuerySet[Job]:
     """The jobs that a process on this machine has claimed and not ended."""
-    return Job.objects.filter(state=Job.State.RUNNING, worker=_worker_name(pid))
+    return taken_by(pid).filter(state=Job.State.RUNNING)
 
 
 def requeue(running: QuerySet[Job], *, failure: str = "", pause: float = 0) -> None:

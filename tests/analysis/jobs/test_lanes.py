@@ -7,7 +7,7 @@ from subprocess import Popen
 import pytest
 from django.utils import timezone
 
-from analysis.jobs import health, kinds, lanes, runner
+from analysis.jobs import health, kinds, lanes, runner, tasks
 from analysis.models import Job, Lane, Pulse
 from persense_site import supervisor
 from surveys.core.questionnaire import Question, Questionnaire
@@ -67,6 +67,20 @@ def test_a_slow_job_gives_up_the_quick_worker_once_another_waits(db, monkeypatch
         assert process.wait(15) == -9
     slow.refresh_from_db()
     assert (slow.lane, slow.state, slow.failures) == (Lane.BULK, Job.State.QUEUED, 0)
+
+
+def test_a_bulk_worker_retires_once_it_has_worked_and_then_rested(transactional_db, monkeypatch):
+    exits = []
+    monkeypatch.setattr(tasks.os, "_exit", exits.append)
+    monkeypatch.setattr(trial_job, "run", id)
+    tasks.work(Lane.BULK)
+    runner.enqueue(TRIAL, subject="x")
+    tasks.work(Lane.BULK)
+    Job.objects.update(finished_at=in_minutes(-3))
+    tasks.work(Lane.QUICK)
+    assert not exits
+    tasks.work(Lane.BULK)
+    assert exits == [0]
 
 
 @pytest.fixture
