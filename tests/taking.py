@@ -38,15 +38,20 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         given = dict(attributes)
-        if tag in ("legend", "label", "textarea"):
-            self._words, self._field = "", None
-        if given.get("type") == "hidden":
-            self.hidden[given["name"]] = given["value"]
-        elif given.get("type") == "radio" or tag == "textarea":
+        name, kind = given.get("name", ""), given.get("type")
+        if tag in ("legend", "label", "textarea", "option"):
+            self._words = ""
+        if tag in ("legend", "label"):
+            self._field = None
+        if kind == "hidden":
+            self.hidden[name] = given["value"]
+        elif tag == "option" and self._field:
+            self._field = {"name": self._field["name"]} | given
+        elif kind == "radio" or name.startswith("q-") or tag == "textarea":
             self._field = given
-            asked = self.questions.setdefault(given["name"], Asked(self._legend))
-            if "checked" in given:
-                asked.value = given["value"]
+            self.questions.setdefault(name, Asked(self._legend))
+        if self._field and (kind == "text" or given.keys() & {"checked", "selected"}):
+            self.questions[self._field["name"]].value = given.get("value", "")
 
     def handle_data(self, data):
         self._words += data
@@ -54,8 +59,9 @@ class Page(HTMLParser):
     def handle_endtag(self, tag):
         if tag == "textarea":
             self.questions[self._field["name"]].value = self._words
-        elif tag == "label" and self._field:
-            self.questions[self._field["name"]].options[self._words] = self._field["value"]
+        elif tag in ("label", "option") and self._field:
+            if self._field["value"]:
+                self.questions[self._field["name"]].options[self._words] = self._field["value"]
         elif tag in ("legend", "label"):
             self._legend = self._words
 

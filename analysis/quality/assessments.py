@@ -13,7 +13,6 @@ from analysis.quality.review import INDEX_DTYPE
 from analysis.quality.screening import Screened, load_screened
 from analysis.scales.queries import finite
 from surveys.core.careless.catalogue import COLUMNS
-from surveys.core.careless.reasons import raised_flags
 from surveys.core.careless.speed import typical_seconds
 from surveys.models import Response, Study
 from surveys.studies import responses
@@ -29,7 +28,7 @@ def assess(job: Job) -> None:
     study = runner.study_of(job)
     screened = load_screened(study, responses.finished(study))
     apply_rules(study=study, screened=screened)
-    flagged = screened.any_of(raised_flags(screened.indices))
+    flagged = screened.any_of(screened.flags)
     values = np.column_stack([screened.indices[name] for name in COLUMNS]).astype(INDEX_DTYPE)
     priority = np.nan_to_num(screened.indices["careless_score"])
     _start_layout(study)

@@ -11,13 +11,13 @@ from django.utils.translation import gettext as _
 from analysis.jobs import summaries
 from analysis.quality.screening import Screened, load_screened, rules_of
 from analysis.scales.queries import describe_scales
+from surveys.core.careless.bot_signs import signs_in_words
 from surveys.core.careless.catalogue import COLUMNS, INDICES
 from surveys.core.careless.reasons import (
     REASONS,
     broken_rules,
     describe_rules,
     in_words,
-    raised_flags,
 )
 from surveys.core.careless.rules import Rules
 from surveys.models import Response, Study
@@ -63,7 +63,7 @@ def quality_frame(study: Study, *, with_notes: bool = True) -> "pd.DataFrame":
 
     screened = load_screened(study, responses.with_answers(study))
     finished = screened.fieldwork.finished
-    flags = {name: raised & finished for name, raised in raised_flags(screened.indices).items()}
+    flags = {name: raised & finished for name, raised in screened.flags.items()}
     return pd.DataFrame(
         {
             "response_id": screened.ids,
@@ -141,7 +141,7 @@ def summarise_quality(study: Study) -> dict[str, Any]:
     summaries.report(0.5)
     of_analysed = describe_scales(dataset.take(screened.included))
     summaries.report(0.75)
-    flags = raised_flags(indices)
+    flags = screened.flags
     scores = indices["careless_score"][~np.isnan(indices["careless_score"])]
     return count_exclusions(screened, rules_of(study)) | {
         "flagged": int(screened.any_of(flags).sum()),
@@ -181,5 +181,8 @@ def _sentences(screened: Screened, reasons: dict[str, np.ndarray]) -> np.ndarray
     applying = np.array([applies[rows] for applies in reasons.values()]).T.tolist()
     for row, numbers, applies in zip(rows.tolist(), values, applying, strict=True):
         person = dict(zip(COLUMNS, numbers, strict=True))
-        sentences[row] = " ".join(in_words(name, person) for name in compress(reasons, applies))
+        names = list(compress(reasons, applies))
+        signs = signs_in_words(int(screened.bot_signs[row])) if "bot_signs" in names else []
+        of_indices = (in_words(name, person) for name in names if name != "bot_signs")
+        sentences[row] = " ".join([*of_indices, *signs])
     return sentences

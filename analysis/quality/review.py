@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from analysis.models.quality import Assessment, Screening
 from analysis.quality.screening import rules_of
+from surveys.core.careless.bot_signs import signs_in_words
 from surveys.core.careless.catalogue import COLUMNS
 from surveys.core.careless.reasons import REASONS, broken_rules, in_words, raised_flags
 from surveys.core.careless.rules import Rules
@@ -46,7 +47,8 @@ class Person:
         if self.indices:
             flags, broken = raised_flags(self.indices), broken_rules(self.indices, self.rules)
             signs = [name for name in REASONS if flags[name] or broken.get(name)]
-        return [*(in_words(name, self.indices) for name in signs), *self.failed_checks.values()]
+        of_indices = (in_words(name, self.indices) for name in signs)
+        return [*of_indices, *signs_in_words(self.response.bot_signs), *self.failed_checks.values()]
 
     def ratings(self) -> list[tuple[Question, int]]:
         """The items and their checks, with the code of each answer, in the order shown."""
@@ -61,7 +63,8 @@ class Person:
 def listed_ids(study: Study, name: str, *, assessed: bool = True) -> QuerySet:
     """The ids of the flagged, excluded, reviewed or everyone: most suspect or latest first.
 
-    Before anyone has been assessed, the flagged are those who failed the designed checks.
+    Before anyone has been assessed, the flagged are those who failed the designed checks, or
+    showed a sign of a bot.
     """
     if assessed and name in ("flagged", "everyone"):
         ranked = study.assessments.order_by("-priority", "response_id")
@@ -71,7 +74,9 @@ def listed_ids(study: Study, name: str, *, assessed: bool = True) -> QuerySet:
     finished = responses.finished(study).order_by("-id")
     # The first sort key of the two short lists steers the database to an index that covers them.
     people = {
-        "flagged": finished.filter(passed_checks=False, review=Response.Review.NONE),
+        "flagged": finished.filter(
+            Q(passed_checks=False) | Q(bot_signs__gt=0), review=Response.Review.NONE
+        ),
         "excluded": finished.filter(included=False).order_by("included", "-id"),
         "reviewed": responses.counted(study)
         .exclude(review=Response.Review.NONE)

@@ -6,14 +6,23 @@ from functools import cached_property
 import numpy as np
 from django.db.models import F, QuerySet
 
-from surveys.core.careless.reasons import broken_rules
+from surveys.core.careless.reasons import broken_rules, raised_flags
 from surveys.core.careless.rules import Rules
 from surveys.core.careless.screening import Fieldwork, Indices, screen
 from surveys.core.dataset import stack_page_seconds
 from surveys.models import Response, Study
 from surveys.studies.datasets import load_with_fields
 
-FIELDS = ("version_id", "status", "source", "included", "review", "order_seed", "page_seconds")
+FIELDS = (
+    "version_id",
+    "status",
+    "source",
+    "included",
+    "review",
+    "order_seed",
+    "page_seconds",
+    "bot_signs",
+)
 
 
 @dataclass(frozen=True)
@@ -24,6 +33,7 @@ class Screened:
     status: np.ndarray
     included: np.ndarray
     review: np.ndarray
+    bot_signs: np.ndarray
 
     @property
     def ids(self) -> np.ndarray:
@@ -32,6 +42,11 @@ class Screened:
     @cached_property
     def indices(self) -> Indices:
         return screen(self.fieldwork)
+
+    @cached_property
+    def flags(self) -> dict[str, np.ndarray]:
+        """Who deserves a look, for each reason."""
+        return raised_flags(self.indices) | {"bot_signs": self.bot_signs > 0}
 
     def breaking(self, rules: Rules) -> np.ndarray:
         return self.any_of(broken_rules(self.indices, rules))
@@ -68,7 +83,8 @@ def load_screened(study: Study, people: QuerySet[Response]) -> Screened:
         versions={version.pk: version.questionnaire for version in study.versions.all()},
     )
     included = np.array(fields["included"], dtype=bool)
-    return Screened(fieldwork, status, included, np.array(fields["review"], dtype=object))
+    review, bot_signs = np.array(fields["review"], dtype=object), np.array(fields["bot_signs"])
+    return Screened(fieldwork, status, included, review, bot_signs)
 
 
 def _elapsed_seconds(people: QuerySet[Response], ids: np.ndarray, all_timed: bool) -> np.ndarray:

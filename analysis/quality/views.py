@@ -23,7 +23,7 @@ from analysis.quality.payment import (
 from analysis.quality.queries import participant_flow, preview_rules, summarise_quality
 from analysis.quality.screening import rules_of
 from surveys.core.careless.catalogue import INDICES
-from surveys.core.careless.reasons import REASONS, describe_rules
+from surveys.core.careless.reasons import FLAG_NAMES, describe_rules
 from surveys.core.errors import InputError
 from surveys.core.spreadsheet import as_text, write_csv
 from surveys.models import MemberRole, Study
@@ -53,7 +53,7 @@ def indices(request: StudyRequest, study: Study) -> HttpResponse:
     context = {
         "summary": summary,
         "indices": [(index, spreads.get(index.key)) for index in INDICES],
-        "flags": [(REASONS[reason], people) for reason, people in summary["flags"]],
+        "flags": [(FLAG_NAMES[reason], people) for reason, people in summary["flags"]],
         "scores": score_chart(summary) if any(summary["scores"]) else None,
     }
     return render(request, "quality/indices.html", context)

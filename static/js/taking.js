@@ -7,6 +7,7 @@ const WAIT_AFTER_CHOICE_MS = 400;
 const WAIT_AFTER_TYPING_MS = 1500;
 const RETRY_MS = 3000;
 const GIVE_UP_MS = 15000;
+const TYPED_IN = "textarea, [type=text]";
 
 // Answers that the server has not confirmed. Storage may be blocked or full; then they are
 // only in the form.
@@ -113,8 +114,11 @@ function autosave(form) {
   // The draft keeps its own turn and tab, so that the server can tell whether it is out of date.
   function restore(draft) {
     if (draft.get("stamp") !== form.elements.stamp.value) return;
-    const fields = form.querySelectorAll(".question :is(input, textarea), [name=turn], [name=tab]");
-    for (const field of fields) {
+    for (const field of form.querySelectorAll(".question [name], [name=turn], [name=tab]")) {
+      if (field.type === "checkbox") {
+        field.checked = draft.getAll(field.name).includes(field.value);
+        continue;
+      }
       if (!draft.has(field.name)) continue;
       const value = draft.get(field.name);
       if (field.type !== "radio") field.value = value;
@@ -126,7 +130,7 @@ function autosave(form) {
   }
 
   form.addEventListener("input", ({ target }) => {
-    changed(target.type === "radio" ? WAIT_AFTER_CHOICE_MS : WAIT_AFTER_TYPING_MS);
+    changed(target.matches(TYPED_IN) ? WAIT_AFTER_TYPING_MS : WAIT_AFTER_CHOICE_MS);
   });
   form.addEventListener("submit", press);
   addEventListener("online", send);
@@ -157,24 +161,54 @@ function clearButtons(form) {
   }
 }
 
+// Once a question is answered anew, what was said of its old answer no longer holds.
+function clearErrors(form) {
+  const summary = document.querySelector(".problems");
+  if (!summary) return;
+  form.addEventListener("input", ({ target }) => {
+    for (const part of form.querySelectorAll(".invalid")) {
+      const isBoxOfTarget = part.dataset.owner === target.name;
+      if (!part.contains(target) && !isBoxOfTarget) continue;
+      part.classList.remove("invalid");
+      part.querySelector(":scope > .field-error").remove();
+      part.querySelector("[aria-invalid]")?.removeAttribute("aria-invalid");
+      summary.removeAttribute("role"); // Or all of it would be read out again.
+      summary.querySelector(`[href="#${part.id}"]`).parentNode.remove();
+      summary.firstElementChild.textContent = summary.firstElementChild.dataset.fewer;
+      summary.hidden = !summary.querySelector("li");
+    }
+  });
+}
+
 function numberKeys(form) {
   const questions = [...form.querySelectorAll(".question")];
-  if (!form.querySelector(".option")) return;
+  const radios = (question) => question?.querySelectorAll("[type=radio]") ?? [];
+  const isOpen = (question) => radios(question).length && !question.querySelector(":checked");
+  if (!radios(form).length) return;
   form.classList.add("has-keys");
   document.querySelector(".keys").hidden = false;
+  // A click leaves the focus on a question that is done with, so a key then goes to the next.
+  let clicked;
+  form.addEventListener("pointerdown", ({ target }) => {
+    clicked = target.closest(".option")?.closest(".question");
+  });
   document.addEventListener("keydown", (event) => {
-    const typing = event.target.matches("textarea");
+    const typing = event.target.matches(`${TYPED_IN}, select`);
     if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+    const focused = event.target.closest(".question"), wasClicked = focused && focused === clicked;
+    if (!/^[0-9]$/.test(event.key) && event.key !== "Shift") clicked = null;
     if (!/^[1-9]$/.test(event.key)) return;
-    const question =
-      event.target.closest(".question") ?? questions.find((one) => !one.querySelector(":checked"));
-    const box = question?.querySelectorAll("[type=radio]")[event.key - 1];
-    if (!box) return;
+    const ahead = questions.slice(questions.indexOf(focused) + 1);
+    const question = focused && !wasClicked ? focused : ahead.find(isOpen);
+    const radio = radios(question)[event.key - 1];
+    if (!radio) return;
     event.preventDefault();
-    box.click();
-    const next = questions[questions.indexOf(question) + 1];
+    clicked = null;
+    radio.click();
+    const box = radio.parentNode.nextElementSibling;
+    const next = box?.matches(".box") ? box : questions[questions.indexOf(question) + 1];
     const target = next
-      ? (next.querySelector(":checked") ?? next.querySelector("input, textarea"))
+      ? (next.querySelector("input:checked") ?? next.querySelector("input, textarea, select"))
       : form.querySelector(".primary");
     target.focus({ preventScroll: true });
     (next ?? target).scrollIntoView({ block: "nearest" });
@@ -195,7 +229,9 @@ if (location.pathname.startsWith("/r/")) {
 }
 
 const questionsForm = document.querySelector("[data-autosave]");
-if (questionsForm) [clearButtons, numberKeys, autosave].forEach((add) => add(questionsForm));
+if (questionsForm) {
+  [clearButtons, clearErrors, numberKeys, autosave].forEach((add) => add(questionsForm));
+}
 document.querySelectorAll("[data-keeps-ticket]").forEach(keepTicket);
 const stores = [true, false].map(draftStore);
 if (document.querySelector("[data-ended]")) stores.forEach((store) => store.drop());

@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 
 from surveys.core.codes import UNANSWERED, number_at, with_answers, with_numbers, written
 from surveys.core.conditions import Answer, Condition
+from surveys.core.formatting import as_text
 from surveys.core.kinds import Kind, Storage
-from surveys.core.piping import fill
+from surveys.core.piping import fill, piped_keys
 from surveys.core.question import TICKED, Question
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.sections import Section
 from surveys.core.shuffling import NUMBER_SALT, Node, shuffle_key
+from surveys.core.values import Value
 
 NOT_SHOWN = Answer()
 
@@ -32,6 +34,8 @@ class Flow:
         self.questionnaire, self.seed = questionnaire, seed
         self.answers, self.texts = answers, texts
         self.hidden: set[int] = set()
+        # By position, the codes of the options whose `when` does not hold.
+        self.withheld: dict[int, set[int]] = {}
         # The section after which this person's survey ends early.
         self.ending: Section | None = None
         # Every section in this person's order, with the positions to show of each of its blocks.
@@ -59,6 +63,27 @@ class Flow:
             self._read[position] = Answer(True, self.answers[position], text)
         return self._read[position]
 
+    def value_at(self, position: int) -> Value:
+        """What is stored, whether or not it is shown."""
+        if self.questionnaire.questions[position].storage is Storage.TEXT:
+            return Value(text=self.texts.get(position, ""))
+        number = number_at(self.answers, self.questionnaire.number_offsets, position)
+        return Value(self.answers[position]) if number is None else Value(number=number)
+
+    def offered(self, position: int) -> list[int]:
+        """The codes of the options that this person may get."""
+        question = self.questionnaire.questions[position]
+        unoffered = (*question.blank_codes, *self.withheld.get(position, ()))
+        return [code for code in question.labels if code not in unoffered]
+
+    def is_personal(self, key: str) -> bool:
+        """Whether piping it could repeat something that the person answered or brought along."""
+        if key not in self.questionnaire.positions:
+            return True
+        question = self.questionnaire[key]
+        is_given = question.on_page or question.kind is Kind.PARAMETER
+        return is_given or bool(piped_keys(*question.labels.values()))
+
     def piped(self, text: str) -> str:
         if not self.questionnaire.markdown:
             return text
@@ -70,18 +95,16 @@ class Flow:
         return with_answers(answers, dict.fromkeys(self.hidden, UNANSWERED))
 
     def _text_at(self, position: int) -> str:
-        question, code = self.questionnaire.questions[position], self.answers[position]
-        if question.storage is Storage.TEXT:
-            return self.texts.get(position, "")
+        question, value = self.questionnaire.questions[position], self.value_at(position)
+        if value.number is not None:
+            return written(value.number)
         if question.kind is Kind.TICK:
-            return self.piped(question.text) if code == TICKED else ""
-        offsets = self.questionnaire.number_offsets
-        if (
-            question.is_number
-            and (number := number_at(self.answers, offsets, position)) is not None
-        ):
-            return written(number)
-        return self.piped(question.labels.get(code, ""))
+            wording = question.text if value.code == TICKED else ""
+        else:
+            wording = question.labels.get(value.code, "")
+        if not wording:
+            return value.text
+        return self.piped(as_text(wording, self.questionnaire.markdown))
 
     def _walk(self, node: Node, drawn: bool) -> None:
         section = node.section
@@ -103,12 +126,26 @@ class Flow:
         group = self.questionnaire.group_of(question)
         conditions = (question.show_if, group.show_if if group else None)
         is_met = is_open and all(map(self.holds, conditions))
-        if is_met and self.holds(question.box_for):
+        if is_met and self.holds(question.box_for) and self._offer(position, question):
             self._derive(position, question)
             self.reached[position] = None
             return question.on_page
         self.hidden.add(position)
-        return bool(is_met and question.box_for and self.answer_to(question.box_for.key).shown)
+        return bool(is_met and question.box_for and self._can_be_chosen(question.box_for))
+
+    def _can_be_chosen(self, option: Condition) -> bool:
+        owner = self.questionnaire.positions[option.key]
+        return owner in self.reached and not set(option.codes).isdisjoint(self.offered(owner))
+
+    def _offer(self, position: int, question: Question) -> bool:
+        """Withhold the options that do not apply, and say if anything is left to ask."""
+        withheld = {one.code for one in question.options if not self.holds(one.when)}
+        if not withheld or question.kind is Kind.DERIVED:
+            return True
+        self.withheld[position] = withheld
+        if self.answers[position] in withheld:
+            self.answers = with_answers(self.answers, {position: UNANSWERED})
+        return question.is_number or bool(self.offered(position))
 
     def _derive(self, position: int, question: Question) -> None:
         if question.kind is Kind.DERIVED:

@@ -37,16 +37,18 @@ class KindEntry:
     on_page: bool = True
     # A rough time to answer, after reading it.
     seconds: float = 0.0
+    # The class in `surveys.taking.controls` that reads, checks and shows it.
+    control: str = ""
 
 
 KINDS = {
-    Kind.CHOICE: KindEntry("Single choice", Storage.CODE, seconds=2.5),
-    Kind.TICK: KindEntry("One of several choices", Storage.CODE, seconds=1),
-    Kind.NUMBER: KindEntry("Number", Storage.NUMBER, seconds=5),
-    Kind.SLIDER: KindEntry("Slider", Storage.NUMBER, seconds=4),
-    Kind.SHORT_TEXT: KindEntry("Short text", Storage.TEXT, seconds=15),
-    Kind.LONG_TEXT: KindEntry("Long text", Storage.TEXT, seconds=180),
-    Kind.DISPLAY: KindEntry("Text that asks nothing", Storage.NOTHING),
+    Kind.CHOICE: KindEntry("Single choice", Storage.CODE, seconds=2.5, control="choices.Choice"),
+    Kind.TICK: KindEntry("One of several choices", Storage.CODE, seconds=1, control="ticks.Tick"),
+    Kind.NUMBER: KindEntry("Number", Storage.NUMBER, seconds=5, control="numbers.Number"),
+    Kind.SLIDER: KindEntry("Slider", Storage.NUMBER, seconds=4, control="numbers.Slider"),
+    Kind.SHORT_TEXT: KindEntry("Short text", Storage.TEXT, seconds=15, control="texts.ShortText"),
+    Kind.LONG_TEXT: KindEntry("Long text", Storage.TEXT, seconds=180, control="texts.LongText"),
+    Kind.DISPLAY: KindEntry("Text that asks nothing", Storage.NOTHING, control="texts.Display"),
     # Its options are the conditions of an experiment.
     Kind.ASSIGNMENT: KindEntry("Random assignment", Storage.CODE, on_page=False),
     Kind.PARAMETER: KindEntry("Link parameter", Storage.TEXT, on_page=False),

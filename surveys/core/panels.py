@@ -48,6 +48,7 @@ PLATFORMS = {
     "connect": Platform("CloudResearch Connect", ("participantId", "assignmentId", "projectId")),
     "sona": Platform("SONA", ("survey_code",), "?survey_code=%SURVEY_CODE%", takes_returns=False),
 }
+PANEL_PARAMETERS = {name for platform in PLATFORMS.values() for name in platform.parameters}
 
 
 @dataclass(frozen=True)

@@ -122,6 +122,7 @@ class Questionnaire(Frozen):
         """Whether anything may be hidden from a person, or is filled in for them."""
         return (
             any(one.show_if or one.box_for or not one.on_page for one in self.questions)
+            or any(option.when for one in self.questions for option in one.options)
             or any(group.show_if for group in self.groups)
             or any(one.show_if or one.subset or one.ends for one in self.sections)
             or any(randomiser.subset for randomiser in self.randomisers)

@@ -1,16 +1,21 @@
 """One person's route through a questionnaire: the pages they see, and how long is left."""
 
 import math
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass
+from functools import cached_property
 from statistics import median
 
-from surveys.core.codes import UNANSWERED, pack_flags
+from surveys.core.chances import chances_from
+from surveys.core.codes import UNANSWERED, pack_flags, with_answers
 from surveys.core.flow import Flow
 from surveys.core.kinds import KINDS, Kind
 from surveys.core.paging import is_statement, section_pages
 from surveys.core.questionnaire import Question, Questionnaire, Role
 from surveys.core.sections import Section
 from surveys.core.shuffling import shuffle_tree
+from surveys.core.values import Value, with_values
 
 # Rough guides, for the time shown to participants only.
 CHARACTERS_READ_A_SECOND = 25
@@ -36,10 +41,17 @@ class VersionLayout:
         self.text_positions = frozenset(
             questionnaire.positions[prompt.key] for prompt in questionnaire.with_role(Role.TEXT)
         )
+        self.assignments = self._positions_of(Kind.ASSIGNMENT)
+        self.parameters = self._positions_of(Kind.PARAMETER)
 
-    @property
+    @cached_property
     def minutes(self) -> int:
-        return math.ceil(sum(self.seconds) / 60)
+        """What the whole survey takes, on an average route."""
+        route = Route(self, 0, bytes(self.questionnaire.answer_bytes))
+        return route.progress(None, ()).minutes_left
+
+    def _positions_of(self, kind: Kind) -> list[int]:
+        return [position for position, one in enumerate(self.questions) if one.kind is kind]
 
 
 def expected_seconds(question: Question) -> float:
@@ -48,6 +60,15 @@ def expected_seconds(question: Question) -> float:
     labels = question.labels.values() if question.kind is Kind.CHOICE else ()
     characters = len(question.text) + (0 if is_statement(question) else sum(map(len, labels)))
     return KINDS[question.kind].seconds + characters / CHARACTERS_READ_A_SECOND
+
+
+@dataclass(frozen=True)
+class Progress:
+    step: int
+    steps: int
+    # Whether the number of pages is known, whatever is answered or drawn from here on.
+    is_exact: bool
+    minutes_left: int
 
 
 class Route:
@@ -64,7 +85,7 @@ class Route:
         answers: bytes,
         texts: Mapping[int, str] | None = None,
     ) -> None:
-        self.layout, self.answers = layout, answers
+        self.layout, self.seed, self.answers = layout, seed, answers
         self.flow = Flow(layout.questionnaire, layout.tree, seed, answers, texts or {})
         self.hidden = self.flow.hidden
         self.pages: list[list[int]] = []
@@ -78,6 +99,18 @@ class Route:
                 self.page_ids.append(page_id)
         self.shown = [number for number, page in enumerate(self.pages) if page]
 
+    def with_values(self, values: Mapping[int, Value]) -> "Route":
+        answers = with_values(self.layout.questionnaire, self.answers, values)
+        texts = {at: value.text for at, value in values.items() if at in self.layout.text_positions}
+        texts = {**self.flow.texts, **texts}
+        if self.layout.questionnaire.looks_back:
+            return Route(self.layout, self.seed, answers, texts)
+        # No answer can change these pages, so they need not be worked out again.
+        same = copy(self)
+        same.flow = copy(self.flow)
+        same.answers, same.flow.answers, same.flow.texts = answers, answers, texts
+        return same
+
     def after(self, page: int) -> int | None:
         return next((number for number in self.shown if number > page), None)
 
@@ -88,16 +121,24 @@ class Route:
         """The page to resume on. Later ones are not open yet."""
         return next((number for number in self.shown if number >= pages_done), self.shown[-1])
 
-    def missing(self, page: int, written: Container[int] = ()) -> list[int]:
-        """Required questions without an answer. `written` holds the prompts that have a text."""
-        return [
-            position
-            for position in self.pages[page]
-            if self.answers[position] == UNANSWERED
-            and self.layout.questions[position].required
-            and self.layout.questions[position].kind is not Kind.DISPLAY
-            and position not in written
-        ]
+    def due_assignment(self, page: int) -> int | None:
+        """The first assignment that must be drawn before the person goes on from `page`."""
+        following = self.after(page)
+        for position in self.flow.reached if self.layout.assignments else ():
+            if following is not None and position == self.pages[following][0]:
+                break
+            if position in self.layout.assignments and self.flow.answers[position] == UNANSWERED:
+                return position
+        return None
+
+    def least_seconds(self, page: int) -> int:
+        return max(self.layout.questions[position].least_seconds for position in self.pages[page])
+
+    def seconds_on(self, page: int, page_seconds: Sequence[float]) -> float | None:
+        """None until the page has been submitted."""
+        page_id = self.page_ids[page]
+        is_timed = page_id < len(page_seconds) and not math.isnan(page_seconds[page_id])
+        return page_seconds[page_id] if is_timed else None
 
     def screens_out(self, page: int) -> bool:
         return any(
@@ -110,19 +151,53 @@ class Route:
         """The answers with their derived values, and without those that have since been hidden."""
         return self.flow.settled_answers()
 
+    def answers_so_far(self) -> bytes:
+        """As `shown_answers`, but with every assignment, so that going back cannot redraw one."""
+        drawn = {position: self.answers[position] for position in self.layout.assignments}
+        return with_answers(self.shown_answers(), drawn)
+
     def not_shown(self) -> bytes:
         """For `Response.not_shown`."""
         if not self.layout.questionnaire.has_flow:
             return b""
         return pack_flags(self.hidden, len(self.layout.questions))
 
-    def minutes_left(self, page: int, page_seconds: Sequence[float]) -> int:
-        """From the start of `page` to the end, at this person's pace so far."""
-        expected = [sum(map(self.layout.seconds.__getitem__, shown)) for shown in self.pages]
+    def progress(self, page: int | None, page_seconds: Sequence[float]) -> Progress:
+        """At the start of `page`, or before any. Time left is at this person's pace so far."""
+        ahead = self._pages_ahead(page)
+        chances = [max(chance_of.values(), default=0) for chance_of in ahead]
+        passed = 0 if page is None else self.shown.index(page)
+        seconds = sum(self._seconds_for(chance_of) for chance_of in ahead)
+        return Progress(
+            step=passed + 1,
+            steps=passed + math.ceil(round(sum(chances), 6)),
+            is_exact=all(chance in (0, 1) for chance in chances),
+            minutes_left=max(math.ceil(seconds * self._pace(page_seconds) / 60), 1),
+        )
+
+    def _pages_ahead(self, page: int | None) -> list[dict[int, float]]:
+        """From `page` on, each page's questions with their chances of being shown."""
+        if not self.layout.questionnaire.has_flow:
+            return [dict.fromkeys(positions, 1) for positions in self.pages[page:]]
+        start = None if page is None else self.pages[page][0]
+        chances, pages = chances_from(start, self.flow, self.layout.tree), []
+        for _, node, _ in self.flow.walked:
+            blocks = [block.positions for block, _ in node.arranged(self.seed)]
+            for _, slots in self.layout.pages[node]:
+                pages.append({at: chances.get(at, 0) for slot in slots for at in blocks[slot]})
+        return pages[page:]
+
+    def _seconds_for(self, chance_of: Mapping[int, float]) -> float:
+        questions, seconds = self.layout.questions, self.layout.seconds
+        least = max((questions[at].least_seconds * one for at, one in chance_of.items()), default=0)
+        return max(sum(seconds[at] * chance for at, chance in chance_of.items()), least)
+
+    def _pace(self, page_seconds: Sequence[float]) -> float:
         paces = [
-            page_seconds[page_id] / usual
-            for page_id, usual in zip(self.page_ids, expected, strict=True)
-            if usual and page_id < len(page_seconds) and not math.isnan(page_seconds[page_id])
+            taken / usual
+            for page in self.shown
+            if (taken := self.seconds_on(page, page_seconds)) is not None
+            and (usual := sum(map(self.layout.seconds.__getitem__, self.pages[page])))
         ]
         pace = median(paces) if len(paces) >= PAGES_TO_JUDGE_PACE else 1.0
-        return math.ceil(sum(expected[page:]) * min(max(pace, FASTEST_PACE), SLOWEST_PACE) / 60)
+        return min(max(pace, FASTEST_PACE), SLOWEST_PACE)

@@ -55,6 +55,8 @@ class Response(models.Model):
     started_at = models.DateTimeField(null=True, blank=True, default=timezone.now)
     finished_at = models.DateTimeField(null=True, blank=True)
 
+    # The bits of `surveys.core.careless.bot_signs.BotSign`.
+    bot_signs = models.PositiveSmallIntegerField(default=0)
     checks = models.JSONField(default=list, blank=True)
     passed_checks = models.BooleanField(default=True)
     review = models.CharField(max_length=7, choices=Review, blank=True, default=Review.NONE)

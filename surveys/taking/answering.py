@@ -11,14 +11,19 @@ from dataclasses import dataclass, field, replace
 from django.db import connection, transaction
 from django.utils import timezone
 
-from surveys.core.codes import pack_seconds, unpack_seconds, with_answers
+from surveys.core.codes import pack_seconds, unpack_seconds
 from surveys.core.route import Route
+from surveys.core.sections import Ending
+from surveys.core.values import Value, with_values
 from surveys.models import Response, TextSample
 from surveys.studies.inclusion import mark_complete
 from surveys.studies.queries import as_scored
 from surveys.studies.revisions import mark_changed
-from surveys.taking.snapshots import ResponseSnapshot, survey_texts
+from surveys.taking.assigning import with_assignments
+from surveys.taking.problems import first_incomplete_page
+from surveys.taking.snapshots import ResponseSnapshot
 
+BEFORE_THE_FIRST_PAGE = -1
 # Each page that is shown draws a number below this, by which its autosaves are known.
 TAB_NUMBERS = 2**30
 
@@ -26,7 +31,7 @@ TAB_NUMBERS = 2**30
 UPDATE_IF_UNCHANGED = """
     UPDATE surveys_response
     SET answers = %s, page_seconds = %s, pages_done = %s, turn = %s, autosaved_by = %s,
-        page_shown_at = %s
+        page_shown_at = %s, not_shown = %s, bot_signs = %s
     WHERE id = %s AND status = 'partial' AND turn = %s AND answers = %s
 """
 
@@ -37,78 +42,94 @@ class WriteConflict(Exception):
 
 @dataclass(frozen=True)
 class PageAnswers:
-    """Valid answers, by position. A blank text removes the stored one."""
+    """Answers that can be stored, by position. A blank one removes what is stored."""
 
-    codes: Mapping[int, int] = field(default_factory=dict)
-    texts: Mapping[int, str] = field(default_factory=dict)
+    values: Mapping[int, Value] = field(default_factory=dict)
+    bot_signs: int = 0
 
 
 def save_draft(
     *, snapshot: ResponseSnapshot, page_answers: PageAnswers, author: int | None
 ) -> None:
     """Store the answers to an unfinished page. Every open page but `author` goes out of date."""
+    layout, values = snapshot.layout, page_answers.values
     saved = replace(
         snapshot,
-        answers=with_answers(snapshot.answers, page_answers.codes),
+        answers=with_values(layout.questionnaire, snapshot.answers, values),
+        bot_signs=snapshot.bot_signs | page_answers.bot_signs,
         sequence_number=snapshot.sequence_number + 1,
         autosaved_by=author,
     )
-    _store(snapshot, saved, page_answers.texts)
+    _store(snapshot, saved, {at: values[at].text for at in layout.text_positions & values.keys()})
 
 
-def submit_page(*, snapshot: ResponseSnapshot, page: int, page_answers: PageAnswers) -> int | None:
-    """Store a complete page and return the next one, or None if the response has ended."""
-    route = snapshot.route(with_answers(snapshot.answers, page_answers.codes))
-    texts = {
-        **page_answers.texts,
-        **dict.fromkeys(route.hidden & snapshot.layout.text_positions, ""),
-    }
+def begin(*, snapshot: ResponseSnapshot, values: Mapping[int, Value]) -> None:
+    """Store what came with the link, and go to the first page, or to the end if there is none."""
+    _go_on(snapshot, snapshot, snapshot.route().with_values(values), BEFORE_THE_FIRST_PAGE)
+
+
+def submit_page(
+    *, snapshot: ResponseSnapshot, route: Route, page: int, bot_signs: int
+) -> int | None:
+    """Store a complete page and return the next one, or None if the response has ended.
+
+    `route` holds the page's answers.
+    """
     saved = replace(
         snapshot,
-        answers=route.shown_answers(),
-        page_seconds=_with_page_time(page, snapshot),
+        page_seconds=_with_page_time(snapshot, route, page),
+        bot_signs=snapshot.bot_signs | bot_signs,
         sequence_number=snapshot.sequence_number + 1,
         autosaved_by=None,
     )
     if route.screens_out(page):
-        _end(snapshot, replace(saved, pages_done=page + 1), texts, screened_out=True)
+        _end(snapshot, replace(saved, pages_done=page + 1), route, screened_out=True)
         return None
+    return _go_on(snapshot, saved, route, page)
+
+
+def _go_on(read: ResponseSnapshot, saved: ResponseSnapshot, route: Route, page: int) -> int | None:
+    if route.due_assignment(page) is not None:
+        with transaction.atomic():
+            return _go_on(read, saved, with_assignments(read, route, page), page)
     following = route.after(page)
     if following is None:
-        following = first_incomplete_page(snapshot, route, texts)
+        following = first_incomplete_page(route, saved.page_seconds)
     if following is None:
-        _end(snapshot, replace(saved, pages_done=len(route.pages)), texts)
+        screened_out = bool(route.flow.ending and route.flow.ending.ends is Ending.SCREENED_OUT)
+        pages_done = page + 1 if screened_out else len(route.pages)
+        _end(read, replace(saved, pages_done=pages_done), route, screened_out=screened_out)
         return None
-    if following > snapshot.pages_done:
+    is_unseen = route.seconds_on(following, unpack_seconds(saved.page_seconds)) is None
+    is_on_the_clock = following == read.pages_done and saved.page_seconds == read.page_seconds
+    if following > read.pages_done or (is_unseen and not (is_on_the_clock and read.page_shown_at)):
         # The redirect shows the page at once, so its clock starts here and a GET writes nothing.
-        saved = replace(saved, pages_done=following, page_shown_at=timezone.now())
-    _store(snapshot, saved, texts)
+        pages_done = max(following, read.pages_done)
+        saved = replace(saved, pages_done=pages_done, page_shown_at=timezone.now())
+    saved = replace(saved, answers=route.answers_so_far(), not_shown=route.not_shown())
+    # A box stays on its page while its option is not chosen, and so does its text.
+    on_pages = {position for shown in route.pages for position in shown} if route.hidden else set()
+    _store(read, saved, _changed_texts(read, route, erased=route.hidden - on_pages))
     return following
 
 
-def _with_page_time(page: int, snapshot: ResponseSnapshot) -> bytes:
+def _with_page_time(snapshot: ResponseSnapshot, route: Route, page: int) -> bytes:
     """A page is timed from first shown to first submitted; corrections leave that alone."""
-    seconds = list(unpack_seconds(snapshot.page_seconds))
-    if page < max(snapshot.pages_done, len(seconds)) or not snapshot.page_shown_at:
+    if (taken := snapshot.seconds_so_far(route, page)) is None:
         return snapshot.page_seconds
-    taken = max((timezone.now() - snapshot.page_shown_at).total_seconds(), 0)
-    return pack_seconds([*seconds, *[math.nan] * (page - len(seconds)), taken])
+    seconds, page_id = list(unpack_seconds(snapshot.page_seconds)), route.page_ids[page]
+    seconds += [math.nan] * (page_id + 1 - len(seconds))
+    seconds[page_id] = taken
+    return pack_seconds(seconds)
 
 
-def first_incomplete_page(
-    snapshot: ResponseSnapshot, route: Route, texts: Mapping[int, str]
-) -> int | None:
-    """Changing an earlier answer can bring up a question on a page that was already passed."""
-    if snapshot.layout.text_positions - texts.keys():
-        texts = {**survey_texts(snapshot), **texts}
-    written = {position for position, text in texts.items() if text}
-    incomplete = (
-        page
-        for page in route.shown
-        # A screening-out answer that was only autosaved takes effect on submitting its page.
-        if route.missing(page, written) or route.screens_out(page)
-    )
-    return next(incomplete, None)
+def _changed_texts(read: ResponseSnapshot, route: Route, erased: set[int]) -> dict[int, str]:
+    """Link parameters are kept wherever the flow leads."""
+    blanks = dict.fromkeys(erased.difference(read.layout.parameters), "")
+    texts = {**route.flow.texts, **blanks}
+    return {
+        position: text for position, text in texts.items() if text != read.texts.get(position, "")
+    }
 
 
 def _store(read: ResponseSnapshot, saved: ResponseSnapshot, texts: Mapping[int, str]) -> None:
@@ -123,7 +144,7 @@ def _store(read: ResponseSnapshot, saved: ResponseSnapshot, texts: Mapping[int, 
 def _update(read: ResponseSnapshot, saved: ResponseSnapshot) -> None:
     shown_at = connection.ops.adapt_datetimefield_value(saved.page_shown_at)
     progress = (saved.pages_done, saved.sequence_number, saved.autosaved_by, shown_at)
-    values = (saved.answers, saved.page_seconds, *progress)
+    values = (saved.answers, saved.page_seconds, *progress, saved.not_shown, saved.bot_signs)
     with connection.cursor() as cursor:
         cursor.execute(UPDATE_IF_UNCHANGED, (*values, read.id, read.sequence_number, read.answers))
         if not cursor.rowcount:
@@ -150,9 +171,9 @@ def _store_texts(snapshot: ResponseSnapshot, texts: Mapping[int, str]) -> None:
 def _end(
     read: ResponseSnapshot,
     saved: ResponseSnapshot,
-    texts: Mapping[int, str],
+    route: Route,
     *,
-    screened_out: bool = False,
+    screened_out: bool,
 ) -> None:
     # First, so that the study's row is locked and its rules cannot change before the commit.
     if not read.is_test:
@@ -163,8 +184,9 @@ def _end(
     response = unchanged.select_related("study").select_for_update(of=["self"]).first()
     if response is None:
         raise WriteConflict
-    response.answers, response.page_seconds = saved.answers, saved.page_seconds
+    response.answers, response.page_seconds = route.shown_answers(), saved.page_seconds
     response.pages_done, response.turn = saved.pages_done, saved.sequence_number
+    response.not_shown, response.bot_signs = route.not_shown(), saved.bot_signs
     response.page_shown_at = response.autosaved_by = None
     response.finished_at = timezone.now()
     if screened_out:
@@ -173,4 +195,4 @@ def _end(
         questionnaire = as_scored(response.study, read.layout.questionnaire)
         mark_complete(response, study=response.study, questionnaire=questionnaire)
     response.save()
-    _store_texts(read, texts)
+    _store_texts(read, _changed_texts(read, route, erased=route.hidden))

@@ -3,15 +3,21 @@
 from collections.abc import Iterator
 
 from django.db import transaction
+from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 
+from surveys.core.codes import written
 from surveys.core.errors import InputError
+from surveys.core.formatting import as_text
+from surveys.core.kinds import Kind
 from surveys.core.panels import Exit, Outcome, Panel, outcome_of_finisher
 from surveys.core.questionnaire import Question
 from surveys.models import Identity, Response, TextSample
 from surveys.studies.queries import as_scored
 from surveys.studies.revisions import mark_changed
+from surveys.taking.sheet import piped
 from surveys.taking.snapshots import ResponseSnapshot
+from surveys.web.template_tags import phrase, prose
 
 MOST_LATER_SAMPLES = 100
 OWN_ANSWERS_HEADER = ("key", "question", "answer", "code", "written_at")
@@ -35,22 +41,59 @@ def exit_for(response: Response) -> Exit | None:
     return panel.exit(outcome, identity.external_id if identity else "")
 
 
+def closing_words(snapshot: ResponseSnapshot) -> str:
+    """Those of the early ending that the person came to, as HTML."""
+    if snapshot.status == Response.Status.WITHDRAWN or not snapshot.layout.questionnaire.has_flow:
+        return ""
+    route = snapshot.route()
+    if not route.flow.ending or any(map(route.screens_out, route.shown)):
+        return ""
+    return personal_html(route.flow.ending.closing, snapshot)
+
+
+def personal_html(wording: str, snapshot: ResponseSnapshot, *, inline: bool = False) -> str:
+    """With this person's answers piped in."""
+    questionnaire = snapshot.layout.questionnaire
+    html = (phrase if inline else prose)(wording, questionnaire) if wording else ""
+    if html and questionnaire.markdown:
+        html = piped(html, snapshot.route().flow, conceals=snapshot.is_limited)
+    return mark_safe(html)
+
+
 def writing_prompts(snapshot: ResponseSnapshot) -> list[Question]:
     """The prompts that a finished participant may add texts to."""
     if snapshot.status != Response.Status.COMPLETE or not snapshot.layout.text_positions:
         return []
     positions = sorted(snapshot.layout.text_positions - snapshot.route().hidden)
-    return [snapshot.layout.questions[position] for position in positions]
+    prompts = (snapshot.layout.questions[position] for position in positions)
+    return [prompt for prompt in prompts if prompt.kind is Kind.LONG_TEXT and not prompt.group]
 
 
 def own_answers(snapshot: ResponseSnapshot) -> Iterator[tuple[str, str, str, str, str]]:
-    for question, code in zip(snapshot.layout.questions, snapshot.answers, strict=True):
+    questionnaire, flow = snapshot.layout.questionnaire, snapshot.route().flow
+
+    def plain(wording: str) -> str:
+        return flow.piped(as_text(wording, questionnaire.markdown))
+
+    for position, question in enumerate(questionnaire.questions):
+        # Knowing one's condition could change the answers that are still to come.
+        if not question.on_page and snapshot.status == Response.Status.PARTIAL:
+            continue
+        value, asked = flow.value_at(position), plain(questionnaire.full_text(question))
+        if value.number is not None:
+            yield question.key, asked, written(value.number), written(value.number), ""
         for option in question.options:
-            if option.code == code:
-                yield question.key, question.text, option.label, option.value, ""
+            if option.code == value.code:
+                yield question.key, asked, plain(option.label), option.value, ""
     for sample in TextSample.objects.filter(response_id=snapshot.id).order_by("id"):
-        prompt = snapshot.layout.questionnaire[sample.question_key]
-        yield prompt.key, prompt.text, sample.text, "", sample.written_at.isoformat("T", "seconds")
+        asked = plain(questionnaire.full_text(questionnaire[sample.question_key]))
+        yield (
+            sample.question_key,
+            asked,
+            sample.text,
+            "",
+            sample.written_at.isoformat("T", "seconds"),
+        )
 
 
 @transaction.atomic

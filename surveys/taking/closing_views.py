@@ -29,7 +29,7 @@ def resume(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
     if not snapshot.is_limited and results_questionnaire(snapshot, response):
         context["results_link"] = f"{snapshot.link}results/"
         # Someone from a panel must see the link back to it before their results.
-        if not context["exit"]:
+        if not (context["exit"] or context["closing_words"]):
             return HttpResponseRedirect(context["results_link"])
     return show("taking/closing.html", snapshot, **context)
 
@@ -53,6 +53,8 @@ def closing_context(
 ) -> dict[str, Any]:
     return {
         "exit": closing.exit_for(response),
+        "closing_words": closing.closing_words(snapshot),
+        "debrief": closing.personal_html(snapshot.layout.questionnaire.debrief, snapshot),
         "test_exit_to": snapshot.is_test and platform_name(response.study),
         "private_link": absolute(request, snapshot.link),
         "may_write": bool(closing.writing_prompts(snapshot)) and not answer_refusal(snapshot),
@@ -105,7 +107,8 @@ def write_more(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse
     forms = []
     for number, prompt in enumerate(prompts):
         sent = request.POST if f"{number}-text" in request.POST else None
-        forms.append(form := WritingForm(prompt, sent, prefix=str(number)))
+        label = closing.personal_html(prompt.text, snapshot, inline=True)
+        forms.append(form := WritingForm(prompt, label, sent, prefix=str(number)))
         if form.is_valid():
             try:
                 text = form.cleaned_data["text"]

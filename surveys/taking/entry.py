@@ -1,18 +1,22 @@
 """Starting a response."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from uuid import UUID
 
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from surveys.core.panels import Arrival
+from surveys.core.panels import PANEL_PARAMETERS, Arrival
+from surveys.core.route import VersionLayout
+from surveys.core.values import Value
 from surveys.models import Identity, Response, Study, Version
 from surveys.studies.revisions import lock_study
 from surveys.studies.simulated import make_way_for_real_people
+from surveys.taking import answering
 from surveys.taking.admission import entry_refusal
-from surveys.taking.snapshots import layout_of
+from surveys.taking.controls.texts import tidy_text
+from surveys.taking.snapshots import find_response, layout_of
 
 
 class NoPlace(Exception):
@@ -33,21 +37,35 @@ def tokens_of_ticket(
         yield (token := UUID(bytes=digest[:16], version=4))
 
 
+def link_parameters(
+    layout: VersionLayout, query: Mapping[str, str], arrival: Arrival | None
+) -> dict[int, Value]:
+    """The declared ones. A panel's IDs stay with the identity, which only owners see."""
+    declared = {position: layout.questions[position] for position in layout.parameters}
+    return {
+        position: Value(text=tidy_text(query.get(parameter.key, ""))[: parameter.max_length])
+        for position, parameter in declared.items()
+        if not (arrival and parameter.key in PANEL_PARAMETERS)
+    }
+
+
 def start_response(
     *,
     study: Study,
     version: Version,
     token: UUID,
+    from_link: Mapping[int, Value],
     arrival: Arrival | None = None,
     test: bool = False,
 ) -> bool:
     """Whether the response now exists. It does not if its panel ID or its place is taken."""
+    questionnaire = layout_of(version.pk, version.published_at).questionnaire
     response = Response(
         study=study,
         version=version,
         token=token,
         source=Response.Source.TEST if test else Response.Source.SURVEY,
-        answers=bytes(len(layout_of(version.pk, version.published_at).questions)),
+        answers=bytes(questionnaire.answer_bytes),
         page_shown_at=timezone.now(),
     )
     try:
@@ -57,6 +75,8 @@ def start_response(
             response.save()
             if arrival:
                 Identity.objects.create(study=study, response=response, **vars(arrival))
+            if questionnaire.has_flow and (snapshot := find_response(token)):
+                answering.begin(snapshot=snapshot, values=from_link)
     except (IntegrityError, NoPlace):
         return Response.objects.filter(token=token).exists()
     return True

@@ -8,13 +8,16 @@ from django.shortcuts import get_object_or_404
 from django.utils import translation
 from django.utils.crypto import constant_time_compare
 
+from surveys.core.errors import InputError
 from surveys.core.panels import Arrival, MissingId, Outcome, Panel
+from surveys.core.values import Value
 from surveys.models import Identity, Response, Study, Version, WithdrawnId
 from surveys.studies.queries import current_scoring
 from surveys.taking import cookies, limited
 from surveys.taking.admission import Refusal, entry_refusal
+from surveys.taking.assigning import forced_conditions
 from surveys.taking.closing import exit_for
-from surveys.taking.entry import start_response, tokens_of_ticket
+from surveys.taking.entry import link_parameters, start_response, tokens_of_ticket
 from surveys.taking.rendering import READ_AND_WRITE, notice, public_view, render_html
 from surveys.taking.snapshots import ResponseSnapshot, find_response, layout_of
 from surveys.web.throttle import Throttle, client_address
@@ -52,14 +55,19 @@ class EntryRequest:
         self.questionnaire = self.layout.questionnaire
         self.panel = Panel() if is_test else Panel.model_validate(self.study.panel)
         self.arrival: Arrival | None = None
+        self.forced: dict[int, Value] = {}
         # What the last POST came to, as `come_back` put it in the address.
         self.result = request.GET.get("result", "")
 
     def respond(self) -> HttpResponse:
         with translation.override(self.questionnaire.language.lower()):
             try:
-                if not (self.is_test or self.study.is_demo):
+                if self.is_test:
+                    self.forced = forced_conditions(self.layout, self.request.GET.dict())
+                elif not self.study.is_demo:
                     self.arrival = self.panel.arrival(self.request.GET)
+            except InputError as problem:
+                return self.notice("unknown_condition", 400, problem=problem)
             except MissingId as platform:
                 if self.result == "cleared" or (
                     self.study.shared_computers and not self.request.GET
@@ -108,6 +116,8 @@ class EntryRequest:
             study=self.study,
             version=self.version,
             token=token,
+            from_link=self.forced
+            | link_parameters(self.layout, self.request.GET.dict(), self.arrival),
             arrival=self.arrival,
             test=self.is_test or self.study.is_demo,
         )

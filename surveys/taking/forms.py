@@ -8,20 +8,21 @@ from django.http import QueryDict
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from surveys.core.codes import UNANSWERED
+from surveys.core.careless.bot_signs import BotSign, is_instant
 from surveys.core.errors import InputError
-from surveys.core.questionnaire import Question, Role
+from surveys.core.question import Question
 from surveys.core.route import Route
+from surveys.core.values import BLANK, Value
 from surveys.taking import limited
 from surveys.taking.answering import TAB_NUMBERS, PageAnswers
-from surveys.taking.snapshots import ResponseSnapshot, survey_texts
+from surveys.taking.controls.base import Unfit, changed_questions, control_for
+from surveys.taking.controls.groups import GROUP_CONTROLS
+from surveys.taking.controls.texts import length_problem, tidy_text
+from surveys.taking.sheet import FIELD_PREFIX, Sheet, field_name
+from surveys.taking.snapshots import ResponseSnapshot
 
-FIELD_PREFIX = "q-"
-MAX_TEXT_CHARACTERS = 20_000
-
-
-def field_name(question: Question) -> str:
-    return FIELD_PREFIX + question.key
+# The trap is in taking/page.html, and static/js/taking/texts.js adds the others.
+SIGN_FIELDS = {"remarks": BotSign.TRAP, "pasted": BotSign.PASTED, "instant": BotSign.INSTANT}
 
 
 def page_stamp(snapshot: ResponseSnapshot, page: int) -> str:
@@ -45,11 +46,20 @@ class PageForm:
             raise InputError(
                 _("This page was opened from another link, or the survey has changed.")
             )
-        self.snapshot, self.page, self.positions = snapshot, page, route.pages[page]
+        self.snapshot, self.page, self.sheet = snapshot, page, Sheet(route, page)
         self.goes_back, self.takes_break = "back" in data, "later" in data
+        # Everything as it was entered, by position, and why some of it cannot be stored.
+        self.entered: dict[int, Value] = {}
         self.errors: dict[int, str] = {}
-        self.typed: dict[int, str] = {}
-        self.answers = self._read_answers(data)
+        self._read(data)
+        # An empty field must not wipe out an answer that its sender was never shown.
+        keeps_blanks = not limited.hides_answers(snapshot, page)
+        values = {
+            position: value
+            for position, value in self.entered.items()
+            if position not in self.errors and (keeps_blanks or value != BLANK)
+        }
+        self.answers = PageAnswers(values, self._bot_signs(data))
         tab, turn = data.get("tab", "")[:10], str(snapshot.sequence_number)
         self.tab = int(tab) % TAB_NUMBERS if tab.isdecimal() else None
         wrote_last = snapshot.autosaved_by is not None and snapshot.autosaved_by in (
@@ -61,39 +71,45 @@ class PageForm:
             snapshot, route, page
         )
 
-    def _read_answers(self, data: QueryDict) -> PageAnswers:
-        questions = self.snapshot.layout.questions
-        offered = {field_name(questions[position]): position for position in self.positions}
-        codes, texts = {}, {}
-        for name, values in data.lists():
-            if not name.startswith(FIELD_PREFIX):
-                continue
-            if name not in offered or len(values) != 1:
-                raise InputError(_("The questions on this page have changed since it was opened."))
-            position = offered[name]
-            if questions[position].role is not Role.TEXT:
-                codes[position] = _code(questions[position], values[0])
-                continue
-            text = self.typed[position] = tidy_text(values[0])
-            if problem := length_problem(text):
-                self.errors[position] = problem
-            # An empty box must not wipe out a text that its sender was never shown.
-            elif text or not limited.hides_answers(self.snapshot, self.page):
-                texts[position] = text
-        return PageAnswers(codes, texts)
+    def _read(self, data: QueryDict) -> None:
+        sheet, questions = self.sheet, self.snapshot.layout.questions
+        names = {field_name(questions[position]) for position in sheet.positions}
+        if any(name.startswith(FIELD_PREFIX) and name not in names for name in data):
+            raise changed_questions()
+        for position in sheet.positions:
+            try:
+                if value := control_for(questions[position].kind).read(sheet, position, data):
+                    self.entered[position] = value
+            except Unfit as unfit:
+                self.entered[position], self.errors[position] = unfit.entered, str(unfit)
+        for group, rows in sheet.runs:
+            if group:
+                self.entered |= GROUP_CONTROLS[group.kind].read(sheet, group, rows, data)
+
+    def _bot_signs(self, data: QueryDict) -> int:
+        signs: int = sum(sign for name, sign in SIGN_FIELDS.items() if data.get(name, "").strip())
+        if not self.written or (signs | self.snapshot.bot_signs) & BotSign.PASTED:
+            return signs
+        added = sum(len(text) - len(self.sheet.value(at).text) for at, text in self.written.items())
+        seconds = self.snapshot.seconds_so_far(self.sheet.route, self.page)
+        if seconds is not None and is_instant(added, seconds):
+            signs |= BotSign.INSTANT
+        return int(signs)
 
     @cached_property
-    def stored(self) -> dict[int, int | str]:
-        """The codes and texts that this page's questions hold now, without the blanks."""
-        has_prompt = self.snapshot.layout.text_positions.intersection(self.positions)
-        texts = survey_texts(self.snapshot) if has_prompt else {}
-        held = {at: texts.get(at) or self.snapshot.answers[at] for at in self.positions}
-        return {position: answer for position, answer in held.items() if answer}
+    def written(self) -> dict[int, str]:
+        prompts = self.snapshot.layout.text_positions
+        return {at: value.text for at, value in self.entered.items() if at in prompts}
+
+    @cached_property
+    def stored(self) -> dict[int, Value]:
+        """What this page's questions hold now, without the blanks."""
+        held = {position: self.sheet.value(position) for position in self.sheet.positions}
+        return {position: value for position, value in held.items() if value != BLANK}
 
     @cached_property
     def changes(self) -> set[int]:
-        sent = {**self.answers.codes, **self.typed}
-        return {at for at, answer in sent.items() if (answer or None) != self.stored.get(at)}
+        return {at for at, value in self.entered.items() if value != self.stored.get(at, BLANK)}
 
     @property
     def would_overwrite(self) -> bool:
@@ -112,7 +128,7 @@ class PageForm:
     def unsaved_texts(self) -> list[str]:
         is_limited = self.snapshot.is_limited
         return [
-            text for at, text in self.typed.items() if text and (is_limited or at in self.changes)
+            text for at, text in self.written.items() if text and (is_limited or at in self.changes)
         ]
 
     @property
@@ -120,30 +136,10 @@ class PageForm:
         """A limited link's number, if the page will hold no answer but those sent through it."""
         if not self.snapshot.is_limited:
             return None
-        unseen = self.stored.keys() - self.answers.codes.keys() - self.answers.texts.keys()
+        unseen = self.stored.keys() - self.answers.values.keys()
         if unseen and limited.hides_answers(self.snapshot, self.page):
             return None
         return limited.author_number(self.snapshot, self.page)
-
-
-def _code(question: Question, value: str) -> int:
-    if not value and not question.required:
-        return UNANSWERED
-    for code in question.labels:
-        if str(code) == value:
-            return code
-    raise InputError(_("One of the answers is not among the choices offered."))
-
-
-def tidy_text(typed: str) -> str:
-    return typed.replace("\r\n", "\n").replace("\0", "").strip()
-
-
-def length_problem(text: str) -> str:
-    if len(text) <= MAX_TEXT_CHARACTERS:
-        return ""
-    lengths = {"most": MAX_TEXT_CHARACTERS, "now": len(text)}
-    return _("Shorten this to %(most)d characters. It has %(now)d.") % lengths
 
 
 class WritingForm(forms.Form):
@@ -154,10 +150,10 @@ class WritingForm(forms.Form):
         error_messages={"required": gettext_lazy("Write something first.")},
     )
 
-    def __init__(self, prompt: Question, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, prompt: Question, label: str, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.prompt = prompt
-        self.fields["text"].label = prompt.text
+        self.fields["text"].label = label
 
     def clean_text(self) -> str:
         text = tidy_text(self.cleaned_data["text"])

@@ -8,7 +8,8 @@ from uuid import UUID, uuid4
 
 from surveys.core.route import Route
 from surveys.models import Identity
-from surveys.taking.answering import TAB_NUMBERS, first_incomplete_page
+from surveys.taking.answering import TAB_NUMBERS
+from surveys.taking.problems import first_incomplete_page
 from surveys.taking.snapshots import ResponseSnapshot
 
 
@@ -35,5 +36,5 @@ def may_open(snapshot: ResponseSnapshot, route: Route, page: int) -> bool:
     return (
         not hides_answers(snapshot, page)
         or page == route.furthest(snapshot.pages_done)
-        or page == first_incomplete_page(snapshot, route, {})
+        or page == first_incomplete_page(route, snapshot.page_seconds)
     )

@@ -1,21 +1,22 @@
 """The pages of questions, and their autosave."""
 
-from collections.abc import Mapping
+from dataclasses import replace
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.utils.translation import gettext as _
 
-from surveys.core.codes import with_answers
 from surveys.core.errors import InputError
 from surveys.core.route import Route
+from surveys.core.values import BLANK
 from surveys.models import Response
 from surveys.taking import answering, limited
 from surveys.taking.admission import answer_refusal
 from surveys.taking.closing import exit_for
 from surveys.taking.forms import PageForm
 from surveys.taking.markup import page_html
+from surveys.taking.problems import page_problems
 from surveys.taking.rendering import READ_AND_WRITE, notice, private_view
-from surveys.taking.snapshots import ResponseSnapshot, survey_texts
+from surveys.taking.sheet import Sheet
+from surveys.taking.snapshots import ResponseSnapshot
 
 
 @private_view(READ_AND_WRITE, allow_limited=True)
@@ -60,13 +61,11 @@ def _show(request: HttpRequest, snapshot: ResponseSnapshot, page: int) -> HttpRe
     route, was_stale = snapshot.route(), "stale" in request.GET
     if not snapshot.has_reached(route, page) or not limited.may_open(snapshot, route, page):
         return redirect_to_page(snapshot, route.furthest(snapshot.pages_done), "?stale" * was_stale)
-    texts = {}
-    if limited.hides_answers(snapshot, page):
-        route.answers = bytes(len(snapshot.answers))
-    elif snapshot.layout.text_positions.intersection(route.pages[page]):
-        texts = survey_texts(snapshot)
-    errors = _missed(route, page, texts) if "missed" in request.GET else {}
-    return HttpResponse(page_html(snapshot, route, page, texts, errors, was_stale=was_stale))
+    sheet = _visible_sheet(snapshot, route, page)
+    if "missed" in request.GET:
+        sheet = replace(sheet, errors=page_problems(sheet))
+    was_early = "early" in request.GET
+    return HttpResponse(page_html(snapshot, sheet, was_stale=was_stale, was_early=was_early))
 
 
 def _receive(request: HttpRequest, snapshot: ResponseSnapshot, page: int) -> HttpResponse:
@@ -82,29 +81,39 @@ def _receive(request: HttpRequest, snapshot: ResponseSnapshot, page: int) -> Htt
         if unsaved := form.unsaved_texts():
             return _refuse("stale_text", snapshot, 409, unsaved=unsaved)
         return redirect_to_page(snapshot, page, "?stale")
-    route.answers = with_answers(snapshot.answers, form.answers.codes)
-    leaves = form.goes_back or form.takes_break
-    if not (form.errors or leaves or _missed(route, page, form.typed)):
-        following = answering.submit_page(snapshot=snapshot, page=page, page_answers=form.answers)
-        return redirect_to_page(snapshot, following)
     if form.errors:
         # Nothing is stored, so this page can be sent again, by the person or by a reload.
-        route.answers = with_answers(bytes(len(snapshot.answers)), form.answers.codes)
-        return HttpResponse(page_html(snapshot, route, page, form.typed, form.errors))
+        return HttpResponse(page_html(snapshot, _handed_back(snapshot, route, form)))
+    route, obstacle = route.with_values(form.answers.values), ""
+    if page_problems(Sheet(route, page)):
+        obstacle = "?missed"
+    elif snapshot.seconds_to_wait(route, page):
+        obstacle = "?early"
+    if not (obstacle or form.goes_back or form.takes_break):
+        following = answering.submit_page(
+            snapshot=snapshot, route=route, page=page, bot_signs=form.answers.bot_signs
+        )
+        return redirect_to_page(snapshot, following)
     answering.save_draft(snapshot=snapshot, page_answers=form.answers, author=form.link_author)
     if form.takes_break:
         return HttpResponseRedirect(f"{snapshot.link}later/")
     if form.goes_back:
         return redirect_to_page(snapshot, route.before(page) or 0)
-    return redirect_to_page(snapshot, page, "?missed")
+    return redirect_to_page(snapshot, page, obstacle)
 
 
-def _missed(route: Route, page: int, texts: Mapping[int, str]) -> dict[int, str]:
-    prompts = route.layout.text_positions
-    return {
-        position: _("Write an answer.") if position in prompts else _("Choose an answer.")
-        for position in route.missing(page, [position for position in texts if texts[position]])
-    }
+def _visible_sheet(snapshot: ResponseSnapshot, route: Route, page: int) -> Sheet:
+    if limited.hides_answers(snapshot, page):
+        route = route.with_values(dict.fromkeys(route.pages[page], BLANK))
+    return Sheet(route, page, conceals=snapshot.is_limited)
+
+
+def _handed_back(snapshot: ResponseSnapshot, route: Route, form: PageForm) -> Sheet:
+    """The page as it was entered, with everything that is wrong with it."""
+    sheet, questions = _visible_sheet(snapshot, route, form.page), snapshot.layout.questions
+    sheet = replace(sheet, route=sheet.route.with_values(form.answers.values))
+    unfit = {questions[position].key: error for position, error in form.errors.items()}
+    return replace(sheet, overrides=form.entered, errors=page_problems(sheet) | unfit)
 
 
 def _refuse(

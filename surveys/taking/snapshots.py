@@ -1,21 +1,25 @@
 """Finding the response behind a private link, which every participant request starts with."""
 
+import math
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from uuid import UUID
 
 from django.db import connection
+from django.utils import timezone
 
+from surveys.core.codes import unpack_seconds
+from surveys.core.panels import PANEL_PARAMETERS, PLATFORMS
 from surveys.core.route import Route, VersionLayout
-from surveys.models import Response, TextSample, Version
+from surveys.models import Identity, Response, TextSample, Version
 from surveys.studies.pictures import with_pictures
 
 # Raw SQL, because building this query through the ORM costs more than the rest of a page.
 FIND = """
     SELECT r.id, r.study_id, r.version_id, r.source, r.status, r.order_seed, r.pages_done,
            r.turn AS sequence_number, r.autosaved_by, s.slug, s.state, s.shared_computers,
-           s.closed_at_target, s.target_completes,
+           s.closed_at_target, s.target_completes, r.not_shown, r.bot_signs,
            r.answers, r.page_seconds, r.page_shown_at, s.closes_at, v.published_at
     FROM surveys_response r
     JOIN surveys_study s ON s.id = r.study_id
@@ -43,6 +47,8 @@ class ResponseSnapshot:
     shared_computers: bool
     closed_at_target: bool
     target_completes: int | None
+    not_shown: bytes
+    bot_signs: int
     answers: bytes
     page_seconds: bytes
     page_shown_at: datetime | None
@@ -59,8 +65,26 @@ class ResponseSnapshot:
     def link(self) -> str:
         return f"/r/{self.token}/"
 
-    def route(self, answers: bytes | None = None) -> Route:
-        return Route(self.layout, self.order_seed, answers or self.answers)
+    @cached_property
+    def texts(self) -> dict[int, str]:
+        """What was written in the survey itself, or came in the link, by position."""
+        return _survey_texts(self) | _panel_parameters(self) if self.layout.text_positions else {}
+
+    def route(self) -> Route:
+        return Route(self.layout, self.order_seed, self.answers, self.texts)
+
+    def seconds_so_far(self, route: Route, page: int) -> float | None:
+        """Since the page was first shown. None once it has been submitted."""
+        if route.seconds_on(page, unpack_seconds(self.page_seconds)) is not None:
+            return None
+        shown_at = self.page_shown_at
+        return max((timezone.now() - shown_at).total_seconds(), 0) if shown_at else None
+
+    def seconds_to_wait(self, route: Route, page: int) -> int:
+        if not (least := route.least_seconds(page)):
+            return 0
+        so_far = self.seconds_so_far(route, page)
+        return 0 if so_far is None else max(math.ceil(least - so_far), 0)
 
     def has_reached(self, route: Route, page: int) -> bool:
         return page in route.shown and page <= route.furthest(self.pages_done)
@@ -78,7 +102,7 @@ def find_response(token: UUID) -> ResponseSnapshot | None:
     for name in ("page_shown_at", "closes_at", "published_at"):
         fields[name] = _aware(fields[name])
     layout = layout_of(fields["version_id"], fields.pop("published_at"))
-    if len(fields["answers"]) != len(layout.questions):
+    if len(fields["answers"]) != layout.questionnaire.answer_bytes:
         return None  # a test run of a draft that has just been edited
     return ResponseSnapshot(
         **fields, token=token, is_limited=query is FIND_BY_LIMITED_TOKEN, layout=layout
@@ -103,8 +127,20 @@ def _published_layout(version_id: int, published_at: datetime | None) -> Version
     return VersionLayout(with_pictures(version.questionnaire, version.study_id))
 
 
-def survey_texts(snapshot: ResponseSnapshot) -> dict[int, str]:
-    """What was written in the survey itself, by the prompt's position."""
+def _survey_texts(snapshot: ResponseSnapshot) -> dict[int, str]:
     positions = snapshot.layout.questionnaire.positions
     samples = TextSample.objects.filter(response_id=snapshot.id, number=0)
-    return {positions[key]: text for key, text in samples.values_list("question_key", "text")}
+    stored = samples.values_list("question_key", "text")
+    return {positions[key]: text for key, text in stored if key in positions}
+
+
+def _panel_parameters(snapshot: ResponseSnapshot) -> dict[int, str]:
+    """Declared parameters that hold a panel's IDs. These are stored with the identity alone."""
+    names = {snapshot.layout.questions[at].key: at for at in snapshot.layout.parameters}
+    if PANEL_PARAMETERS.isdisjoint(names):
+        return {}
+    if not (identity := Identity.objects.filter(response_id=snapshot.id).first()):
+        return {}
+    id_names = (platform.parameters[0] for platform in PLATFORMS.values())
+    values = dict.fromkeys(id_names, identity.external_id) | identity.details
+    return {position: values[name] for name, position in names.items() if name in values}

@@ -25,6 +25,8 @@ REASONS = {
     "longstring": "Long run of one answer",
     "careless_score": "High careless score",
 }
+# No rule can exclude on a sign of a bot.
+FLAG_NAMES = REASONS | {"bot_signs": "Signs of a bot"}
 RULE_WORDS = {
     "failed_checks": "Failed {} or more consistency checks",
     "answered_percent": "Answered under {}% of the items",

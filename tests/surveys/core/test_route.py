@@ -57,7 +57,8 @@ def test_shuffling_options_keeps_scales_in_order_and_declining_last(seed):
 def test_time_left_falls_with_each_page_and_follows_the_persons_pace():
     layout = VersionLayout(load_template("persense"))
     route = Route(layout, 0, bytes(len(layout.questions)))
-    left = [route.minutes_left(page, []) for page in route.shown]
+    left = [route.progress(page, []).minutes_left for page in route.shown]
     assert left == sorted(left, reverse=True)
     assert (left[0], left[-1]) == (layout.minutes, 1)
-    assert route.minutes_left(3, [5, math.nan, 5]) < left[3] < route.minutes_left(3, [500] * 3)
+    quick, slow = (route.progress(3, times) for times in ([5, math.nan, 5], [500] * 3))
+    assert quick.minutes_left < left[3] < slow.minutes_left

@@ -1,10 +1,12 @@
 """A short study with one of everything that changes a participant's way through it."""
 
+from surveys.core.codes import number_at
 from surveys.core.instruments import numbered_options
 from surveys.core.questionnaire import Option, Question, Questionnaire
 from surveys.models import Response, Study
 from surveys.studies.services import create_study
 from tests.keying import keyed
+from tests.taking import Participant
 
 SCALE = numbered_options(["Never", "Rarely", "Sometimes", "Often", "Always"])
 YES_NO = numbered_options(["Yes", "No"])
@@ -71,7 +73,36 @@ def stored(person):
     """The answered questions' codes, by key."""
     response = response_of(person)
     keys = response.version.questionnaire.positions
-    return {key: code for key, code in zip(keys, bytes(response.answers), strict=True) if code}
+    return {key: code for key, code in zip(keys, bytes(response.answers), strict=False) if code}
+
+
+def held(person):
+    """Every stored code, number and text, by key."""
+    response = response_of(person)
+    questionnaire, answers = response.version.questionnaire, bytes(response.answers)
+    numbers = {
+        key: number
+        for key, at in questionnaire.positions.items()
+        if (number := number_at(answers, questionnaire.number_offsets, at)) is not None
+    }
+    return stored(person) | numbers | dict(response.texts.values_list("question_key", "text"))
+
+
+def open_study(questionnaire, slug="e"):
+    return create_study(slug=slug, questionnaire=questionnaire, owner=None, state=Study.State.OPEN)
+
+
+def start(*questions, client, query="", **parts):
+    """Someone who has just agreed to a study of these questions, given as `asked` gives them."""
+    open_study(Questionnaire(title="Kinds", questions=questions, **parts))
+    person = Participant(client)
+    person.start(f"/s/e/{query}")
+    return person
+
+
+def autosave(person, fields):
+    url = person.page.url.partition("?")[0]
+    return person.request(url + "save/", person.page.hidden | fields)[0]
 
 
 def everything_stored():

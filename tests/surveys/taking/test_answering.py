@@ -12,8 +12,8 @@ from django.utils import timezone
 
 from surveys.core.codes import unpack_seconds
 from surveys.core.paging import option_order, shown_order
+from surveys.core.question import MAX_TEXT_CHARACTERS
 from surveys.models import Response, TextSample
-from surveys.taking.forms import MAX_TEXT_CHARACTERS
 from tests.surveys.taking.small import (
     SMALL,
     USUAL,

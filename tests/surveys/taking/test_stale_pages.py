@@ -6,7 +6,7 @@ import pytest
 from django.test import Client
 
 from surveys.models import TextSample
-from tests.surveys.taking.small import everything_stored, go_to_page, stored
+from tests.surveys.taking.small import autosave, everything_stored, go_to_page, stored
 from tests.taking import Participant
 
 
@@ -14,11 +14,6 @@ def second_tab(person):
     other = Participant(Client())
     other.open(person.page.url)
     return other
-
-
-def autosave(person, fields):
-    url = person.page.url.partition("?")[0]
-    return person.request(url + "save/", person.page.hidden | fields)[0]
 
 
 @pytest.mark.parametrize("button", [{}, {"back": 1}, {"later": 1}])
