@@ -14,6 +14,7 @@ COMMANDS = {
     },
     "Collect": {
         "create_study": "make a study from a template or a TOML file",
+        "add_picture": "store a picture for a study's wording",
         "check_study": "say what would become of a Qualtrics survey",
         "settle_study": "settle the notes on a study from Qualtrics",
         "show_study": "print a study's questionnaire as TOML",

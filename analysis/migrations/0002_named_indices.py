@@ -1,7 +1,6 @@
 from django.apps.registry import Apps
 from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
-from django.db.models.functions import Replace
 
 INDICES_OF_0_1_0 = [
     "careless_score",
@@ -32,17 +31,6 @@ INDICES_OF_0_1_0 = [
 ]
 
 
-# A summary is stored under the dotted path of the function that computes it.
-MOVED_SUMMARIES = {
-    "feedback": "feedback.queries",
-    "overview": "dashboard.queries",
-    "payment": "quality.payment",
-    "praise_agreement": "praise.agreement",
-    "quality": "quality.queries",
-    "scales": "scales.queries",
-}
-
-
 def name_indices(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     database = schema_editor.connection.alias
     screenings = apps.get_model("analysis", "Screening").objects.using(database)
@@ -52,15 +40,10 @@ def name_indices(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     assessments.exclude(study__in=screenings.values("study")).delete()
 
 
-def rename_summaries(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
+def drop_summaries(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
+    """They are a cache whose names and shapes have changed. Their pages compute them again."""
     database = schema_editor.connection.alias
-    summaries = apps.get_model("analysis", "Summary").objects.using(database)
-    for old, new in MOVED_SUMMARIES.items():
-        summaries.update(
-            name=Replace(
-                "name", models.Value(f"analysis.queries.{old}."), models.Value(f"analysis.{new}.")
-            )
-        )
+    apps.get_model("analysis", "Summary").objects.using(database).delete()
 
 
 class Migration(migrations.Migration):
@@ -70,5 +53,5 @@ class Migration(migrations.Migration):
         migrations.RenameField("job", "setbacks", "failures"),
         migrations.AddField("screening", "index_names", models.JSONField(default=list)),
         migrations.RunPython(name_indices, migrations.RunPython.noop),
-        migrations.RunPython(rename_summaries, migrations.RunPython.noop),
+        migrations.RunPython(drop_summaries, migrations.RunPython.noop),
     ]

@@ -4,7 +4,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('analysis', '0007_people_behind_scales'),
+        ('analysis', '0006_notes_on_files_and_estimates'),
     ]
 
     operations = [

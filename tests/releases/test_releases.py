@@ -31,6 +31,7 @@ def test_its_database_opens_whole(release, install):
         leftover.unlink()
     path.write_bytes(gzip.decompress((release / "persense.sqlite3.gz").read_bytes()))
     assert install.python(f"print(User.objects.get().check_password({PASSWORD!r}))") == "True"
+    del expected["rows"]["analysis_summary"]  # a cache, which an upgrade may empty
     with closing(sqlite3.connect(path)) as database:
         assert count_rows(database).items() >= expected["rows"].items()
 
@@ -67,9 +68,9 @@ def test_restoring_a_backup_of_0_1_0_upgrades_its_stored_results(install, tmp_pa
     assert [vars(each) for each in importances] == json.loads(then)["explanation"]["carriers"]
     trained = "SELECT revision FROM surveys_study WHERE id IN (SELECT study_id FROM analysis_run)"
     assert min(column(restored, trained)) > min(column(backup, trained))
-    summaries = column(restored, "SELECT name FROM analysis_summary")
-    assert summaries
-    assert not [name for name in summaries if name.startswith("analysis.queries.")]
+    summaries = "SELECT name FROM analysis_summary"
+    assert column(backup, summaries)
+    assert not column(restored, summaries)
 
 
 @each_release

@@ -22,7 +22,7 @@ def test_help_and_the_manual_name_every_command():
 
 def test_links_between_pages_lead_somewhere_and_the_readme_reaches_each():
     for page in PAGES:
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+        for target in re.findall(r"\]\((?!https?:|picture:)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
     assert not [page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text()]
 
