@@ -31,12 +31,15 @@ USES = {
     Use.DETAIL: _("Keep beside the ID"),
     Use.IGNORE: _("Leave out"),
 }
+# What a column of numerals may be read as, with the value for `Plan.is_number`.
+READINGS = {"": None, "numbers": True, "choices": False}
 # How each option that an error or a note may advise is set on these pages.
 OPTION_INSTRUCTIONS = {
     "missing": _("add the line “{example}” to “Values that mean no answer”"),
     "answer": _("add the line “{example}” to “Real answers that look like none”"),
     "scale": _("enter “{value}” under “Set the steps” beside the scale"),
     "order": _("enter “{value}” under the scale's “Set the steps” or the column's “Set the order”"),
+    "choices": _("set “Read as” to “Categories” beside the column"),
     "time-unit": _("choose the “Unit of page times”"),
     "date-order": _("choose the “Order of dates”"),
     "time-zone": _("fill in the “Time zone of the dates”"),
@@ -170,12 +173,20 @@ class PlanForm(forms.Form):
         return bool(getattr(self, "cleaned_data", {}).get("keys") or self.earlier.keys)
 
     def columns(self) -> Iterator[dict[str, Any]]:
-        """The preview's columns, each with its present use and order."""
+        """The preview's columns, each with its present use, reading and order."""
         for place, column in enumerate(self.preview["columns"]):
             use = self.earlier.uses[column["name"]]
             order = " | ".join(self.earlier.orders.get(column["name"], ()))
+            use, said = (
+                self.data.get(f"use_{place}", use),
+                self.earlier.is_number.get(column["name"]),
+            )
+            reading = next(name for name, value in READINGS.items() if value is said)
+            has_reading = column.get("numeric") and use in (Use.QUESTION, Use.DEMOGRAPHIC)
             yield column | {
-                "use": self.data.get(f"use_{place}", use),
+                "use": use,
+                "has_reading": has_reading,
+                "reading": self.data.get(f"reading_{place}", reading) if has_reading else "",
                 "order": self.data.get(f"order_{place}", order).replace("\0", ""),
             }
 
@@ -234,6 +245,7 @@ class PlanForm(forms.Form):
         data, columns = self.cleaned_data, list(self.columns())
         orders = {column["name"]: split_steps(column["order"]) for column in columns}
         scales = [*self.earlier.typed_steps, *(scale["key"] for scale in self.scales())]
+        readings = {column["name"]: READINGS.get(column["reading"]) for column in columns}
         missing, column_missing = data["missing"]
         return Plan(
             uses={column["name"]: column["use"] for column in columns},
@@ -245,6 +257,7 @@ class PlanForm(forms.Form):
             typed_steps={key: typed for key in scales if (typed := self._typed_steps(key))},
             scale=data["scale"],
             orders={name: steps for name, steps in orders.items() if steps},
+            is_number={name: said for name, said in readings.items() if said is not None},
             all_new=data["all_new"],
             skip_matching=data["skip_matching"],
             time_unit=data["time_unit"] or None,

@@ -73,19 +73,33 @@ def read_answers(
 ) -> Dataset:
     """The stored answers of people who took one version."""
     stored = stack_answers(answers, version.answer_bytes)
+    codes, numbers = _split(version, stored)
+    return Dataset(version, ids, codes, _shown(version, stored, not_shown), numbers)
+
+
+def unpack_answers(
+    version: Questionnaire, answers: Sequence[bytes]
+) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """The codes and numbers of a `Dataset`, without working out what was shown."""
+    return _split(version, stack_answers(answers, version.answer_bytes))
+
+
+def _split(version: Questionnaire, stored: np.ndarray) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     codes = stored[:, : len(version.questions)]
     floats = np.ascontiguousarray(stored[:, len(version.questions) :]).view(NUMBER_DTYPE)
     numbers = {
         version.questions[position].key: np.where(codes[:, position] == NUMBER_GIVEN, row, np.nan)
         for position, row in zip(version.number_offsets, floats.T, strict=True)
     }
-    return Dataset(version, ids, codes, _shown(version, stored, not_shown), numbers)
+    return codes, numbers
 
 
 def pack_answers(
     version: Questionnaire, codes: np.ndarray, numbers: Mapping[str, np.ndarray]
 ) -> np.ndarray:
-    """The reverse of `read_answers`: uint8, with each person's stored answers in a row."""
+    """The reverse of `unpack_answers`: uint8, with each person's stored answers in a row."""
+    if not version.number_offsets:
+        return np.ascontiguousarray(codes)
     floats = np.zeros((len(codes), len(version.number_offsets)), dtype=NUMBER_DTYPE)
     for column, question in zip(floats.T, version.numbers(), strict=True):
         column[:] = np.nan_to_num(numbers.get(question.key, 0))

@@ -15,6 +15,8 @@ EXPORT_COLUMNS = frozenset(
     order_seed pages_done panel_id passed_checks reasons response_id review row seconds simulated
     source started_at status version""".split()  # noqa: SIM905
 )
+# Ends the name of the exported column that says why a number was not given.
+DECLINES_SUFFIX = "_declined"
 R_AND_SPSS_WORDS = frozenset(
     """all and break by else eq false for function ge gt if in inf le lt na nan ne next not null or
     repeat to true while with""".split()  # noqa: SIM905

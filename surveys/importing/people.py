@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from django.db.models import Max
 
+from surveys.core.codes import number_at, with_answers, with_numbers
 from surveys.core.importing.conversion import Batch
-from surveys.core.questionnaire import Role, scored
+from surveys.core.questionnaire import Questionnaire, Role, scored
 from surveys.models import Identity, Response, Study, TextSample, Version
 from surveys.studies import staging
 from surveys.studies.bulk import insert_rows, stored_json, stored_moments, stored_rows
@@ -22,7 +23,7 @@ class NewResponses:
         complete = batch.statuses[rows] == Response.Status.COMPLETE
         source = np.where(batch.simulated[rows], "simulated", "imported")
         self.columns: dict[str, Sequence[Any]] = {
-            "answers": stored_rows(batch.codes[rows]),
+            "answers": stored_rows(batch.answers[rows]),
             "page_seconds": stored_rows(batch.page_seconds[rows]),
             "status": batch.statuses[rows].tolist(),
             "source": source.tolist(),
@@ -91,15 +92,9 @@ def finish_partials(batch: Batch, response_ids: Mapping[int, int], version: Vers
     for row, response_id in response_ids.items():
         if (response := stored.get(response_id)) is None:
             continue
-        answers = bytearray(batch.codes[row].tobytes())
-        earlier = zip(
-            questionnaires[response.version_id].positions, bytes(response.answers), strict=True
-        )
-        for key, code in earlier:
-            position = batch.questionnaire.positions.get(key)
-            if position is not None and code and not batch.answered[row, position]:
-                answers[position] = code
-        response.version, response.answers = version, bytes(answers)
+        earlier = questionnaires[response.version_id]
+        response.answers = _with_earlier_answers(batch, row, earlier, bytes(response.answers))
+        response.version, response.not_shown = version, b""
         response.page_seconds = batch.page_seconds[row].tobytes() or response.page_seconds
         response.finished_at = batch.finished[row]
         if batch.excluded[row]:
@@ -119,6 +114,19 @@ def _insert_responses(columns: Mapping[str, Sequence[Any]], study: int, version:
 
 def _at(rows: np.ndarray, values: Sequence[Any]) -> list[Any]:
     return [values[row] for row in rows.tolist()]
+
+
+def _with_earlier_answers(batch: Batch, row: int, version: Questionnaire, stored: bytes) -> bytes:
+    """A row's answers, with the stored ones where it has none."""
+    answers, offsets = batch.answers[row].tobytes(), batch.questionnaire.number_offsets
+    for key, before in version.positions.items():
+        position = batch.questionnaire.positions.get(key)
+        if position is not None and stored[before] and not batch.answered[row, position]:
+            if position in offsets:
+                number = number_at(stored, version.number_offsets, before)
+                answers = with_numbers(answers, offsets, {position: number})
+            answers = with_answers(answers, {position: stored[before]})
+    return answers
 
 
 def _filled(columns: dict[str, list[Any]], name: str) -> dict[str, list[Any]]:

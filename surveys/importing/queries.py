@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surveys.core.dataset import stack_answers, without_missing_codes
+from surveys.core.dataset import unpack_answers, without_missing_codes
 from surveys.core.errors import Advice, InputError
 from surveys.core.importing import overlap
-from surveys.core.importing.conversion import Batch
+from surveys.core.importing.conversion import Batch, comparable
 from surveys.core.importing.design import Destination
 from surveys.core.importing.overlap import NEW, SAME_PERSON_AGREEMENT, Fingerprint
 from surveys.core.importing.people import loosely
@@ -88,9 +88,10 @@ def returning_people(study: Study | None, batch: Batch, plan: Plan) -> Returning
         positions = version.questionnaire.positions
         keys = [key for key in batch.keys if key in positions]
         ids = np.array([person[0] for person in stored], dtype=np.int64)
-        codes = stack_answers([bytes(person[1]) for person in stored], len(positions))
+        codes, numbers = unpack_answers(version.questionnaire, [bytes(one[1]) for one in stored])
         codes = without_missing_codes(codes, version.questionnaire.questions)
-        codes, rows = codes[:, [positions[key] for key in keys]], batch.answers_to(keys)
+        codes = comparable(version.questionnaire, codes, numbers, keys)
+        rows = batch.answers_to(keys)
         if not plan.all_new:
             # Two different IDs are two people, whatever they answered.
             nameless = ~np.isin(ids, list(identities.values()))

@@ -22,6 +22,10 @@ def column_advice(opening: str, option: str, columns: str, value: str) -> Advice
     return Advice(opening, option, shlex.quote(f"{columns}={value}"))
 
 
+def columns_advice(opening: str, option: str, columns: str) -> Advice:
+    return Advice(opening, option, shlex.quote(columns))
+
+
 def missing_code_advice(columns: str, value: str) -> Advice:
     value = shorten(value)
     return column_advice(f'If {value} means "no answer",', "missing", columns, value)

@@ -157,5 +157,6 @@ def _declined(answers: Answers, labels: Mapping[str, str], is_item: bool) -> dic
 def too_many(column: pd.Series, count: int) -> InputError:
     return InputError(
         f"Column {shorten(str(column.name))} has {count:,} different answers, and a question can "
-        f"have at most {MAX_CODE}. Group them, import the column as text, or leave it out."
+        f"have at most {MAX_CODE}. Group them, import the column as text, or leave it out. "
+        "Only a question or demographic in no scale can hold any number."
     )

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from surveys.core.codes import PAGE_SECONDS_DTYPE
-from surveys.core.dataset import without_missing_codes
+from surveys.core.codes import MAX_CODE, PAGE_SECONDS_DTYPE
+from surveys.core.dataset import pack_answers, without_missing_codes
 from surveys.core.errors import InputError, Message, Note
 from surveys.core.importing import layouts
 from surveys.core.importing.dates import date_order, moments_in, zone_named
@@ -18,6 +18,7 @@ from surveys.core.importing.missing import Blanked, MissingCodes, blanked_cells,
 from surveys.core.importing.people import ids_in, refuse_totals
 from surveys.core.importing.plan import Plan, Use
 from surveys.core.questionnaire import Questionnaire, Role
+from surveys.core.shuffling import shuffle_key
 from surveys.core.tables import Source
 from surveys.core.tables.cells import codes_for
 from surveys.core.tables.columns import list_names
@@ -35,6 +36,8 @@ class Batch:
     keys: list[str]
     # uint8 (people, questions), in the questionnaire's order.
     codes: np.ndarray
+    # By key. NaN is missing.
+    numbers: dict[str, np.ndarray]
     rows: np.ndarray
     # "complete", "partial" or "screened_out".
     statuses: np.ndarray
@@ -64,8 +67,26 @@ class Batch:
         """`codes`, with missing codes as unanswered."""
         return without_missing_codes(self.codes, self.questionnaire.questions)
 
+    @cached_property
+    def answers(self) -> np.ndarray:
+        """As a response stores them, with a row for each person."""
+        return pack_answers(self.questionnaire, self.codes, self.numbers)
+
     def answers_to(self, keys: list[str]) -> np.ndarray:
-        return self.answered[:, [self.questionnaire.positions[key] for key in keys]]
+        return comparable(self.questionnaire, self.answered, self.numbers, keys)
+
+
+def comparable(
+    version: Questionnaire, codes: np.ndarray, numbers: dict[str, np.ndarray], keys: list[str]
+) -> np.ndarray:
+    """These keys' codes, with each number hashed to one, so that it tells rows apart."""
+    codes = codes[:, [version.positions[key] for key in keys]]
+    for place, key in enumerate(keys):
+        if key in numbers:
+            given = ~np.isnan(numbers[key])
+            bits = (numbers[key][given] + 0.0).view(np.uint64)
+            codes[given, place] = shuffle_key(bits ^ (bits >> 32), 0) % MAX_CODE + 1
+    return codes
 
 
 def convert(source: Source, plan: Plan, target: Destination, *, time_zone: str = "UTC") -> Batch:
@@ -78,6 +99,7 @@ def convert(source: Source, plan: Plan, target: Destination, *, time_zone: str =
             raise InputError("Every row is a preview, a test or spam, so there is nobody to add.")
         notes.append(f"Previews, tests and spam were left out: {_rows(source.cells, dropped)}.")
         source = replace(source, cells=source.cells[~dropped])
+    source = replace(source, cells=layouts.with_declines(source.cells, layout))
     cells = source.cells
     refuse_totals(cells)
     layouts.refuse_several_rows_each(cells, layout)
@@ -109,6 +131,7 @@ def convert(source: Source, plan: Plan, target: Destination, *, time_zone: str =
         questionnaire=design.questionnaire,
         keys=[each.key for each in design.questions.values() if each.role is not Role.TEXT],
         codes=codes,
+        numbers={one.question.key: one.values for one in design.numbers.values()},
         rows=cells.index.to_numpy(),
         statuses=statuses,
         simulated=layouts.simulated(cells, layout),
@@ -125,7 +148,10 @@ def convert(source: Source, plan: Plan, target: Destination, *, time_zone: str =
             for column, question in design.questions.items()
             if (given := missing.given(column))
         },
-        blanked=blanked_cells(design.answers, design.questions, design.questionnaire.scoring),
+        blanked=[
+            *blanked_cells(design.answers, design.questions, design.questionnaire.scoring),
+            *(cell for one in design.numbers.values() for cell in one.blanked),
+        ],
         dropped=int(dropped.sum()),
         notes=notes,
     )
@@ -153,6 +179,8 @@ def _answers(
                 "" if len(text) < 20 and canonical(text) in absent else text
                 for text in cells[column].tolist()
             ]
+        elif column in design.numbers:
+            codes[positions[question.key]] = design.numbers[column].codes
         else:
             empty = left_empty(question, absent)
             codes[positions[question.key]] = codes_for(question, cells[column], empty)

@@ -21,6 +21,12 @@ from surveys.core.importing.missing import (
     missing_code_notes,
     with_missing_codes,
 )
+from surveys.core.importing.numbers import (
+    NumberColumn,
+    holds_quantities,
+    number_notes,
+    read_numbers,
+)
 from surveys.core.importing.options import Step
 from surveys.core.importing.plan import ROLES, Plan
 from surveys.core.importing.questions import OptionReader, key_for, new_question
@@ -30,6 +36,8 @@ from surveys.core.importing.scales import (
     with_imported_scales,
 )
 from surveys.core.instruments import load_inventory
+from surveys.core.kinds import Kind
+from surveys.core.plain import plainly
 from surveys.core.question import IMPORTED, PURPOSES, Question, Role
 from surveys.core.questionnaire import MAX_QUESTIONS, Questionnaire
 from surveys.core.scoring import OptionPoints, Scoring
@@ -57,9 +65,10 @@ class Destination:
 @dataclass(frozen=True)
 class Design:
     questionnaire: Questionnaire
-    # Both by column.
+    # All by column.
     questions: dict[str, Question]
     answers: dict[str, Answers]
+    numbers: dict[str, NumberColumn]
     notes: list[Note]
 
 
@@ -70,7 +79,8 @@ def known_questions(
     if questionnaire is None:
         return {}
     # A repeat has its original's wording, which would leave that wording with two meanings.
-    texts = {q.key: "" if q.role is Role.REPEAT else q.text for q in questionnaire.questions}
+    asking = (one for one in questionnaire.questions if one.role is not Role.DISPLAY)
+    texts = {one.key: "" if one.role is Role.REPEAT else one.text for one in asking}
     matches = match_columns(source, columns, texts, keys_first=True)
     return {column: questionnaire[key] for column, key in matches.items()}
 
@@ -86,6 +96,10 @@ def design_questionnaire(
         keying = find_keying(source, plan)
     if target.questionnaire:
         known |= _same_items(keying, target.questionnaire, known)
+    if target.questionnaire and target.fielded:
+        # A file holds labels as they are exported.
+        plain = plainly(target.questionnaire)
+        known = {column: plain[question.key] for column, question in known.items()}
     _check_new_columns([column for column in fresh if column not in known], target)
     check_known_columns(keying, known, target.scoring)
     designer = _Designer(source, with_typed_steps(plan, keying), target, missing, keying, known)
@@ -110,6 +124,8 @@ class _Designer:
         scored = keyed - self.known.keys()
         scored |= {c for c, question in self.known.items() if before.scales_of(question.key)}
         closed = [column for column in columns if self._role(column) is not Role.TEXT]
+        numbers = {c: self._read_numbers(c) for c in closed if self._is_number(c, c in scored)}
+        closed = [column for column in closed if column not in numbers]
         answers = {column: self._count(column, column in scored) for column in closed}
         empty = [c for c in closed if c not in self.known and self._is_empty(answers[c], scored)]
         fresh = {c: answers[c] for c in closed if c not in self.known and c not in empty}
@@ -119,7 +135,9 @@ class _Designer:
 
         questions = {}
         for column in (column for column in columns if column not in empty):
-            if column not in answers:
+            if column in numbers:
+                questions[column] = numbers[column].question
+            elif column not in answers:
                 text = self.known.get(column) or new_question(self.source, column, Role.TEXT)
                 questions[column] = text
             elif column in self.known:
@@ -138,7 +156,46 @@ class _Designer:
         if empty:
             notes.append(f"Left out, because nobody answered them: {list_names(empty)}.")
         notes += missing_code_notes(self.source, answers.values(), scored)
-        return Design(asked.with_scoring(scoring), questions, answers, notes)
+        notes += number_notes(self.source, numbers, list(filter(self._is_guess, numbers)))
+        return Design(asked.with_scoring(scoring), questions, answers, numbers, notes)
+
+    def _is_number(self, column: str, is_scored: bool) -> bool:
+        said, name = self.plan.is_number.get(column), list_names([column])
+        if known := self.known.get(column):
+            if said not in (None, known.is_number):
+                raise InputError(
+                    f"The study holds {name} as {'numbers' if known.is_number else 'choices'}, "
+                    "and an import cannot change that. Import the file as a new study."
+                )
+            return known.is_number
+        is_rating = is_scored or self._role(column) is Role.ITEM
+        if said and is_rating:
+            raise InputError(
+                f"A number cannot be a predictor or a scale's item, so {name} must be read as "
+                "choices, or else be a question or demographic in no scale."
+            )
+        if said is not None:
+            return said
+        has_steps = is_rating or column in self.plan.orders or column in self.plan.column_scales
+        return not has_steps and holds_quantities(self.source, column, self.missing.of(column))
+
+    def _is_guess(self, column: str) -> bool:
+        return column not in self.known and column not in self.plan.is_number
+
+    def _read_numbers(self, column: str) -> NumberColumn:
+        known = self.known.get(column)
+        if known:
+            check_real_answers(known, self.missing.real(column), self.target.scoring)
+        question = known or new_question(self.source, column, self._role(column), kind=Kind.NUMBER)
+        published = self.target.published.get(question.key, question).options
+        return read_numbers(
+            self.source,
+            column,
+            question,
+            self.missing.of(column, known),
+            published=None if self.target.fielded else published,
+            is_guess=self._is_guess(column),
+        )
 
     def _role(self, column: str) -> Role:
         return self.known[column].role if column in self.known else ROLES[self.plan.uses[column]]

@@ -9,6 +9,7 @@ import pandas as pd
 
 from surveys.core.errors import InputError
 from surveys.core.importing.plan import Use
+from surveys.core.keys import DECLINES_SUFFIX
 from surveys.core.labels import shorten
 from surveys.core.tables import Source
 from surveys.core.tables.cells import distinct
@@ -101,9 +102,32 @@ def recognise(source: Source) -> FileLayout:
             if re.fullmatch(pattern, names[column]):
                 once = use in (Use.ID, Use.STARTED, Use.FINISHED)
                 uses[column] = Use.IGNORE if once and use in uses.values() else use
+    if tool == "PerSense":
+        uses |= dict.fromkeys(_declines(cells).values(), Use.IGNORE)
     if not tool and uses.get(cells.columns[0]) is Use.FINISHED:
         tool = "Google Forms"
     return FileLayout(tool, uses, SKIPPED.get(tool, ()))
+
+
+def with_declines(cells: pd.DataFrame, layout: FileLayout) -> pd.DataFrame:
+    """Our exports keep a number's "Prefer not to say" in a column beside it. This puts it back."""
+    if layout.tool != "PerSense" or not (pairs := _declines(cells)):
+        return cells
+    joined = cells.copy(deep=False)
+    for number, declines in pairs.items():
+        given = cells[number].astype(str)
+        joined[number] = given.where(given != "", cells[declines].astype(str))
+    return joined
+
+
+def _declines(cells: pd.DataFrame) -> dict[str, str]:
+    """By column: the one that says why it is empty."""
+    pairs = ((name, name + DECLINES_SUFFIX) for name in cells.columns)
+    return {
+        name: beside
+        for name, beside in pairs
+        if beside in cells and not ((cells[name] != "") & (cells[beside] != "")).any()
+    }
 
 
 def not_real(cells: pd.DataFrame, layout: FileLayout) -> np.ndarray:

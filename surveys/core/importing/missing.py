@@ -44,7 +44,7 @@ class MissingCodes:
         implied = missing_values(self.of_tool) - self.real(column)
         if known:
             earlier = missing_values(self.remembered.get(known.key)) - self.real(column)
-            implied = (implied | earlier) - option_codes(known).keys()
+            implied = (implied | earlier) - set(() if known.is_number else option_codes(known))
             implied |= {canonical(one.value) for one in known.options if one.missing_code}
         return implied | missing_values(self.given(column))
 

@@ -57,6 +57,8 @@ class Plan(Frozen):
     column_scales: dict[str, tuple[int, int]] = {}
     # By column name: its answers from low to high.
     orders: dict[str, tuple[str, ...]] = {}
+    # By column name: whether it holds numbers or the codes of options. Else its values decide.
+    is_number: dict[str, bool] = {}
     # By scale key: its steps as typed on the page, like "1 to 7" or "low | middle | high".
     typed_steps: dict[str, str] = {}
     time_unit: TimeUnit | None = None

@@ -8,9 +8,10 @@ import pandas as pd
 from surveys.core.errors import InputError
 from surveys.core.importing import layouts
 from surveys.core.importing.dates import AmbiguousDates, date_order, moments_in
+from surveys.core.importing.numbers import MOST_OPTIONS, holds_quantities
 from surveys.core.importing.options import word_levels
 from surveys.core.importing.plan import ANSWERS, Use
-from surveys.core.importing.proposal import MOST_OPTIONS, Proposal, propose
+from surveys.core.importing.proposal import Proposal, propose
 from surveys.core.instruments import load_inventory
 from surveys.core.labels import shorten
 from surveys.core.questionnaire import Questionnaire
@@ -60,6 +61,11 @@ def _column(source: Source, proposal: Proposal, scoring: Scoring, name: str) -> 
     if about["identifying"]:
         return about
     answers = proposal.answers.get(name)
+    if not question:
+        missing = proposal.layout.missing
+        about["numeric"] = (
+            bool(answers.numbers) if answers else holds_quantities(source, name, missing)
+        )
     if answers and answers.numbers and not answers.words:
         numbers = sorted(answers.numbers, key=answers.numbers.__getitem__)
         shown = numbers if len(numbers) <= 8 else [*numbers[:3], "…", numbers[-1]]

@@ -14,6 +14,7 @@ from surveys.core.importing.design import known_questions
 from surveys.core.importing.identifying import identifies, name_words
 from surveys.core.importing.layouts import FileLayout, not_real, recognise
 from surveys.core.importing.matching import named_items
+from surveys.core.importing.numbers import MOST_OPTIONS, holds_quantities
 from surveys.core.importing.options import word_levels
 from surveys.core.importing.plan import ROLES, Plan, Use
 from surveys.core.importing.scale_steps import labelled_ends
@@ -35,7 +36,6 @@ DEMOGRAPHIC_NAME = re.compile(
 TECHNICAL_NAME = re.compile(r"browser|operating ?system|os|screen ?[wh].*|user ?agent|column \d+")
 # What the columns of one grid share: "Q1_" of Q1_7, or the question before a row's wording.
 GRID_STEM = re.compile(r"(.+[_.])\d+|(.+\[).+\]|(.+? - ).+")
-MOST_OPTIONS = 12
 USES = {role: use for use, role in ROLES.items()}
 
 
@@ -66,6 +66,9 @@ def propose(source: Source, questionnaire: Questionnaire | None = None) -> Propo
     uses |= {column: USES.get(each.role, Use.QUESTION) for column, each in recognised.items()}
     for column in (column for column in rest if column not in recognised):
         use = _guess(cells[column], source.wording.get(column, ""), answers.get(column))
+        is_unlisted = use is Use.DEMOGRAPHIC and column not in answers
+        if is_unlisted and not holds_quantities(source, column, layout.missing):
+            use = Use.IGNORE
         if (use is Use.ID and Use.ID in uses.values()) or (questionnaire and use in ROLES):
             use = Use.IGNORE
         uses[column] = use
@@ -124,7 +127,7 @@ def _guess(column: pd.Series, wording: str, answers: Answers | None) -> Use:
     if TIME_NAME.search(names[0]) and len(names[0].split()) < 5 and max(numbers, default=0) > 11:
         return Use.TIME
     if any(map(DEMOGRAPHIC_NAME.fullmatch, names)):
-        return Use.DEMOGRAPHIC if answers else Use.IGNORE
+        return Use.DEMOGRAPHIC
     words_each = sum(len(cell.split()) for cell in cells) / len(cells)
     rated = answers is not None and word_levels(answers) is not None
     if len(cells) > 0.8 * filled and words_each >= 4 and not rated:
@@ -193,13 +196,14 @@ def _items_by_scale(
     columns = list(uses)
     for before, column, after in zip(columns, columns[1:], columns[2:], strict=False):
         # "Country" between Folk and Classical music, and rated like them, is no demographic.
-        if uses[column] is Use.DEMOGRAPHIC and {before, after} <= changes.keys():
+        is_between = column in answers and {before, after} <= changes.keys()
+        if uses[column] is Use.DEMOGRAPHIC and is_between:
             levels = [set(answers[one].counts) for one in (before, column, after)]
             if levels[0] == levels[1] == levels[2]:
                 changes[column] = Use.ITEM
     if Use.QUESTION not in (dict(uses) | changes).values():
         # Something must be left to predict.
-        described = (column for column, use in uses.items() if use is Use.DEMOGRAPHIC)
+        described = (column for column in answers if uses[column] is Use.DEMOGRAPHIC)
         changes |= {c: Use.QUESTION for c in described if len(answers[c].counts) <= MOST_OPTIONS}
     return changes
 

@@ -9,7 +9,7 @@ from surveys.core.errors import InputError
 from surveys.core.importing.advice import column_list
 from surveys.core.importing.design import known_questions
 from surveys.core.importing.layouts import recognise
-from surveys.core.importing.plan import Use, parse_missing, parse_scale, split_steps
+from surveys.core.importing.plan import ANSWERS, Use, parse_missing, parse_scale, split_steps
 from surveys.core.importing.proposal import USES
 from surveys.core.questionnaire import Questionnaire, Role
 from surveys.core.tables import Source, select_columns
@@ -35,14 +35,28 @@ def implied_uses(
     source: Source, chosen: Mapping[str, Use], questionnaire: Questionnaire | None
 ) -> dict[str, Use]:
     """What goes without saying: the tool's ID and dates, and the study's own questions."""
-    own = recognise(source).uses
+    layout = recognise(source)
+    own = layout.uses
     wanted = {Use.ID, Use.STARTED, Use.FINISHED} - set(chosen.values())
     uses = {name: use for name, use in own.items() if use in wanted and name not in chosen}
     columns = [name for name in source.cells.columns if name in chosen or name not in own]
     for column, question in known_questions(source, columns, questionnaire).items():
-        if column not in chosen and question.role is not Role.TEXT:
+        # Free text may identify, so it must be asked for, unless it already was on exporting.
+        if column not in chosen and (question.role is not Role.TEXT or layout.tool == "PerSense"):
             uses[column] = USES.get(question.role, Use.QUESTION)
     return uses
+
+
+def parse_kinds(
+    table: pd.DataFrame, uses: Mapping[str, Use], *, numbers: str | None, choices: str | None
+) -> dict[str, bool]:
+    """For `Plan.is_number`."""
+    quantities, coded = (select_columns(table, one) if one else [] for one in (numbers, choices))
+    if both := [column for column in quantities if column in coded]:
+        raise InputError(f"{list_names(both)} cannot be both numbers and choices.")
+    if unused := [column for column in (*quantities, *coded) if uses.get(column) not in ANSWERS]:
+        raise InputError(f"Name {list_names(unused)} under --questions or --demographics too.")
+    return dict.fromkeys(quantities, True) | dict.fromkeys(coded, False)
 
 
 def parse_orders(table: pd.DataFrame, orders: Sequence[str]) -> dict[str, tuple[str, ...]]:

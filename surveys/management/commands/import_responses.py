@@ -41,6 +41,8 @@ class Command(PersenseCommand):
         parser.add_argument("--name", default="", help="a new study's name (default: its slug)")
         for use, (flag, purpose) in COLUMN_OPTIONS.items():
             parser.add_argument(flag, metavar="COL" if use in ONE_COLUMN else "COLS", help=purpose)
+        parser.add_argument("--numbers", metavar="COLS", help="hold quantities, such as an age")
+        parser.add_argument("--choices", metavar="COLS", help="hold the codes of categories")
         parser.add_argument("--inventory", type=str.lower, choices=INVENTORIES)
         parser.add_argument("--keys", type=Path, metavar="FILE", help="a table of id,trait,key")
         for flag, (metavar, purpose) in REPEATED_OPTIONS.items():
@@ -106,6 +108,12 @@ class Command(PersenseCommand):
             scale=scale,
             column_scales=column_scales,
             orders=selection.parse_orders(source.cells, options["order"]),
+            is_number=selection.parse_kinds(
+                source.cells,
+                implied | chosen,
+                numbers=options["numbers"],
+                choices=options["choices"],
+            ),
             optional_dates=tuple(implied),
             **{setting: options[setting] for setting in SETTINGS},
         )
