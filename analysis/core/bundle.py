@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AwareDatetime, ConfigDict, Field, model_validator
 
 from surveys.core.careless.rules import Rules
+from surveys.core.codes import NUMBER_BYTES
 from surveys.core.frozen import Code, Frozen, Key
 from surveys.core.limits import MAX_COLUMNS, MAX_PICTURES
 from surveys.core.questionnaire import MAX_QUESTIONS, Questionnaire
@@ -106,7 +107,8 @@ class StoredResponse(Frozen):
     version: Annotated[int, Field(ge=1)]
     source: Literal["survey", "imported", "simulated"]
     status: Literal["partial", "complete", "screened_out", "withdrawn"]
-    answers: Annotated[bytes, Field(max_length=MAX_QUESTIONS)]
+    answers: Annotated[bytes, Field(max_length=MAX_QUESTIONS * (1 + NUMBER_BYTES))]
+    not_shown: bytes = b""
     page_seconds: Annotated[bytes, Field(max_length=4 * MAX_COLUMNS)]
     order_seed: Count
     pages_done: Annotated[int, Field(ge=0, lt=2**15)]

@@ -1,4 +1,4 @@
-"""How stored answer codes are written out, and the codebook that explains them."""
+"""How stored answers are written out, a column at a time."""
 
 import re
 from collections.abc import Sequence
@@ -10,12 +10,15 @@ import pyarrow as pa
 
 from analysis.core.prediction.targets import Group
 from analysis.exports.spss_codes import Answer, SpssCoding, spss_coding
-from analysis.exports.table import Choices, Table, unique_names, variable_names
+from analysis.exports.table import Choices, unique_names
 from analysis.prediction.data import current_merges
-from surveys.core.codes import MAX_CODE
+from surveys.core.codes import MAX_CODE, NUMBER_GIVEN, UNANSWERED
+from surveys.core.dataset import Dataset
+from surveys.core.keys import DECLINES_SUFFIX
+from surveys.core.kinds import Kind, Storage
 from surveys.core.questionnaire import Question, Role
 from surveys.models import Study
-from surveys.studies.queries import current_scoring, pooled_questionnaire
+from surveys.studies.queries import pooled_questionnaire
 
 # Scripts rely on these two names, so a question with the same key gets a numbered column.
 FIXED_COLUMNS = ("response_id", "status")
@@ -24,9 +27,28 @@ PLAIN_NUMBER = re.compile(r"0|-?[1-9]\d{0,8}(\.\d{0,5}[1-9])?|-?0\.\d{0,3}[1-9]"
 
 
 @dataclass(frozen=True)
-class AnswerColumn:
+class Column:
+    """As it stands, that of a free text, whose cells are stored apart from the answers."""
+
     name: str
     question: Question
+
+    @property
+    def text(self) -> str:
+        return self.question.text
+
+    @property
+    def kind(self) -> str:
+        return self.question.kind.value
+
+
+class NumberColumn(Column):
+    def cells(self, dataset: Dataset) -> pa.Array:
+        return pa.array(dataset.values(self.question.key), pa.float64(), from_pandas=True)
+
+
+@dataclass(frozen=True)
+class AnswerColumn(Column):
     merged: Sequence[Group]
     labels: bool
 
@@ -78,52 +100,50 @@ class AnswerColumn:
             return None
         return spss_coding(self.answers, ordered=self.is_ordered)
 
-    def cells(self, codes: np.ndarray) -> pa.Array:
-        return self.cell_of_code.take(codes)
+    def cells(self, dataset: Dataset) -> pa.Array:
+        return self.cell_of_code.take(dataset.column(self.question.key))
 
 
-def answer_columns(study: Study, choices: Choices) -> list[AnswerColumn]:
-    """A column for each closed question, in questionnaire order whatever order people saw."""
-    questions = [q for q in pooled_questionnaire(study).questions if q.role is not Role.TEXT]
+class DeclinesColumn(AnswerColumn):
+    """Why a number was not given. It stands apart, so that the number's own column is numeric."""
+
+    @property
+    def text(self) -> str:
+        return f"{self.question.text} (no answer)"
+
+    @property
+    def kind(self) -> str:
+        return Kind.CHOICE.value
+
+    @cached_property
+    def meanings(self) -> dict[int, tuple[str, str]]:
+        blank = self.question.blank_codes
+        return {o.code: (o.label, o.label) for o in self.question.options if o.code not in blank}
+
+    @cached_property
+    def spss_coding(self) -> None:
+        """It stays text, because its every value would be missing."""
+
+    def cells(self, dataset: Dataset) -> pa.Array:
+        codes = dataset.column(self.question.key)
+        return self.cell_of_code.take(np.where(codes == NUMBER_GIVEN, UNANSWERED, codes))
+
+
+def answer_columns(study: Study, choices: Choices) -> list[Column]:
+    """In questionnaire order, whatever order people saw. Texts come last, if they are wanted."""
+    asked = pooled_questionnaire(study).questions
+    questions = [one for one in asked if one.storage in (Storage.CODE, Storage.NUMBER)]
+    questions += [one for one in asked if choices.texts and one.storage is Storage.TEXT]
     merges = current_merges(study) if choices.fused else {}
     names = unique_names([question.key for question in questions], FIXED_COLUMNS)
-    return [
-        AnswerColumn(name, question, merges.get(question.key, ()), choices.labels)
-        for name, question in zip(names, questions, strict=True)
-    ]
-
-
-def codebook_table(study: Study, choices: Choices) -> Table:
-    columns = answer_columns(study, choices)
-    variables = variable_names([*FIXED_COLUMNS, *(column.name for column in columns)])
-    rows, scoring = [], current_scoring(study)
-    for column, variable in zip(columns, variables[len(FIXED_COLUMNS) :], strict=True):
-        question = column.question
-        scales = scoring.scales_of(question.key)
-        spss_codes = column.spss_coding.codes if column.spss_coding else {}
-        rows += [
-            {
-                "key": column.name,
-                "text": question.text,
-                "code": answer.value,
-                "label": answer.label,
-                "treated_as_missing": answer.declines,
-                "variable": variable,
-                "role": question.role.value,
-                "trait": scales[0].key if scales else "",
-                "reverse_keyed": bool(scales) and question.key in scales[0].reversed,
-                "ordered": question.ordered,
-                "sensitive": question.sensitive,
-                "topic": question.topic,
-                "origin": question.origin,
-                "points": answer.points,
-                "scales": "|".join(scale.key for scale in scales),
-                "reversed_in": "|".join(one.key for one in scales if question.key in one.reversed),
-                "spss_code": spss_codes.get(answer.value),
-            }
-            for answer in column.answers
-        ]
-    table = pa.Table.from_pylist(rows)
-    # A column of numbers that is empty throughout has no type yet.
-    fields = (one.with_type(pa.float64()) if one.type == pa.null() else one for one in table.schema)
-    return Table("codebook", iter([table.cast(pa.schema(fields))]))
+    columns: list[Column] = []
+    for name, question in zip(names, questions, strict=True):
+        if question.storage is Storage.CODE:
+            merged = merges.get(question.key, ())
+            columns.append(AnswerColumn(name, question, merged, choices.labels))
+        else:
+            columns.append((NumberColumn if question.is_number else Column)(name, question))
+        if question.is_number and len(question.options) > len(question.blank_codes):
+            (beside,) = unique_names([name + DECLINES_SUFFIX], [*names, *(c.name for c in columns)])
+            columns.append(DeclinesColumn(beside, question, (), labels=True))
+    return columns

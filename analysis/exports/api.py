@@ -28,6 +28,7 @@ class TableOptions(Schema):
     fused: bool = False
     included_only: bool = False
     identified: bool = False
+    texts: bool = False
 
 
 @router.get(

@@ -1,6 +1,7 @@
 """Making a study from a replication bundle. Its results are not copied: training redoes them."""
 
 import hashlib
+import math
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -17,9 +18,11 @@ from analysis.core import bundle
 from analysis.core.fusion.groups import checked_groups
 from analysis.core.prediction.targets import Group
 from analysis.fusion.queries import question_named
+from surveys.core.codes import NUMBER_GIVEN, UNANSWERED, number_at
 from surveys.core.errors import InputError
 from surveys.core.limits import MAX_PICTURES_BYTES, MAX_ROW_BYTES, MAX_ROWS, MEGABYTE, check_shape
 from surveys.core.pictures import PictureFile, checked
+from surveys.core.question import Question
 from surveys.core.questionnaire import Questionnaire, pool, scored
 from surveys.core.rescoring import check_scoring
 from surveys.models import Response, Study
@@ -128,22 +131,33 @@ def _read_people(archive: zipfile.ZipFile, manifest: bundle.Manifest) -> list[Ru
 def _stored_people(
     archive: zipfile.ZipFile, manifest: bundle.Manifest
 ) -> Iterator[bundle.StoredResponse]:
-    allowed = [[{0, *q.labels} for q in version.questions] for version in manifest.questionnaires]
+    versions = manifest.questionnaires
+    allowed = [list(map(_stored_codes, version.questions)) for version in versions]
     with archive.open(bundle.STORED_RESPONSES) as lines:
         for line in iter(lambda: lines.readline(MAX_ROW_BYTES), b""):
             stored = bundle.StoredResponse.model_validate_json(line)
-            if stored.version > len(allowed) or not _fits(stored, allowed[stored.version - 1]):
+            at = stored.version - 1
+            if at >= len(versions) or not _fits(stored, versions[at], allowed[at]):
                 raise InputError(f"Response {stored.id} does not fit the bundle's questionnaire.")
             yield stored
 
 
-def _fits(stored: bundle.StoredResponse, allowed: list[set[int]]) -> bool:
+def _stored_codes(question: Question) -> set[int]:
+    return {UNANSWERED, *question.labels, *[NUMBER_GIVEN] * question.is_number}
+
+
+def _fits(stored: bundle.StoredResponse, version: Questionnaire, allowed: list[set[int]]) -> bool:
     if len(stored.page_seconds) % 4 or (stored.included and stored.status != "complete"):
         return False
     if stored.status == Response.Status.WITHDRAWN:
-        return not any(stored.answers)
-    return len(stored.answers) == len(allowed) and all(
-        map(set.__contains__, allowed, stored.answers)
+        return not any(stored.answers + stored.not_shown)
+    if len(stored.answers) != version.answer_bytes:
+        return False
+    offsets = version.number_offsets
+    return (
+        len(stored.not_shown) in (0, (len(allowed) + 7) // 8)
+        and all(map(set.__contains__, allowed, stored.answers))
+        and all(math.isfinite(number_at(stored.answers, offsets, at) or 0) for at in offsets)
     )
 
 

@@ -17,6 +17,7 @@ class ExportForm(forms.Form):
     fused = forms.BooleanField(label=_("Apply the current fusions"), required=False)
     long = forms.BooleanField(label=_("Long: one row per answer"), required=False)
     included_only = forms.BooleanField(label=_("Only people who are analysed"), required=False)
+    texts = forms.BooleanField(label=_("Add free text and link parameters"), required=False)
     identified = forms.BooleanField(label=_("Add panel or imported IDs"), required=False)
 
     def choices(self) -> Choices:

@@ -2,23 +2,22 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from django.db.models import QuerySet
 
-from analysis.exports.answers import FIXED_COLUMNS, answer_columns
-from analysis.exports.table import Choices, Table, unique_names
+from analysis.exports.answers import FIXED_COLUMNS, AnswerColumn, NumberColumn, answer_columns
+from analysis.exports.table import SHOWN_MARK, Choices, Table, unique_names
+from surveys.core.codes import UNANSWERED
 from surveys.core.dataset import Dataset, stack_page_seconds
-from surveys.core.orders import option_orders, shown_places
-from surveys.core.questionnaire import Questionnaire
 from surveys.core.scores import scale_scores
 from surveys.models import Response, Study, TextSample
 from surveys.studies import responses
 from surveys.studies.datasets import load_with_fields
-from surveys.studies.queries import pooled_questionnaire, published_versions
+from surveys.studies.queries import asked_versions, pooled_questionnaire
 
 CELLS_PER_CHUNK = 600_000
 TIME = pa.timestamp("s", tz="UTC")
@@ -38,6 +37,10 @@ Columns = dict[str, pa.Array]
 class Slice:
     dataset: Dataset
     fields: dict[str, Sequence[Any]]
+
+    @cached_property
+    def unfinished(self) -> np.ndarray:
+        return np.array(self.fields["status"], dtype=object) != Response.Status.COMPLETE.value
 
 
 def chosen_people(study: Study, choices: Choices) -> QuerySet[Response]:
@@ -59,19 +62,52 @@ def responses_table(study: Study, choices: Choices) -> Table:
     columns = answer_columns(study, choices)
 
     def answers(part: Slice) -> Columns:
-        return {one.name: one.cells(part.dataset.column(one.question.key)) for one in columns}
+        texts = _survey_texts(study, part) if choices.texts else {}
+        ids = part.dataset.response_ids.tolist()
+        return {
+            one.name: one.cells(part.dataset)
+            if isinstance(one, AnswerColumn | NumberColumn)
+            else pa.array([texts.get((pk, one.question.key)) for pk in ids], pa.string())
+            for one in columns
+        }
+
+    def marked(part: Slice) -> Columns:
+        marks = {SHOWN_MARK + one.name: was_shown(part, one.question.key) for one in columns}
+        return answers(part) | marks
 
     described = ["included", "source", "version", "started_at", "finished_at"]
     kept = _kept_beside_ids(study) if choices.identified else []
-    chunks = _per_response(study, choices, answers, described, ("key", "value"), kept=kept)
+
+    def chunks(measure: Callable[[Slice], Columns]) -> Iterator[pa.Table]:
+        return per_response(study, choices, measure, described, ("key", "value"), kept=kept)
+
     if choices.long:
-        return Table("responses", chunks)
+        return Table("responses", chunks(answers))
+    coded = (one for one in columns if isinstance(one, AnswerColumn))
+    versions = asked_versions(study)
+    may_hide = len(versions) > 1 or versions[0].has_flow
     return Table(
         "responses",
-        chunks,
-        column_labels={one.name: one.question.text for one in columns},
-        spss_codings={one.name: one.spss_coding for one in columns if one.spss_coding},
+        chunks(answers),
+        column_labels={one.name: one.text for one in columns},
+        spss_codings={one.name: one.spss_coding for one in coded if one.spss_coding},
+        marked_chunks=chunks(marked) if may_hide and not choices.labels else None,
     )
+
+
+def was_shown(part: Slice, key: str) -> pa.Array:
+    """Empty where someone who did not finish may never have got that far."""
+    shown = part.dataset.shown_in([part.dataset.questionnaire[key]])[:, 0]
+    return pa.array(shown, mask=shown & part.unfinished & (part.dataset.column(key) == UNANSWERED))
+
+
+def _survey_texts(study: Study, part: Slice) -> dict[tuple[int, str], str]:
+    """By response and key, without those that were added after finishing."""
+    ids = part.dataset.response_ids.tolist()
+    bounds = min(ids, default=0), max(ids, default=0)
+    near = TextSample.objects.filter(response__study=study, response__id__range=bounds, number=0)
+    rows = near.values_list("response_id", "question_key", "text")
+    return {(pk, key): text for pk, key, text in rows}
 
 
 def _kept_beside_ids(study: Study) -> list[str]:
@@ -98,7 +134,7 @@ def scores_table(study: Study, choices: Choices) -> Table:
         by_key = scale_scores(part.dataset)
         return {n: _numbers(by_key[t.key]) for n, t in zip(names, traits, strict=True)}
 
-    chunks = _per_response(study, choices, scores, ["included", "source"], ("trait", "score"))
+    chunks = per_response(study, choices, scores, ["included", "source"], ("trait", "score"))
     return Table("scores", chunks, {n: t.name for n, t in zip(names, traits, strict=True)})
 
 
@@ -115,59 +151,8 @@ def times_table(study: Study, choices: Choices) -> Table:
     described = ["source", "version"]
     return Table(
         "times",
-        _per_response(study, choices, times, described, ("page", "seconds"), "page_seconds"),
+        per_response(study, choices, times, described, ("page", "seconds"), "page_seconds"),
     )
-
-
-def order_table(study: Study, choices: Choices) -> Table:
-    """Where each question came for each person, counted from 1."""
-
-    def places(shown: Questionnaire, seeds: np.ndarray) -> Columns:
-        found = shown_places(shown, seeds) + 1
-        return {key: pa.array(found[:, at], pa.int32()) for key, at in shown.positions.items()}
-
-    return Table("order", _as_shown(study, choices, places, "place", pa.int32()))
-
-
-def option_order_table(study: Study, choices: Choices) -> Table:
-    """Each question's codes from top to bottom, such as 3|1|2."""
-
-    def spelled(shown: Questionnaire, position: int, seeds: np.ndarray) -> pa.Array:
-        values = pa.array([one.value for one in shown.questions[position].options], pa.string())
-        order = option_orders(shown, position, seeds)
-        starts = np.arange(len(seeds) + 1) * len(values)
-        return pc.binary_join(pa.ListArray.from_arrays(starts, values.take(order.ravel())), "|")
-
-    def orders(shown: Questionnaire, seeds: np.ndarray) -> Columns:
-        return {key: spelled(shown, at, seeds) for key, at in shown.positions.items()}
-
-    return Table("option_order", _as_shown(study, choices, orders, "order", pa.string()))
-
-
-def _as_shown(
-    study: Study,
-    choices: Choices,
-    describe: Callable[[Questionnaire, np.ndarray], Columns],
-    value_name: str,
-    kind: pa.DataType,
-) -> Iterator[pa.Table]:
-    """Cells are empty for imported people, because the order that they saw is unknown."""
-    columns = answer_columns(study, Choices())
-
-    def measure(part: Slice) -> Columns:
-        numbers, seeds = (np.array(part.fields[n]) for n in ("version__number", "order_seed"))
-        saw_pages = np.array(part.fields["source"], dtype=object) != Response.Source.IMPORTED.value
-        measured = {column.name: pa.nulls(len(seeds), kind) for column in columns}
-        for version in published_versions(study):
-            if (rows := saw_pages & (numbers == version.number)).any():
-                shown, mask = describe(version.questionnaire, seeds[rows]), pa.array(rows)
-                for column in (one for one in columns if one.question.key in shown):
-                    cells = shown[column.question.key]
-                    measured[column.name] = pc.replace_with_mask(measured[column.name], mask, cells)
-        return measured
-
-    long_names = ("key", value_name)
-    return _per_response(study, choices, measure, ["source", "version"], long_names, "order_seed")
 
 
 def texts_table(study: Study, choices: Choices) -> Table:
@@ -201,7 +186,7 @@ def texts_table(study: Study, choices: Choices) -> Table:
     return Table("texts", chunks())
 
 
-def _per_response(
+def per_response(
     study: Study,
     choices: Choices,
     measure: Callable[[Slice], Columns],

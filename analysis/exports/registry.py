@@ -57,18 +57,30 @@ TABLES = {
         _("Seconds spent on each page"),
         in_bundle=True,
     ),
+    "shown": TableKind(
+        "analysis.exports.orders.shown_table",
+        ANALYST,
+        _("Which questions each person was shown"),
+        in_bundle=True,
+    ),
+    "section_order": TableKind(
+        "analysis.exports.orders.section_order_table",
+        ANALYST,
+        _("The order in which sections were shown"),
+        in_bundle=True,
+    ),
     "order": TableKind(
-        "analysis.exports.people.order_table", ANALYST, _("The order in which questions were shown")
+        "analysis.exports.orders.order_table", ANALYST, _("The order in which questions were shown")
     ),
     "option_order": TableKind(
-        "analysis.exports.people.option_order_table",
+        "analysis.exports.orders.option_order_table",
         ANALYST,
         _("The order of each question's options"),
     ),
     "texts": TableKind(
         "analysis.exports.people.texts_table",
         ANALYST,
-        _("Free text, which may identify its writer"),
+        _("Free text and link parameters, which may identify people"),
     ),
     "reliability": TableKind(
         "analysis.exports.findings.reliability_table",
@@ -90,7 +102,7 @@ TABLES = {
         in_bundle=True,
     ),
     "codebook": TableKind(
-        "analysis.exports.answers.codebook_table",
+        "analysis.exports.codebook.codebook_table",
         VIEWER,
         _("What each column and code means"),
         rests_on_answers=False,
@@ -105,6 +117,7 @@ class Format:
     content_type: str
     # The path of the function that writes it, imported on use.
     writer: str
+    marks_not_shown: bool = False
 
     def write(self, table: "Table") -> Iterator[bytes]:
         return import_string(self.writer)(table)
@@ -117,7 +130,9 @@ FORMATS = {
         "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
         "analysis.exports.formats.write_xlsx",
     ),
-    "sav": Format("SPSS", "application/x-spss-sav", "analysis.exports.formats.write_sav"),
+    "sav": Format(
+        "SPSS", "application/x-spss-sav", "analysis.exports.formats.write_sav", marks_not_shown=True
+    ),
     "parquet": Format(
         "Parquet", "application/vnd.apache.parquet", "analysis.exports.formats.write_parquet"
     ),

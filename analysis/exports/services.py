@@ -50,7 +50,8 @@ def export_table(
     apply_rules(study=study)
     if TABLES[name].rests_on_answers:
         require_floor(study, role)
-    table = build_table(study, name, choices).above_floor(floor_of(role))
+    table = build_table(study, name, choices)
+    table = (table.marked() if chosen.marks_not_shown else table).above_floor(floor_of(role))
     if only_ids is not None:
         table = table.of_responses(only_ids)
     # A format that cannot hold the table refuses it here, before anything is logged or sent.

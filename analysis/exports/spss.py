@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 import pyreadstat
 
 from analysis.exports.long_texts import refuse_long_texts
-from analysis.exports.spss_codes import MOST_MISSING_VALUES, SpssCoding
+from analysis.exports.spss_codes import MOST_MISSING_VALUES, SpssCoding, below_all
 from analysis.exports.streaming import stream_temporary_file
-from analysis.exports.table import Table, variable_names
+from analysis.exports.table import SHOWN_MARK, Table, variable_names
 
 # SPSS's limits, in bytes.
 MAX_VARIABLE_LABEL, MAX_VALUE_LABEL, MAX_STRING, MAX_DOCUMENT_LINE = 255, 120, 32_767, 80
@@ -50,7 +50,9 @@ def _write_file(table: Table, path: Path) -> None:
     refuse_long_texts(whole, pc.binary_length, MAX_STRING, "bytes", "SPSS")
     documents = Documents()
     columns, labels, value_labels, missing, formats = {}, [], {}, {}, {}
-    for name, variable in zip(whole.column_names, variable_names(whole.column_names), strict=True):
+    names = [name for name in whole.column_names if not name.startswith(SHOWN_MARK)]
+    marks = {name[1:]: whole[name] for name in whole.column_names if name.startswith(SHOWN_MARK)}
+    for name, variable in zip(names, variable_names(names), strict=True):
         column, label = whole[name], table.column_labels.get(name, name)
         if name not in (variable, label):
             documents.add(f"Column of {variable}", name)
@@ -64,6 +66,10 @@ def _write_file(table: Table, path: Path) -> None:
             }
             if coding.missing:
                 missing[variable] = _declared(coding.missing)
+        if name in marks and (code := _not_shown_code(column, marks[name], coding)):
+            column = pc.if_else(marks[name].fill_null(True), column.cast(pa.float64()), code)
+            value_labels[variable] = value_labels.get(variable, {}) | {code: "Not shown"}
+            missing[variable] = [*_declared(coding.missing if coding else [], spare=1), code]
         if is_whole:
             formats[variable] = "F10.0"
         columns[variable] = _spss_column(column)
@@ -83,8 +89,22 @@ def _coded(column: pa.ChunkedArray, coding: SpssCoding) -> pa.ChunkedArray:
     return pc.take(pa.array(coding.codes.values(), pa.float64()), pc.index_in(column, values))
 
 
-def _declared(missing: list[float]) -> list[Any]:
-    if len(missing) <= MOST_MISSING_VALUES:
+def _not_shown_code(
+    column: pa.ChunkedArray, shown: pa.ChunkedArray, coding: SpssCoding | None
+) -> float | None:
+    """-999, or lower than every value. None where it is not needed, or cannot be declared."""
+    if column.type == pa.string() or pc.all(shown, min_count=0).as_py():
+        return None
+    codes, missing = (list(coding.labels), coding.missing) if coding else ([], [])
+    # Three others would have to be declared as a range, which may hold no real answer.
+    needs_range = len(missing) == MOST_MISSING_VALUES
+    if needs_range and any(missing[0] < code < missing[-1] for code in {*codes} - {*missing}):
+        return None
+    return below_all([*codes, pc.min(column).as_py() or 0], first=-999)
+
+
+def _declared(missing: list[float], spare: int = 0) -> list[Any]:
+    if len(missing) + spare <= MOST_MISSING_VALUES:
         return missing
     return [{"lo": missing[0], "hi": missing[-1]}]
 

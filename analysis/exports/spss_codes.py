@@ -66,10 +66,18 @@ def _missing_codes(values: Sequence[str], taken: Sequence[float]) -> dict[str, f
     numbers = _distinct_numbers(values)
     if len(numbers) == len(values) <= MOST_MISSING_VALUES and not {*numbers.values()} & {*taken}:
         return numbers
-    first = -99.0
+    first = below_all(taken, first=-99)
+    return {value: first - place for place, value in enumerate(values)}
+
+
+def below_all(taken: Sequence[float], first: float) -> float:
+    """
+    >>> below_all([1, 5], -99), below_all([-500], -99)
+    (-99.0, -999.0)
+    """
     while first >= min(taken, default=0):
         first = 10 * first - 9
-    return {value: first - place for place, value in enumerate(values)}
+    return float(first)
 
 
 def _distinct_numbers(values: Sequence[str]) -> dict[str, float]:

@@ -11,6 +11,8 @@ from analysis.exports.spss_codes import SpssCoding
 from surveys.core.keys import R_AND_SPSS_WORDS
 
 MAX_VARIABLE_LENGTH = 56
+# No column has this character in its name.
+SHOWN_MARK = "\0"
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Choices:
     fused: bool = False
     included_only: bool = False
     identified: bool = False
+    texts: bool = False
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,12 @@ class Table:
     chunks: Iterator[pa.Table]
     column_labels: dict[str, str] = field(default_factory=dict)
     spss_codings: dict[str, SpssCoding] = field(default_factory=dict)
+    # For a format that can tell "not shown" from "skipped", these take the place of `chunks`.
+    # They also have, under SHOWN_MARK and each column's name, whether its question was shown.
+    marked_chunks: Iterator[pa.Table] | None = None
+
+    def marked(self) -> "Table":
+        return replace(self, chunks=self.marked_chunks or self.chunks)
 
     def of_responses(self, ids: Sequence[int]) -> "Table":
         wanted = pa.array(ids, pa.int64())

@@ -45,7 +45,13 @@ class Dataset:
         """How many of these questions each person was shown."""
         if self.shown is None:
             return np.full(len(self), len(questions))
-        return self.shown[:, [self.questionnaire.positions[q.key] for q in questions]].sum(axis=1)
+        return self.shown_in(questions).sum(axis=1)
+
+    def shown_in(self, questions: Sequence[Question]) -> np.ndarray:
+        """(people, questions): whether each person was shown each of these."""
+        if self.shown is None:
+            return np.ones((len(self), len(questions)), dtype=bool)
+        return self.shown[:, [self.questionnaire.positions[q.key] for q in questions]]
 
     def column(self, key: str) -> np.ndarray:
         return self.codes[:, self.questionnaire.positions[key]]

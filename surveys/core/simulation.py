@@ -176,7 +176,8 @@ def _write(
 ) -> list[str]:
     """Some give a text that a condition looks for, so that a pilot takes every branch."""
     conditions = [
-        *(one.show_if for one in (*questionnaire.sections, *questionnaire.groups)),
+        *(section.show_if for section in questionnaire.sections),
+        *(group.show_if for group in questionnaire.groups),
         *(question.show_if for question in questionnaire.questions),
         *(option.when for question in questionnaire.questions for option in question.options),
     ]

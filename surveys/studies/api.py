@@ -3,11 +3,11 @@ from typing import Annotated, Any, Literal
 from ninja import Field, Router, Schema, Status
 
 from surveys.core.instruments import TEMPLATES, load_template
-from surveys.core.questionnaire import Questionnaire
+from surveys.core.questionnaire import Questionnaire, pool
 from surveys.models import MemberRole, Study
 from surveys.studies import responses
 from surveys.studies.erasing import erase_person
-from surveys.studies.queries import pooled_questionnaire
+from surveys.studies.queries import as_scored, asked_versions
 from surveys.studies.services import create_study
 from surveys.web.access import study_for, visible_studies
 from surveys.web.api import PLAIN_TEXT, SLUG_PATTERN, ApiRequest, Slug, replies
@@ -69,7 +69,7 @@ def get_study(request: ApiRequest, slug: Slug) -> Any:
         "started": responses.counted(study).count(),
         "finished": responses.finished(study).count(),
         "analysed": responses.included(study).count(),
-        "questionnaire": pooled_questionnaire(study),
+        "questionnaire": as_scored(study, pool(asked_versions(study))),
     }
 
 

@@ -9,6 +9,7 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from surveys.core.dataset import Dataset, read_answers, without_missing_codes
+from surveys.core.plain import plainly
 from surveys.core.questionnaire import pool, scored
 from surveys.core.scoring import Scoring
 from surveys.models import Response, Study, Version
@@ -48,11 +49,11 @@ def pool_answers(
     answers: Sequence[bytes],
     not_shown: Sequence[bytes],
 ) -> Dataset:
-    pooled = pool([version.questionnaire for version in versions])
+    pooled = pool([plainly(version.questionnaire) for version in versions])
     questionnaire = scored(pooled.with_scoring(scoring))
     response_ids = np.array(ids, dtype=np.int64)
     if len(versions) == 1:
-        only = read_answers(pooled, response_ids, answers, not_shown)
+        only = read_answers(versions[0].questionnaire, response_ids, answers, not_shown)
         codes = without_missing_codes(only.codes, questionnaire.questions)
         return replace(only, questionnaire=questionnaire, codes=codes)
     codes = np.zeros((len(ids), len(questionnaire.questions)), dtype=np.uint8)

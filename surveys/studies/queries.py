@@ -8,6 +8,7 @@ from django.db.models import F, Func, OuterRef, QuerySet, Subquery
 from django.utils.text import slugify
 
 from surveys.core.errors import InputError
+from surveys.core.plain import plainly
 from surveys.core.questionnaire import Questionnaire, pool, scored
 from surveys.core.scoring import Scoring
 from surveys.models import Response, Study, Version
@@ -41,9 +42,13 @@ def as_scored(study: Study, questionnaire: Questionnaire) -> Questionnaire:
 
 
 def pooled_questionnaire(study: Study) -> Questionnaire:
-    """Every question ever published, as the scoring reads it. Until then, the draft's."""
-    versions = published_versions(study) or list(study.versions.all())
-    return as_scored(study, pool([version.questionnaire for version in versions]))
+    """Every question ever published, as the scoring reads it and in plain words."""
+    return as_scored(study, pool([plainly(version) for version in asked_versions(study)]))
+
+
+def asked_versions(study: Study) -> list[Questionnaire]:
+    """The published questionnaires, oldest first. Until there is one, the draft."""
+    return [one.questionnaire for one in published_versions(study) or study.versions.all()]
 
 
 def erased_since(study: Study) -> bool:

@@ -24,6 +24,7 @@ class Command(PersenseCommand):
         add("--labels", action="store_true", help="option labels in place of codes")
         add("--fused", action="store_true", help="apply the current fusions to the answers")
         add("--included-only", action="store_true", help="only the people who are analysed")
+        add("--texts", action="store_true", help="add free text and link parameters to responses")
         add("--identified", action="store_true", help="add panel or imported IDs")
 
     def handle(self, *, slug: str, table: str, output: Path | None, **options: Any) -> None:

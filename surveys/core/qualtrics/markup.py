@@ -25,7 +25,9 @@ GREY_SPREAD = 40
 ADDRESS = re.compile(r"(https?:|mailto:|tel:)", re.I)
 PIPED_SITE = re.compile(f"\\w+:/*[^/?#]*{PIPE_MARK}")
 # Only what would otherwise be read as Markdown, so that wording stays legible in exports.
-SYNTAX = re.compile(r"[\\`*]|(?<![^\W_])_|_(?![^\W_])|~(?=~)|(?<=\])\(|&(?=#?\w+;)|<(?=[^\s<]*[:@])")
+SYNTAX = re.compile(
+    r"[\\`*]|(?<![^\W_])_|_(?![^\W_])|~(?=~)|(?<=\])\(|&(?=#?\w+;)|<(?=[^\s<]*[:@])"
+)
 PIPE_OR_SYNTAX = re.compile(r"(\{\{\w+\}\})|" + SYNTAX.pattern)
 LINE_SYNTAX = re.compile(r"^(\s*)(?:(\d{1,9})(?=[.)](?:\s|$))|(?=>|(?:#+|\+|[-=]+)(?:\s|$)))")
 

@@ -17,12 +17,13 @@ quality <- read_table("quality")
 reliability <- read_table("reliability")
 results <- read_table("results")
 
-# Each answer becomes a factor of its labels, under a name that is legal in R.
+# Each choice becomes a factor of its labels. Every answer gets a name that is legal in R.
 responses <- read_table("responses", "character")
-for (options in split(codebook, codebook$key)) {
+answered <- codebook[codebook$role != "text", ]
+for (options in split(answered, answered$key)) {
   column <- match(options$key[1], names(responses))
-  responses[[column]] <- factor(responses[[column]], options$code, options$label,
-                                ordered = as.logical(options$ordered[1]))
+  responses[[column]] <- if (is.na(options$code[1])) as.numeric(responses[[column]]) else
+    factor(responses[[column]], options$code, options$label, ordered = as.logical(options$ordered[1]))
   names(responses)[column] <- options$variable[1]
 }
 responses$response_id <- as.integer(responses$response_id)

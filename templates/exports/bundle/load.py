@@ -21,9 +21,11 @@ quality = read_table("quality")
 reliability = read_table("reliability")
 results = read_table("results")
 
-# Each answer becomes a category of its labels.
+# Each choice becomes a category of its labels. A row without a code is a number's or a text's.
 responses = read_table("responses", str).astype({"response_id": int})
-for key, options in codebook.groupby("key"):
+for key in codebook["key"][codebook["code"].isna() & (codebook["role"] != "text")]:
+    responses[key] = responses[key].astype(float)
+for key, options in codebook.dropna(subset="code").groupby("key"):
     labels = responses[key].map(dict(zip(options["code"], options["label"], strict=True)))
     ordered = options["ordered"].iloc[0] == "true"
     responses[key] = pd.Categorical(labels, options["label"].unique(), ordered=ordered)

@@ -201,6 +201,6 @@ def test_published_files_go_from_upload_to_dashboard(owner_client, path, count, 
     questionnaire = dataset("wave-1").questionnaire
     assert len([each for each in questionnaire.questions if each.role == "item"]) == items
     assert any(each.role == "question" for each in questionnaire.questions)
-    assert all(len(each.options) > 1 for each in questionnaire.questions)
+    assert all(len(each.options) > 1 or each.is_number for each in questionnaire.questions)
     assert people("wave-1").count() == count
     assert f"{count:,}" in owner_client.get("/studies/wave-1/").text

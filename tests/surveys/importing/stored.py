@@ -6,6 +6,7 @@ import io
 import numpy as np
 from django.core.management import call_command
 
+from surveys.core.codes import written
 from surveys.core.scores import scale_scores
 from surveys.models import Response, Study
 from surveys.studies.datasets import load_dataset
@@ -28,6 +29,8 @@ def options(key):
 
 
 def answers(key, slug="data"):
+    if question(key, slug).is_number:
+        return ["" if np.isnan(one) else written(one) for one in dataset(slug).values(key)]
     values = {option.code: option.value for option in question(key, slug).options}
     return [values.get(code, "") for code in dataset(slug).column(key).tolist()]
 

@@ -6,7 +6,7 @@ from surveys.core.importing.design import Destination
 from surveys.core.importing.plan import Plan, ScoringKey, Use
 from surveys.core.importing.preview import describe
 from surveys.core.tables import read_source
-from surveys.core.tables.spelling import NO_VALUE, canonical
+from surveys.core.tables.spelling import NO_VALUE, as_number, canonical
 
 ODD = "|0|-3|2.5|99|1e300|1e-300|1,234|NA|Agree|never|Don't know|2 - Often|²|31/02/2024|9999-12-31"
 KEYS = (
@@ -32,7 +32,10 @@ def check_import(rng, rounds):
         except InputError:
             continue
         accepted += 1
-        for key in batch.keys:
+        for key, numbers in batch.numbers.items():
+            for cell, number in zip(source.cells[key], numbers, strict=True):
+                assert as_number(cell) in (None, number)
+        for key in set(batch.keys) - batch.numbers.keys():
             spelt = {o.code: (o.value, o.label) for o in batch.questionnaire[key].options}
             for cell, [code] in zip(source.cells[key], batch.answers_to([key]), strict=True):
                 meanings = set(map(canonical, spelt[code])) if code else NO_VALUE

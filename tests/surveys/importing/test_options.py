@@ -167,7 +167,7 @@ def test_doubts_about_missing_codes_in_questions_are_said(bring):
         ("a,q\n1,x\nfour,y\n2,x", "Row 3, column a holds “four”"),
         ("a,q\n1,x\n2,#REF!", "Row 3, column q .* spreadsheet's error"),
         ("n,a,q\nx,1,1\ny,2,1\nTotal,3,2", "Row 4, .* row of totals"),
-        ("a,q\n" + "".join(f"1,{n}\n" for n in range(256)), "Column q has 256 different answers"),
+        ("a,q\n" + "".join(f"1,x{n}\n" for n in range(256)), "Column q has 256 different answers"),
         ("a,z\n1,2", "no column 'q'"),
     ],
     ids=["word", "error", "total", "too many", "no column"],
