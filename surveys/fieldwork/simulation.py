@@ -85,7 +85,9 @@ def _insert_texts(version: Version, texts: dict[str, list[str]], people: int) ->
     ids = list(simulated.values_list("id", flat=True)[:people])[::-1] if texts else []
     for key, column in texts.items():
         written = {pk: text for pk, text in zip(ids, column, strict=True) if text}
-        insert_rows(TextSample, {"response_id": [*written], "text": [*written.values()]}, question_key=key)
+        insert_rows(
+            TextSample, {"response_id": [*written], "text": [*written.values()]}, question_key=key
+        )
 
 
 def _refuse_if_real(study: Study) -> None:
