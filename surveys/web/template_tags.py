@@ -66,6 +66,12 @@ def scrolling_table(
 
 
 @register.filter
+def its(questionnaire: Questionnaire, name: str) -> object:
+    """A template would read `questionnaire.consent` as the question that has the key `consent`."""
+    return getattr(questionnaire, name, "")
+
+
+@register.filter
 def prose(text: str, questionnaire: Questionnaire) -> str:
     """A researcher's wording, in paragraphs."""
     return mark_safe(show_pictures(as_html(text, questionnaire.markdown), questionnaire.pictures))

@@ -78,3 +78,9 @@ def test_the_owner_settles_notes_singly_or_a_kind_at_once(owner_client):
     for topic in set(notes.values_list("topic", flat=True)):
         owner_client.post(PAGE, {"topic": topic})
     assert "Every note is settled" in owner_client.get(PAGE).text
+
+
+def test_questions_may_be_named_like_the_questionnaires_own_settings(client, tmp_path, db):
+    (file := tmp_path / "named.qsf").write_bytes(survey(block(choice("consent"), choice("title"))))
+    run("create_study", "named", "--file", file)
+    assert "<h1>Trust</h1>" in client.get(f"/s/named/test/{Study.objects.get().test_key}/").text
