@@ -114,6 +114,8 @@ class Question(Frozen):
     page_break: bool = False
     # Its page cannot be left sooner.
     least_seconds: Annotated[int, Field(ge=0, le=3600)] = 0
+    # Its page turns by itself after this long. 0 is never.
+    most_seconds: Annotated[int, Field(ge=0, le=3600)] = 0
     # It keeps its place when its section, or its group, is shuffled.
     pinned: bool = False
     # None is as the questionnaire says.

@@ -131,6 +131,11 @@ class Route:
                 return position
         return None
 
+    def most_seconds(self, page: int) -> int:
+        """0 is no limit."""
+        limits = (self.layout.questions[position].most_seconds for position in self.pages[page])
+        return min(filter(None, limits), default=0)
+
     def least_seconds(self, page: int) -> int:
         return max(self.layout.questions[position].least_seconds for position in self.pages[page])
 

@@ -30,6 +30,8 @@ def page_html(
         tab=str(secrets.randbelow(TAB_NUMBERS)),
         stamp=page_stamp(snapshot, sheet.page),
         wait=wait,
+        # A page that was refused stays, or it would be sent again and again.
+        turns_in=0 if sheet.errors else snapshot.seconds_until_turn(sheet.route, sheet.page),
         is_test=snapshot.is_test,
         shared_computer=snapshot.shared_computers,
         is_limited=snapshot.is_limited,

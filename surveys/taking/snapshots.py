@@ -86,6 +86,13 @@ class ResponseSnapshot:
         so_far = self.seconds_so_far(route, page)
         return 0 if so_far is None else max(math.ceil(least - so_far), 0)
 
+    def seconds_until_turn(self, route: Route, page: int) -> int:
+        """0 if the page does not turn by itself, as when someone has gone back to it."""
+        most = route.most_seconds(page)
+        if not most or (so_far := self.seconds_so_far(route, page)) is None:
+            return 0
+        return max(math.ceil(most - so_far), self.seconds_to_wait(route, page), 1)
+
     def has_reached(self, route: Route, page: int) -> bool:
         return page in route.shown and page <= route.furthest(self.pages_done)
 

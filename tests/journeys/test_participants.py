@@ -18,6 +18,9 @@ usual = {"questions": SMALL.questions[1:]}
 small_study(**usual)
 change(small_study(slug="lab", **usual), shared_computers=True)
 change(small_study(slug="paid", **usual), panel={"kind": "prolific", "codes": {"complete": "C1"}})
+first, *others = usual["questions"]
+timed = first.replace(required=False, least_seconds=1, most_seconds=1)
+small_study(slug="timed", questions=[timed, others[0].replace(page_break=True), *others[1:]])
 add_simulated(study=Study.objects.get(slug="full"), people=80)
 Response.objects.update(source="imported")
 """
@@ -256,3 +259,8 @@ def test_the_next_person_finds_nothing_in_the_history_of_a_cleared_computer(site
     for _ in range(2):
         page.go_back()
         expect(page.get_by_role("heading", level=1)).to_have_text("This computer has been cleared")
+
+
+def test_a_page_whose_time_is_up_turns_by_itself(site, page):
+    consent(page, f"{site.url}/s/timed/")
+    expect(page).to_have_url(re.compile(r"/2/$"))

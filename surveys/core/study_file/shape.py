@@ -62,6 +62,7 @@ class QuestionEntry(Entry):
     section: str | None = None
     page_break: bool = False
     least_seconds: int = 0
+    most_seconds: int = 0
     pinned: bool = False
     shuffle_options: bool | None = None
     layout: str = "auto"

@@ -120,6 +120,17 @@ def test_an_optional_question_that_must_be_right_must_be_answered():
     assert converted(choice("quiz", **checked("CustomValidation", **settings)))["quiz"].required
 
 
+def test_a_timer_sets_the_times_of_its_own_page_even_an_empty_one():
+    timers = [
+        question(name, "Timing", Configuration={"MinSeconds": 2, "MaxSeconds": "9"})
+        for name in "st"
+    ]
+    survey = converted(choice("a"), BREAK, timers[0], question("b"), BREAK, timers[1])
+    route = survey.route()
+    times = [(route.least_seconds(page), route.most_seconds(page)) for page in route.shown]
+    assert times == [(0, 0), (2, 9), (2, 9)]
+
+
 def test_every_form_of_grid_gives_its_variables():
     columns = {"1": matrix("c", []), "2": matrix("c", [], ["Why"], "TE")}
     paths = listing("UK", "UK ~ Leeds", "UK ~ York")
@@ -143,7 +154,7 @@ def test_every_form_of_grid_gives_its_variables():
         (question("x", "HeatMap"), "x", "left out"),
         (question("x", "Matrix", Choices="?"), "x", "left out"),
         (question("x", "Captcha"), "x", "changed"),
-        (question("x", "Timing", Configuration={"MaxSeconds": 5}), "x timing", "left out"),
+        (question("x", "Timing", Configuration={"ShowTimer": True}), "x", "changed"),
         (question("x", QuestionJS="go();"), "x script", "left out"),
         (question("x", text="<script>go()</script>Hi"), "x script", "left out"),
         (

@@ -140,6 +140,17 @@ def test_a_page_cannot_be_left_before_its_least_time_but_only_once(client):
     assert "q-t" in person.send({}).questions
 
 
+def test_a_page_turns_by_itself_in_the_time_left_unless_refused_or_returned_to(client):
+    person = start(
+        asked("a", "A?", most_seconds=60, **YES_NO), asked("t", "?", "long_text"), client=client
+    )
+    go_back_in_time(person, 20)
+    assert 0 < int(re.search(r'data-seconds="(\d+)', person.open(person.page.url).html)[1]) <= 40
+    assert "turning" not in person.send({}).html
+    person.send({"q-a": 1})
+    assert "turning" not in person.send({"back": 1}).html
+
+
 def test_a_page_that_comes_up_late_must_be_seen_for_its_least_time(client):
     story = asked("story", "Read.", "display", least_seconds=60, show_if=chose("a", 1))
     person = start(asked("a", "A?", **YES_NO), story, asked("t", "?", "long_text"), client=client)
