@@ -138,7 +138,7 @@ class FlowReader:
             show_if=state.draft.condition(state.path),
             role=Role.DEMOGRAPHIC if state.path is True else Role.RECORD,
         )
-        entry.mention(Topic.DATA, f"It is {key} here.")
+        entry.mention(Topic.DATA, f"Its key is {key}.")
         outer = state.path
         for code, arm in enumerate(arms, start=1):
             with state.only_if(True):

@@ -106,7 +106,7 @@ def _report(asking: Asking) -> None:
     entry.key = entry.key or asking.questions[0].key
     first = asking.questions[0]
     if first.kind is not Kind.DISPLAY:
-        entry.mention(Topic.DATA, f"It is {first.group or first.key} here.")
+        entry.mention(Topic.DATA, f"Its key is {first.group or first.key}.")
     if given.get("InPageDisplayLogic"):
         entry.change(Topic.LAYOUT, "It appeared within the page, and now comes on the next.")
     if given.get("DefaultChoices"):

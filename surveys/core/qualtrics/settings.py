@@ -30,6 +30,10 @@ def report_settings(state: State) -> None:
         "PerSense opens with a consent page of its own, which is empty. Write its text, or move "
         "your consent question's there.",
     )
+    report.entry("Title", summary(document.entry.get("SurveyName"), 200)).change(
+        Topic.SETTINGS,
+        "Participants now see the survey's name. Change it if it gives the study's purpose away.",
+    )
     _report_scoring(state)
     if options.get("SurveyTermination") in ("Redirect", "DisplayMessage"):
         report_closing(report.entry("End of survey"), options)
