@@ -4,7 +4,7 @@ Horizontal positions are percentages, so a chart fills any width while its text 
 """
 
 from surveys.core.charts.drawing import Chart, Format, decimal, percent, tone_of_trait, whole
-from surveys.core.charts.plots import Line, columns, heatmap, lines
+from surveys.core.charts.plots import Line, columns, heatmap, lines, scatter
 from surveys.core.charts.rows import IntervalRow, Series, bars, intervals
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "intervals",
     "lines",
     "percent",
+    "scatter",
     "tone_of_trait",
     "whole",
 ]

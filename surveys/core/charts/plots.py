@@ -1,4 +1,4 @@
-"""Shapes with two axes: columns, lines and heat maps."""
+"""Shapes with two axes: columns, lines, scatter plots and heat maps."""
 
 import math
 from collections.abc import Sequence
@@ -80,9 +80,8 @@ def lines(
     every_y = [y for one in series for y in (*one.y, *(one.low or ()), *(one.high or ()))]
     y_scale, marks = _y_axis(round_ticks(every_y), y_form, y_name, height)
     x_ticks = round_ticks(x for one in series for x in one.x)
-    x_scale = Scale(x_ticks[0], x_ticks[-1], LEFT, RIGHT)
-    marks += [_x_label(x_scale(tick), height + 16, x_form(tick)) for tick in x_ticks]
-    marks.append(_x_label((LEFT + RIGHT) / 2, height + 34, x_name))
+    x_scale, x_marks = _x_axis(x_ticks, x_form, x_name, height)
+    marks += x_marks
     for one in series:
         marks += _draw_line(one, x_scale, y_scale)
     has_intervals = any(one.low for one in series)
@@ -101,6 +100,33 @@ def lines(
         height=height + 40,
         legend=[(one.name, one.tone) for one in series] if len(series) > 1 else (),
     )
+
+
+def scatter(
+    title: str,
+    summary: str,
+    dots: Sequence[tuple[float, float, int]],
+    *,
+    fit: tuple[float, float],
+    x_name: str,
+    y_name: str,
+    height: int = 340,
+) -> Chart:
+    """`dots` are x, y and a count, which a dot's area shows. `fit` is an intercept and a slope."""
+    form, (intercept, slope) = "{:g}".format, fit
+    ends = [pick((x for x, _, _ in dots), default=0) for pick in (min, max)]
+    fitted = [intercept + slope * x for x in ends]
+    y_ticks = round_ticks([*fitted, *(y for _, y, _ in dots)], 6)
+    y_scale, marks = _y_axis(y_ticks, form, y_name, height)
+    x_scale, x_marks = _x_axis(round_ticks(ends, 6), form, x_name, height)
+    marks += x_marks
+    most = max([4, *(count for _, _, count in dots)])
+    for x, y, count in dots:
+        place = {"cx": across(x_scale(x)), "cy": y_scale(y)}
+        radius = max(8 * math.sqrt(count / most), 1.8)
+        marks.append(filled("circle", "accent", **place, r=radius, fill_opacity=0.45))
+    marks += _draw_line(Line("", ends, fitted, "ink", dashed=True), x_scale, y_scale)
+    return Chart(title, summary, [x_name, y_name, "People"], dots, "".join(marks), height + 40)
 
 
 def heatmap(
@@ -170,6 +196,12 @@ def _y_axis(ticks: list[float], form: Format, name: str, height: int) -> tuple[S
         marks.append(line(across(LEFT), y, across(RIGHT), y))
         marks.append(text(across(LEFT), y + 4, form(tick), dx=-6, text_anchor="end", font_size=12))
     return scale, marks
+
+
+def _x_axis(ticks: list[float], form: Format, name: str, height: int) -> tuple[Scale, list[str]]:
+    scale = Scale(ticks[0], ticks[-1], LEFT, RIGHT)
+    marks = [_x_label(scale(tick), height + 16, form(tick)) for tick in ticks]
+    return scale, [*marks, _x_label((LEFT + RIGHT) / 2, height + 34, name)]
 
 
 def _x_label(position: float, y: float, words: str, tone: str = "soft") -> str:
