@@ -23,6 +23,7 @@ from surveys.models import Study
 FEATURE_ROUTES = (
     "surveys.studies.api",
     "analysis.exports.api",
+    "analysis.statistics.api",
     "analysis.training.api",
     "analysis.fusion.api",
     "analysis.prediction.api",

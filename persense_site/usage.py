@@ -24,6 +24,11 @@ COMMANDS = {
         "erase": "erase one person",
     },
     "Analyse": {
+        "describe": "describe the sample",
+        "correlate": "correlate scales and numbers",
+        "regress": "fit a regression in steps",
+        "compare": "compare conditions or groups",
+        "analyses": "list or run the saved analyses, or print the plan",
         "train": "train the models now",
         "fuse": "merge a question's options",
         "predict": "predict answers from a file of item answers",

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, ConfigDict, Field, model_validator
 
+from analysis.core.inference.specification import MAX_SAVED, Specification
 from surveys.core.careless.rules import Rules
 from surveys.core.codes import NUMBER_BYTES
 from surveys.core.frozen import Code, Frozen, Key
@@ -51,6 +52,13 @@ class StoredPicture(Frozen):
         return f"pictures/{self.name}.{self.format}"
 
 
+class StoredAnalysis(Frozen):
+    name: Annotated[PlainText, Field(min_length=1, max_length=200)]
+    specification: Specification
+    planned: bool
+    saved_at: AwareDatetime
+
+
 class Manifest(Frozen):
     format: Literal[2] = 2
     made_at: datetime
@@ -76,6 +84,7 @@ class Manifest(Frozen):
     pictures: Annotated[tuple[StoredPicture, ...], Field(max_length=MAX_PICTURES)] = ()
     # Oldest first. The last one holds.
     scorings: Annotated[tuple[StoredScoring, ...], Field(min_length=1)]
+    analyses: Annotated[tuple[StoredAnalysis, ...], Field(max_length=MAX_SAVED)] = ()
 
     @model_validator(mode="before")
     @classmethod

@@ -50,18 +50,6 @@ def summarise_sample(study: Study) -> dict[str, Any]:
     }
 
 
-def summarise_demographics(study: Study) -> dict[str, Any]:
-    """How the analysed people answered each demographic question."""
-    if not pooled_questionnaire(study).with_role(Role.DEMOGRAPHIC):
-        return {"questions": []}
-    dataset, described = load_dataset(study, responses.included(study)), []
-    for question in dataset.questionnaire.with_role(Role.DEMOGRAPHIC):
-        people = np.bincount(dataset.column(question.key), minlength=MAX_CODE + 1).tolist()
-        answers = [[one.label, people[one.code]] for one in question.options if people[one.code]]
-        described.append({"text": question.text, "answers": answers})
-    return {"questions": described}
-
-
 def _distribution(scores: np.ndarray, low: float, high: float) -> dict[str, Any]:
     # Scores often sit exactly on an edge; the nudge keeps rounding from moving some down a bin.
     people, edges = np.histogram(np.minimum(scores + 1e-9, high), SCORE_BINS, (low, high))

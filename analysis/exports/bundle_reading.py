@@ -207,6 +207,8 @@ def _store(
         groups = [Group(group.name, group.codes) for group in fusion.groups]
         checked_groups(question_named(study, fusion.question_key), groups)
         study.fusions.create(**fusion.model_dump(mode="json"))
+    for analysis in manifest.analyses:
+        study.analyses.create(**analysis.model_dump(mode="json"))
     found = set(manifest.suggested)
     for key, grouping in set(manifest.previewed):
         suggested = (key, grouping) in found

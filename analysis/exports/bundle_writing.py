@@ -96,6 +96,7 @@ def _contents(
 def _manifest(study: Study, models: Literal["live", "all"]) -> bundle.Manifest:
     run = latest_run(study)
     fusions = study.fusions.values(*bundle.StoredFusion.model_fields)
+    analyses = study.analyses.values(*bundle.StoredAnalysis.model_fields)
     tried = study.fusion_previews.values_list("question_key", "grouping")
     # The scoring may also name questions that are only in the draft.
     published = pooled_questionnaire(study).positions
@@ -126,6 +127,7 @@ def _manifest(study: Study, models: Literal["live", "all"]) -> bundle.Manifest:
         published_at=tuple(v.published_at for v in published_versions(study) if v.published_at),
         pictures=tuple(map(bundle.StoredPicture.model_validate, pictures)),
         scorings=tuple(scorings),
+        analyses=tuple(map(bundle.StoredAnalysis.model_validate, analyses)),
     )
 
 

@@ -26,25 +26,8 @@ def rules_in_effect(study: Study, questionnaire: Questionnaire) -> list[str]:
     return [rule[0].lower() + rule[1:] for rule in describe_rules(rules).values()]
 
 
-def rescoring_since_answers(study: Study, questionnaire: Questionnaire) -> str:
-    """How the scoring differs from the one in force when the first answers came, if it does."""
-    if (first := scoring_at(study, responses.first_arrival(study))) is None:
-        return ""
-    then, now = (
-        _as_computed(scoring, questionnaire.positions) for scoring in (first, questionnaire.scoring)
-    )
-    return "" if then == now else describe_rescoring(then, now)
-
-
 def _as_asked(questionnaire: Questionnaire) -> tuple[object, ...]:
     return tuple(
         (question.key, question.text, tuple(question.labels.items()), question.show_if)
         for question in questionnaire.questions
     )
-
-
-def _as_computed(scoring: Scoring, keys: Container[str]) -> Scoring:
-    """Without the scales' names, order and feedback, which change no score."""
-    part = scoring.restricted(keys)
-    scales = (scale.replace(name="", feedback=False) for scale in part.scales)
-    return part.replace(scales=tuple(sorted(scales, key=lambda scale: scale.key)))

@@ -19,6 +19,7 @@ from analysis.prediction.fusion_plans import fusion_histories, saved_grouping
 from analysis.prediction.results import results_frame
 from analysis.quality.queries import quality_frame
 from analysis.scales.queries import reliability_frame
+from analysis.statistics.queries import correlations_frame, descriptives_frame
 from surveys.models import Study
 from surveys.studies.queries import pooled_questionnaire
 
@@ -57,6 +58,14 @@ def _quality(study: Study, choices: Choices, frame: "pd.DataFrame") -> Table:
 
 def reliability_table(study: Study, choices: Choices) -> Table:
     return _about_the_sample("reliability", study, reliability_frame(study))
+
+
+def descriptives_table(study: Study, choices: Choices) -> Table:
+    return _about_the_sample("descriptives", study, descriptives_frame(study))
+
+
+def correlations_table(study: Study, choices: Choices) -> Table:
+    return _about_the_sample("correlations", study, correlations_frame(study))
 
 
 def results_table(study: Study, choices: Choices) -> Table:

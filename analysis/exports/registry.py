@@ -88,6 +88,18 @@ TABLES = {
         _("Alpha and omega per scale"),
         in_bundle=True,
     ),
+    "descriptives": TableKind(
+        "analysis.exports.findings.descriptives_table",
+        VIEWER,
+        _("The mean and SD of each scale and number"),
+        in_bundle=True,
+    ),
+    "correlations": TableKind(
+        "analysis.exports.findings.correlations_table",
+        VIEWER,
+        _("Each pair of scales and numbers, with r and its interval"),
+        in_bundle=True,
+    ),
     "results": TableKind(
         "analysis.exports.findings.results_table",
         VIEWER,

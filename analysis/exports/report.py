@@ -22,9 +22,12 @@ from analysis.core.model_names import LIVE, MODEL_NAMES
 from analysis.core.prediction.overlap import Overlap
 from analysis.core.prediction.targets import MIN_PEOPLE
 from analysis.core.prediction.verdicts import ALPHA
+from analysis.core.inference.specification import Sample, Specification
+from analysis.statistics.queries import result_of
+from surveys.studies.scoring import rescoring_since_answers
 from analysis.dashboard.charts import sample_figures
-from analysis.dashboard.queries import summarise_demographics, summarise_sample
-from analysis.exports.conduct import rescoring_since_answers, rules_in_effect, versions_pooled
+from analysis.dashboard.queries import summarise_sample
+from analysis.exports.conduct import rules_in_effect, versions_pooled
 from analysis.exports.services import Download
 from analysis.fusion.queries import fusion_records
 from analysis.jobs import summaries
@@ -46,7 +49,7 @@ from surveys.models import Study
 from surveys.studies import audit
 from surveys.studies.queries import pooled_questionnaire
 
-STYLESHEETS = ("base", "research", "classifiers", "report")
+STYLESHEETS = ("base", "research", "classifiers", "statistics", "report")
 
 
 def export_report(*, study: Study, user: User | None = None, floor: int = 0) -> Download:
@@ -72,7 +75,7 @@ def _people(study: Study, floor: int) -> dict[str, Any]:
     return {
         "counts": sample["counts"],
         "period": sample["period"],
-        "demographics": _demographics(study, floor),
+        "background": result_of(study, Specification(method=Sample()), floor),
         "sample_figures": sample_figures(sample, floor),
         "flow": flow,
         "flow_figure": flow_chart(flow),
@@ -82,16 +85,6 @@ def _people(study: Study, floor: int) -> dict[str, Any]:
             filter(None, [alpha_chart(scales["scales"]), correlation_chart(scales)])
         ),
     }
-
-
-def _demographics(study: Study, floor: int) -> list[dict[str, Any]]:
-    described = []
-    for question in summaries.current(study, summarise_demographics)["questions"]:
-        labels, people = ([answer[at] for answer in question["answers"]] for at in (0, 1))
-        labels, (people,) = pooled(labels, [people], floor, _("Other answers"))
-        if labels or not floor:
-            described.append(question | {"answers": list(zip(labels, people, strict=True))})
-    return described
 
 
 def _findings(study: Study) -> dict[str, Any]:
@@ -131,7 +124,7 @@ def _design(study: Study) -> dict[str, Any]:
         "has_overlap": any(map(overlap.of, questionnaire.with_role(Role.QUESTION))),
         "versions": versions_pooled(study),
         "rules": rules_in_effect(study, questionnaire),
-        "rescoring": rescoring_since_answers(study, questionnaire),
+        "rescoring": rescoring_since_answers(study, questionnaire.positions),
         "has_sums": any(scale.method == "sum" for scale in questionnaire.scales),
         "run": latest_run(study),
         "method": {

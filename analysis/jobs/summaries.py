@@ -3,10 +3,13 @@
 A `summarise` function is at module level, and returns JSON (None, not NaN) about groups of people.
 """
 
+import hashlib
+import json
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
 from copy import copy
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
@@ -31,8 +34,22 @@ LAG_WITHOUT_A_WORKER = timedelta(minutes=5)
 # In items. The cost of a summary grows at least with their square.
 WIDE_STUDY = 200
 PROGRESS_STEP = 0.05
+# There is no end to the arguments that people may try, so only the latest are kept.
+MOST_WITH_ARGUMENTS = 40
+REFRESH_WITH_ARGUMENTS_FOR = timedelta(hours=1)
 
 _job_under_way: ContextVar[Job | None] = ContextVar("job_under_way", default=None)
+
+
+@dataclass(frozen=True)
+class WithArguments:
+    """A `summarise` function that also takes keyword arguments, which are JSON."""
+
+    function: Callable[..., dict[str, Any]]
+    arguments: dict[str, Any]
+
+    def __call__(self, study: Study) -> dict[str, Any]:
+        return self.function(study, **self.arguments)
 
 
 def current(study: Study, summarise: Summarise) -> dict[str, Any]:
@@ -82,19 +99,27 @@ def compute(study: Study, summarise: Summarise) -> Summary:
     # Dated from the start, since a change made meanwhile may be missing from it.
     name, started = _name_of(summarise), timezone.now()
     fields = {"revision": study.revision, "data": summarise(study), "computed_at": started}
+    fields["arguments"] = _arguments_of(summarise)
     with suppress(Study.DoesNotExist), transaction.atomic():
         lock_study(copy(study))
         if not erased_since(study):
             Summary.objects.update_or_create(study=study, name=name, defaults=fields)
+            asked = study.summaries.filter(arguments__isnull=False).order_by("-id")
+            study.summaries.filter(pk__in=asked.values("pk")[MOST_WITH_ARGUMENTS:]).delete()
     return Summary(study=study, name=name, **fields)
 
 
 def refresh(job: Job) -> None:
     """Bring every summary that a page has asked for up to date before the next visit."""
     study = runner.study_of(job)
+    # A page of a quick study works these out itself, if anyone still wants them.
+    outdated = study.summaries.filter(arguments__isnull=False, revision__lt=study.revision)
+    if is_slow(study):
+        outdated = outdated.filter(created_at__lt=timezone.now() - REFRESH_WITH_ARGUMENTS_FOR)
+    outdated.delete()
     for summary in study.summaries.defer("data"):
         try:
-            summarise = import_string(summary.name)
+            summarise = _named(summary.name, summary.arguments)
         except ImportError:
             summary.delete()
         else:
@@ -103,7 +128,7 @@ def refresh(job: Job) -> None:
 
 def queue(study: Study, summarise: Summarise) -> Job:
     """For a page that is waiting for this summary."""
-    arguments = {"name": _name_of(summarise)}
+    arguments = {"name": _name_of(summarise), "arguments": _arguments_of(summarise)}
     return runner.enqueue(
         kinds.SUMMARISE, subject=_subject(study, summarise), study=study, arguments=arguments
     )
@@ -116,7 +141,7 @@ def latest_job(study: Study, summarise: Summarise) -> Job | None:
 def summarise_for_page(job: Job) -> None:
     token = _job_under_way.set(job)
     try:
-        current(runner.study_of(job), import_string(job.arguments["name"]))
+        current(runner.study_of(job), _named(**job.arguments))
     finally:
         _job_under_way.reset(token)
 
@@ -132,5 +157,17 @@ def _subject(study: Study, summarise: Summarise) -> str:
     return f"{study.slug} {_name_of(summarise)}"
 
 
+def _named(name: str, arguments: dict[str, Any] | None = None) -> Summarise:
+    function = import_string(name.partition("#")[0])
+    return function if arguments is None else WithArguments(function, arguments)
+
+
+def _arguments_of(summarise: Summarise) -> dict[str, Any] | None:
+    return summarise.arguments if isinstance(summarise, WithArguments) else None
+
+
 def _name_of(summarise: Summarise) -> str:
+    if isinstance(summarise, WithArguments):
+        digest = hashlib.sha256(json.dumps(summarise.arguments, sort_keys=True).encode())
+        return f"{_name_of(summarise.function)}#{digest.hexdigest()[:32]}"
     return f"{summarise.__module__}.{summarise.__name__}"

@@ -21,22 +21,30 @@ def waits_for(summarise: summaries.Summarise, frame: str) -> Callable[[View], Vi
     def decorate(view: View) -> View:
         @wraps(view)
         def waiting(request: StudyRequest, study: Study, **kwargs: Any) -> HttpResponseBase:
-            is_polling = "Awaiting-Summary" in request.headers
-            must_wait = _is_for_a_worker(study, summarise)
-            if "HX-Request" in request.headers and must_wait != is_polling:
-                # The browser has the waiting page and needs the real one, or the other way round.
-                return HttpResponseClientRefresh()
-            if not must_wait:
-                return view(request, study, **kwargs)
-            job = summaries.latest_job(study, summarise)
-            # A failure is shown to whoever waited for it, and a new visit tries again.
-            if not job or not (job.is_active or (is_polling and job.state == Job.State.FAILED)):
-                job = summaries.queue(study, summarise)
-            return render(request, "partials/working_out.html", {"frame": frame, "job": job})
+            return waiting_page(request, summarise, frame) or view(request, study, **kwargs)
 
         return waiting
 
     return decorate
+
+
+def waiting_page(
+    request: StudyRequest, summarise: summaries.Summarise, frame: str
+) -> HttpResponseBase | None:
+    """What to answer in place of the page, if its summary is not ready."""
+    study = request.study
+    is_polling = "Awaiting-Summary" in request.headers
+    must_wait = _is_for_a_worker(study, summarise)
+    if "HX-Request" in request.headers and must_wait != is_polling:
+        # The browser has the waiting page and needs the real one, or the other way round.
+        return HttpResponseClientRefresh()
+    if not must_wait:
+        return None
+    job = summaries.latest_job(study, summarise)
+    # A failure is shown to whoever waited for it, and a new visit tries again.
+    if not job or not (job.is_active or (is_polling and job.state == Job.State.FAILED)):
+        job = summaries.queue(study, summarise)
+    return render(request, "partials/working_out.html", {"frame": frame, "job": job})
 
 
 def _is_for_a_worker(study: Study, summarise: summaries.Summarise) -> bool:

@@ -1,4 +1,4 @@
-from analysis.models import imports, praise, quality, served, text
+from analysis.models import imports, praise, quality, served, statistics, text
 from analysis.models.jobs import Job, Lane, Pulse, Summary, Watermark
 from analysis.models.training import Evaluation, Fusion, FusionPreview, Run
 
@@ -16,5 +16,6 @@ __all__ = [
     "praise",
     "quality",
     "served",
+    "statistics",
     "text",
 ]

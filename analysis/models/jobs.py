@@ -89,7 +89,10 @@ class Summary(models.Model):
     """Aggregates behind a dashboard page, so that its cost does not grow with the study."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="summaries")
+    # A function's dotted path, with a hash of the arguments if it takes any.
     name = models.CharField(max_length=100)
+    arguments = models.JSONField(null=True, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
     revision = models.PositiveBigIntegerField()
     data = models.JSONField()
     computed_at = models.DateTimeField(default=timezone.now)

@@ -1,5 +1,7 @@
 """Storing a change to a study's scoring. The editor, the Scales page and imports all end here."""
 
+from collections.abc import Container
+
 from django.contrib.auth.models import User
 
 from surveys.core.changes import describe_rescoring
@@ -7,9 +9,9 @@ from surveys.core.questionnaire import pool, scored
 from surveys.core.rescoring import check_comparable, settled, without_abandoned_steps
 from surveys.core.scoring import Scoring
 from surveys.models import ScoringVersion, Study
-from surveys.studies import audit
+from surveys.studies import audit, responses
 from surveys.studies.inclusion import judge_again
-from surveys.studies.queries import current_scoring
+from surveys.studies.queries import current_scoring, scoring_at
 from surveys.studies.revisions import mark_changed
 
 
@@ -33,3 +35,20 @@ def store_scoring(*, study: Study, scoring: Scoring, user: User | None) -> Scori
     if published:
         mark_changed(study.pk)
     return study.scorings.create(definition=scoring.as_stored(), note=note, author=user)
+
+
+def rescoring_since_answers(study: Study, keys: Container[str]) -> str:
+    """How these questions' scoring differs from when the first answers came, if it does."""
+    if (first := scoring_at(study, responses.first_arrival(study))) is None:
+        return ""
+    then, now = (
+        _as_computed(scoring, keys) for scoring in (first, current_scoring(study))
+    )
+    return "" if then == now else describe_rescoring(then, now)
+
+
+def _as_computed(scoring: Scoring, keys: Container[str]) -> Scoring:
+    """Without the scales' names, order and feedback, which change no score."""
+    part = scoring.restricted(keys)
+    scales = (scale.replace(name="", feedback=False) for scale in part.scales)
+    return part.replace(scales=tuple(sorted(scales, key=lambda scale: scale.key)))

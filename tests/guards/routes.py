@@ -45,6 +45,7 @@ def address(world, route, **replaced):
         "token": world.response.token,
         "key": quote(quote(QUESTION_KEYS[0], safe="")),
         "response_id": world.response.pk,
+        "analysis_id": world.analysis.pk,
         "upload_id": world.upload.pk,
         "pk": world.text_model.pk,
         "table": "results",
@@ -84,6 +85,9 @@ def body(world, route):
     items = {item.key: "1" for item in questionnaire().with_role("item")}
     return {
         "/api/studies": {"slug": "new"},
+        "/api/studies/<slug>/statistics": {"method": {"kind": "sample"}},
+        "/api/studies/<slug>/analyses": {"name": "Who", "method": {"kind": "sample"}},
+        "/api/studies/<slug>/analyses/<analysis_id>": {"name": "Who", "method": {"kind": "sample"}},
         "/api/studies/<slug>/training": {"models": "live"},
         "/api/studies/<slug>/erasures": {"response": world.response.pk},
         "/api/studies/<slug>/fusions": {"question": "..", "groups": "1+3", "reason": "Alike"},

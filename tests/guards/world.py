@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import uuid
 from contextlib import contextmanager
@@ -147,6 +148,12 @@ class World:
             study.memberships.create(user=self.users[name], role=MemberRole[name.upper()])
         invited = teams.invite(study=study, email="o'new@example.org", role=1, user=owner)
         self.invitation = invited.path
+        steps = [["E"], [QUESTION_KEYS[0]]]
+        method = {"kind": "regression", "outcome": f"{AWKWARD}\n.", "steps": steps}
+        method["interactions"] = [["E", "@age"]]
+        planned = json.dumps({"method": method})
+        self.send("/studies/ours/statistics/saved/", name=AWKWARD, specification=planned)
+        self.analysis = study.analyses.get()
         self.password_link = set_password_path(ensure_user(email="new@example.org"))
 
         codes = simulate(asked, PEOPLE, seed=1, careless=0, signal=3).codes

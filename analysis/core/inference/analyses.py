@@ -18,8 +18,9 @@ from analysis.core.inference.specification import (
 )
 from analysis.core.inference.variables import Variables, variables_of
 from surveys.core.dataset import Dataset
+from surveys.core.describing import describe
 from surveys.core.errors import InputError
-from surveys.core.subgroups import check_subgroup, who_meets, write_subgroup
+from surveys.core.subgroups import check_subgroup, who_meets
 
 
 def analyse(asked: Specification, dataset: Dataset, *, seed: int = 0, floor: int = 0) -> Result:
@@ -39,8 +40,8 @@ def analyse(asked: Specification, dataset: Dataset, *, seed: int = 0, floor: int
         result = _run(asked.method, within, seed, floor)
     except InputError as error:
         return Result(obstacle=str(error))
-    where = write_subgroup(asked.subgroup, dataset.questionnaire)
-    note = f"Only the {len(within):,} of {len(dataset):,} participants with {where} were used."
+    where = describe(asked.subgroup, dataset.questionnaire)
+    note = f"The subgroup is the {len(within):,} of {len(dataset):,} participants for whom {where}."
     tables = [replace(one, note=f"{note} {one.note}".strip()) for one in result.tables]
     return replace(result, tables=tables, sentence=f"{note} {result.sentence}")
 
@@ -55,7 +56,7 @@ def check(asked: Specification, dataset: Dataset) -> None:
         correlations.check_correlatable(named)
 
 
-def describe(method: Method, variables: Variables) -> str:
+def describe_method(method: Method, variables: Variables) -> str:
     """As a plan states it. It names variables by key, which never changes."""
     match method:
         case Sample(variables=keys):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from analysis.core.inference.variables import Variable
 from surveys.core.charts import Chart
 from surveys.core.labels import shorten
+from surveys.core.spreadsheet import Writable, write_csv
 
 CONFIDENCE = 0.95
 UPPER_TAIL = (1 + CONFIDENCE) / 2
@@ -50,6 +51,11 @@ def record(**cells: object) -> Record:
         return value
 
     return {name: plain(value) for name, value in cells.items()}
+
+
+def write_records(output: Writable, records: list[Record]) -> None:
+    if records:
+        write_csv(output, list(records[0]), (list(one.values()) for one in records))
 
 
 def title_of(variable: Variable) -> str:

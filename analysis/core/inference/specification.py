@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from surveys.core.conditions import Condition
 from surveys.core.frozen import Frozen, Key, first_repeated
 
+MAX_SAVED = 200
 MAX_STEPS = 8
 MAX_INTERACTIONS = 6
 MAX_IN_A_TABLE = 60
@@ -17,7 +18,7 @@ Step = Annotated[tuple[Key, ...], Field(min_length=1, max_length=MAX_PREDICTORS)
 
 class Sample(Frozen):
     kind: Literal["sample"] = "sample"
-    # None stands for the background variables and the conditions.
+    # If empty, the background variables and the conditions.
     variables: Keys = ()
 
     def named_keys(self) -> list[str]:
@@ -26,7 +27,7 @@ class Sample(Frozen):
 
 class Correlations(Frozen):
     kind: Literal["correlations"] = "correlations"
-    # None stands for the scales and the numbers.
+    # If empty, the scales and the numbers.
     variables: Keys = ()
 
     def named_keys(self) -> list[str]:
