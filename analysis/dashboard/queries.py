@@ -5,13 +5,10 @@ from typing import Any
 import numpy as np
 from django.db.models import Count, Q
 
-from surveys.core.codes import MAX_CODE
-from surveys.core.questionnaire import Role
 from surveys.core.scores import scale_scores
 from surveys.models import Response, Study
 from surveys.studies import responses
-from surveys.studies.datasets import load_dataset, load_with_fields
-from surveys.studies.queries import pooled_questionnaire
+from surveys.studies.datasets import load_with_fields
 
 SCORE_BINS = 10
 MOST_RECRUITMENT_COLUMNS = 30

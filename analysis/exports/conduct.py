@@ -1,15 +1,10 @@
 """What happened in a study, as opposed to what its settings allow. The report's methods use it."""
 
-from collections.abc import Container
-
 from analysis.quality.screening import rules_of
 from surveys.core.careless.reasons import describe_rules
-from surveys.core.changes import describe_rescoring
 from surveys.core.questionnaire import Questionnaire, Role
-from surveys.core.scoring import Scoring
 from surveys.models import Study
 from surveys.studies import responses
-from surveys.studies.queries import scoring_at
 
 
 def versions_pooled(study: Study) -> int:

@@ -6,7 +6,6 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.template.loader import render_to_string
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from analysis.classifiers.charts import approximation_notes, mean_label, shaded
 from analysis.classifiers.queries import (
@@ -18,13 +17,11 @@ from analysis.classifiers.queries import (
 )
 from analysis.core.evaluation import FOLDS
 from analysis.core.grid.settings import FOREST_TREES, TOP_ITEMS
+from analysis.core.inference.specification import Sample, Specification
 from analysis.core.model_names import LIVE, MODEL_NAMES
 from analysis.core.prediction.overlap import Overlap
 from analysis.core.prediction.targets import MIN_PEOPLE
 from analysis.core.prediction.verdicts import ALPHA
-from analysis.core.inference.specification import Sample, Specification
-from analysis.statistics.queries import result_of
-from surveys.studies.scoring import rescoring_since_answers
 from analysis.dashboard.charts import sample_figures
 from analysis.dashboard.queries import summarise_sample
 from analysis.exports.conduct import rules_in_effect, versions_pooled
@@ -42,12 +39,13 @@ from analysis.quality.queries import participant_flow, summarise_quality
 from analysis.scales.charts import alpha_chart, correlation_chart
 from analysis.scales.queries import summarise_scales
 from analysis.scales.small_groups import above_floor
+from analysis.statistics.queries import result_of
 from surveys.core.questionnaire import Role
 from surveys.core.scores import MIN_ANSWERED_SHARE
-from surveys.core.small_groups import pooled
 from surveys.models import Study
 from surveys.studies import audit
 from surveys.studies.queries import pooled_questionnaire
+from surveys.studies.scoring import rescoring_since_answers
 
 STYLESHEETS = ("base", "research", "classifiers", "statistics", "report")
 

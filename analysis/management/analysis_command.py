@@ -79,7 +79,9 @@ class AnalysisCommand(ResultCommand):
         result = run_analysis(study=study, asked=asked)
         if save is not None:
             saved = save_analysis(study=study, name=save, asked=asked, user=None)
-            self.note(f"Saved as analysis {saved.pk}, {'planned' if saved.planned else 'exploratory'}.")
+            self.note(
+                f"Saved as analysis {saved.pk}, {'planned' if saved.planned else 'exploratory'}."
+            )
             # A plan is saved before there is anyone to analyse, which is no failure.
             if result.obstacle:
                 self.note(result.obstacle)

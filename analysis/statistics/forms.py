@@ -52,9 +52,10 @@ class AnalysisForm(forms.Form):
         self.dataset, self.variables = dataset, variables_of(dataset)
         self.named = {key for _name, keys in data.lists() for key in keys}
         super().__init__(data if self.is_asked_by(data) else None, initial=data.dict())
-        self.fields["subgroup"].help_text = _(
-            "Leave it empty for everyone. It excludes nobody from the study. For example: %s"
-        ) % self._example()
+        self.fields["subgroup"].help_text = (
+            _("Leave it empty for everyone. It excludes nobody from the study. For example: %s")
+            % self._example()
+        )
         self.add_fields()
 
     def is_asked_by(self, data: QueryDict) -> bool:
@@ -78,7 +79,9 @@ class AnalysisForm(forms.Form):
         choices = [("", "–"), *self._choices(fits, self.variables)]
         return OneVariable(label=label, choices=choices, **more)
 
-    def some(self, label: Any, fits: Callable[[Variable], bool] = bool, **more: Any) -> SomeVariables:
+    def some(
+        self, label: Any, fits: Callable[[Variable], bool] = bool, **more: Any
+    ) -> SomeVariables:
         # A scale's items would bury the rest, so only those that are chosen are listed.
         choices = self._choices(fits, self.named)
         return SomeVariables(label=label, choices=choices, required=False, **more)
@@ -106,7 +109,9 @@ class AnalysisForm(forms.Form):
             (one for key, one in self.variables.items() if key.isidentifier()),
             key=lambda one: not one.is_background,
         )
-        numbers = [f"{one.key} >= {18 if 'age' in one.key else 3}" for one in plain if one.is_numeric]
+        numbers = [
+            f"{one.key} >= {18 if 'age' in one.key else 3}" for one in plain if one.is_numeric
+        ]
         choices = [
             f'{one.key} == "{label}"'
             for one in plain
@@ -176,7 +181,9 @@ class RegressionForm(AnalysisForm):
             self.interactions.append((self[f"predictor{n}"], self[f"moderator{n}"]))
         self.fields["categorical"] = self.some(
             _("Enter as categories"),
-            lambda one: not one.is_categorical and (bool(one.labels) or one.key in self.as_categories),
+            lambda one: (
+                not one.is_categorical and (bool(one.labels) or one.key in self.as_categories)
+            ),
             help_text=_("An ordered answer otherwise counts as its points."),
         )
 

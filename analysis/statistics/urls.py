@@ -10,5 +10,7 @@ urlpatterns = [
     study_page("statistics/comparison/", f"{VIEWS}.comparison", "statistics_comparison"),
     study_page("statistics/saved/", f"{VIEWS}.saved_analyses", "statistics_saved"),
     study_page("statistics/saved/plan/", f"{VIEWS}.plan", "statistics_plan"),
-    study_page("statistics/saved/<int:analysis_id>/", f"{VIEWS}.saved_analysis", "statistics_analysis"),
+    study_page(
+        "statistics/saved/<int:analysis_id>/", f"{VIEWS}.saved_analysis", "statistics_analysis"
+    ),
 ]

@@ -74,8 +74,11 @@ def comparison(request: StudyRequest, study: Study) -> HttpResponseBase:
 def saved_analyses(request: StudyRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
         return _save(request, study)
-    context = {"analyses": queries.described_analyses(study), "begun": collection_has_begun(study),
-    "has_plan": study.analyses.filter(planned=True).exists()}
+    context = {
+        "analyses": queries.described_analyses(study),
+        "begun": collection_has_begun(study),
+        "has_plan": study.analyses.filter(planned=True).exists(),
+    }
     return render(request, "statistics/list.html", context)
 
 
@@ -87,7 +90,10 @@ def saved_analysis(request: StudyRequest, study: Study, analysis_id: int) -> Htt
             services.delete_analysis(study=study, pk=analysis_id, user=request.user)
             messages.success(request, _("The analysis is deleted."))
         return redirect("statistics_saved", study.slug)
-    saved, dataset = get_object_or_404(study.analyses, pk=analysis_id), queries.without_people(study)
+    saved, dataset = (
+        get_object_or_404(study.analyses, pk=analysis_id),
+        queries.without_people(study),
+    )
     query = forms.query_for(saved.asked, dataset.questionnaire, replacing=saved.pk)
     context = {
         "saved": saved,
@@ -153,7 +159,9 @@ def _linked_to_plots(
     """Table 1's rows, whose last cells are the correlations with each variable but the last."""
     keys = list(dict.fromkeys(pair[side] for pair in result.records for side in "xy"))
     page, rows = reverse("statistics_scatter", args=[study.slug]), result.tables[0].rows
-    subgroup = asked.subgroup and {"subgroup": write_subgroup(asked.subgroup, dataset.questionnaire)}
+    subgroup = asked.subgroup and {
+        "subgroup": write_subgroup(asked.subgroup, dataset.questionnaire)
+    }
     start = len(rows[0]) - len(keys) + 1
 
     def linked(text: str, x: Any, y: Any) -> str | Link:

@@ -41,9 +41,7 @@ def rescoring_since_answers(study: Study, keys: Container[str]) -> str:
     """How these questions' scoring differs from when the first answers came, if it does."""
     if (first := scoring_at(study, responses.first_arrival(study))) is None:
         return ""
-    then, now = (
-        _as_computed(scoring, keys) for scoring in (first, current_scoring(study))
-    )
+    then, now = (_as_computed(scoring, keys) for scoring in (first, current_scoring(study)))
     return "" if then == now else describe_rescoring(then, now)
 
 

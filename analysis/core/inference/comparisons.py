@@ -75,7 +75,9 @@ def compare(asked: Comparison, variables: Variables, floor: int) -> Result:
         if len(groups) > 2 and stats.contingency.expected_freq(table).min() < LEAST_EXPECTED:
             warnings.append(f"Some expected counts are under {LEAST_EXPECTED}, so χ² is rough.")
     elif constant := [name for name, one in zip(names, groups, strict=True) if np.ptp(one) == 0]:
-        raise InputError(f"{measured.title} does not vary in {listed(constant)}, so it has no test.")
+        raise InputError(
+            f"{measured.title} does not vary in {listed(constant)}, so it has no test."
+        )
     return _report(measured.title, title_of(factor), names, groups, is_share, warnings)
 
 
@@ -213,15 +215,21 @@ def _report(
         else "d is Cohen’s d, and p is from Welch’s t test, which allows unequal variances."
     )
     if len(groups) == 2:
-        size, limits = pair_rows[0][3:5]
-        test = f"{contrasts[0].test}, {p_clause(adjusted[0])}, {symbol} = {size}, 95% CI {limits}"
+        size, low, high = contrasts[0].effect
+        test = f"{contrasts[0].test}, {p_clause(adjusted[0])}"
+        if not math.isnan(size):
+            test += f", {symbol} = {figure(size)}, 95% CI {interval(low, high)}"
     else:
         test = _overall(groups, is_share)
-        note += f" It is adjusted for {len(pairs)} comparisons by Holm’s method; the intervals are not."
+        note += (
+            f" It is adjusted for {len(pairs)} comparisons by Holm’s method; the intervals are not."
+        )
     centre_columns = ["Share"] if is_share else ["M", "SD"]
     tables = [
         Table(f"{outcome} by {factor}", [factor, "n", *centre_columns, "95% CI"], group_rows),
-        Table("Differences", ["Pair", "Difference", "95% CI", symbol, "95% CI", "p"], pair_rows, note),
+        Table(
+            "Differences", ["Pair", "Difference", "95% CI", symbol, "95% CI", "p"], pair_rows, note
+        ),
     ]
     chart = charts.intervals(
         f"{outcome} in each group",

@@ -174,7 +174,9 @@ def _dots(x: np.ndarray, y: np.ndarray, floor: int) -> list[tuple[float, float, 
     # A coarser grid leaves more cells above the floor.
     bins = SCATTER_BINS // 4 if floor else SCATTER_BINS
     across, up = (bin_of(values, bin_edges(values, bins)) for values in (x, y))
-    _, cell, counts = np.unique(across * (up.max() + 1) + up, return_inverse=True, return_counts=True)
+    _, cell, counts = np.unique(
+        across * (up.max() + 1) + up, return_inverse=True, return_counts=True
+    )
     means = ((np.bincount(cell, values) / counts).tolist() for values in (x, y))
     return [dot for dot in zip(*means, counts.tolist(), strict=True) if dot[2] >= floor]
 
@@ -198,8 +200,9 @@ def _table_one(dataset: Dataset, chosen: list[Variable], found: Pearson, floor: 
         if y >= x:
             return ""
         stars = next((stars for level, stars in STARS if found.p[x, y] < level), "")
+        estimate = f"{bounded(found.r[x, y])}{stars}"
         limits = interval(found.low[x, y], found.high[x, y], is_bounded=True)
-        return f"{bounded(found.r[x, y])}{stars}" + f"\n{limits}" * (found.n[x, y] >= max(floor, 4))
+        return estimate if np.isnan(found.low[x, y]) else f"{estimate}\n{limits}"
 
     rows, others = [], range(len(chosen) - 1)
     for x, one in enumerate(chosen):

@@ -40,7 +40,9 @@ class Part:
         return f"{title}: {shorten(self.variable.label_of(self.level), 40)}"
 
     def at(self, values: np.ndarray | float) -> np.ndarray:
-        return np.asarray(values - self.origin if self.level is None else values == self.level, float)
+        return np.asarray(
+            values - self.origin if self.level is None else values == self.level, float
+        )
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,7 @@ def complete_cases(variables: Variables, keys: list[str]) -> dict[str, np.ndarra
 
 
 def event_of(outcome: Variable, values: np.ndarray) -> float | None:
-    """The later of an outcome's two classes, or None if it is a number."""
+    """Which of two classes is modelled: yes, or else the later one. None for a number."""
     classes = np.unique(values)
     if len(classes) < 2:
         raise InputError(f"Everyone here has the same {title_of(outcome)}, so nothing explains it.")
@@ -127,7 +129,8 @@ def event_of(outcome: Variable, values: np.ndarray) -> float | None:
             f"{title_of(outcome)} has {len(classes)} answers without an order. An outcome needs an "
             "order, or just two answers: choose a subgroup that gave one of two."
         )
-    return float(classes[1])
+    first, second = classes.tolist()
+    return first if outcome.label_of(first).casefold() == "yes" else second
 
 
 def build_design(asked: Regression, variables: Variables) -> Design:
@@ -161,7 +164,7 @@ def build_design(asked: Regression, variables: Variables) -> Design:
     ends += [len(terms)] * bool(asked.interactions)
     if len(terms) > MAX_TERMS:
         raise InputError(
-            f"With a term for each category, this model has {len(terms):,}. The most is {MAX_TERMS}."
+            f"This model has {len(terms):,} terms, with its categories. The most is {MAX_TERMS}."
         )
     _require_people(values, variables, terms=len(terms))
     return Design(variables[asked.outcome], event, values, levels, terms, ends)

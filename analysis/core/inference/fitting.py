@@ -167,7 +167,7 @@ def held_out_loss(design: np.ndarray, y: np.ndarray, folds: np.ndarray, is_logis
 def first_redundant(design: np.ndarray) -> tuple[int, list[int]] | None:
     """The first column that earlier ones add up to, and those of them that are no intercept."""
     z, _ = standardised(design)
-    r = np.linalg.qr(z, mode="r")
+    r = np.asarray(np.linalg.qr(z, mode="r"))
     if not len(redundant := np.flatnonzero(np.abs(r.diagonal()) < 1e-7 * math.sqrt(len(z)))):
         return None
     at = int(redundant[0])

@@ -151,7 +151,9 @@ def _coefficients(design: Design, fit: Fit) -> list[Coefficient]:
     for term, weights in zip(design.terms, np.eye(len(fit.coefficients)), strict=False):
         b = fit.estimate(weights)
         spread = math.prod(design.column_of(part).std(ddof=1) for part in term.parts)
-        found.append(Coefficient(term, b, b.value * spread / outcome_sd if term.parts else math.nan))
+        found.append(
+            Coefficient(term, b, b.value * spread / outcome_sd if term.parts else math.nan)
+        )
     return found
 
 

@@ -44,7 +44,9 @@ def regress(asked: Regression, variables: Variables, *, seed: int, floor: int) -
         for one, other in asked.interactions
     ]
     entered = [listed(title_of(variables[key]) for key in step) for step in asked.all_steps]
-    if pairs := [" × ".join(title_of(variables[key]) for key in pair) for pair in asked.interactions]:
+    if pairs := [
+        " × ".join(title_of(variables[key]) for key in pair) for pair in asked.interactions
+    ]:
         entered.append(listed(pairs))
     odd = [
         warning
@@ -103,7 +105,9 @@ def _predicted(design: Design) -> str:
     return Part(design.outcome, design.event).title
 
 
-def _steps_table(design: Design, steps: list[FittedStep], entered: list[str], everyone: int) -> Table:
+def _steps_table(
+    design: Design, steps: list[FittedStep], entered: list[str], everyone: int
+) -> Table:
     rows = [
         [
             f"{number}. {names}",
@@ -115,7 +119,9 @@ def _steps_table(design: Design, steps: list[FittedStep], entered: list[str], ev
         for number, (step, names) in enumerate(zip(steps, entered, strict=True), start=1)
     ]
     note = f"Every step uses the same {len(design.y):,} people"
-    note += f", those of {everyone:,} who have every variable. " if everyone > len(design.y) else ". "
+    note += (
+        f", those of {everyone:,} who have every variable. " if everyone > len(design.y) else ". "
+    )
     if design.is_logistic:
         note += "R² is McFadden’s, and χ² is the likelihood-ratio test of each step. "
     else:
@@ -163,7 +169,9 @@ def _coefficients_table(
             beta = figure(one.beta) if design.is_logistic else bounded(one.beta)
             rows.append([one.term.title, *_estimate_cells(design, one.b), beta, p_value(one.b.p)])
     if design.is_logistic:
-        notes = ["b is in log odds per raw unit, and β per SD. The interval is the odds ratio’s (OR)."]
+        notes = [
+            "b is in log odds per raw unit, and β per SD. The interval is the odds ratio’s (OR)."
+        ]
     else:
         notes = ["b is per raw unit, and β is standardised. Errors are robust (HC3)."]
     if references := [Part(variables[key], at[0]).title for key, at in design.levels.items()]:
@@ -233,4 +241,6 @@ def _beta_chart(design: Design, steps: list[FittedStep]) -> list[charts.Chart]:
     ]
     summary = "Each β of the last step, with its 95% interval. The mark is no effect."
     title = f"What predicts {_predicted(design)}"
-    return [charts.intervals(title, summary, rows, reference=0, label_header="Term")] if rows else []
+    return (
+        [charts.intervals(title, summary, rows, reference=0, label_header="Term")] if rows else []
+    )

@@ -97,7 +97,9 @@ def _counts(variable: Variable, people: int, floor: int) -> list[tuple[str, int]
     counts = [(label, int((variable.values == at).sum())) for at, label in variable.labels.items()]
     if missing := people - sum(n for _, n in counts):
         counts.append(("No answer", missing))
-    labels, (kept,) = pooled([a for a, _ in counts], [[n for _, n in counts]], floor, "Other answers")
+    labels, (kept,) = pooled(
+        [a for a, _ in counts], [[n for _, n in counts]], floor, "Other answers"
+    )
     return list(zip(labels, kept, strict=True))
 
 

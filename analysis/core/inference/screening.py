@@ -26,7 +26,9 @@ def possible_range(variable: Variable) -> tuple[float, float]:
         return -math.inf, math.inf
     low = -math.inf if question.minimum is None else question.minimum
     high = math.inf if question.maximum is None else question.maximum
-    names = (re.sub(r"[\s_]+", " ", name).strip().casefold() for name in (question.key, question.text))
+    names = (
+        re.sub(r"[\s_]+", " ", name).strip().casefold() for name in (question.key, question.text)
+    )
     in_years = question.unit.casefold() in ("", "years") and "month" not in question.text.casefold()
     if in_years and any(map(AGE_IN_YEARS.fullmatch, names)):
         return max(low, 0), min(high, OLDEST_AGE)

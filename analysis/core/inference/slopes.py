@@ -34,7 +34,9 @@ class Interaction:
     floor: int
 
     @classmethod
-    def of(cls, design: Design, fit: Fit, one: Variable, other: Variable, floor: int) -> "Interaction":
+    def of(
+        cls, design: Design, fit: Fit, one: Variable, other: Variable, floor: int
+    ) -> "Interaction":
         """A number's slope within each category reads best, in whichever order they were named."""
         if one.key in design.levels and other.key not in design.levels:
             one, other = other, one
@@ -65,7 +67,9 @@ class Interaction:
         for (where, held), tone in zip(self._places(self.moderator), cycle(TONES)):
             if not (shown := [(name, x) for name, x in places if self._is_shown(x, held)]):
                 continue
-            fitted = [predicted(self.design, self.fit.estimate(self._row(x, held))) for _, x in shown]
+            fitted = [
+                predicted(self.design, self.fit.estimate(self._row(x, held))) for _, x in shown
+            ]
             # Where there is no error, the interval shrinks to its point.
             fitted = [(y, y, y) if np.isnan(low) else (y, low, high) for y, low, high in fitted]
             y, low, high = map(list, zip(*fitted, strict=True))
@@ -77,8 +81,9 @@ class Interaction:
         if self.predictor.key in self.design.levels:
             return charts.intervals(title, f"{outcome}. {summary}", rows, label_header="Group")
         summary += f" The points are the mean of {predictor}, and one SD below and above it."
-        names = {"x_name": predictor, "y_name": outcome}
-        return charts.lines(title, summary, lines, **names, x_form="{:g}".format)
+        return charts.lines(
+            title, summary, lines, x_name=predictor, y_name=outcome, x_form="{:g}".format
+        )
 
     def _places(self, variable: Variable) -> list[tuple[str, float]]:
         title, values = title_of(variable), self.design.values[variable.key]

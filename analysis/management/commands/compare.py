@@ -13,4 +13,6 @@ class Command(AnalysisCommand):
         super().add_arguments(parser)
 
     def method(self, keys: Keys, **options: Any) -> dict[str, Any]:
-        return {"kind": "comparison"} | {name: keys.one(options[name]) for name in ("outcome", "groups")}
+        return {"kind": "comparison"} | {
+            name: keys.one(options[name]) for name in ("outcome", "groups")
+        }

@@ -8,7 +8,9 @@ class Command(AnalysisCommand):
     help = f"Describe the sample, and point out impossible values. {COLS}"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--variables", metavar="COLS", help="default: background and conditions")
+        parser.add_argument(
+            "--variables", metavar="COLS", help="default: background and conditions"
+        )
         super().add_arguments(parser)
 
     def method(self, keys: Keys, **options: Any) -> dict[str, Any]:

@@ -122,9 +122,8 @@ def scatter(
     marks += x_marks
     most = max([4, *(count for _, _, count in dots)])
     for x, y, count in dots:
-        place = {"cx": across(x_scale(x)), "cy": y_scale(y)}
-        radius = max(8 * math.sqrt(count / most), 1.8)
-        marks.append(filled("circle", "accent", **place, r=radius, fill_opacity=0.45))
+        cx, cy, radius = across(x_scale(x)), y_scale(y), max(8 * math.sqrt(count / most), 1.8)
+        marks.append(filled("circle", "accent", cx=cx, cy=cy, r=radius, fill_opacity=0.45))
     marks += _draw_line(Line("", ends, fitted, "ink", dashed=True), x_scale, y_scale)
     return Chart(title, summary, [x_name, y_name, "People"], dots, "".join(marks), height + 40)
 
