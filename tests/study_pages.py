@@ -4,6 +4,8 @@ import re
 
 from django.urls import get_resolver, reverse
 
+from analysis.core.inference.specification import Regression, Specification
+from analysis.statistics.services import save_analysis
 from surveys.core.questionnaire import Role
 from surveys.studies import responses
 from surveys.studies.queries import pooled_questionnaire
@@ -15,11 +17,14 @@ LISTS = ("excluded", "reviewed", "everyone")
 def study_pages(study, client):
     """Addresses by name. Each is visited once, and those that take only a POST are left out."""
     questionnaire = pooled_questionnaire(study)
+    items = [item.key for item in questionnaire.with_role(Role.ITEM)]
+    asked = Specification(method=Regression(outcome=items[0], steps=[items[1:3]]))
     values = {
         "slug": study.slug,
         "key": questionnaire.with_role(Role.QUESTION)[0].key,
         "response_id": responses.finished(study).latest("id").pk,
         "number": 1,
+        "analysis_id": save_analysis(study=study, name="H1", asked=asked, user=None).pk,
     }
     routes, pages = get_resolver().reverse_dict, {"home": reverse("home")}
     for name in sorted(name for name in routes if isinstance(name, str)):

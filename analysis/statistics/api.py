@@ -98,7 +98,7 @@ def get_analysis(request: ApiRequest, slug: Slug, analysis_id: int) -> Any:
     return _analysis(saved, without_people(study)) | {"result": _result(study, result)}
 
 
-@router.put("/studies/{slug}/analyses/{int:analysis_id}", response=replies(Analysis))
+@router.post("/studies/{slug}/analyses/{int:analysis_id}", response=replies(Analysis))
 def change_analysis(request: ApiRequest, slug: Slug, analysis_id: int, body: SavingRequest) -> Any:
     """Once answers have come in, a planned analysis stays, and the change gets a new `id`."""
     study, _role = study_for(request.auth, slug, MemberRole.ANALYST)

@@ -27,18 +27,21 @@ STEPS_AT_FIRST = 3
 HEADINGS = (_("Scales"), _("Conditions"), _("Background"), _("Questions"), _("Single items"))
 
 
-class OneVariable(forms.ChoiceField):
+def _as_stored(key: str) -> str:
     """Browsers send a key's line end as CRLF."""
+    return key.replace("\r\n", "\n")
 
+
+class OneVariable(forms.ChoiceField):
     def to_python(self, value: Any) -> str:
-        return str(super().to_python(value)).replace("\r\n", "\n")
+        return _as_stored(str(super().to_python(value)))
 
 
 class SomeVariables(forms.MultipleChoiceField):
     widget = forms.CheckboxSelectMultiple
 
     def to_python(self, value: Any) -> list[str]:
-        return [key.replace("\r\n", "\n") for key in super().to_python(value) or ()]
+        return [_as_stored(key) for key in super().to_python(value) or ()]
 
 
 class AnalysisForm(forms.Form):
@@ -50,7 +53,7 @@ class AnalysisForm(forms.Form):
 
     def __init__(self, data: QueryDict, dataset: Dataset) -> None:
         self.dataset, self.variables = dataset, variables_of(dataset)
-        self.named = {key for _name, keys in data.lists() for key in keys}
+        self.named = {_as_stored(key) for _name, keys in data.lists() for key in keys}
         super().__init__(data if self.is_asked_by(data) else None, initial=data.dict())
         self.fields["subgroup"].help_text = (
             _("Leave it empty for everyone. It excludes nobody from the study. For example: %s")
@@ -179,17 +182,17 @@ class RegressionForm(AnalysisForm):
             self.fields[f"predictor{n}"] = self.one(_("The effect of"), required=False)
             self.fields[f"moderator{n}"] = self.one(_("may depend on"), required=False)
             self.interactions.append((self[f"predictor{n}"], self[f"moderator{n}"]))
+        # Only those of the model, once there is one.
         self.fields["categorical"] = self.some(
             _("Enter as categories"),
-            lambda one: (
-                not one.is_categorical and (bool(one.labels) or one.key in self.as_categories)
-            ),
+            lambda one: one.key in self.named and not one.predicts_as_categories,
             help_text=_("An ordered answer otherwise counts as its points."),
         )
-
-    @property
-    def as_categories(self) -> list[str]:
-        return self.data.getlist("categorical") if isinstance(self.data, QueryDict) else []
+        self.fields["numeric"] = self.some(
+            _("Enter as numbers"),
+            lambda one: one.key in self.named and one.predicts_as_categories and has_order(one),
+            help_text=_("Imported background codes otherwise count as categories."),
+        )
 
     def method(self) -> dict[str, Any]:
         chosen = self.cleaned_data
@@ -204,6 +207,7 @@ class RegressionForm(AnalysisForm):
             "steps": steps,
             "interactions": list(filter(all, pairs)),
             "categorical": chosen["categorical"],
+            "numeric": chosen["numeric"],
             "centred": not chosen["uncentred"],
         }
 

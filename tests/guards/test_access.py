@@ -21,7 +21,7 @@ ADMITTED = {
     "maker": ("owner",),
     "-": (),
 } | {role: VISITORS[VISITORS.index(role) :] for role in VISITORS[3:]}
-ABOUT_EVERYONE = {"reliability", "results", "fusions", "codebook"}
+ABOUT_EVERYONE = {"reliability", "descriptives", "correlations", "results", "fusions", "codebook"}
 
 
 def send(client, method, url, data):

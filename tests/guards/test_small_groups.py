@@ -102,10 +102,8 @@ def test_a_scale_or_a_demographic_that_few_answered_is_left_blank(world):
     )
     assert (viewer, analyst) == ([False, True], [True, True])
     viewer, analyst = (report.getvalue() for report in both(world, "/exports/report/"))
-    assert (b'0</th><td class="num">3<' in analyst, b'0</th><td class="num">3<' in viewer) == (
-        True,
-        False,
-    )
+    three = b'</th><td class="num">3</td><td class="num">7.5<'
+    assert (three in analyst, three in viewer) == (True, False)
     assert b'Other answers</th><td class="num">15<' in viewer
 
 

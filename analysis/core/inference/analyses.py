@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from analysis.core.inference import correlations
 from analysis.core.inference.comparisons import compare
+from analysis.core.inference.design import categories_in
 from analysis.core.inference.regression_report import regress
 from analysis.core.inference.results import Result, listed
 from analysis.core.inference.sample import describe_sample
@@ -53,7 +54,9 @@ def check(asked: Specification, dataset: Dataset) -> None:
     if asked.subgroup:
         check_subgroup(asked.subgroup, dataset.questionnaire)
     if isinstance(asked.method, Correlations | Scatter):
-        correlations.check_correlatable(named)
+        correlations.check_ordered(named)
+    if isinstance(asked.method, Regression):
+        correlations.check_ordered([variables[key] for key in asked.method.numeric])
 
 
 def describe_method(method: Method, variables: Variables) -> str:
@@ -71,12 +74,13 @@ def describe_method(method: Method, variables: Variables) -> str:
     if method.interactions:
         products = listed(" × ".join(pair) for pair in method.interactions)
         steps.append(products + " (not centred)" * (not method.centred))
+    categories = categories_in(method, variables)
     is_logistic = method.outcome in variables and variables[method.outcome].is_categorical
     return " ".join(
         [
             f"{'Logistic' if is_logistic else 'Linear'} regression of {method.outcome}.",
             *(f"Step {number}: {step}." for number, step in enumerate(steps, start=1)),
-            *[f"Entered as categories: {listed(method.categorical)}."] * bool(method.categorical),
+            *[f"Entered as categories: {listed(categories)}."] * bool(categories),
         ]
     )
 

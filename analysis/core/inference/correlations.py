@@ -107,11 +107,11 @@ def correlate_variables(chosen: list[Variable], floor: int = 0) -> Pearson:
     return pearson(np.column_stack([one.values for one in chosen]), floor)
 
 
-def check_correlatable(chosen: list[Variable]) -> None:
+def check_ordered(chosen: list[Variable]) -> None:
     for one in chosen:
         if one.is_categorical and len(one.labels) > 2:
             raise InputError(
-                f"The answers to {one.key!r} have no order, so it has no correlation. "
+                f"The answers to {one.key!r} have no order, so they cannot count as numbers. "
                 "Compare its groups instead."
             )
 

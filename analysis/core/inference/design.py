@@ -133,6 +133,13 @@ def event_of(outcome: Variable, values: np.ndarray) -> float | None:
     return first if outcome.label_of(first).casefold() == "yes" else second
 
 
+def categories_in(asked: Regression, variables: Variables) -> list[str]:
+    """The predictors that get a term for each category."""
+    usual = {key for key, one in variables.items() if one.predicts_as_categories}
+    coded = (usual - set(asked.numeric)) | set(asked.categorical)
+    return [key for key in asked.named_keys()[1:] if key in coded]
+
+
 def build_design(asked: Regression, variables: Variables) -> Design:
     keys = asked.named_keys()
     values = complete_cases(variables, keys)
@@ -144,11 +151,7 @@ def build_design(asked: Regression, variables: Variables) -> Design:
                 f"Everyone here has the same {title_of(variables[key])}, so it predicts nothing. "
                 "Leave it out."
             )
-    levels = {
-        key: _levels(values[key])
-        for key in keys[1:]
-        if variables[key].is_categorical or key in asked.categorical
-    }
+    levels = {key: _levels(values[key]) for key in categories_in(asked, variables)}
 
     def parts(key: str, centred: bool = False) -> list[Part]:
         if key in levels:

@@ -209,12 +209,14 @@ def _sentence(
 ) -> str:
     model = "logistic regression" if design.is_logistic else "linear regression with HC3 errors"
     r2 = "McFadden’s R²" if design.is_logistic else "R²"
-    parts = [f"{_predicted(design)} was predicted in a {model} (N = {len(design.y):,})."]
+    parts = [f"A {model} was fitted to {_predicted(design)} (N = {len(design.y):,})."]
     for number, (step, names) in enumerate(zip(steps, entered, strict=True)):
         fit = f"{r2} = {bounded(step.r2)} (held-out R² = {bounded(step.held_out_r2)})"
         gain = bounded(step.delta_r2, 2 if step.delta_r2 >= 0.01 else 3)
-        opening = f"Adding {names} gave {fit}, ΔR² = {gain}" if number else f"{names} gave {fit}"
-        parts.append(f"{opening}, {step.change.clause}.")
+        if number:
+            parts.append(f"Adding {names} gave {fit}, ΔR² = {gain}, {step.change.clause}.")
+        else:
+            parts.append(f"Entering {names} gave {fit}, {step.change.clause}.")
     # All of the last step's terms, so that the sentence does not pick the significant ones.
     newest = steps[-1].coefficients[len(steps[-2].coefficients) if len(steps) > 1 else 1 :]
     clauses = [

@@ -53,7 +53,7 @@ def describe_sample(asked: Sample, variables: Variables, people: int, floor: int
             choices += [[title], *([a, f"{n:,}", figure(100 * n / people, 1)] for a, n in counts)]
             figures.append(_bars(one, counts, people))
             commonest = sorted(counts, key=lambda pair: -pair[1])[:MOST_IN_THE_SENTENCE]
-            shares = (f"{label} ({n / people:.1%})" for label, n in commonest if n)
+            shares = (f"{n / people:.1%} “{label}”" for label, n in commonest if n)
             clauses.append(f"{title}: {', '.join(shares)}")
     tables = [
         Table("Numeric variables", ["Variable", "n", "M", "SD", "Mdn", "Min", "Max"], numbers),

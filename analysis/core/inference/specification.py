@@ -51,6 +51,8 @@ class Regression(Frozen):
     interactions: Annotated[tuple[tuple[Key, Key], ...], Field(max_length=MAX_INTERACTIONS)] = ()
     # Ordered choices that enter as categories, not as their points.
     categorical: Keys = ()
+    # Those that enter as their points, where they would be categories.
+    numeric: Keys = ()
     # Whether a number is measured from its mean in a product.
     centred: bool = True
 
@@ -75,8 +77,10 @@ class Regression(Frozen):
             raise ValueError("an interaction needs two different variables")
         if first_repeated(map(frozenset, self.interactions)):
             raise ValueError("an interaction is named twice")
-        if strays := set(self.categorical) - set(predictors):
-            raise ValueError(f"{min(strays)!r} is to enter as categories, but is in no step")
+        if strays := {*self.categorical, *self.numeric} - set(predictors):
+            raise ValueError(f"{min(strays)!r} has a coding, but is in no step")
+        if both := set(self.categorical) & set(self.numeric):
+            raise ValueError(f"{min(both)!r} can enter as categories or as a number, but not both")
         return self
 
 

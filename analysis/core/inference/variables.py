@@ -13,12 +13,13 @@ from surveys.core.dataset import Dataset
 from surveys.core.errors import InputError
 from surveys.core.kinds import Kind, Storage
 from surveys.core.labels import shorten
-from surveys.core.question import Question, Role
+from surveys.core.question import IMPORTED, Question, Role
 from surveys.core.scores import score_of
 from surveys.core.scoring import Purpose, Scale
 
-# An ordered list of more numbers than a 0 to 10 rating has, such as ages, is a number.
-MOST_RATING_STEPS = 11
+# Codes and ratings are few, and start low. Any other list of numbers, such as ages, is a number.
+MOST_CODES = 12
+HIGHEST_FIRST_CODE = 9
 
 
 class Measure(StrEnum):
@@ -62,6 +63,12 @@ class Variable:
         if isinstance(self.source, Scale):
             return self.source.purpose is Purpose.BACKGROUND
         return self.source.role is Role.DEMOGRAPHIC
+
+    @property
+    def predicts_as_categories(self) -> bool:
+        """Imported background does too, since a file's 1, 2 and 3 may well stand for genders."""
+        is_imported = isinstance(self.source, Question) and self.source.origin == IMPORTED
+        return self.is_categorical or (is_imported and self.is_background and not self.is_numeric)
 
     def label_of(self, value: float) -> str:
         return self.labels.get(value) or written(value)
@@ -108,8 +115,10 @@ def _measure_of(question: Question) -> Measure:
     if not question.ordered:
         return Measure.CATEGORY
     spelt = (question.labels[code] == written(value) for code, value in question.points.items())
-    is_number = len(question.points) > MOST_RATING_STEPS and all(spelt)
-    return Measure.NUMBER if is_number and question.role is not Role.ITEM else Measure.ORDERED
+    values = set(question.points.values())
+    are_codes = len(values - {0}) <= MOST_CODES and min(values, default=0) <= HIGHEST_FIRST_CODE
+    is_number = all(spelt) and not are_codes and question.role is not Role.ITEM
+    return Measure.NUMBER if is_number else Measure.ORDERED
 
 
 def _looked_up(codes: np.ndarray, worth: Mapping[int, float]) -> np.ndarray:

@@ -13,6 +13,7 @@ class Command(AnalysisCommand):
         add("--step", action="append", required=True, metavar="COLS", help="may be repeated")
         add("--interaction", action="append", default=[], metavar="A:B", help="in a last step")
         add("--categorical", metavar="COLS", help="ordered answers to enter as categories")
+        add("--numeric", metavar="COLS", help="imported background codes to enter as numbers")
         add("--uncentred", action="store_true", help="multiply numbers as they are")
         super().add_arguments(parser)
 
@@ -28,5 +29,6 @@ class Command(AnalysisCommand):
             "steps": steps,
             "interactions": list(map(keys.pair, options["interaction"])),
             "categorical": keys.some(options["categorical"]),
+            "numeric": keys.some(options["numeric"]),
             "centred": not options["uncentred"],
         }

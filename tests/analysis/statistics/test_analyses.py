@@ -11,7 +11,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from analysis.core.evaluation import assign_folds
 from analysis.core.inference.analyses import analyse
 from analysis.core.inference.specification import Specification
-from surveys.core.question import Question
+from surveys.core.question import IMPORTED, Question
 from surveys.core.subgroups import read_subgroup
 from tests.analysis.statistics.trial import ITEMS, TRIAL, dataset_of, trial_columns
 from tests.experiment import options
@@ -68,6 +68,18 @@ def test_yes_is_the_class_that_is_modelled_wherever_it_stands():
     asked = Specification(method={"kind": "regression", "outcome": "again", "steps": [["E"]]})
     found = analyse(asked, dataset_of(PEOPLE | {"again": 3 - PEOPLE["again"]}, form))
     assert found.records == regress("again", ["E"]).records
+
+
+def test_imported_background_codes_are_categories_unless_asked_otherwise():
+    imported = [one.replace(origin=IMPORTED) for one in TRIAL.questions]
+    dataset = dataset_of(PEOPLE, TRIAL.replace(questions=imported))
+
+    def terms(**coding):
+        method = {"kind": "regression", "outcome": "risk", "steps": [["school", "e1"]], **coding}
+        return [one["term"] for one in analyse(Specification(method=method), dataset).records[1:]]
+
+    assert terms() == ["school=Secondary", "school=Degree", "e1"]
+    assert terms(numeric=["school"], categorical=["e1"])[:2] == ["school", "e1=2"]
 
 
 def test_a_unit_changes_b_and_nothing_else():
