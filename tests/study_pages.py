@@ -17,8 +17,8 @@ LISTS = ("excluded", "reviewed", "everyone")
 def study_pages(study, client):
     """Addresses by name. Each is visited once, and those that take only a POST are left out."""
     questionnaire = pooled_questionnaire(study)
-    items = [item.key for item in questionnaire.with_role(Role.ITEM)]
-    asked = Specification(method=Regression(outcome=items[0], steps=[items[1:3]]))
+    keys = [one.key for one in questionnaire.with_role(Role.ITEM, Role.QUESTION)]
+    asked = Specification(method=Regression(outcome=keys[0], steps=[keys[1:3]]))
     values = {
         "slug": study.slug,
         "key": questionnaire.with_role(Role.QUESTION)[0].key,

@@ -73,7 +73,7 @@ def _people(study: Study, floor: int) -> dict[str, Any]:
     return {
         "counts": sample["counts"],
         "period": sample["period"],
-        "background": result_of(study, Specification(method=Sample()), floor),
+        "described": result_of(study, Specification(method=Sample()), floor),
         "sample_figures": sample_figures(sample, floor),
         "flow": flow,
         "flow_figure": flow_chart(flow),

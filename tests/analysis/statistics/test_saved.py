@@ -129,7 +129,8 @@ def test_a_plan_can_change_until_a_real_person_starts_and_never_after(owner, own
     assert (kept.asked, kept.planned, later.planned) == (planned.asked, True, False)
 
     plan = owner_client.get(f"{PAGES}saved/plan/").text
-    assert "Step 3: E × frame. Only people for whom age is at least 20." in plan
+    assert "Step 3: E × frame. Entered as categories: gender and frame." in plan
+    assert "Only people for whom age is at least 20." in plan
     assert "The mean of e1, e2, e3" in plan
     assert "Later" not in plan
     command("analyses", "trial", "--delete", str(later.pk))
