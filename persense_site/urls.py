@@ -7,4 +7,5 @@ urlpatterns = [
     path("admin/", admin.site.urls),
 ]
 
+handler404 = "persense_site.errors.not_found"
 handler500 = "persense_site.errors.server_error"

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,8 @@ class TraitResult:
     band: tuple[float, float] | None
     rank: Rank | None
     has_norms: bool
+    # The percentiles of the band's ends, where there is a rank.
+    ranked_band: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -106,12 +109,16 @@ def trait_results(
         bundled = bundled_norm(questionnaire, trait) or Norm()
         local = Norm(**local_norms.get(trait.key, {}))
         if bundled.counts:
-            margin, rank = bundled.margin, bundled.rank(score)
+            margin, rank_of = bundled.margin, partial(bundled.rank)
         else:
             margin = bundled.margin if sample["simulated"] else local.margin or bundled.margin
-            rank = local.rank(score, among_them=_is_in(sample, response))
+            rank_of = partial(local.rank, among_them=_is_in(sample, response))
         band = (max(score - margin, low), min(score + margin, high)) if margin else None
-        results.append(TraitResult(trait, score, (low, high), band, rank, bool(bundled.counts)))
+        ranked_band = tuple(rank.percent for end in band or () if (rank := rank_of(end)))
+        has_norms = bool(bundled.counts)
+        results.append(
+            TraitResult(trait, score, (low, high), band, rank_of(score), has_norms, ranked_band)
+        )
     return results
 
 

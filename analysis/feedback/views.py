@@ -1,5 +1,6 @@
 """A participant's own results."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -27,14 +28,16 @@ def results(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
     sample = comparison_sample(study=response.study)
     traits = trait_results(response, questionnaire, sample)
     answers = answer_results(response, questionnaire, sample)
+    cards = [
+        _trait_card(questionnaire, one, place, sample["simulated"])
+        for place, one in enumerate(traits)
+    ]
     return show(
         "feedback/results.html",
         snapshot,
         simulated=sample["simulated"],
-        traits=[
-            _trait_card(questionnaire, one, place, sample["simulated"])
-            for place, one in enumerate(traits)
-        ],
+        traits=cards,
+        compares=any(card["compares"] for card in cards),
         normed=next((one.rank for one in traits if one.has_norms), None),
         unranked=any(one.rank is None for one in traits),
         banded=any(one.band for one in traits),
@@ -47,24 +50,22 @@ def results(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
 def _trait_card(
     questionnaire: Questionnaire, result: TraitResult, place: int, simulated: bool
 ) -> dict[str, Any]:
+    """The gauge and the sentence are drawn from one figure, so they lean the same way."""
     low, high = result.ends
-
-    def along(score: float) -> float:
-        return 100 * (score - low) / (high - low)
-
-    card: dict[str, Any] = {
-        "result": result,
-        "tone": tone_of_trait(result.trait.key, place),
-        "at": f"{along(result.score):.1f}%",
-        "band": [f"{along(end):.1f}%" for end in result.band or ()],
-    }
+    # A percentile among simulated people must not decide how a real person is described.
+    rank = result.rank if result.has_norms or not simulated else None
+    places: Sequence[float]
+    if rank:
+        places = rank.percent, *result.ranked_band
+    else:
+        places = [100 * (one - low) / (high - low) for one in (result.score, *(result.band or ()))]
+    at, *band = (f"{one:.1f}%" for one in places)
+    tone = tone_of_trait(result.trait.key, place)
+    card = {"result": result, "tone": tone, "at": at, "band": band, "compares": bool(rank)}
     if words := words_for(questionnaire, result.trait):
-        # A percentile among simulated people must not decide how a real person is described.
-        rank = result.rank if result.has_norms or not simulated else None
-        lean = (rank.percent if rank else along(result.score)) - 50
+        lean = places[0] - 50
         end = words.high if lean > 0 else words.low
-        reading = words.middle if abs(lean) < MIDDLE_REACH else end
-        card |= {"words": words, "reading": reading, "reading_compares": bool(rank)}
+        card |= {"words": words, "reading": words.middle if abs(lean) < MIDDLE_REACH else end}
     return card
 
 

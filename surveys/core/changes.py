@@ -111,6 +111,8 @@ def differences(before: Frozen, after: Frozen) -> list[Difference]:
 
 def _readable(part: Frozen, field: str) -> Any:
     value = getattr(part, field)
+    if field == "phrases":
+        return "\n".join(f"{phrase} → {wording}" for phrase, wording in value.items())
     if field == "options":
         return "\n".join(map(_option_line, value))
     if field == "show_if" and value:

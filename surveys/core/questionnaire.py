@@ -7,12 +7,13 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from surveys.core import references
 from surveys.core.codes import NUMBER_BYTES
 from surveys.core.formatting import ShownPicture, pictures_in
 from surveys.core.frozen import Frozen, unchecked
+from surveys.core.phrases import wording_problem
 from surveys.core.piping import piped_keys
 from surveys.core.question import PURPOSES, ROLE_FOR, ROLES_OF, Option, Question, Role
 from surveys.core.scoring import Purpose, Scale, Scoring, Variable
@@ -34,6 +35,8 @@ class Questionnaire(Frozen):
     shuffle_options: bool = False
     # Its wording is Markdown, and may pipe in answers. Otherwise it is shown as typed.
     markdown: bool = False
+    # Its own words for buttons, errors and notices, by their English: see surveys.core.phrases.
+    phrases: Annotated[dict[str, str], Field(max_length=1000)] = {}
     # With sections, these decide instructions and shuffling instead of the settings for items.
     sections: Annotated[tuple[Section, ...], Field(max_length=MAX_SECTIONS)] = ()
     randomisers: Annotated[tuple[Randomiser, ...], Field(max_length=200)] = ()
@@ -195,6 +198,14 @@ class Questionnaire(Frozen):
 
     def as_stored(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_defaults=True, exclude={"scoring"})
+
+    @field_validator("phrases")
+    @classmethod
+    def check_phrases(cls, phrases: dict[str, str]) -> dict[str, str]:
+        for phrase, wording in phrases.items():
+            if problem := wording_problem(phrase, wording):
+                raise ValueError(f"the wording of “{phrase}” cannot be used. {problem.rstrip('.')}")
+        return dict(sorted(phrases.items()))
 
     @model_validator(mode="after")
     def check_references(self) -> Self:

@@ -10,12 +10,30 @@ from surveys.core.numbered_labels import NUMBERED_LABEL
 from surveys.core.question import IMPORTED, Option, Question
 from surveys.core.scoring import OptionPoints, Step
 
-DECLINES = re.compile(
-    r"(i )?((would )?(prefer|rather) not( to)? (say|answer|disclose)|decline to (answer|say))\.?"
+# In English, and then in each language that participants' pages come in.
+DECLINING = (
+    r"(i )?((would )?(prefer|rather) not( to)? (say|answer|disclose)|decline to (answer|say))",
+    r"(ich )?möchte (ich )?(lieber )?(nicht (sagen|(be)?antworten|angeben)|keine angaben? machen)",
+    r"(lieber )?keine angaben?",
+    r"pref(iero|erir[ií]a) no (decir|contestar|responder)(lo)?",
+    r"(je )?(préfère ne pas|ne (souhaite|veux) pas) (répondre|(le )?(dire|préciser))",
+    r"(eu )?prefiro não (dizer|responder|informar|declarar)",
+    r"(答え|回答し|言い)(たくない|たくありません)|(答え|回答し)ない",
+    r"我?不(愿意?|願意?|想|方?便)(透露|回答|说|說)|拒[绝絕]回答",
 )
+NOT_KNOWING = (
+    r"(i )?(do not|don't) know",
+    r"(ich )?wei(ß|ss) (ich |es )?nicht",
+    r"no (lo )?sé|no sabe",
+    r"(je )?ne sais pas|ne sait pas",
+    r"(eu )?não sei|não sabe",
+    r"(わ|分)か(らない|りません)",
+    r"我?不知道",
+)
+DECLINES = re.compile(f"({'|'.join(DECLINING)})[.。]?")
 # Off the scale, but a real option where the others have no order.
-OFF_SCALE = re.compile(r"(i )?(do not|don't) know|not applicable|does not apply|no answer")
-RATED_VERB = re.compile(r"\b(appl(?=[yi])|know)")
+OFF_SCALE = re.compile("|".join([*NOT_KNOWING, "not applicable|does not apply|no answer"]))
+RATED_VERB = re.compile(r"\b(appl(?=[yi])|know|weiss|sé|sabe|sai[st]|sei)|わか|分か|知道")
 
 
 def declines(label: str) -> bool:

@@ -115,6 +115,17 @@ def change_wording(
 
 
 @transaction.atomic
+def reword_phrases(*, study: Study, changes: Mapping[str, str], user: User | None) -> None:
+    """An empty wording gives a phrase back its usual one."""
+    state = _open(study)
+    phrases = {
+        key: text for key, text in {**state.questionnaire.phrases, **changes}.items() if text
+    }
+    edited = editing.changed(state.questionnaire, phrases=phrases)
+    _save(study, state, edited, user, "reworded buttons or messages")
+
+
+@transaction.atomic
 def replace_questionnaire(
     *, study: Study, questionnaire: Questionnaire, seen: str, user: User | None
 ) -> bool:

@@ -11,6 +11,7 @@ urlpatterns = [
     study_page(
         "questionnaire/pictures/", "surveys.editor.picture_views.pictures", "editor_pictures"
     ),
+    study_page("questionnaire/phrases/", "surveys.editor.phrase_views.phrases", "editor_phrases"),
     study_page("questionnaire/file/", f"{DRAFT_VIEWS}.as_file", "editor_file"),
     study_page("questionnaire/versions/", f"{DRAFT_VIEWS}.review", "editor_review"),
     study_page("questionnaire/qualtrics/", "surveys.editor.note_views.notes", "editor_notes"),

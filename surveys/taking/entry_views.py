@@ -5,13 +5,12 @@ from uuid import UUID, uuid4
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
-from django.utils import translation
 from django.utils.crypto import constant_time_compare
 
 from surveys.core.errors import InputError
 from surveys.core.panels import Arrival, MissingId, Outcome, Panel
 from surveys.core.values import Value
-from surveys.models import Identity, Response, Study, Version, WithdrawnId
+from surveys.models import Identity, Response, Version, WithdrawnId
 from surveys.studies.queries import current_scoring
 from surveys.taking import cookies, limited
 from surveys.taking.admission import Refusal, entry_refusal
@@ -20,6 +19,7 @@ from surveys.taking.closing import exit_for
 from surveys.taking.entry import link_parameters, start_response, tokens_of_ticket
 from surveys.taking.rendering import READ_AND_WRITE, notice, public_view, render_html
 from surveys.taking.snapshots import ResponseSnapshot, find_response, layout_of
+from surveys.web.languages import in_language, in_language_of
 from surveys.web.throttle import Throttle, client_address
 
 # The limits are high because a whole lecture hall may share one IP address.
@@ -31,8 +31,10 @@ id_lookup_throttle = Throttle(limit=2 * entry_throttle.limit, seconds=60)
 def enter(request: HttpRequest, slug: str) -> HttpResponse:
     published = Version.objects.filter(study__slug=slug, published_at__isnull=False)
     if not (version := published.select_related("study").defer("definition").last()):
-        get_object_or_404(Study, slug=slug)
-        return notice(Refusal.NOT_OPEN, status=403)
+        draft = get_object_or_404(Version, study__slug=slug, number=1)
+        # Nothing of a draft but its language is shown.
+        with in_language(draft.questionnaire.language, {}):
+            return notice(Refusal.NOT_OPEN, status=403)
     return EntryRequest(request, version).respond()
 
 
@@ -60,7 +62,7 @@ class EntryRequest:
         self.result = request.GET.get("result", "")
 
     def respond(self) -> HttpResponse:
-        with translation.override(self.questionnaire.language.lower()):
+        with in_language_of(self.questionnaire):
             try:
                 if self.is_test:
                     self.forced = forced_conditions(self.layout, self.request.GET.dict())

@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 
-from django.utils import translation
-
 from surveys.core.kinds import Storage
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.route import Route, VersionLayout
 from surveys.core.values import Value
 from surveys.taking.markup import sheet_html
 from surveys.taking.sheet import Sheet
+from surveys.web.languages import in_language_of
 
 
 def preview_route(
@@ -34,5 +33,5 @@ def preview_route(
 
 def preview_html(route: Route, page: int) -> str:
     """A whole document for one of `route.shown`. It saves nothing, and has no buttons."""
-    with translation.override(route.layout.questionnaire.language.lower()):
+    with in_language_of(route.layout.questionnaire):
         return sheet_html(Sheet(route, page), is_preview=True)

@@ -9,13 +9,14 @@ from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotAllowed
 from django.template.loader import render_to_string
-from django.utils import translation
+from django.utils.translation import get_language
 from django.views.decorators.csrf import csrf_exempt
 
 from surveys.core.questionnaire import Questionnaire
 from surveys.taking import cookies
 from surveys.taking.answering import WriteConflict
 from surveys.taking.snapshots import ResponseSnapshot, find_response
+from surveys.web.languages import in_browsers_language, in_language_of
 
 View = Callable[..., HttpResponse]
 READ = ("GET", "HEAD")
@@ -31,7 +32,8 @@ def public_view(methods: tuple[str, ...]) -> Callable[[View], View]:
                 return HttpResponseNotAllowed(methods)
             size = request.META.get("CONTENT_LENGTH", "")
             if size.isdecimal() and int(size) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
-                return notice("too_large", status=413)
+                with in_browsers_language(request):
+                    return notice("too_large", status=413)
             return view(request, **kwargs)
 
         return login_not_required(csrf_exempt(checked))
@@ -50,7 +52,7 @@ def private_view(
         def found(request: HttpRequest, token: UUID, **kwargs: Any) -> HttpResponse:
             while snapshot := find_response(token):
                 questionnaire = snapshot.layout.questionnaire
-                with translation.override(questionnaire.language.lower()):
+                with in_language_of(questionnaire):
                     if cookies.was_cleared(request, token):
                         return notice(
                             "computer_cleared", questionnaire, status=403, slug=snapshot.slug
@@ -69,7 +71,7 @@ def private_view(
 
 
 def render_html(template: str, questionnaire: Questionnaire | None, **context: Any) -> str:
-    language = questionnaire.language if questionnaire else settings.LANGUAGE_CODE
+    language = questionnaire.language if questionnaire else str(get_language())
     direction = "rtl" if language.split("-")[0].lower() in RIGHT_TO_LEFT else "ltr"
     context |= {"questionnaire": questionnaire, "language": language, "direction": direction}
     return render_to_string(template, context)

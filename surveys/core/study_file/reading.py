@@ -15,6 +15,7 @@ from surveys.core.frozen import explain, first_repeated
 from surveys.core.history import History
 from surveys.core.instruments import load_inventory
 from surveys.core.kinds import Kind
+from surveys.core.phrases import require_known
 from surveys.core.question import TICK_OPTIONS
 from surveys.core.questionnaire import (
     MAX_QUESTIONS,
@@ -36,7 +37,7 @@ from surveys.core.study_file.shape import (
 )
 
 MAX_BYTES = 2_000_000
-SETTINGS = (*WORDING, "inventory", "markdown")
+SETTINGS = (*WORDING, "inventory", "markdown", "phrases")
 QUESTION_HEADER = re.compile(r"\s*\[\[\s*questions\s*\]\]")
 
 
@@ -68,6 +69,7 @@ def read_questionnaire(text: str, history: History | None = None) -> Questionnai
             sections=reader.read_sections(),
             randomisers=tuple(reader.lists.randomisers),
         )
+        require_known(asked.phrases)
         scoring = read_scoring(asked, reader.lists, reader.traits, reader.keying)
         questionnaire = asked.with_scoring(scoring)
     except ValidationError as error:

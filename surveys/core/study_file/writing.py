@@ -30,6 +30,7 @@ def write_questionnaire(questionnaire: Questionnaire, history: History | None = 
     first_scales = scoring.first_scales()
     document = questionnaire.model_dump(include={*WORDING, "inventory"}, exclude_none=True)
     document |= {"markdown": True} if questionnaire.markdown else {}
+    document |= {"phrases": questionnaire.phrases} if questionnaire.phrases else {}
     by_key = {question.key: question for question in questionnaire.questions}
     written = {key: _options(question, history, by_key) for key, question in by_key.items()}
     uses = Counter(repr(options) for options in written.values() if options)

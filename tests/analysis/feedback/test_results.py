@@ -23,6 +23,8 @@ from tests.support import shared
 from tests.surveys.taking.small import SMALL, USUAL, change, response_of, small_study
 from tests.taking import take_survey
 
+GAUGE = r'class="band" x1="([\d.]+)%" x2="([\d.]+)%".*<circle cx="([\d.]+)%"'
+
 
 def words(page):
     return " ".join(re.sub(r"<[^>]+>", " ", page.html).split())
@@ -49,6 +51,20 @@ def markers_results(questionnaire):
     answers = {one.key: extravert.get(keys_of(questionnaire)[one.key], 3) for one in items}
     text = words(take_survey("/s/m/", Client(), **answers).page)
     return text[text.index("Extraversion") : text.index("Agreeableness")], text
+
+
+def test_the_gauge_leans_the_way_that_its_sentence_does(db):
+    """An Agreeableness of 3.2 is above the scale's middle, and lower than most people's."""
+    form = load_template("persense-markers")
+    create_study(slug="m", questionnaire=form, state=Study.State.OPEN)
+    answers = {one.key: 3 for one in form.with_role("item")}
+    answers[next(key for key in answers if keys_of(form)[key] == ("A", False))] = 5
+    html = take_survey("/s/m/", Client(), **answers).page.html
+    card = html[html.index("Agreeableness") : html.index("Neuroticism")]
+    low, high, dot = map(float, re.search(GAUGE, card, re.S).groups())
+    assert ">3.2<" in card
+    assert "stand your ground" in card
+    assert low < dot < high < 50
 
 
 def test_a_marker_score_is_explained_and_set_against_the_named_sample(db):
