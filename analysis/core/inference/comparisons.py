@@ -26,7 +26,7 @@ from analysis.core.inference.results import (
 )
 from analysis.core.inference.screening import odd_value_warnings
 from analysis.core.inference.specification import Comparison
-from analysis.core.inference.variables import Variables
+from analysis.core.inference.variables import Variable, Variables
 from surveys.core import charts
 from surveys.core.errors import InputError
 from surveys.core.labels import shorten
@@ -62,11 +62,11 @@ def compare(asked: Comparison, variables: Variables, floor: int) -> Result:
     used = np.isin(values[factor.key], levels[counts >= fewest])
     y, member = values[outcome.key][used], values[factor.key][used]
     warnings = odd_value_warnings(outcome, y, floor)
-    if small := [shorten(factor.label_of(at)) for at in levels[counts < fewest].tolist()]:
+    if small := [_name_of(factor, at) for at in levels[counts < fewest].tolist()]:
         warnings.append(f"Groups of fewer than {fewest} people are left out: {listed(small)}.")
     measured = Part(outcome, event_of(outcome, y))
     levels = levels[counts >= fewest]
-    names = [shorten(factor.label_of(level)) for level in levels.tolist()]
+    names = [_name_of(factor, level) for level in levels.tolist()]
     groups = [measured.at(y[member == level]) for level in levels]
     if is_share := measured.level is not None:
         table = np.array([[one.sum(), len(one) - one.sum()] for one in groups])
@@ -114,6 +114,12 @@ def holm(p: list[float]) -> list[float]:
     order = np.argsort(p)
     adjusted = np.maximum.accumulate(np.array(p)[order] * np.arange(len(p), 0, -1))
     return np.minimum(adjusted, 1)[np.argsort(order)].tolist()
+
+
+def _name_of(factor: Variable, level: float) -> str:
+    """A bare code says little, and "2 − 1" would read as a sum."""
+    label = shorten(factor.label_of(level))
+    return f"{title_of(factor)} {label}" if label.isdecimal() else label
 
 
 def _of_means(first: np.ndarray, second: np.ndarray) -> Contrast:

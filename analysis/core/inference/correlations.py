@@ -104,6 +104,10 @@ def pair_records(chosen: list[Variable], found: Pearson) -> list[Record]:
 
 
 def correlate_variables(chosen: list[Variable], floor: int = 0) -> Pearson:
+    for one in chosen:
+        # A correlation with it would tell the mean of those few people.
+        if one.is_categorical and any(0 < (one.values == at).sum() < floor for at in one.labels):
+            raise InputError(f"Fewer than {floor} people gave one of the answers to {one.key!r}.")
     return pearson(np.column_stack([one.values for one in chosen]), floor)
 
 

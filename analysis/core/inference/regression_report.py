@@ -180,12 +180,15 @@ def _coefficients_table(
     ordered = [one for one in numbers if one.measure is Measure.ORDERED and not one.is_categorical]
     if ordered:
         notes.append(f"Ordered answers count as their points: {listed(map(title_of, ordered))}.")
-    if any(key not in design.levels for pair in asked.interactions for key in pair):
-        notes.append(
-            "Numbers are centred in products, so a main effect holds at its moderator’s mean."
-            if asked.centred
-            else "Products are not centred, so a main effect holds where its moderator is 0."
-        )
+    if asked.interactions:
+        origin = "at its mean" if asked.centred else "at 0"
+        places = {
+            "in its reference category" if key in design.levels else origin
+            for pair in asked.interactions
+            for key in pair
+        }
+        where = " or ".join(sorted(places))
+        notes.append(f"In the last step, a main effect holds with its moderator {where}.")
     columns = ["Predictor", *_estimate_columns(design), "β", "p"]
     return Table(f"Coefficients for {_predicted(design)}", columns, rows, " ".join(notes))
 

@@ -167,6 +167,8 @@ def test_a_floor_hides_single_answers_and_small_groups():
     compared = run("comparison", few, floor=10, outcome="risk", groups="gender")
     assert (compared.n, len(compared.records)) == (196, 1)
     assert min(dot[2] for dot in run("scatter", floor=10, x="e1", y="e2").charts[0].rows) >= 10
+    rare = PEOPLE | {"again": np.array([2] + [1] * 199)}
+    assert "Fewer than 10" in run("scatter", rare, floor=10, x="again", y="age").obstacle
     for subgroup in ("age > 200", "age < 200"):
         assert "fewer than 10" in run("sample", few, subgroup, floor=10).obstacle
 
