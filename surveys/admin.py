@@ -15,6 +15,9 @@ from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from surveys.accounts.services import set_password_url
+from surveys.core.codes import number_at, written
+from surveys.core.plain import plainly
+from surveys.core.question import Role
 from surveys.core.study_file import write_questionnaire
 from surveys.models import AuditEvent, Membership, Response, Study, Version
 from surveys.studies.queries import current_scoring
@@ -100,12 +103,18 @@ class ResponseAdmin(ReadOnlyAdmin):
 
     @admin.display(description=_("Answers"))
     def decoded_answers(self, response: Response) -> str:
-        questions = response.version.questionnaire.questions
+        version, answers = response.version.questionnaire, bytes(response.answers)
         texts = dict(response.texts.filter(number=0).values_list("question_key", "text"))
-        rows = (
-            (question.key, question.text, question.labels.get(code) or texts.get(question.key, "–"))
-            for question, code in zip(questions, bytes(response.answers), strict=False)
-        )
+        rows = []
+        for at, (question, code) in enumerate(
+            zip(plainly(version).questions, answers, strict=False)
+        ):
+            number = number_at(answers, version.number_offsets, at) if question.is_number else None
+            answer = question.labels.get(code) or texts.get(question.key, "–")
+            if question.role is not Role.DISPLAY:
+                rows.append(
+                    (question.key, question.text, answer if number is None else written(number))
+                )
         row = '<tr><th scope="row">{}</th><td>{}</td><td>{}</td></tr>'
         return format_html("<table>{}</table>", format_html_join("", row, rows))
 

@@ -1,14 +1,15 @@
 """The replication bundle's format: a zip of readable tables, and the exact rows behind them."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AwareDatetime, ConfigDict, Field, model_validator
 
+from analysis.core.fusion.groups import MAX_NAME_LENGTH
 from analysis.core.inference.specification import MAX_SAVED, Specification
 from surveys.core.careless.rules import Rules
 from surveys.core.codes import NUMBER_BYTES
-from surveys.core.frozen import Code, Frozen, Key
+from surveys.core.frozen import Code, Frozen, Key, first_repeated
 from surveys.core.limits import MAX_COLUMNS, MAX_PICTURES
 from surveys.core.questionnaire import MAX_QUESTIONS, Questionnaire
 from surveys.core.scoring import Scoring
@@ -24,8 +25,8 @@ TriedMerge = tuple[Key, Annotated[str, Field(max_length=1100, pattern=r"^[0-9]+(
 
 
 class StoredGroup(Frozen):
-    name: PlainText
-    codes: tuple[Code, ...]
+    name: Annotated[PlainText, Field(max_length=MAX_NAME_LENGTH)]
+    codes: Annotated[tuple[Code, ...], Field(min_length=1)]
 
 
 class StoredFusion(Frozen):
@@ -34,6 +35,12 @@ class StoredFusion(Frozen):
     reason: PlainText
     basis: Literal["before_answers", "simulated", "after_answers", "declared", "withdrawn"]
     created_at: AwareDatetime
+
+    @model_validator(mode="after")
+    def check_groups(self) -> Self:
+        if code := first_repeated(code for group in self.groups for code in group.codes):
+            raise ValueError(f"the option {code} is in two groups")
+        return self
 
 
 class StoredScoring(Frozen):
@@ -123,6 +130,7 @@ class StoredResponse(Frozen):
     pages_done: Annotated[int, Field(ge=0, lt=2**15)]
     started_at: AwareDatetime | None
     finished_at: AwareDatetime | None
+    bot_signs: Annotated[int, Field(ge=0, lt=2**15)] = 0
     included: bool
     review: Literal["", "include", "exclude"]
     # Free text about a person, so it is never written. Bundles of 0.1.0 have it.

@@ -15,9 +15,6 @@ from django.utils import timezone
 from pydantic import ValidationError
 
 from analysis.core import bundle
-from analysis.core.fusion.groups import checked_groups
-from analysis.core.prediction.targets import Group
-from analysis.fusion.queries import question_named
 from surveys.core.codes import NUMBER_GIVEN, UNANSWERED, number_at
 from surveys.core.errors import InputError
 from surveys.core.limits import MAX_PICTURES_BYTES, MAX_ROW_BYTES, MAX_ROWS, MEGABYTE, check_shape
@@ -204,8 +201,8 @@ def _store(
         exclude_simulated(study)
 
     for fusion in manifest.fusions:
-        groups = [Group(group.name, group.codes) for group in fusion.groups]
-        checked_groups(question_named(study, fusion.question_key), groups)
+        # Its question or options may since have left the draft, or be scored in another way.
+        # That is no damage: as in the study that it came from, the rest of it applies.
         study.fusions.create(**fusion.model_dump(mode="json"))
     for analysis in manifest.analyses:
         study.analyses.create(**analysis.model_dump(mode="json"))

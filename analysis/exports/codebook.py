@@ -1,7 +1,6 @@
 """The codebook, which says what each exported column and code means."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -39,7 +38,7 @@ SCHEMA = pa.schema(
 
 def codebook_table(study: Study, choices: Choices) -> Table:
     """A row for each option, and one for each column that holds numbers or texts."""
-    columns = answer_columns(study, replace(choices, texts=True))
+    columns = answer_columns(study, choices)
     variables = variable_names([*FIXED_COLUMNS, *(column.name for column in columns)])
     rows, scoring = [], current_scoring(study)
     # Each question is described as in the last version that had it.

@@ -1,9 +1,14 @@
 """What happened in a study, as opposed to what its settings allow. The report's methods use it."""
 
+from typing import Any
+
 from analysis.quality.screening import rules_of
 from surveys.core.careless.reasons import describe_rules
+from surveys.core.kinds import Kind
+from surveys.core.paging import options_are_shuffled
+from surveys.core.plain import plainly
 from surveys.core.questionnaire import Questionnaire, Role
-from surveys.models import Study
+from surveys.models import Response, Study
 from surveys.studies import responses
 
 
@@ -11,6 +16,35 @@ def versions_pooled(study: Study) -> int:
     """How many different sets of questions the analysed people answered."""
     answered = study.versions.filter(pk__in=responses.included(study).values("version"))
     return len({_as_asked(version.questionnaire) for version in answered})
+
+
+def randomisation(study: Study) -> dict[str, Any]:
+    """What chance decided for the analysed people who saw our pages."""
+    surveyed = responses.included(study).exclude(source=Response.Source.IMPORTED)
+    versions = [
+        one.questionnaire for one in study.versions.filter(pk__in=surveyed.values("version"))
+    ]
+    assignments = {
+        question.key: question
+        for version in versions
+        for question in plainly(version).questions
+        if question.kind is Kind.ASSIGNMENT
+    }
+    sections = [section for version in versions for section in version.sections]
+    randomisers = [randomiser for version in versions for randomiser in version.randomisers]
+    return {
+        "assignments": list(assignments.values()),
+        "sections": bool(randomisers),
+        "item_order": any(not one.sections and one.shuffle_items for one in versions),
+        "questions": any(section.shuffle for section in sections)
+        or any(group.shuffle for one in versions for group in one.groups),
+        "subsets": any(one.subset for one in sections) or any(one.subset for one in randomisers),
+        "options": any(
+            question.kind is Kind.CHOICE and options_are_shuffled(version, question)
+            for version in versions
+            for question in version.questions
+        ),
+    }
 
 
 def rules_in_effect(study: Study, questionnaire: Questionnaire) -> list[str]:
@@ -23,6 +57,11 @@ def rules_in_effect(study: Study, questionnaire: Questionnaire) -> list[str]:
 
 def _as_asked(questionnaire: Questionnaire) -> tuple[object, ...]:
     return tuple(
-        (question.key, question.text, tuple(question.labels.items()), question.show_if)
+        (
+            question.key,
+            questionnaire.full_text(question),
+            tuple(question.labels.items()),
+            question.show_if,
+        )
         for question in questionnaire.questions
     )

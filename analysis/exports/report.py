@@ -24,7 +24,7 @@ from analysis.core.prediction.targets import MIN_PEOPLE
 from analysis.core.prediction.verdicts import ALPHA
 from analysis.dashboard.charts import sample_figures
 from analysis.dashboard.queries import summarise_sample
-from analysis.exports.conduct import rules_in_effect, versions_pooled
+from analysis.exports.conduct import randomisation, rules_in_effect, versions_pooled
 from analysis.exports.services import Download
 from analysis.fusion.queries import fusion_records
 from analysis.jobs import summaries
@@ -120,6 +120,7 @@ def _design(study: Study) -> dict[str, Any]:
         "asked": {role.value: len(questionnaire.with_role(role)) for role in Role},
         "background": background_names(questionnaire),
         "has_overlap": any(map(overlap.of, questionnaire.with_role(Role.QUESTION))),
+        "randomised": randomisation(study),
         "versions": versions_pooled(study),
         "rules": rules_in_effect(study, questionnaire),
         "rescoring": rescoring_since_answers(study, questionnaire.positions),

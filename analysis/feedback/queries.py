@@ -16,6 +16,7 @@ from analysis.prediction.guesses import held_out_guesses
 from surveys.core.codes import MAX_CODE
 from surveys.core.dataset import read_answers
 from surveys.core.norms import SMALLEST_SAMPLE, Norm, Rank, bundled_norm
+from surveys.core.plain import plainly
 from surveys.core.questionnaire import Question, Questionnaire
 from surveys.core.scores import keyed_points, score_of
 from surveys.core.scoring import Scale
@@ -133,7 +134,8 @@ def answer_results(
     guesses = {} if would_mislead else held_out_guesses(response)
     merges = current_merges(response.study) if guesses else {}
     counted, results = _is_in(sample, response), []
-    for question, code in zip(questionnaire.questions, bytes(response.answers), strict=False):
+    asked = plainly(questionnaire).questions
+    for question, code in zip(asked, bytes(response.answers), strict=False):
         others = dict(sample["answers"].get(question.key, ()))
         if question.sensitive or code not in others:
             continue

@@ -14,18 +14,23 @@ from surveys.core.careless.catalogue import COLUMNS
 from surveys.core.careless.reasons import REASONS, broken_rules, in_words, raised_flags
 from surveys.core.careless.rules import Rules
 from surveys.core.codes import unpack_seconds
+from surveys.core.dataset import read_answers
 from surveys.core.paging import shown_order
+from surveys.core.plain import plainly
 from surveys.core.questionnaire import Question, Questionnaire, Role
 from surveys.models import Response, Study
 from surveys.studies import responses
 
 INDEX_DTYPE = "<f4"
+RATED = (Role.ITEM, Role.ATTENTION, Role.REPEAT)
 
 
 @dataclass(frozen=True)
 class Person:
     response: Response
+    # Their version as it was published, and in plain words.
     questionnaire: Questionnaire
+    plain: Questionnaire
     rules: Rules
     # Empty until a worker has assessed this person.
     indices: dict[str, float]
@@ -52,12 +57,15 @@ class Person:
 
     def ratings(self) -> list[tuple[Question, int]]:
         """The items and their checks, with the code of each answer, in the order shown."""
-        questions, answers = self.questionnaire.questions, bytes(self.response.answers)
+        questions, answers = self.plain.questions, bytes(self.response.answers)
+        stored = [answers], [bytes(self.response.not_shown)]
+        person = read_answers(self.questionnaire, np.array([self.response.pk]), *stored)
+        was_shown = person.shown_in(questions)[0]
         order: Sequence[int] = range(len(questions))
         if self.response.source != Response.Source.IMPORTED:
             order = shown_order(self.questionnaire, self.response.order_seed)
-        shown = (Role.ITEM, Role.ATTENTION, Role.REPEAT)
-        return [(questions[at], answers[at]) for at in order if questions[at].role in shown]
+        rated = (at for at in order if was_shown[at] and questions[at].role in RATED)
+        return [(questions[at], answers[at]) for at in rated]
 
 
 def listed_ids(study: Study, name: str, *, assessed: bool = True) -> QuerySet:
@@ -94,11 +102,13 @@ def load_people(study: Study, ids: Sequence[int], screening: Screening | None) -
     )
     indices = {pk: _unpack(names, packed) for pk, names, packed in stored}
     versions, rules = study.versions.in_bulk(), rules_of(study)
+    plain = {pk: plainly(version.questionnaire) for pk, version in versions.items()}
     typical = screening.typical_seconds if screening else {}
     return [
         Person(
             found[pk],
             versions[found[pk].version_id].questionnaire,
+            plain[found[pk].version_id],
             rules,
             indices.get(pk, {}),
             typical.get(str(found[pk].version_id), []),

@@ -13,11 +13,13 @@ from analysis.core.text.labels import Label
 from analysis.models.text import TextModel
 from analysis.prediction.data import load_training_data
 from surveys.core.errors import InputError
+from surveys.core.kinds import Kind
 from surveys.core.questionnaire import Questionnaire, Role
 from surveys.core.scores import scale_scores
 from surveys.core.scoring import Scale
 from surveys.models import Study, TextSample
 from surveys.studies import responses
+from surveys.studies.queries import pooled_questionnaire
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,11 @@ def load_training_set(model: TextModel) -> TrainingSet:
 
 
 def writing_samples(study: Study) -> QuerySet[TextSample]:
-    return TextSample.objects.filter(response__in=responses.included(study)).exclude(text="")
+    """A short text or a link parameter is no sample of how someone writes."""
+    texts = pooled_questionnaire(study).with_role(Role.TEXT)
+    others = [question.key for question in texts if question.kind is not Kind.LONG_TEXT]
+    written = TextSample.objects.filter(response__in=responses.included(study)).exclude(text="")
+    return written.exclude(question_key__in=others)
 
 
 def scored_traits(questionnaire: Questionnaire) -> list[Scale]:

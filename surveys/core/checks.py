@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from surveys.core.plain import plain_text
 from surveys.core.questionnaire import Question, Questionnaire, Role
 
 # A slip is one failed check. One alone never excludes a person.
@@ -27,6 +28,8 @@ def run_checks(questionnaire: Questionnaire, answers: bytes) -> list[Check]:
         code = answers[questionnaire.positions[question.key]]
         first = answers[questionnaire.positions[question.repeats or question.key]]
         if check := judge(question, code, first):
+            if check.reason:
+                check = replace(check, reason=plain_text(check.reason, questionnaire.markdown))
             checks.append(check)
     return checks
 

@@ -16,7 +16,7 @@ from surveys.core.codes import (
 )
 from surveys.core.flow import Flow
 from surveys.core.questionnaire import Question, Questionnaire, Role
-from surveys.core.shuffling import shuffle_tree
+from surveys.core.shuffling import shuffle_key, shuffle_tree
 
 
 @dataclass(frozen=True)
@@ -140,6 +140,19 @@ def _conditions_met(version: Questionnaire, stored: np.ndarray) -> np.ndarray:
         row[list(Flow(version, tree, None, stored[example].tobytes(), {}).hidden)] = False
     # A file from another tool may hold an answer although its condition is not met.
     return np.asarray(met[pattern] | (stored[:, : len(version.questions)] != UNANSWERED))
+
+
+def comparable(
+    version: Questionnaire, codes: np.ndarray, numbers: dict[str, np.ndarray], keys: list[str]
+) -> np.ndarray:
+    """These keys' codes, with each number hashed to one, so that it tells rows apart."""
+    codes = codes.take([version.positions[key] for key in keys], axis=1)
+    for place, key in enumerate(keys):
+        if key in numbers:
+            given = ~np.isnan(numbers[key])
+            bits = (numbers[key][given] + 0.0).view(np.uint64)
+            codes[given, place] = shuffle_key(bits ^ (bits >> 32), 0) % MAX_CODE + 1
+    return codes
 
 
 def without_missing_codes(codes: np.ndarray, questions: Sequence[Question]) -> np.ndarray:

@@ -13,6 +13,7 @@ from surveys.core import references
 from surveys.core.codes import NUMBER_BYTES
 from surveys.core.formatting import ShownPicture, pictures_in
 from surveys.core.frozen import Frozen, unchecked
+from surveys.core.kinds import Kind
 from surveys.core.phrases import wording_problem
 from surveys.core.piping import piped_keys
 from surveys.core.question import PURPOSES, ROLE_FOR, ROLES_OF, Option, Question, Role
@@ -185,7 +186,8 @@ class Questionnaire(Frozen):
     def compared_questions(self) -> list[Question]:
         """Those on which participants see how others answered. An outcome scale's stay private."""
         in_scales = self.scoring.first_scales()
-        return [one for one in self.with_role(Role.QUESTION) if one.key not in in_scales]
+        choices = (one for one in self.with_role(Role.QUESTION) if one.kind is Kind.CHOICE)
+        return [one for one in choices if one.key not in in_scales]
 
     def items_of(self, scale: Scale) -> list[Question]:
         """In the questionnaire's order."""

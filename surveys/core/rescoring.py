@@ -8,8 +8,9 @@ from pydantic import ValidationError
 
 from surveys.core.errors import InputError
 from surveys.core.frozen import explain
+from surveys.core.question import ROLE_FOR, ROLES_OF, Role
 from surveys.core.questionnaire import PURPOSES, Question, Questionnaire, as_read
-from surveys.core.scoring import AS_ASKED, OptionPoints, Scale, Scoring, Variable
+from surveys.core.scoring import AS_ASKED, OptionPoints, Purpose, Scale, Scoring, Variable
 from surveys.core.steps import match_steps, refit
 
 
@@ -164,7 +165,9 @@ def check_scoring(questionnaire: Questionnaire) -> None:
         question, variable, scale = questionnaire[key], scoring.variable(key), scale_of.get(key)
         if question.role not in PURPOSES:
             place = f"Take it out of the scale {scale.key!r}." if scale else "It has no scoring."
-            raise InputError(f"{key!r} is a check or free text, so it cannot be scored. {place}")
+            what = "is only recorded" if question.role is Role.RECORD else "is a check or free text"
+            raise InputError(f"{key!r} {what}, so it cannot be scored. {place}")
+        _check_kind(question, variable, scale)
         loose = [label for code, label in question.labels.items() if code not in variable.points]
         if scale and loose:
             low, high = scale.ends
@@ -172,8 +175,21 @@ def check_scoring(questionnaire: Questionnaire) -> None:
                 f"The option “{loose[0]}” of {key!r} is not a step of the scale {scale.key!r} "
                 f"({low:g} to {high:g}). Count it as no answer, or take the item out of the scale."
             )
-        if not as_read(question, variable).substantive_options:
+        if not (question.is_number or as_read(question, variable).substantive_options):
             raise InputError(f"{key!r} needs an option that counts as an answer.")
+
+
+def _check_kind(question: Question, variable: Variable, scale: Scale | None) -> None:
+    roles = ROLES_OF[question.kind]
+    what = "a number" if question.is_number else "set by the survey"
+    if Role.ITEM not in roles and (scale or variable.purpose is Purpose.PREDICTOR):
+        raise InputError(
+            f"{question.key!r} is {what}, so it cannot be a scale's item or a predictor."
+        )
+    if variable.purpose and ROLE_FOR[variable.purpose] not in roles:
+        raise InputError(f"{question.key!r} is {what}, so it cannot be an outcome.")
+    if question.is_number and any(worth is not None for worth in variable.points.values()):
+        raise InputError(f"{question.key!r} is a number, so its options count as no answer.")
 
 
 def check_comparable(

@@ -54,23 +54,23 @@ class SimulatedFlow(Flow):
             self.settled_groups.add(group.key)
             self._settle_group(group)
         if question.kind is Kind.ASSIGNMENT:
-            self._assign(position, question)
-        elif question.kind is Kind.CHOICE and any(option.when for option in question.options):
-            offered = self._offered(question)
-            if self.answers[position] not in offered:
-                self._set(position, offered[0] if offered else UNANSWERED)
+            self._assign(position)
+        elif question.kind is Kind.CHOICE and self.answers[position] == UNANSWERED:
+            # The option that was drawn is not offered to this person.
+            self._set(position, next(iter(self._choices(position)), UNANSWERED))
         if question.valid_if and question.on_page:
             self._make_valid(position, question, question.valid_if)
 
-    def _offered(self, question: Question) -> list[int]:
-        """In a random order, with those that would end the survey last."""
-        options = [one for one in question.options if self.holds(one.when)]
+    def _choices(self, position: int) -> list[int]:
+        """The codes on offer in a random order, with those that would end the survey last."""
+        question, offered = self.questionnaire.questions[position], self.offered(position)
+        options = [one for one in question.options if one.code in offered]
         options.sort(key=lambda one: (one.screens_out, self.rng.random()))
         return [option.code for option in options]
 
-    def _assign(self, position: int, question: Question) -> None:
+    def _assign(self, position: int) -> None:
         """The rarest condition among people like this one, so that factorial cells fill evenly."""
-        codes = self.rng.permutation(list(question.labels)).tolist()
+        codes = self.rng.permutation(self.offered(position)).tolist()
         tally, earlier = self.tally, self.conditions
         code = min(codes, key=lambda one: (tally[position, one, *earlier], tally[position, one]))
         tally.update({(position, code), (position, code, *earlier)})
@@ -104,7 +104,7 @@ class SimulatedFlow(Flow):
 
     def _other_answers(self, question: Question, condition: Condition) -> Iterator[float | str]:
         if question.storage is Storage.CODE:
-            yield from self._offered(question)
+            yield from self._choices(self.questionnaire.positions[question.key])
             return
         named = [fill(one.value, lambda k: self.answer_to(k).text) for one in condition.leaves()]
         if question.storage is Storage.TEXT:

@@ -263,7 +263,8 @@ def _follow_flows(
         flow = SimulatedFlow(questionnaire, layout.tree, seed, drawn, own, tally, rng)
         answers[person] = np.frombuffer(flow.settled_answers(), np.uint8)
         for position, column in columns.items():
-            column[person] = "" if position in flow.hidden else own[position]
+            is_kept = position not in flow.hidden or position in layout.parameters
+            column[person] = own[position] if is_kept else ""
         if flow.hidden:
             not_shown[person] = np.frombuffer(pack_flags(flow.hidden, count), np.uint8)
         screened_out[person] = flow.ending is not None and flow.ending.ends is Ending.SCREENED_OUT

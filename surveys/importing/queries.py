@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surveys.core.dataset import unpack_answers, without_missing_codes
+from surveys.core.dataset import comparable, unpack_answers, without_missing_codes
 from surveys.core.errors import Advice, InputError
 from surveys.core.importing import overlap
-from surveys.core.importing.conversion import Batch, comparable
+from surveys.core.importing.conversion import Batch
 from surveys.core.importing.design import Destination
 from surveys.core.importing.overlap import NEW, SAME_PERSON_AGREEMENT, Fingerprint
 from surveys.core.importing.people import loosely

@@ -6,6 +6,8 @@ from functools import cached_property
 from django.utils.translation import gettext as _
 
 from surveys.core.editing import fingerprint
+from surveys.core.frozen import unchecked
+from surveys.core.plain import plainly
 from surveys.core.questionnaire import PURPOSES, Question, Questionnaire, pool
 from surveys.editor.queries import DraftState, draft_state
 from surveys.models import ScoringVersion, Study
@@ -22,7 +24,13 @@ class ScoringState:
 
     @cached_property
     def scorable(self) -> dict[str, Question]:
-        return {question.key: question for question in self.pooled.with_role(*PURPOSES)}
+        """With plain wording. Labels stay as they were typed, since they are matched to steps."""
+        asked = (one for one in self.pooled.with_role(*PURPOSES) if one.on_page)
+        return {one.key: unchecked(one, text=self.plain[one.key].text) for one in asked}
+
+    @cached_property
+    def plain(self) -> Questionnaire:
+        return pool([plainly(version) for version in self.editor.versions])
 
     @cached_property
     def fingerprint(self) -> str:

@@ -121,7 +121,7 @@ class ScaleForm(SeenForm):
                 others.setdefault(key, []).append(scale.key)
         rows = [
             {
-                "question": self.study[key],
+                "question": self.state.scorable[key],
                 "token": token,
                 "own": key in own,
                 "ticked": token in ticked,

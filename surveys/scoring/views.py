@@ -43,8 +43,9 @@ def overview(request: StudyRequest, study: Study) -> HttpResponse:
     history = study.scorings.order_by("-id").select_related("author").defer("definition")
     context = {
         "seen": state.fingerprint,
-        "cards": [(scale, state.pooled.items_of(scale)) for scale in scoring.scales],
+        "cards": [(scale, state.plain.items_of(scale)) for scale in scoring.scales],
         "others": [(one, PURPOSES[one.role].value, state.standing(one.key)) for one in others],
+        "numbers": [one.key for one in state.plain.numbers(*PURPOSES)],
         "history": Paginator(history, HISTORY_PAGE).get_page(request.GET.get("page")),
     }
     return _page(request, "scoring/overview.html", context)

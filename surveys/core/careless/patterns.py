@@ -34,6 +34,11 @@ def answers_as_shown(
             levels[code] = level_of.setdefault(point, len(level_of) + 1)
         answers[:, column] = levels.take(dataset.column(item.key))
     positions = [version.positions[item.key] for item in items]
+    if version.has_flow:
+        # What was hidden goes last, since it does not interrupt a run.
+        places = np.where(shuffled[:, None], shown_places(version, seeds)[:, positions], positions)
+        hidden = ~dataset.shown_in(items) * len(version.questions)
+        return np.take_along_axis(answers, (places + hidden).argsort(axis=1), axis=1)
     if shuffled.any() and not shuffle_tree(version).is_fixed:
         order = shown_places(version, seeds[shuffled])[:, positions].argsort(axis=1)
         answers[shuffled] = np.take_along_axis(answers[shuffled], order, axis=1)

@@ -35,5 +35,13 @@ def rejection_grounds(fieldwork: Fieldwork) -> Grounds:
         checks_to_fail,
         float(shortest) if shortest > 0 else None,
         failed_attention=fieldwork.finished & (failed >= checks_to_fail),
-        too_fast=fieldwork.finished & (seconds < shortest),
+        too_fast=fieldwork.finished & (seconds < shortest * _share_of_usual_length(fieldwork)),
     )
+
+
+def _share_of_usual_length(fieldwork: Fieldwork) -> np.ndarray:
+    """Up to 1. Nobody is too fast for having been given a short branch or an early ending."""
+    people = fieldwork.dataset
+    shown = people.count_shown([one for one in people.questionnaire.questions if one.on_page])
+    usual = np.median(shown[fieldwork.finished]) if fieldwork.finished.any() else 0
+    return np.asarray(np.minimum(shown / max(usual, 1), 1))

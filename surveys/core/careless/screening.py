@@ -1,7 +1,7 @@
 """Computing every careless-response index, and counting failed checks, for a whole sample."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +12,9 @@ from surveys.core.careless.speed import pace
 from surveys.core.checks import judge
 from surveys.core.codes import MAX_CODE, UNANSWERED
 from surveys.core.covariances import in_blocks, pairwise_moments
-from surveys.core.dataset import Dataset
+from surveys.core.dataset import Dataset, comparable
+from surveys.core.kinds import Kind
+from surveys.core.question import TICKED
 from surveys.core.questionnaire import Question, Questionnaire, Role, scored
 from surveys.core.scores import facets, reverse_key
 
@@ -74,17 +76,15 @@ def screen(fieldwork: Fieldwork) -> Indices:
     """
     # Column-major order, because everything below reads the answers column by column.
     pooled = fieldwork.dataset
-    dataset = Dataset(pooled.questionnaire, pooled.response_ids, np.asfortranarray(pooled.codes))
+    dataset = replace(pooled, codes=np.asfortranarray(pooled.codes))
     found = {name: np.full(len(dataset), np.nan) for name in COLUMNS}
     for _, version, rows in fieldwork.by_version():
         people = dataset if len(rows) == len(dataset) else dataset.take(rows)
         for name, values in _within_version(fieldwork, people, version, rows).items():
             found[name][rows] = values
     found |= _across_items(dataset, fieldwork.finished)
-    analysed = dataset.questionnaire.with_role(Role.ITEM, Role.QUESTION)
-    answers = pooled.codes.take([dataset.questionnaire.positions[q.key] for q in analysed], axis=1)
     found["duplicates"], found["earlier_duplicates"] = patterns.duplicates(
-        answers, fieldwork.finished
+        _telling_answers(pooled), fieldwork.finished
     )
     found["repetition"] = score.repetition(
         found["same_as_last"], found["same_as_cycle"], fieldwork.finished
@@ -93,6 +93,27 @@ def screen(fieldwork: Fieldwork) -> Indices:
         found["misfit"], found["haste"], found["repetition"]
     )
     return found
+
+
+def _telling_answers(people: Dataset) -> np.ndarray:
+    """What is analysed, without the boxes left unticked, which many people have in common."""
+    asked = people.questionnaire
+    analysed = [one for one in asked.questions if one.role in (Role.ITEM, Role.QUESTION)]
+    answers = comparable(asked, people.codes, people.numbers, [one.key for one in analysed])
+    ticks = [place for place, one in enumerate(analysed) if one.kind is Kind.TICK]
+    answers[:, ticks] *= answers[:, ticks] == TICKED
+    return answers
+
+
+def _count_answers(people: Dataset) -> np.ndarray:
+    """Those that took a click or a number: no assignment, and no box that was left unticked."""
+    given = people.codes != UNANSWERED
+    for position, question in enumerate(people.questionnaire.questions):
+        if question.kind is Kind.TICK:
+            given[:, position] = people.codes[:, position] == TICKED
+        elif not question.on_page:
+            given[:, position] = False
+    return np.asarray(given.sum(axis=1, dtype=np.uint16))
 
 
 def _within_version(
@@ -105,8 +126,9 @@ def _within_version(
     found["longstring"], found["mean_run"] = patterns.run_lengths(shown)
     found["same_as_last"], found["same_as_cycle"] = patterns.repeat_shares(shown)
     found["items_answered"] = (shown != 0).sum(axis=1, dtype=np.uint16)
-    found["answered_share"] = found["items_answered"] / (shown.shape[1] or np.nan)
-    answers = (people.codes != 0).sum(axis=1, dtype=np.uint16)
+    offered = people.count_shown(version.with_role(Role.ITEM))
+    found["answered_share"] = found["items_answered"] / np.where(offered, offered, np.nan)
+    answers = _count_answers(people)
     found["seconds_per_answer"] = found["total_seconds"] / np.where(answers, answers, np.nan)
     asked, failed = count_checks(people, version.with_role(Role.ATTENTION))
     found["attention_failed"] = np.where(asked, failed, np.nan)

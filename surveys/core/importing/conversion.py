@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from surveys.core.codes import MAX_CODE, PAGE_SECONDS_DTYPE
-from surveys.core.dataset import pack_answers, without_missing_codes
+from surveys.core.codes import PAGE_SECONDS_DTYPE
+from surveys.core.dataset import comparable, pack_answers, without_missing_codes
 from surveys.core.errors import InputError, Message, Note
 from surveys.core.importing import layouts
 from surveys.core.importing.dates import date_order, moments_in, zone_named
@@ -18,7 +18,6 @@ from surveys.core.importing.missing import Blanked, MissingCodes, blanked_cells,
 from surveys.core.importing.people import ids_in, refuse_totals
 from surveys.core.importing.plan import Plan, Use
 from surveys.core.questionnaire import Questionnaire, Role
-from surveys.core.shuffling import shuffle_key
 from surveys.core.tables import Source
 from surveys.core.tables.cells import codes_for
 from surveys.core.tables.columns import list_names
@@ -74,19 +73,6 @@ class Batch:
 
     def answers_to(self, keys: list[str]) -> np.ndarray:
         return comparable(self.questionnaire, self.answered, self.numbers, keys)
-
-
-def comparable(
-    version: Questionnaire, codes: np.ndarray, numbers: dict[str, np.ndarray], keys: list[str]
-) -> np.ndarray:
-    """These keys' codes, with each number hashed to one, so that it tells rows apart."""
-    codes = codes[:, [version.positions[key] for key in keys]]
-    for place, key in enumerate(keys):
-        if key in numbers:
-            given = ~np.isnan(numbers[key])
-            bits = (numbers[key][given] + 0.0).view(np.uint64)
-            codes[given, place] = shuffle_key(bits ^ (bits >> 32), 0) % MAX_CODE + 1
-    return codes
 
 
 def convert(source: Source, plan: Plan, target: Destination, *, time_zone: str = "UTC") -> Batch:

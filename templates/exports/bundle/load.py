@@ -21,9 +21,9 @@ quality = read_table("quality")
 reliability = read_table("reliability")
 results = read_table("results")
 
-# Each choice becomes a category of its labels. A row without a code is a number's or a text's.
+# Each choice becomes a category of its labels. A row without a code is a number's.
 responses = read_table("responses", str).astype({"response_id": int})
-for key in codebook["key"][codebook["code"].isna() & (codebook["role"] != "text")]:
+for key in codebook["key"][codebook["code"].isna()]:
     responses[key] = responses[key].astype(float)
 for key, options in codebook.dropna(subset="code").groupby("key"):
     labels = responses[key].map(dict(zip(options["code"], options["label"], strict=True)))
