@@ -125,13 +125,16 @@ def main() -> None:
         metavar="N",
         help=f"how many to sample (default: 3); all {QUESTIONS} take about half an hour",
     )
-    questions = parser.parse_args().questions
+    parser.add_argument("--only", choices=("peers", "growth"))
+    options = parser.parse_args()
     if hasattr(os, "sched_setaffinity"):
         # intelex sizes its own thread pool by the cores it may use. Children inherit this.
         os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     with threadpool_limits(1):
-        beside_peers(questions)
-        as_people_grow(questions)
+        if options.only != "growth":
+            beside_peers(options.questions)
+        if options.only != "peers":
+            as_people_grow(options.questions)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,14 @@
 """The `persense` command: Django's management commands on a database that sets itself up."""
 
+import atexit
+import gc
 import io
 import os
 import signal
 import sys
 from contextlib import suppress
-from importlib.metadata import version
 
-from persense_site.processes import ignores_hangups
+from persense_site.processes import collect_garbage_rarely, ignores_hangups
 from persense_site.usage import usage
 
 NEEDS_NO_SCHEMA = frozenset(
@@ -17,12 +18,17 @@ NEEDS_NO_SCHEMA = frozenset(
 
 def main() -> None:
     if sys.argv[1:] in ([], ["-h"], ["--help"], ["--version"]):
+        from importlib.metadata import version
+
         print(f"PerSense {version('persense')}" if "--version" in sys.argv else usage())
         return
     # As with Ctrl-C, a command unwinds: it hands back its jobs and removes its unfinished files.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if not ignores_hangups():
         signal.signal(signal.SIGHUP, signal.default_int_handler)
+    collect_garbage_rarely()
+    # Otherwise Python takes every loaded class apart as it exits, a quarter of a short command.
+    atexit.register(gc.freeze)
     try:
         run_command()
     except KeyboardInterrupt:

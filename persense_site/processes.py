@@ -1,5 +1,6 @@
 """Child processes that end when their parent does, however it ends."""
 
+import gc
 import os
 import signal
 import subprocess
@@ -8,6 +9,7 @@ import threading
 from collections.abc import Callable
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+NEW_OBJECTS_PER_COLLECTION = 50_000
 
 
 def start_child(*arguments: str) -> subprocess.Popen[bytes]:
@@ -17,6 +19,11 @@ def start_child(*arguments: str) -> subprocess.Popen[bytes]:
     return subprocess.Popen(
         command, stdin=subprocess.PIPE, env=os.environ | ONE_THREAD, start_new_session=True
     )
+
+
+def collect_garbage_rarely() -> None:
+    """By default Python searches every 700 objects, and loading libraries makes 300,000."""
+    gc.set_threshold(NEW_OBJECTS_PER_COLLECTION)
 
 
 def ignores_hangups() -> bool:

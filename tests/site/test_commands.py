@@ -41,6 +41,26 @@ for line in {lines}:
         assert f"usage: persense {name} " in done.stdout
 
 
+def test_an_export_of_answers_loads_only_what_it_needs(install):
+    install.run("create_study", "s", "--open")
+    install.run("simulate", "s", "--people", 3)
+    script = """
+import sys
+from persense_site.cli import main
+main()
+print(*sys.modules, file=sys.stderr)
+sys.argv[-1] = "quality"
+main()
+"""
+    command = [sys.executable, "-P", "-c", script, "export", "s", "--table", "responses"]
+    done = subprocess.run(command, env=install.environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    loaded = set(done.stderr.split())
+    assert loaded & {*NUMERICAL, "celery", "chardet", "ninja", "xlsxwriter"} == {"numpy", "pyarrow"}
+    # The second table is made with pandas, which must still work afterwards.
+    assert len(done.stdout.splitlines()) == 2 * (1 + 3)
+
+
 def test_bad_input_gets_one_line_and_no_output(install, tmp_path):
     install.run("create_study", "s")
     for arguments, cause in [

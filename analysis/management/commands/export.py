@@ -28,10 +28,11 @@ class Command(PersenseCommand):
         add("--identified", action="store_true", help="add panel or imported IDs")
 
     def handle(self, *, slug: str, table: str, output: Path | None, **options: Any) -> None:
-        from analysis.classifiers.queries import stale_models
         from analysis.exports.services import export_table
         from analysis.exports.table import Choices
+        from analysis.management.arrow import start_arrow_without_pandas
 
+        start_arrow_without_pandas()
         ending = output.suffix.lower().lstrip(".") if output else ""
         file_format = options["format"] or (ending if ending in FORMATS else "csv")
         if not output and file_format not in ("csv", "json") and sys.stdout.isatty():
@@ -44,6 +45,9 @@ class Command(PersenseCommand):
             choices=Choices(**{field.name: options[field.name] for field in fields(Choices)}),
             for_a_program=output is None,
         )
-        if table == "results" and stale_models(study):
-            self.note(f"Training has not caught up with this study. Run: persense train {slug}")
+        if table == "results":
+            from analysis.classifiers.queries import stale_models
+
+            if stale_models(study):
+                self.note(f"Training has not caught up with this study. Run: persense train {slug}")
         write_output(download.content, output)
