@@ -43,10 +43,7 @@ def alpha_chart(scales: list[dict[str, Any]]) -> charts.Chart | None:
 
 def correlation_chart(summary: dict[str, Any]) -> charts.Chart | None:
     scales = summary["scales"]
-    between = [
-        [None if row == column else r for column, r in enumerate(correlations)]
-        for row, correlations in enumerate(summary["correlations"])
-    ]
+    between = _off_diagonal(summary["correlations"])
     if all(r is None for row in between for r in row):
         return None
     return charts.heatmap(
@@ -83,22 +80,47 @@ def scree_chart(structure: dict[str, Any]) -> charts.Chart:
     )
 
 
-def loading_chart(structure: dict[str, Any]) -> charts.Chart:
-    summary = _("Varimax-rotated loadings, with reverse-keyed items turned round.")
+def loading_chart(structure: dict[str, Any], rotation: str) -> charts.Chart:
+    rotated = structure[rotation]
+    summary = {
+        "oblimin": _("Oblimin pattern loadings, with reverse-keyed items turned round."),
+        "varimax": _("Varimax-rotated loadings, with reverse-keyed items turned round."),
+    }[rotation]
     summary += " " + _("Those under 0.2 are only shaded.")
-    if structure["at_home"] is not None:
-        counts = {"at_home": structure["at_home"], "items": len(structure["item_keys"])}
+    if rotated["at_home"] is not None:
+        counts = {"at_home": rotated["at_home"], "items": len(rotated["item_keys"])}
         summary += " " + _("%(at_home)d of %(items)d items load most on their own scale.") % counts
     return charts.heatmap(
         _("Factor loadings"),
         summary,
-        structure["item_keys"],
+        rotated["item_keys"],
         structure["factors"],
-        structure["loadings"],
+        rotated["loadings"],
         form=_loading,
         most=1,
         corner=_("Item"),
     )
+
+
+def factor_correlation_chart(structure: dict[str, Any]) -> charts.Chart | None:
+    if len(names := structure["factors"]) < 2:
+        return None
+    return charts.heatmap(
+        _("Correlations between factors"),
+        _("Oblimin lets the factors correlate. These are free of the items' unreliability."),
+        names,
+        names,
+        _off_diagonal(structure["oblimin"]["correlations"]),
+        most=1,
+        corner=_("Factor"),
+    )
+
+
+def _off_diagonal(correlations: list[list[float | None]]) -> list[list[float | None]]:
+    return [
+        [None if row == column else r for column, r in enumerate(cells)]
+        for row, cells in enumerate(correlations)
+    ]
 
 
 def _loading(value: float) -> str:

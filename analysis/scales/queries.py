@@ -98,25 +98,38 @@ def factor_structure(dataset: Dataset, *, seed: int) -> dict[str, Any]:
     people = max(int(np.median(moments.answered_both[np.ix_(usable, usable)])), needed)
     scree = factors.parallel_analysis(correlation, people, seed=seed)
     count = len(traits) or min(max(scree.suggested, 1), MOST_FACTORS_WITHOUT_SCALES)
-    loadings = factors.varimax(factors.extract_factors(correlation, count))
-    at_home = None
-    if traits:
-        keys = [trait.key for trait in traits]
-        homes = np.array([keys.index(home[item.key]) for item in items])
-        loadings = loadings[:, factors.match_factors(loadings, homes, count)]
-        loadings *= [-1 if loadings[homes == s, s].sum() < 0 else 1 for s in range(count)]
+    unrotated = factors.extract_factors(correlation, count)
+    keys = [trait.key for trait in traits]
+    homes = np.array([keys.index(home[item.key]) for item in items]) if traits else None
+    return {
+        "eigenvalues": scree.eigenvalues.tolist(),
+        "by_chance": scree.by_chance.tolist(),
+        "suggested": scree.suggested,
+        "factors": keys or [f"F{n + 1}" for n in range(count)],
+        "oblimin": _describe_rotation(*factors.oblimin(unrotated), items, homes),
+        "varimax": _describe_rotation(factors.varimax(unrotated), np.eye(count), items, homes),
+    }
+
+
+def _describe_rotation(
+    loadings: np.ndarray, between: np.ndarray, items: list[Question], homes: np.ndarray | None
+) -> dict[str, Any]:
+    """Factors take the order and direction of the scales in `homes`. Without, items are sorted."""
+    count, at_home = len(between), None
+    if homes is not None:
+        order = factors.match_factors(loadings, homes, count)
+        signs = [-1 if loadings[homes == s, order[s]].sum() < 0 else 1 for s in range(count)]
+        loadings = loadings[:, order] * signs
+        between = between[np.ix_(order, order)] * np.outer(signs, signs)
         at_home = int((np.abs(loadings).argmax(axis=1) == homes).sum())
     else:
         sizes = np.abs(loadings)
         by_factor = np.lexsort((-sizes.max(axis=1), sizes.argmax(axis=1)))
         items, loadings = [items[row] for row in by_factor], loadings[by_factor]
     return {
-        "eigenvalues": scree.eigenvalues.tolist(),
-        "by_chance": scree.by_chance.tolist(),
-        "suggested": scree.suggested,
-        "factors": [trait.key for trait in traits] or [f"F{n + 1}" for n in range(count)],
         "item_keys": [item.key for item in items],
         "loadings": loadings.tolist(),
+        "correlations": between.tolist(),
         "at_home": at_home,
     }
 

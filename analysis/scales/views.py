@@ -28,10 +28,16 @@ def reliability(request: StudyRequest, study: Study) -> HttpResponse:
 @waits_for(summarise_scales, "scales/base.html")
 def structure(request: StudyRequest, study: Study) -> HttpResponse:
     summary = above_floor(summaries.for_page(request, summarise_scales), request.floor)
-    found, figures = summary["structure"], []
+    found = summary["structure"]
+    rotation = "varimax" if request.GET.get("rotation") == "varimax" else "oblimin"
+    context = summary | {"rotation": rotation}
     if "obstacle" not in found:
-        figures = [charts.scree_chart(found), charts.loading_chart(found)]
-    return render(request, "scales/structure.html", summary | {"figures": figures})
+        context |= {
+            "scree": charts.scree_chart(found),
+            "loadings": charts.loading_chart(found, rotation),
+            "between": charts.factor_correlation_chart(found) if rotation == "oblimin" else None,
+        }
+    return render(request, "scales/structure.html", context)
 
 
 @study_view(MemberRole.VIEWER)

@@ -8,6 +8,7 @@ MOST_ITERATIONS = 500
 TOLERANCE = 1e-6
 RANDOM_SAMPLES = 100
 CHANCE_PERCENTILE = 95
+MOST_OBLIQUE_ITERATIONS = 5000
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,36 @@ def varimax(loadings: np.ndarray) -> np.ndarray:
     rotated = loadings @ rotation
     rotated *= np.where(rotated.sum(axis=0) < 0, -1, 1)
     return rotated[:, np.argsort(-(rotated**2).sum(axis=0), kind="stable")]
+
+
+def oblimin(loadings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The pattern and the factors' correlations, by direct oblimin with gamma 0 (quartimin).
+
+    It minimises sum_i sum_{j < k} L_ij^2 L_ik^2 for L = A (T')^-1, where T has columns of length 1,
+    and the correlations are T'T. Rows are not scaled, as in R's psych. The search is by gradient
+    projection (Jennrich, 2002) from the varimax solution, whose order and signs carry over.
+    """
+    start = varimax(loadings)
+
+    def criterion(rotation: np.ndarray) -> tuple[float, np.ndarray]:
+        inverse = np.linalg.inv(rotation)
+        L = start @ inverse.T
+        others = (L**2).sum(axis=1, keepdims=True) - L**2
+        gradient = -(L.T @ (L * others) @ inverse).T
+        return (L**2 * others).sum() / 4, gradient - rotation * (rotation * gradient).sum(axis=0)
+
+    rotation, step = np.eye(start.shape[1]), 1.0
+    value, gradient = criterion(rotation)
+    for _ in range(MOST_OBLIQUE_ITERATIONS):
+        if (slope := (gradient**2).sum()) < TOLERANCE**2:
+            break
+        tried = rotation - step * gradient
+        tried /= np.linalg.norm(tried, axis=0)
+        if value - (found := criterion(tried))[0] > step * slope / 2:
+            rotation, (value, gradient), step = tried, found, 2 * step
+        else:
+            step /= 2
+    return start @ np.linalg.inv(rotation).T, rotation.T @ rotation
 
 
 def match_factors(loadings: np.ndarray, scale_of_item: np.ndarray, scales: int) -> list[int]:

@@ -1,3 +1,6 @@
+import shutil
+import subprocess
+
 import numpy as np
 import pandas as pd
 import pingouin
@@ -12,6 +15,7 @@ from analysis.core.psychometrics import alpha, factors, reliability
 from analysis.scales.queries import describe_scales, factor_structure
 from surveys.core.scores import keyed_points
 from tests.inventories import all_keyed, bfi_set, big5_set, inventory, people_of
+from tests.support import require, shared
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +50,7 @@ def test_big5_gives_its_known_alphas(big5):
 
 def test_big5_gives_back_its_five_factors_and_no_key_warning(big5):
     structure = factor_structure(big5, seed=0)
-    assert structure["at_home"] == 50
+    assert structure["oblimin"]["at_home"] == structure["varimax"]["at_home"] == 50
     assert structure["eigenvalues"][4] > 1.5 * structure["eigenvalues"][5]
     assert not any(reliability(scale_of(big5, trait)).wrong_key.any() for trait in "OCEAN")
 
@@ -71,7 +75,7 @@ def test_reliability_on_bfi_agrees_with_independent_libraries(bfi, trait):
 
 
 def test_rotated_loadings_on_bfi_agree_with_an_independent_library(bfi):
-    structure = factor_structure(bfi, seed=0)
+    structure = factor_structure(bfi, seed=0)["varimax"]
     items = [bfi.questionnaire[key] for key in structure["item_keys"]]
     unrotated = principal_axes(pd.DataFrame(all_keyed(bfi, items)).corr().to_numpy(), 5)
     lengths = np.linalg.norm(unrotated, axis=1, keepdims=True)
@@ -80,6 +84,36 @@ def test_rotated_loadings_on_bfi_agree_with_an_independent_library(bfi):
         nearest = theirs[:, np.abs(ours @ theirs).argmax()]
         np.testing.assert_allclose(ours, nearest * np.sign(ours @ nearest), atol=1e-3)
     assert structure["at_home"] == 25
+
+
+OBLIMIN_IN_R = """
+for (path in commandArgs(TRUE)) {
+  between <- cor(read.csv(path), use = "pairwise")
+  found <- psych::fa(between, 5, rotate = "oblimin", fm = "minres")
+  write.csv(rbind(unclass(found$loadings), found$Phi), path, row.names = FALSE)
+}
+"""
+
+
+def test_oblimin_agrees_with_r(bfi, tmp_path):
+    rscript = require(shutil.which("Rscript"), "needs R")
+    structure = factor_structure(bfi, seed=0)["oblimin"]
+    items = all_keyed(bfi, [bfi.questionnaire[key] for key in structure["item_keys"]])
+    grit = pd.read_csv(shared("grit/data.csv"), sep="\t").loc[:, "E1":"O10"]
+    grit = grit.mask(grit == 0)
+    ours = {
+        tmp_path / "bfi": (np.array(structure["loadings"]), structure["correlations"]),
+        tmp_path / "grit": factors.oblimin(factors.extract_factors(grit.corr().to_numpy(), 5)),
+    }
+    for path, answers in zip(ours, (pd.DataFrame(items), grit), strict=True):
+        answers.to_csv(path, index=False)
+    subprocess.run([rscript, "-e", OBLIMIN_IN_R, *ours], check=True)
+    for path, (loadings, correlations) in ours.items():
+        theirs, between = np.split(pd.read_csv(path).to_numpy(), [-5])
+        match = np.linalg.lstsq(theirs, loadings)[0].round()
+        assert np.abs(match).sum() == 5
+        np.testing.assert_allclose(loadings, theirs @ match, atol=1e-3)
+        np.testing.assert_allclose(correlations, match.T @ between @ match, atol=1e-3)
 
 
 def test_omega_recovers_the_true_reliability_where_alpha_falls_short():
@@ -120,7 +154,7 @@ def test_items_without_scales_still_have_a_structure():
     eleven_points = people_of(inventory(8, points=11), np.clip(np.round(6 + 2 * points), 1, 11))
     structure = factor_structure(eleven_points, seed=0)
     assert structure["factors"] == ["F1", "F2"]
-    assert np.argmax(structure["loadings"], axis=1).tolist() == [0] * 4 + [1] * 4
+    assert np.argmax(structure["oblimin"]["loadings"], axis=1).tolist() == [0] * 4 + [1] * 4
 
 
 def test_an_item_that_nobody_answered_leaves_alpha_as_it_was():
