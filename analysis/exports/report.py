@@ -36,10 +36,12 @@ from analysis.quality.charts import flow_chart
 from analysis.quality.comparison import compare_exclusions
 from analysis.quality.exclusions import apply_rules
 from analysis.quality.queries import participant_flow, summarise_quality
+from analysis.quality.screening import rules_of
 from analysis.scales.charts import alpha_chart, correlation_chart
 from analysis.scales.queries import summarise_scales
 from analysis.scales.small_groups import above_floor
 from analysis.statistics.queries import result_of
+from surveys.core.careless.answer_rules import PREFIX, answer_rules
 from surveys.core.questionnaire import Role
 from surveys.core.scores import MIN_ANSWERED_SHARE
 from surveys.models import Study
@@ -69,7 +71,7 @@ def _people(study: Study, floor: int) -> dict[str, Any]:
     sample = summaries.current(study, summarise_sample)
     quality = summaries.current(study, summarise_quality)
     scales = above_floor(summaries.current(study, summarise_scales), floor)
-    flow = participant_flow(study, quality)
+    flow = participant_flow(study, quality, floor)
     return {
         "counts": sample["counts"],
         "period": sample["period"],
@@ -123,6 +125,9 @@ def _design(study: Study) -> dict[str, Any]:
         "randomised": randomisation(study),
         "versions": versions_pooled(study),
         "rules": rules_in_effect(study, questionnaire),
+        "answer_rules": [
+            words.removeprefix(PREFIX) for words in answer_rules(rules_of(study), questionnaire)
+        ],
         "rescoring": rescoring_since_answers(study, questionnaire.positions),
         "has_sums": any(scale.method == "sum" for scale in questionnaire.scales),
         "run": latest_run(study),

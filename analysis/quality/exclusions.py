@@ -12,10 +12,10 @@ from django.utils.translation import gettext as _
 
 from analysis.jobs import kinds
 from analysis.jobs.state import job_state
-from analysis.quality.screening import Screened, load_screened, rules_of
-from surveys.core.careless.reasons import describe_rules
+from analysis.quality.screening import Screened, load_screened, rules_in_words, rules_of
 from surveys.core.careless.rules import Rules
 from surveys.core.errors import InputError
+from surveys.core.subgroups import check_subgroup
 from surveys.models import Response, Study
 from surveys.studies import audit, responses
 from surveys.studies.inclusion import IDS_PER_QUERY
@@ -30,6 +30,8 @@ IDS_IN_THE_LOG = 20
 def set_rules(*, study: Study, rules: Rules, user: User | None) -> None:
     """Store the rules and apply them to everyone who has finished."""
     screened = load_screened(study, responses.finished(study))
+    for rule in rules.answers:
+        check_subgroup(rule, screened.fieldwork.dataset.questionnaire)
     changes = _changes(screened, rules)
     with transaction.atomic():
         lock_study(study)
@@ -37,12 +39,12 @@ def set_rules(*, study: Study, rules: Rules, user: User | None) -> None:
             return
         if study.rules_locked_at:
             raise InputError(_("The rules are locked, so they cannot change."))
-        study.exclusion_rules = rules.model_dump()
+        study.exclusion_rules = rules.model_dump(mode="json")
         study.save(update_fields=["exclusion_rules"])
         _store_inclusion(study, changes)
         # Even if the same people are excluded, the reasons in the participant flow may differ.
         mark_changed(study.pk)
-        audit.record(study=study, user=user, action="rules", detail=_for_the_log(rules))
+        audit.record(study=study, user=user, action="rules", detail=_for_the_log(study, rules))
     study.refresh_from_db()
 
 
@@ -74,7 +76,7 @@ def set_rules_lock(*, study: Study, locked: bool, user: User | None) -> None:
         raise InputError(_("Rules can be locked or unlocked only before the first person starts."))
     study.rules_locked_at = timezone.now() if locked else None
     study.save(update_fields=["rules_locked_at"])
-    detail = f"locked: {_for_the_log(rules_of(study))}" if locked else "unlocked"
+    detail = f"locked: {_for_the_log(study, rules_of(study))}" if locked else "unlocked"
     audit.record(study=study, user=user, action="rules", detail=detail)
 
 
@@ -136,7 +138,7 @@ def _with_note(note: str, replacing: str) -> Case:
 def _allowed_by_rules(study: Study, ids: list[int]) -> set[int]:
     study.refresh_from_db(fields=["exclusion_rules"])
     rules = rules_of(study)
-    if rules.use_indices:
+    if rules.need_screening:
         screened = load_screened(study, responses.finished(study))
         return set(screened.ids[~screened.breaking(rules)].tolist())
     return {
@@ -168,5 +170,5 @@ def _batches(study: Study, ids: list[int]) -> Iterator[QuerySet[Response]]:
         yield responses.finished(study).filter(pk__in=ids[start : start + IDS_PER_QUERY])
 
 
-def _for_the_log(rules: Rules) -> str:
-    return "; ".join(describe_rules(rules).values()) or "none"
+def _for_the_log(study: Study, rules: Rules) -> str:
+    return "; ".join(rules_in_words(study, rules).values()) or "none"

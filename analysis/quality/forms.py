@@ -1,5 +1,6 @@
 """Exclusion rules and reviewers' decisions."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -8,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from surveys.core.careless.reasons import FLAG_SCORE
 from surveys.core.careless.rules import Rules
 from surveys.core.checks import SLIPS_TO_FAIL
+from surveys.core.conditions import Condition
 from surveys.core.questionnaire import MAX_QUESTIONS
 from surveys.models import Response
 
@@ -54,8 +56,8 @@ class RulesForm(forms.Form):
         label=_("Exclude exact copies of an earlier person's answers"), required=False
     )
 
-    def rules(self) -> Rules:
-        return Rules(**self.cleaned_data)
+    def rules(self, answers: Sequence[Condition]) -> Rules:
+        return Rules(**self.cleaned_data, answers=tuple(answers))
 
 
 class ResponseIdsField(forms.Field):

@@ -1,5 +1,6 @@
 """Who is analysed and why not, per person and in sum."""
 
+from collections import Counter
 from dataclasses import dataclass
 from itertools import compress
 from typing import TYPE_CHECKING, Any
@@ -9,14 +10,12 @@ from django.db.models import Count
 from django.utils.translation import gettext as _
 
 from analysis.jobs import summaries
-from analysis.quality.screening import Screened, load_screened, rules_of
+from analysis.quality.screening import Screened, load_screened, rules_in_words, rules_of
 from analysis.scales.queries import describe_scales
 from surveys.core.careless.bot_signs import signs_in_words
 from surveys.core.careless.catalogue import COLUMNS, INDICES
 from surveys.core.careless.reasons import (
     REASONS,
-    broken_rules,
-    describe_rules,
     in_words,
 )
 from surveys.core.careless.rules import Rules
@@ -77,7 +76,7 @@ def quality_frame(study: Study, *, with_notes: bool = True) -> "pd.DataFrame":
     )
 
 
-def participant_flow(study: Study, summary: dict[str, Any] | None = None) -> Flow:
+def participant_flow(study: Study, summary: dict[str, Any] | None = None, floor: int = 0) -> Flow:
     """Pass `summarise_quality`'s stored result to save reading every response."""
     counts = summary or count_exclusions(
         load_screened(study, responses.finished(study)), rules_of(study)
@@ -87,6 +86,11 @@ def participant_flow(study: Study, summary: dict[str, Any] | None = None) -> Flo
     by_status = dict(stopped.values_list("status").annotate(Count("id")))
     unfinished_labels = (_("Not finished"), _("Screened out"), _("Withdrew"))
     labels = REASONS | {"reviewer": _("Excluded by a reviewer"), "other": _("Other")}
+    excluded: Counter[str] = Counter()
+    for reason, people in counts["excluded"]:
+        # The count of a rule on answers is a figure about answers.
+        is_hidden = reason not in labels and people < floor
+        excluded[labels["other"] if is_hidden else labels.get(reason, reason)] += people
     return Flow(
         started=counts["finished"] + sum(by_status.values()),
         unfinished=[
@@ -95,7 +99,7 @@ def participant_flow(study: Study, summary: dict[str, Any] | None = None) -> Flo
             if status in by_status
         ],
         finished=counts["finished"],
-        excluded=[(labels[reason], people) for reason, people in counts["excluded"]],
+        excluded=list(excluded.items()),
         analysed=counts["analysed"],
         kept_by_reviewer=counts["kept_by_reviewer"],
     )
@@ -103,7 +107,7 @@ def participant_flow(study: Study, summary: dict[str, Any] | None = None) -> Flo
 
 def count_exclusions(screened: Screened, rules: Rules) -> dict[str, Any]:
     """`screened` holds those who finished. Each excluded person counts under their first reason."""
-    broken = broken_rules(screened.indices, rules)
+    broken = screened.broken(rules)
     by_reviewer = screened.review == Response.Review.EXCLUDE
     uncounted, excluded = ~screened.included, []
     for reason, applies in (broken | {"reviewer": by_reviewer, "other": np.True_}).items():
@@ -123,9 +127,9 @@ def preview_rules(study: Study, rules: Rules) -> RulesPreview:
     """What these rules would do. Nothing changes."""
     screened = load_screened(study, responses.finished(study))
     before, after = screened.included, screened.included_under(rules)
-    broken = broken_rules(screened.indices, rules)
+    broken = screened.broken(rules)
     return RulesPreview(
-        [(words, int(broken[name].sum())) for name, words in describe_rules(rules).items()],
+        [(words, int(broken[name].sum())) for name, words in rules_in_words(study, rules).items()],
         newly_excluded=int((before & ~after).sum()),
         newly_included=int((after & ~before).sum()),
         analysed_before=int(before.sum()),
@@ -161,7 +165,7 @@ def _spread(values: np.ndarray) -> dict[str, Any]:
 
 def _why_not_analysed(study: Study, screened: Screened, with_notes: bool) -> np.ndarray:
     left_out = screened.fieldwork.finished & ~screened.included
-    broken = broken_rules(screened.indices, rules_of(study))
+    broken = screened.broken(rules_of(study))
     reasons = _sentences(screened, {name: breaks & left_out for name, breaks in broken.items()})
     reasons[screened.status == Response.Status.PARTIAL] = _("Not finished.")
     reasons[screened.status == Response.Status.SCREENED_OUT] = _("Screened out.")
@@ -183,6 +187,10 @@ def _sentences(screened: Screened, reasons: dict[str, np.ndarray]) -> np.ndarray
         person = dict(zip(COLUMNS, numbers, strict=True))
         names = list(compress(reasons, applies))
         signs = signs_in_words(int(screened.bot_signs[row])) if "bot_signs" in names else []
-        of_indices = (in_words(name, person) for name in names if name != "bot_signs")
+        of_indices = (
+            in_words(name, person) if name in REASONS else f"{name}."
+            for name in names
+            if name != "bot_signs"
+        )
         sentences[row] = " ".join([*of_indices, *signs])
     return sentences

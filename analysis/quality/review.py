@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 
 from analysis.models.quality import Assessment, Screening
 from analysis.quality.screening import rules_of
+from surveys.core.careless.answer_rules import broken_answer_rules
 from surveys.core.careless.bot_signs import signs_in_words
 from surveys.core.careless.catalogue import COLUMNS
 from surveys.core.careless.reasons import REASONS, broken_rules, in_words, raised_flags
@@ -20,6 +21,7 @@ from surveys.core.plain import plainly
 from surveys.core.questionnaire import Question, Questionnaire, Role
 from surveys.models import Response, Study
 from surveys.studies import responses
+from surveys.studies.datasets import load_dataset
 
 INDEX_DTYPE = "<f4"
 RATED = (Role.ITEM, Role.ATTENTION, Role.REPEAT)
@@ -35,6 +37,7 @@ class Person:
     # Empty until a worker has assessed this person.
     indices: dict[str, float]
     typical_seconds: Sequence[float | None]
+    broken_answer_rules: Sequence[str]
 
     @property
     def page_seconds(self) -> tuple[float, ...]:
@@ -53,7 +56,12 @@ class Person:
             flags, broken = raised_flags(self.indices), broken_rules(self.indices, self.rules)
             signs = [name for name in REASONS if flags[name] or broken.get(name)]
         of_indices = (in_words(name, self.indices) for name in signs)
-        return [*of_indices, *signs_in_words(self.response.bot_signs), *self.failed_checks.values()]
+        return [
+            *(f"{words}." for words in self.broken_answer_rules),
+            *of_indices,
+            *signs_in_words(self.response.bot_signs),
+            *self.failed_checks.values(),
+        ]
 
     def ratings(self) -> list[tuple[Question, int]]:
         """The items and their checks, with the code of each answer, in the order shown."""
@@ -104,6 +112,7 @@ def load_people(study: Study, ids: Sequence[int], screening: Screening | None) -
     versions, rules = study.versions.in_bulk(), rules_of(study)
     plain = {pk: plainly(version.questionnaire) for pk, version in versions.items()}
     typical = screening.typical_seconds if screening else {}
+    broken = _broken_answer_rules(study, list(found), rules)
     return [
         Person(
             found[pk],
@@ -112,10 +121,22 @@ def load_people(study: Study, ids: Sequence[int], screening: Screening | None) -
             rules,
             indices.get(pk, {}),
             typical.get(str(found[pk].version_id), []),
+            broken.get(pk, []),
         )
         for pk in ids
         if pk in found
     ]
+
+
+def _broken_answer_rules(study: Study, ids: list[int], rules: Rules) -> dict[int, list[str]]:
+    if not rules.answers:
+        return {}
+    dataset = load_dataset(study, responses.finished(study).filter(pk__in=ids))
+    broken = broken_answer_rules(dataset, rules)
+    return {
+        pk: [words for words, breaks in broken.items() if breaks[row]]
+        for row, pk in enumerate(dataset.response_ids.tolist())
+    }
 
 
 def _unpack(names: list[str], packed: bytes | memoryview) -> dict[str, float]:

@@ -6,12 +6,14 @@ from functools import cached_property
 import numpy as np
 from django.db.models import F, QuerySet
 
-from surveys.core.careless.reasons import broken_rules, raised_flags
+from surveys.core.careless.answer_rules import answer_rules, broken_answer_rules
+from surveys.core.careless.reasons import broken_rules, describe_rules, raised_flags
 from surveys.core.careless.rules import Rules
 from surveys.core.careless.screening import Fieldwork, Indices, screen
 from surveys.core.dataset import stack_page_seconds
 from surveys.models import Response, Study
 from surveys.studies.datasets import load_with_fields
+from surveys.studies.queries import pooled_questionnaire
 
 FIELDS = (
     "version_id",
@@ -49,7 +51,12 @@ class Screened:
         return raised_flags(self.indices) | {"bot_signs": self.bot_signs > 0}
 
     def breaking(self, rules: Rules) -> np.ndarray:
-        return self.any_of(broken_rules(self.indices, rules))
+        return self.any_of(self.broken(rules))
+
+    def broken(self, rules: Rules) -> dict[str, np.ndarray]:
+        """Who breaks each rule that is on, in the order in which they are applied."""
+        by_answers = broken_answer_rules(self.fieldwork.dataset, rules)
+        return by_answers | broken_rules(self.indices, rules)
 
     def any_of(self, reasons: dict[str, np.ndarray]) -> np.ndarray:
         return np.any([np.zeros(len(self.ids), dtype=bool), *reasons.values()], axis=0)
@@ -66,6 +73,12 @@ class Screened:
 
 def rules_of(study: Study) -> Rules:
     return Rules(**study.exclusion_rules)
+
+
+def rules_in_words(study: Study, rules: Rules) -> dict[str, str]:
+    """Each rule that is on, under the name that `Screened.broken` gives it."""
+    on_answers = answer_rules(rules, pooled_questionnaire(study)) if rules.answers else {}
+    return {words: words for words in on_answers} | describe_rules(rules)
 
 
 def load_screened(study: Study, people: QuerySet[Response]) -> Screened:

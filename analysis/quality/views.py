@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 from analysis.jobs import summaries
 from analysis.jobs.waiting import waits_for
 from analysis.quality import exclusions
+from analysis.quality.answer_forms import posted_rows, rows_for, variable_names
 from analysis.quality.charts import flow_chart, score_chart
 from analysis.quality.comparison import compare_exclusions
 from analysis.quality.forms import RulesForm
@@ -21,12 +22,14 @@ from analysis.quality.payment import (
     summarise_payment,
 )
 from analysis.quality.queries import participant_flow, preview_rules, summarise_quality
-from analysis.quality.screening import rules_of
+from analysis.quality.screening import rules_in_words, rules_of
+from surveys.core.careless.answer_rules import lapsed_rules
 from surveys.core.careless.catalogue import INDICES
-from surveys.core.careless.reasons import FLAG_NAMES, describe_rules
+from surveys.core.careless.reasons import FLAG_NAMES
 from surveys.core.errors import InputError
 from surveys.core.spreadsheet import as_text, write_csv
 from surveys.models import MemberRole, Study
+from surveys.studies.queries import pooled_questionnaire
 from surveys.web.access import StudyRequest, study_view
 
 
@@ -37,7 +40,7 @@ def overview(request: StudyRequest, study: Study) -> HttpResponse:
     context = {
         "summary": summary,
         "excluded": summary["finished"] - summary["analysed"],
-        "flow": flow_chart(participant_flow(study, summary)),
+        "flow": flow_chart(participant_flow(study, summary, request.floor)),
         "comparison": compare_exclusions(study, summary, request.floor),
     }
     return render(request, "quality/overview.html", context)
@@ -63,18 +66,30 @@ def indices(request: StudyRequest, study: Study) -> HttpResponse:
 def rules(request: StudyRequest, study: Study) -> HttpResponse:
     """The first POST previews the rules. A second POST of the same rules applies them."""
     posted = request.POST if request.method == "POST" else None
-    form = RulesForm(posted, initial=rules_of(study).model_dump())
+    asked, stored = pooled_questionnaire(study), rules_of(study)
+    form = RulesForm(posted, initial=stored.model_dump())
+    rows = rows_for(asked, stored.answers) if posted is None else posted_rows(asked, posted)
     context = {
         "form": form,
-        "in_force": describe_rules(rules_of(study)),
+        "rows": rows,
+        "variables": variable_names(asked),
+        "in_force": rules_in_words(study, stored),
+        "lapsed": lapsed_rules(stored, asked),
         "begun": exclusions.collection_has_begun(study),
     }
-    if form.is_valid() and "apply" not in request.POST:
-        context["preview"] = preview_rules(study, form.rules())
-        context["previewed"] = RulesForm(initial=form.cleaned_data, auto_id=False)
-    elif form.is_valid():
+    if not all(each.is_valid() for each in (form, *rows)):
+        return render(request, "quality/rules.html", context)
+    wanted = form.rules(list(dict.fromkeys(row.rule for row in rows if row.rule)))
+    if "apply" not in request.POST:
+        context["preview"] = preview_rules(study, wanted)
+        context["rows"] = rows_for(asked, wanted.answers)
+        context["previewed"] = [
+            RulesForm(initial=form.cleaned_data, auto_id=False),
+            *(row for row in rows if row.rule),
+        ]
+    else:
         try:
-            exclusions.set_rules(study=study, rules=form.rules(), user=request.user)
+            exclusions.set_rules(study=study, rules=wanted, user=request.user)
             messages.success(request, _("The rules now apply."))
         except InputError as error:
             messages.error(request, str(error))

@@ -120,6 +120,7 @@ def test_the_job_applies_rules_to_newcomers_and_then_comes_to_rest(sample, run_j
 
 
 def test_a_reviewer_beats_the_rules_until_the_review_is_undone(sample, run_jobs):
+    sample.responses.update(source=Response.Source.IMPORTED)
     exclusions.set_rules(study=sample, rules=Rules(longstring=25), user=None)
     flat, failed, fine = straight_liner(sample), failing(sample), sample.responses.earliest("id")
     review(sample, [flat, failed], INCLUDE, "Wrote to explain.")
