@@ -9,16 +9,11 @@ from surveys.core.scores import score_of
 from surveys.core.scoring import Purpose, Scale
 
 
-def background_questions(questionnaire: Questionnaire) -> list[Question]:
-    """Choices and numbers alike."""
-    return [question for question in questionnaire.questions if question.role is Role.DEMOGRAPHIC]
-
-
 def background_variables(questionnaire: Questionnaire) -> list[Question | Scale]:
     """A background scale stands in for its items."""
     scales = [scale for scale in questionnaire.scales if scale.purpose is Purpose.BACKGROUND]
     in_scales = {key for scale in scales for key in scale.items}
-    asked = background_questions(questionnaire)
+    asked = (question for question in questionnaire.questions if question.role is Role.DEMOGRAPHIC)
     return [*(question for question in asked if question.key not in in_scales), *scales]
 
 

@@ -12,7 +12,7 @@ from analysis.jobs.state import JobState, job_state
 from analysis.models import Evaluation, Fusion
 from analysis.prediction.data import current_fusions, groups_of
 from analysis.prediction.fusion_plans import fusion_histories
-from analysis.prediction.plans import background_was_changed, is_collecting
+from analysis.prediction.plans import as_first_answered, background_was_changed, is_collecting
 from surveys.core.questionnaire import Question, Role
 from surveys.models import Study
 from surveys.studies.queries import pooled_questionnaire
@@ -88,7 +88,8 @@ def question_verdicts(study: Study) -> list[QuestionVerdict]:
     fusions, histories = current_fusions(study), fusion_histories(study)
     live = {(row.question_key, row.grouping): row for row in study.evaluations.filter(model=LIVE)}
     questionnaire, verdicts = pooled_questionnaire(study), []
-    changed = background_was_changed(study, questionnaire)
+    at_first = as_first_answered(study, questionnaire)
+    changed = background_was_changed(at_first, questionnaire)
     for question in questionnaire.with_role(Role.QUESTION):
         fusion = fusions.get(question.key)
         grouping = grouping_of(complete_groups(question, groups_of(fusion))) if fusion else ""

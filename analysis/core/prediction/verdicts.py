@@ -13,7 +13,8 @@ from analysis.core.prediction.tails import anytime_p, e_holm, hommel
 from analysis.core.prediction.targets import Target
 
 ALPHA = 0.05
-# The share of ALPHA for the last test of a study that was watched. The rest covers the looks.
+# The share of ALPHA for the last test of a study that was watched. The looks could use all of
+# ALPHA in theory, but are measured to need less than the rest.
 PLANNED_SHARE = 0.8
 
 

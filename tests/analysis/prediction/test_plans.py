@@ -15,15 +15,16 @@ from analysis.exports.report import render_report
 from analysis.jobs import kinds
 from analysis.jobs.state import job_state
 from analysis.prediction.background import covariates
-from analysis.prediction.plans import stopping_of
+from analysis.prediction.plans import background_was_changed, stopping_of
 from analysis.prediction.results import results_frame
 from surveys.core.dataset import Dataset
 from surveys.core.instruments import load_template
 from surveys.core.questionnaire import Option, Question, Role, scored
-from surveys.core.scoring import Purpose, Variable
+from surveys.core.scoring import Purpose, Scoring, Variable
 from surveys.fieldwork.lifecycle import apply_schedules, close_study, open_study
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import MemberRole, Response, Study
+from surveys.studies import audit
 from surveys.studies.queries import current_scoring
 from surveys.studies.scoring import store_scoring
 from surveys.studies.services import change_settings, create_study
@@ -135,6 +136,53 @@ def test_a_target_lowered_to_stop_early_is_no_plan(study):
     apply_schedules()
     study.refresh_from_db()
     assert (study.closed_at_target, stopping_of(study)) == (True, "anytime")
+
+
+@pytest.mark.parametrize("target", [None, 1000])
+def test_a_target_set_after_stopping_by_hand_is_no_plan(study, target):
+    change_settings(study=study, user=None, target_completes=target)
+    field(study)
+    close_study(study=study, user=None)
+    change_settings(study=study, user=None, target_completes=PEOPLE)
+    assert stopping_of(study) == "anytime"
+
+
+def test_a_plan_survives_later_settings_but_not_more_people(study):
+    change_settings(study=study, user=None, target_completes=PEOPLE - 40)
+    field(study)
+    apply_schedules()
+    change_settings(study=study, user=None, target_completes=None)
+    close_study(study=study, user=None)
+    assert stopping_of(study) == "planned"
+    audit.record(study=study, user=None, action="import", detail="40 people")
+    assert stopping_of(study) == "anytime"
+
+
+def test_an_import_on_the_way_to_the_target_keeps_the_plan(study):
+    change_settings(study=study, user=None, target_completes=PEOPLE)
+    audit.record(study=study, user=None, action="import", detail="50 people")
+    field(study)
+    imported = study.responses.order_by("id").values("id")[:50]
+    study.responses.filter(id__in=imported).update(source="imported", finished_at=None)
+    apply_schedules()
+    study.refresh_from_db()
+    assert stopping_of(study) == "planned"
+
+
+def test_joining_background_questions_into_a_scale_changes_the_background():
+    form = load_template("persense")
+    scale = form.scoring.scale("E").replace(purpose=Purpose.BACKGROUND)
+    apart = {key: Variable(purpose=Purpose.BACKGROUND) for key in scale.items}
+    then, now, renamed = (
+        scored(form.with_scoring(scoring))
+        for scoring in (
+            Scoring(variables=apart),
+            Scoring(scales=[scale], variables=apart),
+            Scoring(scales=[scale.replace(name="Other")], variables=apart),
+        )
+    )
+    assert background_was_changed(then, now)
+    assert not background_was_changed(now, renamed)
 
 
 def test_the_planned_size_can_be_made_the_target(study, client, owner, member):
