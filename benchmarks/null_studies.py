@@ -53,9 +53,9 @@ def habits_only(problem: Problem, people: int, rng: Rng) -> NullStudy:
     return NullStudy(rng.permuted(problem.items[rows], axis=1), answers_of(problem, rows))
 
 
-def with_agreement(problem: Problem, people: int, rng: Rng) -> NullStudy:
-    """As `unlinked`, but each person's items and answers shift alike, by an SD of 0.25 points."""
-    study, shift = unlinked(problem, people, rng), rng.normal(0, 0.25, people)
+def with_agreement(problem: Problem, people: int, rng: Rng, *, sd: float = 0.25) -> NullStudy:
+    """As `unlinked`, but each person's items and answers shift alike, by `sd` points."""
+    study, shift = unlinked(problem, people, rng), rng.normal(0, sd, people)
 
     def shifted(values: np.ndarray) -> np.ndarray:
         moved = np.floor(values + shift + rng.random(values.shape))

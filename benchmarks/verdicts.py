@@ -46,6 +46,8 @@ NULLS: list[tuple[str, Maker, str, int]] = [
     ("Gender alone", partial(nulls.background_only, name="gender"), "young-people", PEOPLE),
     ("Gender alone", partial(nulls.background_only, name="gender"), "young-people", 1000),
     ("Age alone", partial(nulls.background_only, name="age"), "grit", 1000),
+    ("Very strong agreeing", partial(nulls.with_agreement, sd=0.6), "young-people", PEOPLE),
+    ("Very strong agreeing", partial(nulls.with_agreement, sd=0.6), "grit", PEOPLE),
 ]
 
 

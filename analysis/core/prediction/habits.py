@@ -7,8 +7,14 @@ import numpy as np
 
 from analysis.core.prediction.features import FEWEST_ITEMS_FOR_STYLE, STYLES, Features
 
-# Agreeing with everything makes items correlate by about 0.03. A shared trait gives far more.
+# Agreeing with everything usually makes items correlate by about 0.03. A shared trait gives more.
 ONE_WAY_CORRELATION = 0.1
+# Where agreeing is very strong it can reach this, so a long set that is weaker must show one trait.
+BEYOND_AGREEING = 0.35
+LONG_SET = 25
+STRONG_AGREEING = 0.08
+# The root mean square of the correlations that are left beside a single trait.
+STRAY_CORRELATION = 0.04
 OPPOSED_CORRELATION = -0.15
 # Among many pairs of items, this share may oppose each other by chance.
 STRAY_PAIRS = 0.02
@@ -25,15 +31,17 @@ def correlations(items: np.ndarray) -> np.ndarray:
 
 
 def agreement_weights(items: np.ndarray, keys: np.ndarray) -> np.ndarray | None:
-    """How each item counts towards the habit of agreeing. None if their mean is a trait.
+    """(items, measures): how each counts towards the habit of agreeing. None if that is a trait.
 
-    `keys` is (items, traits), with 1, -1 for a reversed item, or 0. Unless every item has a key,
-    the answers decide: the mean is a trait if the items go together, and hardly any are opposed.
+    `keys` is (items, traits), with 1, -1 for a reversed item, or 0. Unless most items have a key,
+    the answers decide: see `_go_together`.
 
     Agreeing adds the same to every answer, so generalised least squares estimates it with the
     weights C^-1 (1 / SD), for the correlations C. A plain mean would carry traits with it.
+    Strong agreeing pushes answers against the ends of the scale, and so moves some items more
+    than others. The mean and the centroid factor then measure it as well.
     """
-    (people, count), is_keyed = items.shape, keys.any(axis=1).all()
+    (people, count), is_keyed = items.shape, 2 * keys.any(axis=1).sum() > len(keys)
     if count < FEWEST_ITEMS_FOR_STYLE or (is_keyed and not (keys.min() < 0 < keys.max())):
         return None
     between = correlations(items)
@@ -43,18 +51,36 @@ def agreement_weights(items: np.ndarray, keys: np.ndarray) -> np.ndarray | None:
     across = between[side][:, ~side]
     if across.size and across.mean() < OPPOSED_CORRELATION:
         # One trait runs through all the items. It cancels if each of its sides gets half.
-        weights = 1 / np.where(side, side.sum(), (~side).sum())
+        weights = [1 / np.where(side, side.sum(), (~side).sum())]
     else:
         trusted = TRUSTED_CORRELATION * people / (people + count)
         shrunk = trusted * between + (1 - trusted) * np.eye(count)
-        weights = np.linalg.solve(shrunk, 1 / Features.learn(items).spread[:count])
-    return (weights / max(np.linalg.norm(weights), 1e-9)).astype(np.float32)
+        weights = [np.linalg.solve(shrunk, 1 / Features.learn(items).spread[:count])]
+        with_others = between.sum(axis=1) - between.diagonal()
+        if with_others.mean() / (count - 1) >= STRONG_AGREEING:
+            weights += [np.ones(count), with_others]
+    return np.column_stack([w / max(np.linalg.norm(w), 1e-9) for w in weights]).astype(np.float32)
 
 
 def _go_together(between: np.ndarray, people: int) -> bool:
+    """Whether they correlate, with hardly any opposed, and strong agreeing is not the cause."""
     pairs = between[np.triu_indices(len(between), 1)]
     opposed = min(OPPOSED_CORRELATION, -2.5 / np.sqrt(max(people, 1)))
-    return bool(pairs.mean() >= ONE_WAY_CORRELATION and np.quantile(pairs, STRAY_PAIRS) > opposed)
+    if pairs.mean() < ONE_WAY_CORRELATION or np.quantile(pairs, STRAY_PAIRS) <= opposed:
+        return False
+    may_be_agreeing = len(between) >= LONG_SET and pairs.mean() < BEYOND_AGREEING
+    return not may_be_agreeing or _share_one_trait(between, people)
+
+
+def _share_one_trait(between: np.ndarray, people: int) -> bool:
+    """Whether one factor leaves partial correlations no larger than chance, 1 / sqrt(people)."""
+    # Thurstone's centroid, with each item's mean correlation as its communality.
+    sums = (between.sum(axis=1) - between.diagonal()) * len(between) / (len(between) - 1)
+    loadings = (sums / np.sqrt(sums.sum())).clip(-0.95, 0.95)
+    unique = np.sqrt(1 - loadings**2)
+    partial = (between - np.outer(loadings, loadings)) / np.outer(unique, unique)
+    mean_square = np.mean(partial[np.triu_indices(len(between), 1)] ** 2)
+    return bool(mean_square - 1 / people < STRAY_CORRELATION**2)
 
 
 @dataclass(frozen=True)
@@ -84,5 +110,8 @@ class Habits:
         values, styles = np.split(self.features.of(items), [self.features.item_count], axis=1)
         habits = [styles[:, 1:] - np.outer(values.sum(axis=1), self.trait_slopes)]
         if self.agreement is not None:
-            habits.append(values @ self.agreement)
+            habits.append(agreeing := values @ self.agreement)
+            # Where it is strong, the ends of the scale also bend its effect.
+            typical = agreeing[:, 1:2] / self.agreement[:, 1:2].sum(axis=0)
+            habits += [typical**2, typical**3]
         return values, np.column_stack(habits).astype(np.float32)

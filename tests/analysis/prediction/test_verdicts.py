@@ -101,6 +101,16 @@ def test_a_link_through_habits_is_explained_by_them():
     assert {each.explained_away.cause for each in reasons} == {Cause.HABITS}
 
 
+def test_very_strong_agreeing_does_not_pass_for_a_scale_keyed_one_way():
+    leanings, _, rng = mixed(400)
+    rated = rate(
+        np.hstack([leanings, rng.standard_normal((400, 4))]) + rng.normal(0, 0.55, (400, 1))
+    )
+    table = verdict_table(pd.DataFrame(rated[:, :40]), pd.DataFrame(rated[:, 40:]))
+    assert set(table["verdict"]) == {"no evidence"}
+    assert table["skill"].min() > 0.02
+
+
 @pytest.mark.parametrize("style", ["one column", "pattern", "random"])
 def test_people_who_ignore_the_items_make_no_finding(style):
     leanings, _, rng = mixed(400)
