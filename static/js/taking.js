@@ -173,9 +173,13 @@ function clearErrors(form) {
       part.querySelector(":scope > .field-error").remove();
       part.querySelector("[aria-invalid]")?.removeAttribute("aria-invalid");
       summary.removeAttribute("role"); // Or all of it would be read out again.
-      summary.querySelector(`[href="#${part.id}"]`).parentNode.remove();
-      summary.firstElementChild.textContent = summary.firstElementChild.dataset.fewer;
-      summary.hidden = !summary.querySelector("li");
+      // Struck out and not removed, so that the page does not move under the next click.
+      const link = summary.querySelector(`[href="#${part.id}"]`);
+      link?.parentNode.classList.add("done");
+      link?.nextSibling.remove();
+      const heading = summary.firstElementChild, isOpen = summary.querySelector("li:not(.done)");
+      heading.textContent = heading.dataset[isOpen ? "fewer" : "none"];
+      if (!isOpen) summary.classList.replace("error", "success");
     }
   });
 }

@@ -3,10 +3,17 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from surveys.core.codes import UNANSWERED, number_at, with_answers, with_numbers, written
+from surveys.core.codes import (
+    NUMBER_GIVEN,
+    UNANSWERED,
+    number_at,
+    with_answers,
+    with_numbers,
+    written,
+)
 from surveys.core.conditions import Answer, Condition
 from surveys.core.formatting import as_text
-from surveys.core.kinds import Kind, Storage
+from surveys.core.kinds import Kind
 from surveys.core.piping import fill, piped_keys
 from surveys.core.question import TICKED, Question
 from surveys.core.questionnaire import Questionnaire
@@ -65,10 +72,10 @@ class Flow:
 
     def value_at(self, position: int) -> Value:
         """What is stored, whether or not it is shown."""
-        if self.questionnaire.questions[position].storage is Storage.TEXT:
-            return Value(text=self.texts.get(position, ""))
-        number = number_at(self.answers, self.questionnaire.number_offsets, position)
-        return Value(self.answers[position]) if number is None else Value(number=number)
+        code, offsets = self.answers[position], self.questionnaire.number_offsets
+        if code == NUMBER_GIVEN and position in offsets:
+            return Value(number=number_at(self.answers, offsets, position))
+        return Value(code, text=self.texts.get(position, ""))
 
     def offered(self, position: int) -> list[int]:
         """The codes of the options that this person may get."""

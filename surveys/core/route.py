@@ -4,7 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from operator import mul
 from statistics import median
 
 from surveys.core.chances import chances_from
@@ -41,6 +42,7 @@ class VersionLayout:
         self.text_positions = frozenset(
             questionnaire.positions[prompt.key] for prompt in questionnaire.with_role(Role.TEXT)
         )
+        self.with_least_time = {at for at, one in enumerate(self.questions) if one.least_seconds}
         self.assignments = self._positions_of(Kind.ASSIGNMENT)
         self.parameters = self._positions_of(Kind.PARAMETER)
 
@@ -102,14 +104,7 @@ class Route:
     def with_values(self, values: Mapping[int, Value]) -> "Route":
         answers = with_values(self.layout.questionnaire, self.answers, values)
         texts = {at: value.text for at, value in values.items() if at in self.layout.text_positions}
-        texts = {**self.flow.texts, **texts}
-        if self.layout.questionnaire.looks_back:
-            return Route(self.layout, self.seed, answers, texts)
-        # No answer can change these pages, so they need not be worked out again.
-        same = copy(self)
-        same.flow = copy(self.flow)
-        same.answers, same.flow.answers, same.flow.texts = answers, answers, texts
-        return same
+        return route_for(self.layout, self.seed, answers, {**self.flow.texts, **texts})
 
     def after(self, page: int) -> int | None:
         return next((number for number in self.shown if number > page), None)
@@ -119,7 +114,8 @@ class Route:
 
     def furthest(self, pages_done: int) -> int:
         """The page to resume on. Later ones are not open yet."""
-        return next((number for number in self.shown if number >= pages_done), self.shown[-1])
+        last = max(self.shown, default=0)
+        return next((number for number in self.shown if number >= pages_done), last)
 
     def due_assignment(self, page: int) -> int | None:
         """The first assignment that must be drawn before the person goes on from `page`."""
@@ -137,7 +133,8 @@ class Route:
         return min(filter(None, limits), default=0)
 
     def least_seconds(self, page: int) -> int:
-        return max(self.layout.questions[position].least_seconds for position in self.pages[page])
+        held = self.layout.with_least_time.intersection(self.pages[page])
+        return max((self.layout.questions[position].least_seconds for position in held), default=0)
 
     def seconds_on(self, page: int, page_seconds: Sequence[float]) -> float | None:
         """None until the page has been submitted."""
@@ -147,7 +144,7 @@ class Route:
 
     def screens_out(self, page: int) -> bool:
         return any(
-            option.screens_out and option.code == self.answers[position]
+            option.screens_out and option.code == self.flow.answers[position]
             for position in self.pages[page]
             for option in self.layout.questions[position].options
         )
@@ -194,8 +191,9 @@ class Route:
 
     def _seconds_for(self, chance_of: Mapping[int, float]) -> float:
         questions, seconds = self.layout.questions, self.layout.seconds
-        least = max((questions[at].least_seconds * one for at, one in chance_of.items()), default=0)
-        return max(sum(seconds[at] * chance for at, chance in chance_of.items()), least)
+        held = chance_of.keys() & self.layout.with_least_time
+        least = [questions[at].least_seconds * chance_of[at] for at in held]
+        return max([sum(map(mul, map(seconds.__getitem__, chance_of), chance_of.values())), *least])
 
     def _pace(self, page_seconds: Sequence[float]) -> float:
         paces = [
@@ -206,3 +204,18 @@ class Route:
         ]
         pace = median(paces) if len(paces) >= PAGES_TO_JUDGE_PACE else 1.0
         return min(max(pace, FASTEST_PACE), SLOWEST_PACE)
+
+
+def route_for(layout: VersionLayout, seed: int, answers: bytes, texts: Mapping[int, str]) -> Route:
+    """As `Route`, but pages that no answer can change are worked out once for each seed."""
+    if layout.questionnaire.looks_back:
+        return Route(layout, seed, answers, texts)
+    route = copy(_blank_route(layout, seed))
+    route.flow = copy(route.flow)
+    route.answers, route.flow.answers, route.flow.texts = answers, answers, texts
+    return route
+
+
+@lru_cache(maxsize=512)
+def _blank_route(layout: VersionLayout, seed: int) -> Route:
+    return Route(layout, seed, b"")

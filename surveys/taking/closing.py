@@ -43,12 +43,13 @@ def exit_for(response: Response) -> Exit | None:
 
 def closing_words(snapshot: ResponseSnapshot) -> str:
     """Those of the early ending that the person came to, as HTML."""
-    if snapshot.status == Response.Status.WITHDRAWN or not snapshot.layout.questionnaire.has_flow:
+    if not snapshot.layout.questionnaire.has_flow:
         return ""
     route = snapshot.route()
-    if not route.flow.ending or any(map(route.screens_out, route.shown)):
+    ending = route.flow.ending
+    if not ending or ending.ends != snapshot.status or any(map(route.screens_out, route.shown)):
         return ""
-    return personal_html(route.flow.ending.closing, snapshot)
+    return personal_html(ending.closing, snapshot)
 
 
 def personal_html(wording: str, snapshot: ResponseSnapshot, *, inline: bool = False) -> str:

@@ -59,6 +59,10 @@ def _show(request: HttpRequest, snapshot: ResponseSnapshot, page: int) -> HttpRe
         way_back = exit_for(Response.objects.select_related("study").get(pk=snapshot.id))
         return _refuse(f"{refusal}_part_way", snapshot, 403, exit=way_back)
     route, was_stale = snapshot.route(), "stale" in request.GET
+    if not route.shown:
+        # Every page hung on a panel's ID, which has been purged since.
+        answering.begin(snapshot=snapshot, values={})
+        return redirect_to_page(snapshot, None)
     if not snapshot.has_reached(route, page) or not limited.may_open(snapshot, route, page):
         return redirect_to_page(snapshot, route.furthest(snapshot.pages_done), "?stale" * was_stale)
     sheet = _visible_sheet(snapshot, route, page)

@@ -78,7 +78,7 @@ class Sheet:
 
         `state` is cached, so whatever the person typed belongs in `contents`.
         """
-        return self.join(_pieces(self.layout, template, position, **state), *contents)
+        return self.join(render_pieces(self.layout, template, position, **state), *contents)
 
     def join(self, pieces: list[str], *contents: str) -> str:
         if self.layout.questionnaire.markdown:
@@ -98,7 +98,8 @@ def piped(html: str, flow: Flow, *, conceals: bool) -> str:
 
 
 @lru_cache(maxsize=65536)
-def _pieces(layout: VersionLayout, template: str, position: int, **state: Any) -> list[str]:
+def render_pieces(layout: VersionLayout, template: str, position: int, **state: Any) -> list[str]:
+    """What stands between the template's gaps."""
     question = layout.questions[position]
     context = {
         "questionnaire": layout.questionnaire,

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from surveys.core.codes import unpack_seconds
 from surveys.core.panels import PANEL_PARAMETERS, PLATFORMS
-from surveys.core.route import Route, VersionLayout
+from surveys.core.route import Route, VersionLayout, route_for
 from surveys.models import Identity, Response, TextSample, Version
 from surveys.studies.pictures import with_pictures
 
@@ -71,7 +71,7 @@ class ResponseSnapshot:
         return _survey_texts(self) | _panel_parameters(self) if self.layout.text_positions else {}
 
     def route(self) -> Route:
-        return Route(self.layout, self.order_seed, self.answers, self.texts)
+        return route_for(self.layout, self.order_seed, self.answers, self.texts)
 
     def seconds_so_far(self, route: Route, page: int) -> float | None:
         """Since the page was first shown. None once it has been submitted."""

@@ -86,13 +86,16 @@ def is_required(sheet: Sheet, rows: list[int]) -> bool:
     return any(sheet.layout.questions[row].required for row in rows)
 
 
-def boxes_html(sheet: Sheet, position: int, code: int | None = None) -> str:
-    """The boxes beside a question's options, or beside the one with this code."""
-    parts = []
+def boxes_by_code(sheet: Sheet, position: int) -> dict[int, str]:
+    """The HTML of the boxes beside a question's options, by the option that each follows."""
+    boxes: dict[int, str] = {}
     for box in sheet.boxes.get(position, ()):
-        question = sheet.layout.questions[box]
+        question, offered = sheet.layout.questions[box], sheet.route.flow.offered(position)
         assert question.box_for is not None
-        offered = sheet.route.flow.offered(position)
-        if code in (None, next(one for one in question.box_for.codes if one in offered)):
-            parts.append(control_for(question.kind).html(sheet, box))
-    return "".join(parts)
+        code = next(code for code in question.box_for.codes if code in offered)
+        boxes[code] = boxes.get(code, "") + control_for(question.kind).html(sheet, box)
+    return boxes
+
+
+def boxes_html(sheet: Sheet, position: int) -> str:
+    return "".join(boxes_by_code(sheet, position).values())

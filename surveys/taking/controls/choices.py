@@ -1,12 +1,15 @@
 """A single choice: as a list, as a row of steps or as a drop-down."""
 
+from functools import lru_cache
+
 from django.http import QueryDict
 
 from surveys.core.paging import is_statement, option_order
 from surveys.core.question import Option, Question
+from surveys.core.route import VersionLayout
 from surveys.core.values import BLANK, Value
-from surveys.taking.controls.base import Control, boxes_html, chosen_code, sent_for
-from surveys.taking.sheet import Sheet
+from surveys.taking.controls.base import Control, boxes_by_code, chosen_code, sent_for
+from surveys.taking.sheet import GAP, Sheet, render_pieces
 
 LONGEST_SCALE_IN_A_ROW = 7
 LONGEST_LIST = 15
@@ -24,20 +27,37 @@ class Choice(Control):
         return Value(chosen_code(sent, sheet.route.flow.offered(position)))
 
     def html(self, sheet: Sheet, position: int) -> str:
-        question, error = sheet.layout.questions[position], sheet.error(position)
-        as_dropdown, chosen = is_dropdown(question), sheet.value(position).code
-        template, parts = "dropdown_option" if as_dropdown else "option", []
-        has_boxes = position in sheet.boxes
-        for option in shown_options(sheet, position):
-            state = {"code": option.code, "label": option.label, "chosen": option.code == chosen}
-            parts.append(sheet.render(template, position, **state))
-            if has_boxes and not as_dropdown:
-                parts.append(boxes_html(sheet, position, option.code))
-        if as_dropdown:
-            boxes = boxes_html(sheet, position)
-            return sheet.render("dropdown", position, "".join(parts), boxes, error=error)
-        in_a_row = _is_row(question) and not has_boxes
-        return sheet.render("choice", position, "".join(parts), error=error, in_a_row=in_a_row)
+        boxes = boxes_by_code(sheet, position)
+        codes = tuple([option.code for option in shown_options(sheet, position)])
+        chosen, error = sheet.value(position).code, sheet.error(position)
+        card = _card(sheet.layout, position, codes, chosen, error, frozenset(boxes))
+        return sheet.join(card, *(boxes[code] for code in codes if code in boxes))
+
+
+@lru_cache(maxsize=8192)
+def _card(
+    layout: VersionLayout,
+    position: int,
+    codes: tuple[int, ...],
+    chosen: int,
+    error: str,
+    with_boxes: frozenset[int],
+) -> list[str]:
+    """With a gap for each option that has a box."""
+    question = layout.questions[position]
+
+    def option(template: str, code: int) -> str:
+        state = {"code": code, "label": question.labels[code], "chosen": code == chosen}
+        return render_pieces(layout, template, position, **state)[0]
+
+    if is_dropdown(question):
+        top, middle, bottom = render_pieces(layout, "dropdown", position, error=error)
+        options = "".join(option("dropdown_option", code) for code in codes)
+        return (top + options + middle + GAP * len(with_boxes) + bottom).split(GAP)
+    in_a_row = _is_row(question) and not with_boxes
+    top, bottom = render_pieces(layout, "choice", position, error=error, in_a_row=in_a_row)
+    options = "".join(option("option", code) + GAP * (code in with_boxes) for code in codes)
+    return (top + options + bottom).split(GAP)
 
 
 def shown_options(sheet: Sheet, position: int) -> list[Option]:

@@ -92,6 +92,15 @@ def test_a_panels_id_can_be_piped_but_is_stored_with_the_identity_alone(client):
     assert held(person) == {"q": 1}
 
 
+def test_purging_the_id_that_every_page_hung_on_ends_the_survey(client):
+    has_id = Condition(key="PROLIFIC_PID", operator="answered")
+    questions = asked("PROLIFIC_PID", "ID", "parameter"), asked("q", "?", show_if=has_id, **YES_NO)
+    person = start(*questions, client=client, query="?PROLIFIC_PID=p77")
+    response_of(person).identity.delete()
+    assert person.open(person.link).status == 200
+    assert response_of(person).status == "complete"
+
+
 def test_a_text_decides_a_question_and_is_piped_as_text(client):
     has_dog = Condition(key="pet", operator="contains", value="dog")
     questions = [

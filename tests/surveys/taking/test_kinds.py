@@ -57,6 +57,11 @@ def test_a_number_that_does_not_fit_is_handed_back_with_the_other_answers(client
     assert held(person) == {"age": 30, "job": 3, "which": "Art"}
 
 
+def test_the_highest_code_is_a_choice_and_not_a_number(client):
+    person = start(asked("c", "?", options=[Option(code=255, label="Last")]), client=client)
+    assert (send(person, c=255), response_of(person).answers) == ([], bytes([255]))
+
+
 def test_a_german_study_shows_and_takes_a_decimal_comma(client):
     person = start(asked("n", "Größe?", "number"), client=client, language="de")
     assert autosave(person, {"q-n": "1,825"}) == 204
