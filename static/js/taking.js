@@ -161,29 +161,6 @@ function clearButtons(form) {
   }
 }
 
-// Once a question is answered anew, what was said of its old answer no longer holds.
-function clearErrors(form) {
-  const summary = document.querySelector(".problems");
-  if (!summary) return;
-  form.addEventListener("input", ({ target }) => {
-    for (const part of form.querySelectorAll(".invalid")) {
-      const isBoxOfTarget = part.dataset.owner === target.name;
-      if (!part.contains(target) && !isBoxOfTarget) continue;
-      part.classList.remove("invalid");
-      part.querySelector(":scope > .field-error").remove();
-      part.querySelector("[aria-invalid]")?.removeAttribute("aria-invalid");
-      summary.removeAttribute("role"); // Or all of it would be read out again.
-      // Struck out and not removed, so that the page does not move under the next click.
-      const link = summary.querySelector(`[href="#${part.id}"]`);
-      link?.parentNode.classList.add("done");
-      link?.nextSibling.remove();
-      const heading = summary.firstElementChild, isOpen = summary.querySelector("li:not(.done)");
-      heading.textContent = heading.dataset[isOpen ? "fewer" : "none"];
-      if (!isOpen) summary.classList.replace("error", "success");
-    }
-  });
-}
-
 function numberKeys(form) {
   const questions = [...form.querySelectorAll(".question")];
   const radios = (question) => question?.querySelectorAll("[type=radio]") ?? [];
@@ -233,9 +210,7 @@ if (location.pathname.startsWith("/r/")) {
 }
 
 const questionsForm = document.querySelector("[data-autosave]");
-if (questionsForm) {
-  [clearButtons, clearErrors, numberKeys, autosave].forEach((add) => add(questionsForm));
-}
+if (questionsForm) [clearButtons, numberKeys, autosave].forEach((add) => add(questionsForm));
 document.querySelectorAll("[data-keeps-ticket]").forEach(keepTicket);
 const stores = [true, false].map(draftStore);
 if (document.querySelector("[data-ended]")) stores.forEach((store) => store.drop());
