@@ -18,13 +18,14 @@ from surveys.core.question import Option, Question
 from surveys.core.tables import Source
 from surveys.core.tables.cells import GROUPED, cell_error, distinct, numbers_in
 from surveys.core.tables.columns import list_names
-from surveys.core.tables.lookalikes import as_written, column_form
+from surveys.core.tables.lookalikes import DECIMAL_COMMA, as_written, column_form
 from surveys.core.tables.spelling import NO_VALUE, PLAIN_NUMBER, as_number, canonical, fold
 
 # A column with no more values than this may be a rating, or a list of categories.
 MOST_OPTIONS = 12
 CELLS_TO_JUDGE = 2000
 PADDED = re.compile(r"0[0-9]+")
+ONE_GROUP = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}")
 AGE_NAME = re.compile(r"\bage\b|how old")
 LIKELY_CODES = (-1, -7, -8, -9, -66, -77, -88, -99, -999, -9999, 99, 999, 9999)
 
@@ -46,14 +47,16 @@ def holds_quantities(source: Source, column: str, missing: Collection[str]) -> b
     values = {value for value in values if not says_no_answer(labels.get(value, value))}
     numeric = set(filter(_is_numeric, values))
     is_coded = any(map(PADDED.fullmatch, cells)) or 2 * len(numeric & labels.keys()) > len(numeric)
-    if is_coded or not numeric or 4 * len(values - numeric) > len(numeric):
+    # A cell like (1.5) is no word. It is counted here, so that reading the column refuses it.
+    words = {value for value in values - numeric if any(map(str.isalpha, value))}
+    if is_coded or 2 * len(numeric) <= len(values) or 4 * len(words) > len(numeric):
         return False
     if column_form(source.cells[column], cells, is_rating=False) is as_written:
         return False
     numbers = [number for number in map(as_number, numeric) if number is not None]
     # These may be missing codes beside a dozen categories.
     doubtful = sum(number in (0, *CODES, *LIKELY_CODES) and number != 9 for number in numbers)
-    if len(numeric) - doubtful > MOST_OPTIONS:
+    if len(values - words) - doubtful > MOST_OPTIONS:
         return True
     names = " ".join(name_words(text) for text in (column, source.wording.get(column, "")))
     is_age = bool(AGE_NAME.search(names) and numbers and np.median(numbers) > MOST_OPTIONS)
@@ -75,6 +78,7 @@ def read_numbers(
     absent = _no_answers(spellings, question, missing, labels)
     if published is not None:
         question = _with_options(question, absent.values(), missing, labels, published)
+    _refuse_unclear_points(cells, [cell for cell in spellings if cell not in absent])
     try:
         values = numbers_in(cells, list(absent))
     except InputError as error:
@@ -161,6 +165,16 @@ def _with_options(
         for value, code in zip(new, free, strict=False)
     ]
     return question.replace(options=(*question.options, *added)) if added else question
+
+
+def _refuse_unclear_points(cells: pd.Series, numbers: Sequence[str]) -> None:
+    """In a file of the kind that has decimal commas, 1.200 may well be twelve hundred."""
+    if DECIMAL_COMMA not in cells.attrs:
+        return
+    marked = [cell for cell in numbers if "." in cell or "," in cell]
+    if marked and all(map(ONE_GROUP.fullmatch, marked)):
+        cause = "its point could mark decimals or thousands. Drop it, or make it a decimal comma."
+        raise cell_error(cells, marked[0], cause)
 
 
 def _check_range(cells: pd.Series, question: Question, values: np.ndarray) -> None:

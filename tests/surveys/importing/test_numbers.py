@@ -61,6 +61,15 @@ def test_a_word_among_numbers_is_refused_with_its_row(bring):
         bring(table([*range(18, 48), "65+"]), *ITEMS)
 
 
+def test_a_number_that_could_be_read_in_two_ways_is_refused(bring):
+    with pytest.raises(CommandError, match=r"holds “\(1\)”, but a number is needed"):
+        bring(table([*range(20, 30), *(f"({n})" for n in range(1, 5))]), *ITEMS)
+    with pytest.raises(CommandError, match=r"Row 2, .* could mark decimals or thousands"):
+        bring("a;b;x\n1;2;1.200\n2;3;950", *ITEMS)
+    bring("a;b;x\n1;2;1.200\n2;3;2,25", *ITEMS)
+    assert numbers() == [1200, 2.25]
+
+
 def test_numbers_tell_people_apart_and_survive_a_finished_partial(bring):
     bring(table([1.25, 2.25, 3.25]), *ITEMS)
     assert "Added 3" in bring(table([4.25, 5.25, 6.25]))
