@@ -9,15 +9,17 @@ import logging
 import re
 import sys
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from functools import partial
+from io import BytesIO
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
 from granian.rsgi import RSGIProtocolClosed, RSGIProtocolError, RSGIReadError, Scope
 
 from persense_site.middleware import MAX_REQUEST_BYTES, PARTICIPANT_PATHS
+from persense_site.threads import Threads
 from surveys.core.limits import MEGABYTE
 
 # In each web process.
@@ -29,6 +31,9 @@ PATIENCE_SECONDS = 60
 IN_MEMORY_BYTES = MEGABYTE // 4
 # Keeps unfinished uploads from filling the disk. Participants' forms are too small to count.
 MOST_SPOOLED_BYTES = 5 * MAX_REQUEST_BYTES
+# How long a thread that computes an export keeps Python's lock from one that serves a participant.
+# While there is none, switching so often would only cost time.
+SWITCH_SECONDS, USUAL_SWITCH_SECONDS = 0.001, sys.getswitchinterval()
 CLIENT_LEFT = (RSGIProtocolClosed, RSGIProtocolError, RSGIReadError, TimeoutError)
 logger = logging.getLogger(__name__)
 
@@ -41,27 +46,29 @@ class TooManyUploads(Exception):
     pass
 
 
-def _spool() -> IO[bytes]:
-    return SpooledTemporaryFile(IN_MEMORY_BYTES)
+def _buffer(size: int) -> IO[bytes]:
+    return BytesIO() if size <= IN_MEMORY_BYTES else SpooledTemporaryFile(IN_MEMORY_BYTES)
 
 
 @dataclass
 class Exchange:
     """One request and its response."""
 
-    request_body: IO[bytes] = field(default_factory=_spool)
+    request_body: IO[bytes] = field(default_factory=BytesIO)
     request_bytes: int = 0
     status: int = 500
     headers: Headers = field(default_factory=list)
-    response_body: IO[bytes] = field(default_factory=_spool)
+    response_body: IO[bytes] = field(default_factory=BytesIO)
     is_abandoned: bool = False
 
     def start_response(self, status: str, headers: Headers, exc_info: object = None) -> None:
         self.status, self.headers = int(status[:3]), headers
+        stated = (int(value) for name, value in headers if name == "Content-Length")
+        self.response_body = _buffer(next(stated, sys.maxsize))
 
     def refuse(self, status: int, message: str) -> None:
         self.response_body.close()
-        self.response_body = _spool()
+        self.response_body = BytesIO()
         self.response_body.write(message.encode())
         self.status, self.headers = status, [("Content-Type", "text/plain; charset=utf-8")]
 
@@ -83,7 +90,7 @@ class Gateway:
 
     def __init__(self, application: Application) -> None:
         self.application = application
-        self.threads = {kind: ThreadPoolExecutor(count, kind) for kind, count in THREADS.items()}
+        self.threads = {kind: Threads(count, kind) for kind, count in THREADS.items()}
         self.spooled_bytes = 0
 
     async def __call__(self, scope: Scope, client: Any) -> None:
@@ -101,8 +108,12 @@ class Gateway:
         declared = int(scope.headers.get("content-length", 0))
         if declared > MAX_REQUEST_BYTES:
             return  # Django refuses it from that header alone.
-        reader, is_whole = client.reader(), not declared and not _is_chunked(scope)
-        while not is_whole and exchange.request_bytes <= MAX_REQUEST_BYTES:
+        # Reading on to the end of a body of known length would cost another turn of the loop.
+        expected = MAX_REQUEST_BYTES + 1 if _is_chunked(scope) else declared
+        if not expected:
+            return
+        reader, is_whole, exchange.request_body = client.reader(), False, _buffer(expected)
+        while not is_whole and exchange.request_bytes < expected:
             async with asyncio.timeout(PATIENCE_SECONDS):
                 piece, is_whole = await reader.read()
             spooled_before = _beyond_memory(exchange.request_bytes)
@@ -115,10 +126,10 @@ class Gateway:
         exchange.request_body.seek(0)
 
     async def _compute(self, scope: Scope, client: Any, exchange: Exchange) -> None:
-        kind, loop = kind_of(scope.path), asyncio.get_running_loop()
-        work = loop.run_in_executor(
-            self.threads[kind], self._run, _environ(scope, exchange), exchange
-        )
+        kind = kind_of(scope.path)
+        work = self.threads[kind].run(partial(self._run, _environ(scope, exchange), exchange))
+        is_contended = self.threads["researchers"].busy or self.threads["downloads"].busy
+        sys.setswitchinterval(SWITCH_SECONDS if is_contended else USUAL_SWITCH_SECONDS)
         if kind == "downloads":
             # Nobody should wait behind a long export whose reader has left.
             leaving = asyncio.ensure_future(client.watch())

@@ -5,7 +5,6 @@ import os
 import resource
 import signal
 import socket
-import sys
 from contextlib import nullcontext, suppress
 
 from django.conf import settings
@@ -26,8 +25,6 @@ from surveys.core.errors import InputError
 OPEN_FILES = 10_000
 # A connection with no request is closed after this. deploy/nginx.conf lets go sooner.
 IDLE_SECONDS = 30
-# How long a thread that computes an export keeps Python's lock from one that serves a participant.
-THREAD_SWITCH_SECONDS = 0.001
 
 
 def require_free_port(host: str, port: int) -> None:
@@ -84,5 +81,4 @@ def _load_application(target: str) -> Gateway:
         exit_after(parent.join)
     application = import_string(target)
     use_connection_pool(size=sum(THREADS.values()))
-    sys.setswitchinterval(THREAD_SWITCH_SECONDS)
     return Gateway(application)
