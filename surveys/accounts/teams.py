@@ -12,6 +12,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
+from django.db.models import F, Q
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
@@ -63,7 +64,15 @@ def invite(
 
 
 def find_invitation(token: str) -> Invitation | None:
-    valid = Invitation.objects.filter(expires_at__gt=timezone.now(), invited_by__is_active=True)
+    """It lasts only while its sender may invite, since they may have kept the link."""
+    is_owner = Q(
+        study__memberships__user=F("invited_by"), study__memberships__role=MemberRole.OWNER
+    )
+    valid = Invitation.objects.filter(
+        is_owner | Q(invited_by__is_superuser=True),
+        expires_at__gt=timezone.now(),
+        invited_by__is_active=True,
+    )
     return valid.select_related("study", "invited_by").filter(token_hash=digest_of(token)).first()
 
 
@@ -129,7 +138,6 @@ def _give_up_ownership(membership: Membership) -> None:
     owners = membership.study.memberships.filter(role=MemberRole.OWNER, user__is_active=True)
     if not owners.exclude(pk=membership.pk).exists():
         raise InputError(_("A study needs an owner. Make someone else an owner first."))
-    # They may have kept the links, which would let them back in under another address.
     membership.study.invitations.filter(invited_by=membership.user).delete()
 
 

@@ -93,3 +93,13 @@ def test_the_last_owner_stays_and_a_former_one_keeps_no_way_back(
     assert owner_client.post(TEAM + "member/", sent).url == "/"
     assert roles(study).get("owner@example.org") != MemberRole.OWNER
     assert Client().get(way_back).status_code == 404
+
+
+def test_an_invitation_ends_when_its_sender_is_no_longer_an_administrator(
+    admin_client, admin_user, study
+):
+    way_back = invite(admin_client, "alias@example.org", MemberRole.OWNER)
+    study.memberships.create(user=admin_user, role=MemberRole.VIEWER)
+    assert Client().get(way_back).status_code == 200
+    User.objects.update(is_superuser=False)
+    assert Client().get(way_back).status_code == 404
