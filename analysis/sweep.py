@@ -17,6 +17,7 @@ from analysis.jobs.state import has_later_twin
 from analysis.models import Job, Lane, Watermark
 from analysis.models.imports import Upload
 from analysis.models.praise import CorpusFile
+from analysis.uploads.files import delete_unused
 from surveys.fieldwork.lifecycle import apply_schedules
 from surveys.models import Study
 from surveys.studies import erasure, staging
@@ -72,12 +73,13 @@ def tidy() -> None:
     )
     Job.objects.filter(finished_at__lt=now - KEEP_ENDED_JOBS).exclude(pk__in=kept).delete()
     Upload.expired().delete()
+    delete_unused()
     forget_old_forms()
     apply_retention()
     # The corpora of a deleted account.
     if CorpusFile.objects.filter(corpus=None).exclude(state=CorpusFile.State.ARRIVING).exists():
         runner.enqueue(kinds.CLEAR_CORPUS, subject="")
-    if staging.was_interrupted():
+    if staging.awaits_clearing():
         runner.enqueue(kinds.CLEAR_LEFTOVERS, subject="")
     drop_erased_from_failed_jobs()
 

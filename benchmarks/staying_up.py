@@ -5,6 +5,7 @@ import socket
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from pathlib import Path
 from time import perf_counter, sleep
 from urllib.request import Request, urlopen
 
@@ -21,6 +22,18 @@ EXPORTS = 10
 DELETE = """
 from surveys.studies.services import delete_study
 delete_study(study=Study.objects.get(slug="large"), confirmation="large")
+"""
+REMOVE_SIMULATED = """
+from surveys.studies import simulated, staging
+simulated.remove_simulated(study=Study.objects.get(slug="simulated"), user=None)
+staging.clear_leftovers()
+"""
+UPLOAD = """
+import os
+from analysis.uploads.services import discard_upload, receive_upload
+from surveys.core.limits import MAX_FILE_BYTES
+file = {"name": "large.csv", "content": os.urandom(MAX_FILE_BYTES), "reading": {}}
+discard_upload(upload=receive_upload(user=User.objects.get(), study=None, **file))
 """
 
 
@@ -70,6 +83,12 @@ def export_at_once(site: Install, token: str) -> None:
         list(researchers.map(export, range(EXPORTS)))
 
 
+def copy_by_bundle(site: Install, bundle: Path) -> None:
+    site.run("train", "simulated", "--models", "live")
+    site.run("bundle", "simulated", "--output", bundle)
+    site.run("import_bundle", bundle)
+
+
 def main(people: int) -> None:
     folder = scratch_folder()
     answers = np.random.default_rng(0).integers(1, 6, (people, ITEMS), dtype=np.int8)
@@ -78,6 +97,7 @@ def main(people: int) -> None:
     with Install(folder / "data") as site:
         site.run("create_study", "s", "--open")
         site.python("Study.objects.update(shows_results=False)")
+        site.run("create_study", "simulated")
         site.run("create_study", "exported")
         site.run("simulate", "exported", "--people", 3000)
         site.run("create_user", "admin@example.org", "--admin")
@@ -92,6 +112,12 @@ def main(people: int) -> None:
                 "import_responses", folder / "large.csv", *options
             ),
             "Deleting them": lambda: site.python(DELETE),
+            f"Simulating {people // 4:,} people": lambda: site.run(
+                "simulate", "simulated", "--people", people // 4
+            ),
+            "Making their bundle, and opening it": lambda: copy_by_bundle(site, folder / "b.zip"),
+            "Removing them": lambda: site.python(REMOVE_SIMULATED),
+            "Storing and discarding the largest upload": lambda: site.python(UPLOAD),
         }
         print_table(
             ["Meanwhile", "For", "Requests", "Median wait", "Longest wait"],

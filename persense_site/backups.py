@@ -22,16 +22,16 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import BinaryField, Model
 
 from analysis.models import Pulse
-from analysis.models.imports import Upload, UploadContent
+from analysis.models.imports import Upload, UploadBlock, UploadFile
 from persense_site.later_erasures import honour_later_erasures
 from surveys.core.errors import InputError
 from surveys.models import Response, SentForm
-from surveys.studies import erasure_marks
+from surveys.studies import erasure_marks, staging
 
 BACKUP = "backup"
 ROWS_PER_BATCH = 1000
 # These hold temporary state. An upload may also have identifying columns that must not be kept.
-LEFT_OUT = (Pulse, SentForm, Session, Upload, UploadContent)
+LEFT_OUT = (Pulse, SentForm, Session, Upload, UploadBlock, UploadFile)
 
 
 def back_up(path: Path) -> None:
@@ -68,6 +68,8 @@ def restore(path: Path, *, erasures_from: Iterable[Path] = ()) -> list[str]:
             with transaction.atomic():
                 _require_an_empty_database()
                 _copy(BACKUP, DEFAULT_DB_ALIAS)
+                # The backup may have caught a large import or deletion half-way.
+                staging.clear_leftovers()
                 return honour_later_erasures()
 
 

@@ -23,8 +23,8 @@ from surveys.core.question import Question
 from surveys.core.questionnaire import Questionnaire, pool, scored
 from surveys.core.rescoring import check_scoring
 from surveys.models import Response, Study
-from surveys.studies import audit
-from surveys.studies.bulk import insert_rows, stored_moments
+from surveys.studies import audit, staging
+from surveys.studies.bulk import insert_rows, part_of, stored_moments
 from surveys.studies.inclusion import judged_columns
 from surveys.studies.pictures import require_pictures, store_picture
 from surveys.studies.queries import unused_slug
@@ -168,10 +168,40 @@ def _columns(people: list[bundle.StoredResponse], questionnaire: Questionnaire) 
     return judged_columns(finished, study=Study(), questionnaire=questionnaire) | columns
 
 
-@transaction.atomic
 def _store(
     manifest: bundle.Manifest, people: list[Run], pictures: Pictures, slug: str, user: User | None
 ) -> Study:
+    count = sum(len(run["source"]) for _, run in people)
+    with staging.out_of_sight() if staging.needs_turns(count) else transaction.atomic():
+        study = _hidden_study(manifest, slug, user)
+        staging.in_turns(_filling(study, people, pictures))
+        study.has_simulated = any(Response.Source.SIMULATED in run["source"] for _, run in people)
+        if analyses_both(study):
+            exclude_simulated(study)
+        for questionnaire in manifest.questionnaires:
+            require_pictures(study, questionnaire)
+        with transaction.atomic():
+            staging.show(study, slug).save(update_fields=["has_simulated"])
+            mark_changed(study.pk)
+            detail = f"bundle, {count} responses"
+            audit.record(study=study, user=user, action="import", detail=detail)
+    return study
+
+
+def _filling(study: Study, people: list[Run], pictures: Pictures) -> Iterator[None]:
+    for name, (alt, file) in pictures.items():
+        store_picture(study=study, name=name, alt=alt, file=file)
+        yield
+    version_ids = dict(study.versions.values_list("number", "id"))
+    for number, run in people:
+        shared = {"study_id": study.pk, "version_id": version_ids[number], "token": None}
+        for step in staging.steps_through(len(run["source"])):
+            insert_rows(Response, part_of(run, step), **shared)
+            yield
+
+
+@transaction.atomic
+def _hidden_study(manifest: bundle.Manifest, slug: str, user: User | None) -> Study:
     first, *later = manifest.questionnaires
     study = create_study(slug=slug, questionnaire=first, owner=user, state=Study.State.CLOSED)
     for number, questionnaire in enumerate(later, start=2):
@@ -179,10 +209,6 @@ def _store(
         study.versions.create(number=number, definition=definition, published_at=timezone.now())
     for number, moment in enumerate(manifest.published_at, start=1):
         study.versions.filter(number=number).update(published_at=moment)
-    for name, (alt, file) in pictures.items():
-        store_picture(study=study, name=name, alt=alt, file=file)
-    for questionnaire in manifest.questionnaires:
-        require_pictures(study, questionnaire)
     study.scorings.all().delete()
     for stored in manifest.scorings:
         definition = stored.definition.as_stored()
@@ -191,14 +217,7 @@ def _store(
     study.exclusion_rules = manifest.exclusion_rules.as_stored()
     study.rules_locked_at = manifest.rules_locked_at
     study.closed_at_target = manifest.ended_as_planned
-    study.has_simulated = any(Response.Source.SIMULATED in run["source"] for _, run in people)
     study.save()
-
-    version_ids = dict(study.versions.values_list("number", "id"))
-    for number, run in people:
-        insert_rows(Response, run, study_id=study.pk, version_id=version_ids[number], token=None)
-    if analyses_both(study):
-        exclude_simulated(study)
 
     for fusion in manifest.fusions:
         # Its question or options may since have left the draft, or be scored in another way.
@@ -214,7 +233,5 @@ def _store(
         study.events.create(
             action="import", detail="first answers, as in the bundle", at=manifest.first_answers_at
         )
-    mark_changed(study.pk)
-    detail = f"bundle, {study.responses.count()} responses"
-    audit.record(study=study, user=user, action="import", detail=detail)
+    staging.hide(study)
     return study

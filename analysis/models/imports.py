@@ -11,6 +11,26 @@ from surveys.models import Study
 KEEP_UPLOADS = timedelta(days=1)
 
 
+class UploadFile(models.Model):
+    """The file itself, which may identify people. It goes as soon as no upload points to it."""
+
+    # Once a file has been read, its table takes its place: see `surveys.core.tables.packing`.
+    is_packed = models.BooleanField(default=False)
+    # Set while its blocks are being written.
+    arriving_since = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return f"Uploaded file {self.pk}"
+
+
+class UploadBlock(models.Model):
+    file = models.ForeignKey(UploadFile, models.CASCADE, related_name="blocks")
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Block {self.pk}"
+
+
 class Upload(models.Model):
     """A file on its way from the browser into a study. Only its uploader can see it."""
 
@@ -20,6 +40,7 @@ class Upload(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, null=True, blank=True, related_name="uploads")
     name = models.CharField(max_length=255)
     size = models.PositiveBigIntegerField()
+    file = models.OneToOneField(UploadFile, models.SET_NULL, null=True, blank=True)
     # The sheet and encoding to read it with.
     reading = models.JSONField(default=dict, blank=True)
     preview = models.JSONField(null=True, blank=True)
@@ -37,15 +58,3 @@ class Upload(models.Model):
     @classmethod
     def expired(cls) -> models.QuerySet["Upload"]:
         return cls.objects.filter(created_at__lt=timezone.now() - KEEP_UPLOADS)
-
-
-class UploadContent(models.Model):
-    """The file itself, which may identify people. It goes as soon as it has been imported."""
-
-    upload = models.OneToOneField(Upload, models.CASCADE, primary_key=True, related_name="+")
-    content = models.BinaryField()
-    # Once the file has been read, `content` is its table: see `surveys.core.tables.packing`.
-    is_packed = models.BooleanField(default=False)
-
-    def __str__(self) -> str:
-        return f"Content of {self.upload_id}"

@@ -14,7 +14,6 @@ from analysis.quality.screening import load_screened
 from surveys.core.careless.payment import rejection_grounds
 from surveys.models import Identity, Response, Study
 from surveys.studies import audit, responses
-from surveys.studies.responses import STAGED_IDS
 
 APPROVE, MAY_REJECT = "approve", "may reject"
 PROLIFIC_ID = r"^[0-9a-f]{24}$"
@@ -31,8 +30,7 @@ class Payment(NamedTuple):
 def panel_identities(study: Study) -> QuerySet[Identity]:
     """IDs that came through a panel's link, and imported ones that have the form of Prolific's."""
     arrived = ~Q(response__source=Response.Source.IMPORTED)
-    stored = study.identities.exclude(response__id__range=STAGED_IDS)
-    return stored.filter(arrived | Q(external_id__regex=PROLIFIC_ID))
+    return responses.identities(study).filter(arrived | Q(external_id__regex=PROLIFIC_ID))
 
 
 def summarise_payment(study: Study) -> dict[str, Any]:

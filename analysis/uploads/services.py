@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +12,8 @@ from django.db.models import QuerySet
 
 from analysis.jobs import kinds, runner
 from analysis.models import Job, Lane
-from analysis.models.imports import Upload, UploadContent
+from analysis.models.imports import Upload
+from analysis.uploads import files
 from analysis.uploads.checking import failed_check, passed_check, worded_for_page
 from analysis.uploads.forms import OPTION_INSTRUCTIONS, current_plan
 from surveys.core.errors import InputError
@@ -31,20 +33,22 @@ from surveys.importing.services import (
 from surveys.importing.summary import summarise
 from surveys.models import Study
 from surveys.studies import staging
+from surveys.studies.revisions import lock_study
 
 # Someone is waiting, so files up to this size use the quick lane, ahead of training jobs.
 QUICK_UP_TO = 25 * MEGABYTE
 
 
-@transaction.atomic
 def receive_upload(
     *, user: User, study: Study | None, name: str, content: bytes, reading: dict[str, str]
 ) -> Upload:
-    upload = Upload.objects.create(
-        user=user, study=study, name=name, size=len(content), reading=reading
-    )
-    UploadContent.objects.create(upload=upload, content=content)
-    _start(upload, kinds.PREVIEW_UPLOAD)
+    with files.storing(content) as file, transaction.atomic():
+        if study:
+            lock_study(copy(study))
+        upload = Upload.objects.create(
+            user=user, study=study, name=name, size=len(content), file=file, reading=reading
+        )
+        _start(upload, kinds.PREVIEW_UPLOAD)
     return upload
 
 
@@ -68,10 +72,11 @@ def keep_keys(*, upload: Upload, keys: Sequence[ScoringKey]) -> None:
     _waiting(upload).update(choices=upload.choices | {"plan": plan.as_stored()})
 
 
-@transaction.atomic
 def discard_upload(*, upload: Upload) -> None:
-    runner.cancel(Job.objects.filter(pk=upload.job_id or 0))
-    upload.delete()
+    with transaction.atomic():
+        runner.cancel(Job.objects.filter(pk=upload.job_id or 0))
+        upload.delete()
+    files.delete_unused()
 
 
 @contextmanager
@@ -93,14 +98,14 @@ def preview_upload(job: Job) -> None:
         preview = describe(source, import_destination(upload.study).questionnaire)
     except InputError:
         # No choice on the next page can make this file readable, so there is no reason to keep it.
-        UploadContent.objects.filter(upload=upload).delete()
+        Upload.objects.filter(pk=upload.pk).update(file=None)
+        files.delete_unused()
         raise
     preview["notes"] = worded_for_page(source.notes)
     source, upload.preview = replace(source, notes=tuple(preview["notes"])), preview
     summary, packed = _check(upload, source)[1], pack_source(source)
-    with runner.finishing(job):
-        Upload.objects.filter(pk=upload.pk).update(preview=preview, summary=summary)
-        UploadContent.objects.filter(upload=upload).update(content=packed, is_packed=True)
+    with files.storing(packed, is_packed=True) as file, runner.finishing(job):
+        Upload.objects.filter(pk=upload.pk).update(preview=preview, summary=summary, file=file)
 
 
 @_errors_worded_for_page()
@@ -120,12 +125,14 @@ def import_upload(job: Job) -> None:
         outcome: dict[str, Any] = dict(vars(store_import(prepared=ready, user=upload.user)))
         study = outcome.pop("study")
         outcome["notes"] = worded_for_page(outcome["notes"])
-        stored.update(study=study, outcome=outcome, preview=None, summary=None, choices={})
-        UploadContent.objects.filter(upload=upload).delete()
+        stored.update(
+            study=study, outcome=outcome, preview=None, summary=None, choices={}, file=None
+        )
+    files.delete_unused()
 
 
 def clear_leftovers(job: Job) -> None:
-    """Finish undoing a large import, or deleting a large study, after a crash."""
+    """Delete removed simulated people, and what a crash left of a large import or deletion."""
     staging.clear_leftovers()
 
 
@@ -166,11 +173,12 @@ def _upload_of(job: Job) -> Upload:
 
 
 def _read(upload: Upload) -> Source:
-    if not (stored := UploadContent.objects.filter(upload=upload).first()):
+    if not (stored := files.content_of(upload)):
         raise runner.Superseded
-    if stored.is_packed:
-        return unpack_source(bytes(stored.content))
-    return read_source(bytes(stored.content), upload.name, **upload.reading)
+    content, is_packed = stored
+    if is_packed:
+        return unpack_source(content)
+    return read_source(content, upload.name, **upload.reading)
 
 
 def own_uploads(user: User) -> QuerySet[Upload]:

@@ -1,11 +1,13 @@
 """How people reach a study: its panel, its test link, and the IDs they came with."""
 
+from itertools import chain
+
 from django.contrib.auth.models import User
 from django.db import transaction
 
 from surveys.core.panels import Panel
 from surveys.models import Study
-from surveys.studies import audit, erasure_marks
+from surveys.studies import audit, erasure_marks, responses, staging
 from surveys.studies.erasure import flush_erased
 from surveys.studies.previews import replace_test_key
 
@@ -28,11 +30,15 @@ def replace_test_link(*, study: Study, user: User | None) -> None:
     audit.record(study=study, user=user, action="edit", detail="a new test link")
 
 
-@transaction.atomic
 def purge_ids(*, study: Study, user: User | None) -> int:
-    """Delete every panel and file ID, and return how many there were. Answers are untouched."""
+    """Delete every panel and file ID, and return how many there were. Answers are untouched.
+
+    Very many go in turns. After a crash the rest are still listed, and can be purged again.
+    """
+    kinds = responses.identities(study), study.withdrawn_ids.all()
+    count = sum(ids.count() for ids in kinds)
     erasure_marks.leave(erasure_marks.Kind.IDS, study)
-    count = study.identities.all().delete()[0] + study.withdrawn_ids.all().delete()[0]
+    staging.in_turns(chain.from_iterable(map(staging.deleting, kinds)))
     audit.record(study=study, user=user, action="erase", detail=f"{count} participant IDs")
     transaction.on_commit(flush_erased)
     return count

@@ -11,7 +11,7 @@ from surveys.core.importing.conversion import Batch
 from surveys.core.questionnaire import Questionnaire, Role, scored
 from surveys.models import Identity, Response, Study, TextSample, Version
 from surveys.studies import staging
-from surveys.studies.bulk import insert_rows, stored_json, stored_moments, stored_rows
+from surveys.studies.bulk import insert_rows, part_of, stored_json, stored_moments, stored_rows
 from surveys.studies.inclusion import judged_columns, mark_complete
 
 
@@ -61,10 +61,8 @@ class NewResponses:
 
     def inserting(self, ids: range, study_id: int, version: Version) -> Iterator[None]:
         """As `insert`, in steps and under reserved IDs."""
-        for start in range(0, len(self), staging.ROWS_PER_STEP):
-            step = slice(start, start + staging.ROWS_PER_STEP)
-            columns = {name: values[step] for name, values in self.columns.items()}
-            _insert_responses({"id": ids[step], **columns}, study_id, version)
+        for step in staging.steps_through(len(self)):
+            _insert_responses(part_of({"id": ids, **self.columns}, step), study_id, version)
             self._insert_ids_and_texts(self.rows[step], list(ids[step]), study_id)
             yield
 

@@ -68,8 +68,7 @@ def returning_people(study: Study | None, batch: Batch, plan: Plan) -> Returning
     known, changed = np.zeros((2, len(batch)), dtype=bool)
     if study is None:
         return Returning(known, changed, {})
-    stored_ids = study.identities.exclude(response__id__range=responses.STAGED_IDS)
-    identities = dict(stored_ids.values_list("external_id", "response_id"))
+    identities = dict(responses.identities(study).values_list("external_id", "response_id"))
     matches = _by_id(batch.ids, identities) if batch.ids else np.full(len(batch), NEW)
     by_id = matches != NEW
     erased = _were_erased(study, batch.ids) & ~by_id if batch.ids else known.copy()
@@ -117,7 +116,7 @@ def _were_erased(study: Study, ids: list[str]) -> np.ndarray:
     digests = set(study.withdrawn_ids.values_list("digest", flat=True))
     if not digests:
         return np.zeros(len(ids), dtype=bool)
-    return np.array([WithdrawnId.digest_of(study.pk, each) in digests for each in ids])
+    return np.array([WithdrawnId.digest_of(study, each) in digests for each in ids])
 
 
 def _by_id(ids: list[str], identities: dict[str, int]) -> np.ndarray:

@@ -108,8 +108,8 @@ def prepare_import(
 @contextmanager
 def staged(*, prepared: PreparedImport, user: User | None) -> Iterator[PreparedImport]:
     """Write a large import out of sight. It is undone unless the block calls `store_import`."""
-    if prepared.study and prepared.study.staged_imports.exists():
-        staging.clear_leftovers()
+    if prepared.study:
+        staging.clear_leftovers_of(prepared.study)
     if not staging.needs_turns(len(prepared.new_responses)):
         yield prepared
         return

@@ -1,12 +1,20 @@
+import hashlib
 import secrets
 import uuid
 
 from django.db import models
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
-from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
 
 from surveys.models.studies import Study, Version
+
+# What `surveys.studies.staging` keeps out of sight, read in the same query as the responses.
+STAGED_IDS = tuple(
+    RawSQL(f"SELECT COALESCE(MAX({end}), 0) FROM surveys_stagedimport", ())
+    for end in ("first_id", "last_id")
+)
+DISCARDING_STUDIES = RawSQL("SELECT id FROM surveys_study WHERE discards_simulated", ())
 
 
 def new_order_seed() -> int:
@@ -96,6 +104,12 @@ class Response(models.Model):
     def __str__(self) -> str:
         return f"Response {self.pk}"
 
+    @classmethod
+    def in_sight(cls) -> models.QuerySet["Response"]:
+        """Without the people who are still being added, or already being deleted."""
+        whole = cls.objects.exclude(pk__range=STAGED_IDS)
+        return whole.exclude(source=cls.Source.SIMULATED, study__id__in=DISCARDING_STUDIES)
+
 
 class Identity(models.Model):
     """A panel's or a file's ID for a person, kept apart from the answers so it can be purged."""
@@ -122,7 +136,7 @@ class Identity(models.Model):
 
 
 class WithdrawnId(models.Model):
-    """A keyed hash of the panel ID of someone who withdrew, so that it cannot enter again."""
+    """A salted hash of the panel ID of someone who withdrew, so that it cannot enter again."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="withdrawn_ids")
     digest = models.CharField(max_length=64, primary_key=True)
@@ -132,9 +146,10 @@ class WithdrawnId(models.Model):
         return f"Withdrawn ID in study {self.study_id}"
 
     @staticmethod
-    def digest_of(study_id: int, external_id: str) -> str:
-        message = f"{study_id} {external_id}"
-        return salted_hmac("withdrawn ID", message, algorithm="sha256").hexdigest()
+    def digest_of(study: Study, external_id: str) -> str:
+        """Not keyed by the site's secret, which a restore into a new data folder replaces."""
+        salt = f"{study.pk} {study.created_at.timestamp()}"
+        return hashlib.sha256(f"{salt} {external_id}".encode()).hexdigest()
 
 
 class TextSample(models.Model):

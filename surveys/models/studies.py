@@ -50,6 +50,8 @@ class Study(models.Model):
     rules_locked_at = models.DateTimeField(null=True, blank=True)
     seed = models.PositiveIntegerField(default=0)
     has_simulated = models.BooleanField(default=False)
+    # Its simulated people were removed. They are out of sight until they have all been deleted.
+    discards_simulated = models.BooleanField(default=False, editable=False)
     # Made by `persense demo`. It keeps its simulated people, and its visitors are test runs.
     is_demo = models.BooleanField(default=False, editable=False)
     # Rises with every change to what is analysed; derived results record the one they saw.

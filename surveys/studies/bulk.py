@@ -38,8 +38,13 @@ def delete_rows(rows: models.QuerySet) -> None:
         dependents = relation.related_model._base_manager
         dependents.filter(**{f"{relation.field.name}__in": rows}).delete()
     ids, parameters = rows.values("pk").query.sql_with_params()
+    table, key = quote(meta.db_table), quote(meta.pk.column)
     with connection.cursor() as cursor:
-        cursor.execute(f"DELETE FROM {quote(meta.db_table)} WHERE id IN ({ids})", parameters)
+        cursor.execute(f"DELETE FROM {table} WHERE {key} IN ({ids})", parameters)
+
+
+def part_of(columns: Mapping[str, Sequence[Any]], rows: slice) -> dict[str, Sequence[Any]]:
+    return {name: values[rows] for name, values in columns.items()}
 
 
 def insert_rows(

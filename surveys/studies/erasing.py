@@ -66,7 +66,7 @@ def erase_response(pk: int, *, user: User | None, detail: str) -> None:
             mark_erased(study_id)
     if identity := Identity.objects.filter(response=response).first():
         # Or someone who was screened out could withdraw, enter again and answer differently.
-        digest = WithdrawnId.digest_of(response.study_id, identity.external_id)
+        digest = WithdrawnId.digest_of(response.study, identity.external_id)
         WithdrawnId.objects.get_or_create(study_id=response.study_id, digest=digest)
     response.delete()
     transaction.on_commit(flush_erased)

@@ -12,7 +12,6 @@ from surveys.core.plain import plainly
 from surveys.core.questionnaire import Questionnaire, pool, scored
 from surveys.core.scoring import Scoring
 from surveys.models import Response, Study, Version
-from surveys.studies import responses
 from surveys.web.access import visible_studies
 
 
@@ -67,7 +66,7 @@ def unused_slug(name: str) -> str:
 def studies_with_counts(user: User) -> QuerySet[Study]:
     def count(**conditions: object) -> Subquery:
         rows = (
-            responses.stored()
+            Response.in_sight()
             .filter(study=OuterRef("pk"), **conditions)
             .exclude(source=Response.Source.TEST)
         )

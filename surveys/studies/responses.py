@@ -3,24 +3,18 @@
 from datetime import datetime
 
 from django.db.models import Min, QuerySet
-from django.db.models.expressions import RawSQL
 
-from surveys.models import Response, Study
-
-# The range of IDs of an import that is not yet whole, read in the same query as the responses.
-STAGED_IDS = tuple(
-    RawSQL(f"SELECT COALESCE(MAX({end}), 0) FROM surveys_stagedimport", ())
-    for end in ("first_id", "last_id")
-)
+from surveys.models import Identity, Response, Study
+from surveys.models.responses import STAGED_IDS
 
 
-def stored() -> QuerySet[Response]:
-    return Response.objects.exclude(pk__range=STAGED_IDS)
+def identities(study: Study) -> QuerySet[Identity]:
+    return study.identities.exclude(response__id__range=STAGED_IDS)
 
 
 def counted(study: Study) -> QuerySet[Response]:
     """Everyone who started, apart from test-link runs."""
-    return stored().filter(study=study).exclude(source=Response.Source.TEST)
+    return Response.in_sight().filter(study=study).exclude(source=Response.Source.TEST)
 
 
 def with_answers(study: Study) -> QuerySet[Response]:

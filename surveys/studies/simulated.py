@@ -4,7 +4,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from surveys.models import Response, Study
-from surveys.studies import audit, responses
+from surveys.studies import audit, responses, staging
 from surveys.studies.bulk import delete_rows
 from surveys.studies.revisions import mark_changed
 
@@ -13,8 +13,13 @@ from surveys.studies.revisions import mark_changed
 def remove_simulated(*, study: Study, user: User | None) -> None:
     """Without them, the demo becomes a study like any other."""
     mark_changed(study.pk)
-    delete_rows(study.responses.filter(source=Response.Source.SIMULATED))
-    Study.objects.filter(pk=study.pk).update(has_simulated=False, is_demo=False)
+    stored = Study.objects.filter(pk=study.pk)
+    simulated = responses.counted(study).filter(source=Response.Source.SIMULATED)
+    if staging.stalls_others(simulated[: staging.MANY_PEOPLE].count()):
+        stored.update(discards_simulated=True)  # A worker deletes them in turns.
+    else:
+        delete_rows(simulated)
+    stored.update(has_simulated=False, is_demo=False)
     audit.record(study=study, user=user, action="erase", detail="all simulated respondents")
 
 

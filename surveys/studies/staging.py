@@ -1,8 +1,8 @@
 """Adding or deleting very many people on SQLite, where one writer makes all others wait.
 
 The rows are written in short turns, out of sight: in a hidden study, or under IDs that
-`responses.counted` skips. One last transaction shows them all. Whatever is still out of sight
-when nobody holds the lock was left by a failure, and is deleted.
+`Response.in_sight` skips. One last transaction shows them all. Whatever is still out of sight
+when nobody holds the lock was discarded, or left by a failure, and is deleted.
 """
 
 import secrets
@@ -11,10 +11,11 @@ from contextlib import contextmanager
 from time import monotonic, sleep
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import IntegrityError, connection, transaction
 from django.db.models import QuerySet
 from filelock import FileLock, Timeout
 
+from surveys.core.errors import InputError
 from surveys.models import Response, StagedImport, Study
 from surveys.models.studies import HIDDEN_PREFIX
 from surveys.studies.bulk import delete_rows
@@ -28,8 +29,16 @@ TURN_SECONDS = 0.2
 PAUSE_SECONDS = 0.11
 
 
+def stalls_others(people: int) -> bool:
+    return people >= MANY_PEOPLE and connection.vendor == "sqlite"
+
+
 def needs_turns(people: int) -> bool:
-    return people >= MANY_PEOPLE and _can_take_turns()
+    return stalls_others(people) and _can_take_turns()
+
+
+def steps_through(count: int) -> Iterator[slice]:
+    return (slice(start, start + ROWS_PER_STEP) for start in range(0, count, ROWS_PER_STEP))
 
 
 def in_turns(steps: Iterator[None]) -> None:
@@ -62,7 +71,10 @@ def hide(study: Study) -> None:
 
 def show(study: Study, slug: str) -> Study:
     study.slug = slug
-    study.save(update_fields=["slug"])
+    try:
+        study.save(update_fields=["slug"])
+    except IntegrityError:
+        raise InputError(f"The name {slug!r} has just been taken. Choose another.") from None
     return study
 
 
@@ -78,7 +90,7 @@ def reserve_ids(study: Study, count: int) -> range:
     return range(last + 1, last + count + 1)
 
 
-def was_interrupted() -> bool:
+def awaits_clearing() -> bool:
     if not _has_leftovers():
         return False
     try:
@@ -94,12 +106,27 @@ def clear_leftovers() -> None:
         pass
 
 
+def clear_leftovers_of(study: Study) -> None:
+    """Call before adding people, whom leftovers would hide or whose IDs they would hold."""
+    if study.staged_imports.exists() or _discarding_studies().contains(study):
+        clear_leftovers()
+
+
+def deleting(rows: QuerySet) -> Iterator[None]:
+    """Steps for `in_turns`."""
+    while keys := list(rows.order_by("pk").values_list("pk", flat=True)[:ROWS_PER_STEP]):
+        delete_rows(rows.model.objects.filter(pk__in=keys))
+        yield
+
+
 def _lock() -> FileLock:
     return FileLock(settings.DATA_DIR / "staging.lock")
 
 
 def _has_leftovers() -> bool:
-    return StagedImport.objects.exists() or _hidden_studies().exists()
+    return any(
+        rows.exists() for rows in (StagedImport.objects, _hidden_studies(), _discarding_studies())
+    )
 
 
 def _can_take_turns() -> bool:
@@ -110,6 +137,10 @@ def _hidden_studies() -> QuerySet[Study]:
     return Study._base_manager.filter(slug__startswith=HIDDEN_PREFIX)
 
 
+def _discarding_studies() -> QuerySet[Study]:
+    return Study.objects.filter(discards_simulated=True)
+
+
 def _delete_leftovers() -> None:
     if _has_leftovers():
         in_turns(_deleting_leftovers())
@@ -118,15 +149,13 @@ def _delete_leftovers() -> None:
 
 def _deleting_leftovers() -> Iterator[None]:
     for staged in StagedImport.objects.all():
-        ids = (staged.first_id, staged.last_id)
-        yield from _deleting(Response.objects.filter(study=staged.study_id, pk__range=ids))
+        people = Response.objects.filter(pk__range=(staged.first_id, staged.last_id))
+        # Copying or rebuilding the table ends the reservation, so participants may lie in between.
+        yield from deleting(people.filter(study=staged.study_id, token=None))
         staged.delete()
+    for study in _discarding_studies():
+        yield from deleting(study.responses.filter(source=Response.Source.SIMULATED))
+        Study.objects.filter(pk=study.pk).update(discards_simulated=False)
     for study in _hidden_studies():
-        yield from _deleting(study.responses.all())
+        yield from deleting(study.responses.all())
         study.delete()
-
-
-def _deleting(people: QuerySet[Response]) -> Iterator[None]:
-    while ids := list(people.order_by("id").values_list("id", flat=True)[:ROWS_PER_STEP]):
-        delete_rows(Response.objects.filter(pk__in=ids))
-        yield

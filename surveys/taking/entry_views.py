@@ -149,7 +149,7 @@ class EntryRequest:
     def id_withdrew(self) -> bool:
         if not self.arrival:
             return False
-        digest = WithdrawnId.digest_of(self.study.pk, self.arrival.external_id)
+        digest = WithdrawnId.digest_of(self.study, self.arrival.external_id)
         return self.study.withdrawn_ids.filter(digest=digest).exists()
 
     def resume(self, identity: Identity) -> HttpResponse:

@@ -15,7 +15,7 @@ def is_below_floor(study: Study, role: MemberRole) -> bool:
     """Whether any figure about the whole study would describe too few. An empty one has none."""
     if not (floor := floor_of(role)):
         return False
-    people = Response.objects.filter(study=study, status=Response.Status.COMPLETE)
+    people = Response.in_sight().filter(study=study, status=Response.Status.COMPLETE)
     finished = people.exclude(source=Response.Source.TEST)
     return finished.exists() and not people.filter(included=True)[floor - 1 :].exists()
 

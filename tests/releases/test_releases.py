@@ -15,6 +15,15 @@ from tests.releases.record import FOLDER, count_rows, probe
 from tests.support import PASSWORD
 from tests.taking import Participant
 
+WAITING_UPLOAD = """
+INSERT INTO analysis_upload (id, user_id, name, size, reading, choices, created_at)
+SELECT hex(zeroblob(16)), id, 'a.csv', 3, '{}', '{}', datetime() FROM auth_user;
+INSERT INTO analysis_uploadcontent (upload_id, content) SELECT id, x'612c62' FROM analysis_upload;
+"""
+READ_UPLOAD = """
+from analysis.uploads.files import Upload, content_of
+print(content_of(Upload.objects.get()))
+"""
 each_release = pytest.mark.parametrize(
     "release", sorted(FOLDER.glob("[0-9]*")), ids=lambda folder: folder.name
 )
@@ -30,8 +39,12 @@ def test_its_database_opens_whole(release, install):
     for leftover in install.folder.glob("persense.sqlite3-*"):
         leftover.unlink()
     path.write_bytes(gzip.decompress((release / "persense.sqlite3.gz").read_bytes()))
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(WAITING_UPLOAD)
+    assert install.python(READ_UPLOAD) == "(b'a,b', False)"
     assert install.python(f"print(User.objects.get().check_password({PASSWORD!r}))") == "True"
     del expected["rows"]["analysis_summary"]  # a cache, which an upgrade may empty
+    del expected["rows"]["analysis_upload"], expected["rows"]["analysis_uploadcontent"]
     with closing(sqlite3.connect(path)) as database:
         assert count_rows(database).items() >= expected["rows"].items()
 

@@ -22,6 +22,14 @@ def test_a_backup_taken_while_people_answer_holds_everyone_who_had_finished(inst
     install.serve("--no-worker")
     before = take_survey(f"{install.url}/s/s/")
     take_survey(f"{install.url}/s/s/", seed=2)
+    with closing(Participant()) as withdrawing:
+        withdrawing.start(f"{install.url}/s/s/?PROLIFIC_PID=abc123")
+        withdrawing.request(f"{withdrawing.link}withdraw/", {"confirm": "yes"})
+    # As if a large import into another study were under way.
+    install.python(
+        "other = Study.objects.create(slug='other')\n"
+        "StagedImport.objects.create(study=other, first_id=10**6, last_id=10**7)"
+    )
     with ThreadPoolExecutor(1) as pool:
         backup = pool.submit(install.run, "backup", tmp_path / "b.sqlite3")
         while not backup.done():
@@ -42,6 +50,9 @@ def test_a_backup_taken_while_people_answer_holds_everyone_who_had_finished(inst
         # The server that was running all along honours the old private link, and admits others.
         assert Participant().open(before.link.replace(install.url, new.url)).status == 200
         take_survey(f"{new.url}/s/s/")
+        assert "ticket" not in Participant().open(f"{new.url}/s/s/?PROLIFIC_PID=abc123").hidden
+        with closing(sqlite3.connect(new.folder / "persense.sqlite3")) as database:
+            assert not database.execute("SELECT * FROM surveys_stagedimport").fetchall()
 
 
 def test_every_row_moves_to_postgresql_and_back(install, tmp_path):

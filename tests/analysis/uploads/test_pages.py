@@ -10,7 +10,7 @@ from django.utils import timezone
 from analysis import sweep
 from analysis.jobs import runner
 from analysis.models import Job
-from analysis.models.imports import Upload, UploadContent
+from analysis.models.imports import Upload, UploadBlock
 from analysis.uploads import services
 from surveys.models import MemberRole, Study
 from surveys.web.uploads import UploadField
@@ -61,7 +61,7 @@ def test_a_file_becomes_its_uploaders_study_and_is_then_deleted(owner_client, ow
     study = Study.objects.get()
     assert (study.slug, study.name, study.memberships.get().user) == ("wave-1", "Wave 1", owner)
     assert scores("E", "wave-1")[:2] == [5, 2]
-    assert not UploadContent.objects.exists()
+    assert not UploadBlock.objects.exists()
     assert Upload.objects.get().preview is None
 
     again = upload(owner_client, samples.QUALTRICS, "/studies/wave-1/exports/import/")
@@ -149,7 +149,7 @@ def test_the_order_of_doubtful_dates_is_asked_for(owner_client):
 
 def test_an_unreadable_file_is_explained_and_not_kept(owner_client):
     assert "is a PDF" in owner_client.get(upload(owner_client, "%PDF-1.7")).text
-    assert not UploadContent.objects.exists()
+    assert not UploadBlock.objects.exists()
 
 
 def test_an_upload_goes_when_discarded_or_after_a_day(owner_client):
@@ -157,11 +157,11 @@ def test_an_upload_goes_when_discarded_or_after_a_day(owner_client):
     owner_client.post(first, {"name": "Cancelled"})
     owner_client.post(f"{first}discard/")
     work()
-    assert (UploadContent.objects.count(), Study.objects.count()) == (1, 0)
+    assert (UploadBlock.objects.count(), Study.objects.count()) == (1, 0)
     Upload.objects.update(created_at=timezone.now() - timedelta(hours=25))
     assert owner_client.get(second).status_code == 404
     sweep.sweep()
-    assert not UploadContent.objects.exists()
+    assert not UploadBlock.objects.exists()
 
 
 def test_only_analysts_add_to_a_study_and_only_their_own_uploads(client, study, member):

@@ -1,5 +1,6 @@
 """Large imports and deletions on SQLite go in turns, and still show all or nothing."""
 
+import io
 import sqlite3
 from contextlib import closing
 
@@ -7,10 +8,21 @@ import pytest
 from django.db import connection
 
 from analysis import sweep
+from analysis.exports.bundle_reading import import_bundle
+from analysis.exports.bundle_writing import export_bundle
+from analysis.models.imports import Upload, UploadBlock, UploadFile
+from analysis.training.services import train_now
+from analysis.uploads import files
+from analysis.uploads.services import discard_upload, receive_upload
+from surveys.core.errors import InputError
+from surveys.fieldwork.lifecycle import open_study
+from surveys.fieldwork.recruiting import purge_ids
+from surveys.fieldwork.simulation import add_simulated
 from surveys.models import Identity, Response, StagedImport, Study, TextSample, Version
 from surveys.studies import responses, staging
 from surveys.studies.queries import studies_with_counts
-from surveys.studies.services import delete_study
+from surveys.studies.services import create_study, delete_study
+from tests.surveys.taking.small import SMALL, small_study
 
 pytestmark = pytest.mark.django_db(transaction=True)
 OPTIONS = "--items", "a", "--id", "id", "--text", "story"
@@ -123,3 +135,111 @@ def test_a_deleted_study_is_gone_at_once_and_emptied_in_turns(bring, pauses, adm
     delete_study(study=Study.objects.get(), confirmation="data")
     assert seen == [[]] * 3
     assert everything() == [0] * 5
+
+
+def test_a_participant_among_a_crashed_imports_ids_is_kept(study):
+    version = study.versions.get()
+    imported, participant = (
+        Response.objects.create(study=study, version=version, answers=b"", **token)
+        for token in ({"token": None}, {})
+    )
+    StagedImport.objects.create(study=study, first_id=imported.pk, last_id=imported.pk + 99)
+    staging.clear_leftovers()
+    assert list(responses.counted(study)) == [participant]
+
+
+def test_ids_are_purged_in_turns(bring, pauses):
+    bring(table(0, 12), *OPTIONS)
+    left = []
+    pauses += [require_the_write_lock_to_be_free, lambda: left.append(Identity.objects.count())]
+    assert purge_ids(study=Study.objects.get(), user=None) == 12
+    assert (left, Response.objects.count()) == ([8, 4, 0], 12)
+
+
+def test_a_bundle_opens_in_turns_and_all_or_nothing(bring, pauses, admin_user):
+    bring(table(0, 12), *OPTIONS)
+    original = Study.objects.get()
+    train_now(study=original, models="live")
+    packed = b"".join(export_bundle(study=original).content)
+    before, shown, seen = everything(), in_sight(admin_user), []
+    fail_once(pauses)
+    with pytest.raises(OSError, match="disk full"):
+        import_bundle(file=io.BytesIO(packed))
+    assert everything() == before
+    pauses += [require_the_write_lock_to_be_free, lambda: seen.append(in_sight(admin_user))]
+    copy, _ = import_bundle(file=io.BytesIO(packed), slug="copy")
+    assert seen == [shown] * 3
+    assert Study.objects.get(slug="copy") == copy
+    assert stored_people(copy) == stored_people(original)
+
+
+def stored_people(study, *more):
+    return list(responses.counted(study).order_by("id").values_list("answers", "included", *more))
+
+
+def test_simulating_in_turns_gives_the_same_people(pauses, owner, monkeypatch):
+    in_turns, at_once = (small_study(owner, slug=slug) for slug in "ab")
+    seen = []
+    pauses += [require_the_write_lock_to_be_free, lambda: seen.append(stored_people(in_turns))]
+    add_simulated(study=in_turns, people=12)
+    monkeypatch.setattr(staging, "MANY_PEOPLE", 13)
+    add_simulated(study=at_once, people=12)
+    assert seen == [[]] * 3
+    assert stored_people(in_turns, "texts__text") == stored_people(at_once, "texts__text")
+    assert responses.counted(in_turns).count() == 12
+
+
+@pytest.mark.parametrize("meanwhile", ["someone enters", "the draft is edited", "a simulation"])
+def test_a_simulation_adds_nobody_to_a_study_that_has_changed(pauses, owner, meanwhile):
+    study = create_study(slug="draft", questionnaire=SMALL, owner=owner)
+    version = study.versions.get()
+
+    def change():
+        pauses.clear()
+        if meanwhile == "someone enters":
+            Response.objects.create(study=study, version=version, answers=b"")
+        elif meanwhile == "a simulation":
+            study.events.create(action="simulate")
+        else:
+            study.versions.update(definition=version.definition | {"title": "Edited"})
+
+    pauses.append(change)
+    with pytest.raises(InputError, match=r"real respondents|changed during"):
+        add_simulated(study=study, people=12)
+    assert not Response.objects.filter(source="simulated").exists()
+    assert study.versions.get().published_at is None
+
+
+@pytest.mark.parametrize("then", ["a worker", "another simulation"])
+def test_many_simulated_people_vanish_at_once_and_are_deleted_later(
+    pauses, owner, admin_user, run_jobs, then
+):
+    study = create_study(slug="draft", questionnaire=SMALL, owner=owner)
+    add_simulated(study=study, people=12)
+    open_study(study=study, user=owner)
+    assert (in_sight(admin_user), Response.objects.count()) == ([(study.slug, 0, 0, 1)], 12)
+    if then == "a worker":
+        Response.objects.create(study=study, version=study.versions.get(), answers=b"")
+    else:
+        add_simulated(study=study, people=1)
+    sweep.tidy()
+    run_jobs("imports.")
+    assert Response.objects.count() == responses.counted(study).count() == 1
+
+
+def test_an_upload_is_stored_and_deleted_in_turns(pauses, owner, monkeypatch):
+    monkeypatch.setattr(files, "BLOCK_BYTES", 4)
+    sent = {"user": owner, "study": None, "name": "a.csv", "content": b"a\n1\n2\n3\n4"}
+    fail_once(pauses)
+    with pytest.raises(OSError, match="disk full"):
+        receive_upload(**sent, reading={})
+    assert Upload.objects.count() == UploadFile.objects.count() == 0
+    blocks = []
+    pauses += [
+        require_the_write_lock_to_be_free,
+        lambda: blocks.append(UploadBlock.objects.count()),
+    ]
+    upload = receive_upload(**sent, reading={})
+    assert files.content_of(upload) == (sent["content"], False)
+    discard_upload(upload=upload)
+    assert (blocks, UploadFile.objects.count()) == ([1, 2, 3, 2, 1, 0], 0)
