@@ -123,7 +123,7 @@ class History:
             return (
                 "has been published as a scale: adding, dropping or moving a step would change "
                 f"what its stored answers mean. {AS_NEW} To change only what an option is worth, "
-                "or to count it as no answer, open Scoring on the Scales tab."
+                "or to count it as no answer, open Scoring, under Design."
             )
         return None
 

@@ -19,7 +19,6 @@ from surveys.scoring import services
 from surveys.scoring.forms import RestoreForm, VariableForm
 from surveys.scoring.queries import ScoringState, scoring_state
 from surveys.scoring.scale_form import PRESETS, ScaleForm
-from surveys.studies.queries import pooled_questionnaire
 from surveys.web.access import StudyRequest, study_view
 from surveys.web.forms import errors_as_messages, errors_on
 
@@ -48,7 +47,7 @@ def overview(request: StudyRequest, study: Study) -> HttpResponse:
         "numbers": [one.key for one in state.plain.numbers(*PURPOSES)],
         "history": Paginator(history, HISTORY_PAGE).get_page(request.GET.get("page")),
     }
-    return _page(request, "scoring/overview.html", context)
+    return render(request, "scoring/overview.html", context)
 
 
 def _restore(request: StudyRequest, study: Study) -> None:
@@ -92,7 +91,7 @@ def scale(request: StudyRequest, study: Study) -> HttpResponse:
         "same_steps": linked_scales(scoring, old, "steps") if old else [],
         "same_purpose": linked_scales(scoring, old, "purpose") if old else [],
     }
-    return _page(request, "scoring/scale.html", context | _form_context(study, form, state))
+    return render(request, "scoring/scale.html", context | _form_context(study, form, state))
 
 
 def _with_steps(form: ScaleForm, steps: str) -> ScaleForm:
@@ -138,7 +137,7 @@ def question(request: StudyRequest, study: Study) -> HttpResponse:
             _report(request, saved, _("Saved how “%s” is scored.") % asked.key)
             return redirect("scoring", study.slug)
     context = {"standing": state.standing(asked.key)} | _form_context(study, form, state)
-    return _page(request, "scoring/question.html", context)
+    return render(request, "scoring/question.html", context)
 
 
 def _is_ready(form: SeenForm, state: ScoringState) -> bool:
@@ -166,9 +165,3 @@ def _report(request: StudyRequest, saved: bool, done: str) -> None:
         messages.success(request, done)
     else:
         messages.info(request, _("Nothing has changed."))
-
-
-def _page(request: StudyRequest, template: str, context: dict[str, Any]) -> HttpResponse:
-    analysed = pooled_questionnaire(request.study).scales
-    links = [{"scale": one.key, "name": one.name} for one in analysed]
-    return render(request, template, context | {"scales": links})

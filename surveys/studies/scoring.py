@@ -1,4 +1,4 @@
-"""Storing a change to a study's scoring. The editor, the Scales page and imports all end here."""
+"""Storing a change to a study's scoring. The editor, the Scoring page and imports all end here."""
 
 from collections.abc import Container
 

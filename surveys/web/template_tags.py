@@ -17,6 +17,7 @@ from surveys.core.charts import Chart
 from surveys.core.formatting import as_html, as_text, show_pictures
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.spreadsheet import write_csv
+from surveys.web.navigation import links_for
 
 register = template.Library()
 NO_VALUE = "–"
@@ -42,8 +43,15 @@ def tab(context: template.Context, url_name: str, label: str, *args: Any) -> dic
     """A navigation link, marked as current on its own page and those below it."""
     url = reverse(url_name, args=args)
     path = context["request"].path
-    current = path == url if url_name in ("home", "overview") else path.startswith(url)
+    current = path == url if url_name == "home" else path.startswith(url)
     return {"url": url, "label": label, "current": current}
+
+
+@register.inclusion_tag("partials/study_navigation.html", takes_context=True)
+def study_navigation(context: template.Context) -> dict[str, Any]:
+    request = context["request"]
+    steps, places = links_for(request.study, request.role, request.path)
+    return {"steps": steps, "places": places}
 
 
 @register.simple_block_tag

@@ -45,6 +45,7 @@ def test_a_response_is_counted_fused_and_exported(site, page, tmp_path):
     page.reload()
     expect(live).to_contain_text(f"Trained on {SIMULATED + 1} people", timeout=PATIENCE_MS)
 
+    page.get_by_role("link", name="Results", exact=True).click()
     page.get_by_role("link", name="Verdicts", exact=True).click()
     page.get_by_role("link", name="backyard").click()
     games = page.get_by_label("Playing games", exact=True).input_value()

@@ -64,6 +64,6 @@ def test_a_researcher_reviews_people_adds_a_rule_and_reads_the_scales(install, p
     follow("Flow")
     expect(page.get_by_text(f"Of 120 people who started, {after} are analysed.")).to_be_visible()
 
-    for name in ("Indices", "Payment", "Scales", "Structure", "Openness"):
+    for name in ("Indices", "Fieldwork", "Payment", "Results", "Scales", "Structure", "Openness"):
         follow(name)
         assert_accessible(page)

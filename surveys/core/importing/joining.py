@@ -16,7 +16,7 @@ from surveys.core.scoring import OptionPoints, Scale, Scoring
 from surveys.core.tables import Source
 from surveys.core.tables.spelling import as_number, canonical
 
-ON_SCORING_PAGE = "on the study's Scales page"
+ON_SCORING_PAGE = "on the study's Scoring page"
 
 
 def check_labels(known: Question, answers: Answers, labels: Mapping[str, str]) -> None:

@@ -59,7 +59,7 @@ def _report_scoring(state: State) -> None:
     entry = state.report.entry("Scoring")
     entry.change(
         Topic.SCORING,
-        "No scale is scored until you define it on the Scales page. Check there too which "
+        "No scale is scored until you define it on the Scoring page. Check there too which "
         "questions are predictors, outcomes or background, and which options run from low to "
         "high: these were guessed. Options without recodes count from 1, or as their labels say.",
     )

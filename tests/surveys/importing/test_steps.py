@@ -139,7 +139,7 @@ def test_keys_make_facets_and_outcomes_beside_an_inventory(bring, keys):
 )
 def test_a_later_file_on_other_steps_is_refused(scored, bring, rows, options):
     scored("a,b\n1,4\n5,3")
-    with pytest.raises(CommandError, match="Scales page"):
+    with pytest.raises(CommandError, match="Scoring page"):
         bring(f"a,b\n{rows}", *options)
     assert scores("T") == [1.5, 4]
 
