@@ -23,6 +23,10 @@ DELETE = """
 from surveys.studies.services import delete_study
 delete_study(study=Study.objects.get(slug="large"), confirmation="large")
 """
+PURGE = """
+from surveys.fieldwork.recruiting import purge_ids
+purge_ids(study=Study.objects.get(slug="large"), user=None)
+"""
 REMOVE_SIMULATED = """
 from surveys.studies import simulated, staging
 simulated.remove_simulated(study=Study.objects.get(slug="simulated"), user=None)
@@ -111,6 +115,7 @@ def main(people: int) -> None:
             f"Importing {people:,} people": lambda: site.run(
                 "import_responses", folder / "large.csv", *options
             ),
+            "Purging their IDs": lambda: site.python(PURGE),
             "Deleting them": lambda: site.python(DELETE),
             f"Simulating {people // 4:,} people": lambda: site.run(
                 "simulate", "simulated", "--people", people // 4

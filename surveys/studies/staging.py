@@ -113,8 +113,8 @@ def clear_leftovers_of(study: Study) -> None:
 
 
 def deleting(rows: QuerySet) -> Iterator[None]:
-    """Steps for `in_turns`."""
-    while keys := list(rows.order_by("pk").values_list("pk", flat=True)[:ROWS_PER_STEP]):
+    """Steps for `in_turns`. In any order, as each step would otherwise sort all that is left."""
+    while keys := list(rows.values_list("pk", flat=True)[:ROWS_PER_STEP]):
         delete_rows(rows.model.objects.filter(pk__in=keys))
         yield
 
