@@ -35,7 +35,7 @@ def randomisation(study: Study) -> dict[str, Any]:
     return {
         "assignments": list(assignments.values()),
         "sections": bool(randomisers),
-        "item_order": any(not one.sections and one.shuffle_items for one in versions),
+        "item_order": any(one.shuffle_items for one in versions),
         "questions": any(section.shuffle for section in sections)
         or any(group.shuffle for one in versions for group in one.groups),
         "subsets": any(one.subset for one in sections) or any(one.subset for one in randomisers),

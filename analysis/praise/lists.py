@@ -19,7 +19,7 @@ from surveys.core.errors import InputError
 from surveys.core.instruments import load_template, numbered_options
 from surveys.core.keys import new_key
 from surveys.core.questionnaire import Question, Role
-from surveys.editor.services import add_questions
+from surveys.editor.question_services import add_questions
 from surveys.models import Study
 from surveys.studies.queries import unused_slug
 from surveys.studies.revisions import lock_study

@@ -93,9 +93,9 @@ class Condition(Frozen):
             case Operator.CONTAINS:
                 return _folded(value) in _folded(answer.text)
             case Operator.EQUALS:
-                same_number = _number(answer.text) == _number(value)
+                same_number = as_number(answer.text) == as_number(value)
                 return same_number or _folded(answer.text) == _folded(value)
-        return bool(ORDERINGS[self.operator](_number(answer.text), _number(value)))
+        return bool(ORDERINGS[self.operator](as_number(answer.text), as_number(value)))
 
     @model_validator(mode="after")
     def check_parts(self) -> Self:
@@ -111,7 +111,7 @@ def _folded(text: str) -> str:
     return text.strip().casefold()
 
 
-def _number(text: str) -> float:
+def as_number(text: str) -> float:
     try:
         return float(text)
     except ValueError:

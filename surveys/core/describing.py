@@ -1,12 +1,13 @@
-"""Conditions in words, for the editor, the printed questionnaire and the codebook."""
+"""Conditions and flow in words, for the editor, the printed questionnaire and the codebook."""
 
 from collections.abc import Sequence
 
 from surveys.core.conditions import Condition, Operator
 from surveys.core.kinds import Kind
 from surveys.core.piping import PIPE
-from surveys.core.question import TICKED, UNTICKED
+from surveys.core.question import TICKED, UNTICKED, Option
 from surveys.core.questionnaire import Questionnaire
+from surveys.core.sections import Randomiser
 
 # As it holds, and as it is negated. An empty answer is not below 18, so "not below" is not
 # "at least".
@@ -35,6 +36,22 @@ def describe(condition: Condition, questionnaire: Questionnaire) -> str:
     ]
     joined = (" and " if condition.operator is Operator.ALL else " or ").join(parts)
     return f"not ({joined})" if condition.negated else joined
+
+
+def describe_arms(randomiser: Randomiser) -> str:
+    arms = ", ".join(" + ".join(arm) for arm in randomiser.arms)
+    drawn = f"{randomiser.subset} of " if randomiser.subset else ""
+    return f"{drawn}{arms}, in random order"
+
+
+def option_notes(option: Option, questionnaire: Questionnaire) -> list[str]:
+    flags = {
+        "no answer": option.declines,
+        "screens out": option.screens_out,
+        "pinned": option.pinned,
+    }
+    condition = [f"if {describe(option.when, questionnaire)}"] if option.when else []
+    return [note for note, holds in flags.items() if holds] + condition
 
 
 def _comparison(leaf: Condition, questionnaire: Questionnaire) -> str:

@@ -45,6 +45,10 @@ def write_condition(condition: Condition, questions: Mapping[str, Question]) -> 
     return ast.unparse(_expression(condition, questions))
 
 
+def write_key(key: str) -> str:
+    return ast.unparse(_key_node(key))
+
+
 def _code_of(label: str, question: Question) -> int:
     for option in question.options:
         if option.label == label:

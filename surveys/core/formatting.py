@@ -7,13 +7,15 @@ from html import escape, unescape
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import quote, unquote
 
-from surveys.core.piping import fill
+from surveys.core.piping import PIPE, fill
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 # Up to the path, so that an answer can choose neither the scheme nor the site.
 LINK_ADDRESS = re.compile(r'(href="https?://[^"/?#]+[/?#])([^"]*)')
+MARKS = re.compile(r"https?://[^\s<>]*[\w/]|[\\`*_\[\]<>&|~]|^[-+#=:]", re.MULTILINE)
+LIST_NUMBER = re.compile(r"^(\d+)([.)])", re.MULTILINE)
 TAG = re.compile(r"<[^>]*>")
 NEW_TAB = {"target": "_blank", "rel": "noreferrer"}
 PICTURE_SCHEME = "picture:"
@@ -56,6 +58,33 @@ def as_text(text: str, markdown: bool) -> str:
     'A big dog & me'
     """
     return unescape(TAG.sub("", as_html(text, markdown, inline=True))) if markdown else text
+
+
+def as_markdown(text: str, *, inline: bool = False) -> str:
+    r"""Markdown that looks as this plain text did. Most texts need no change.
+
+    >>> as_markdown("Yes (really)."), as_markdown("1. Be *calm*")
+    ('Yes (really).', '1\\. Be \\*calm\\*')
+    """
+    # A word joiner, which cannot be seen, keeps braces from becoming a pipe.
+    unpiped = PIPE.sub(lambda pipe: f"{{\u2060{pipe[0][1:]}", text)
+    if _look(as_html(unpiped, True, inline=inline)) == _look(
+        as_html(unpiped, False, inline=inline)
+    ):
+        return unpiped
+    lines = "\n".join(line.strip() for line in unpiped.splitlines())
+    return LIST_NUMBER.sub(r"\1\\\2", MARKS.sub(_escaped, lines))
+
+
+def _escaped(mark: re.Match[str]) -> str:
+    """An address is fenced off whole, since a backslash within it would be shown."""
+    return f"<{mark[0]}>" if len(mark[0]) > 1 else f"\\{mark[0]}"
+
+
+def _look(html: str) -> str:
+    """Leaves aside spacing, the outermost paragraph, and that a bare address becomes a link."""
+    html = re.sub(r"<a [^>]*>|</a>|\s+", "", html.replace("</p>", "<br><br>").replace("<p>", ""))
+    return unescape(re.sub(r"^(<br>)+|(<br>)+$", "", html).replace("<", "\0"))
 
 
 def fill_html(html: str, value_of: Callable[[str], str]) -> str:

@@ -19,8 +19,11 @@ class Frozen(BaseModel):
 
     def replace(self, **changes: Any) -> Self:
         """Copy with changes, validated again."""
-        fields = {name: getattr(self, name) for name in type(self).model_fields}
-        return type(self)(**fields | changes)
+        return type(self)(**self.field_values() | changes)
+
+    def field_values(self) -> dict[str, Any]:
+        """Unlike `dict`, without what it has cached."""
+        return {name: getattr(self, name) for name in type(self).model_fields}
 
     def as_stored(self) -> dict[str, Any]:
         """For a JSON column."""
@@ -36,8 +39,7 @@ Part = TypeVar("Part", bound=Frozen)
 
 def unchecked(part: Part, **changes: Any) -> Part:
     """As `replace`, for changes that cannot make it invalid."""
-    fields = {name: getattr(part, name) for name in type(part).model_fields}
-    return part.model_construct(**fields | changes)
+    return part.model_construct(**part.field_values() | changes)
 
 
 def first_repeated(values: Iterable[Any]) -> Any:

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 from surveys.core.codes import MAX_CODE
 from surveys.core.errors import InputError
+from surveys.core.formatting import as_markdown
 from surveys.core.frozen import first_repeated
 from surveys.core.keys import EXPORT_COLUMNS
 from surveys.core.kinds import Kind
 from surveys.core.questionnaire import Option, Question, Questionnaire, Role, pool
 
 AS_NEW = "Save it as a new question, under a new key."
+OTHER_KIND = f"has been published, so it cannot become another kind of question. {AS_NEW}"
 INTERCHANGEABLE = ({Kind.NUMBER, Kind.SLIDER}, {Kind.SHORT_TEXT, Kind.LONG_TEXT})
 
 
@@ -25,8 +27,9 @@ class Rewording:
 
 class History:
     def __init__(self, versions: Sequence[Questionnaire] = ()) -> None:
-        pooled = pool(versions).questions if versions else ()
-        self.questions = {question.key: question for question in pooled}
+        pooled = pool(versions) if versions else None
+        self.questions = {one.key: one for one in pooled.questions} if pooled else {}
+        self.groups = pooled.groups_by_key if pooled else {}
         self._codes: dict[tuple[str, str], int] = {
             (question.key, option.label): option.code
             for version in versions
@@ -67,9 +70,17 @@ class History:
         for question in questionnaire.questions:
             if problem := self._problem(question):
                 raise InputError(f"Question {question.key!r} {problem}")
+        for group in questionnaire.groups:
+            known = self.groups.get(group.key)
+            if group.key in self.questions or (known and known.kind != group.kind):
+                raise InputError(f"Question {group.key!r} {OTHER_KIND}")
 
     def rewordings(self, questionnaire: Questionnaire) -> list[Rewording]:
-        found = []
+        found = [
+            Rewording(group.key, self.groups[group.key].text, group.text)
+            for group in questionnaire.groups
+            if group.key in self.groups
+        ]
         for question in questionnaire.questions:
             if known := self.questions.get(question.key):
                 before = self.options(question.key)
@@ -78,11 +89,13 @@ class History:
                     for option in question.options
                     if option.code in before
                 ]
-                found += [Rewording(question.key, old, new) for old, new in pairs if old != new]
-        return found
+                found += [Rewording(question.key, old, new) for old, new in pairs]
+        return [one for one in found if not _reads_the_same(one, questionnaire.markdown)]
 
     def _problem(self, question: Question) -> str | None:
         known = self.questions.get(question.key)
+        if question.key in self.groups:
+            return OTHER_KIND
         if known is None:
             if question.key.lower() in EXPORT_COLUMNS:
                 return "has the name of a column that exports add. Choose another key."
@@ -91,7 +104,7 @@ class History:
             return f"has been published, so it cannot change to or from free text. {AS_NEW}"
         kinds = {known.kind, question.kind}
         if len(kinds) > 1 and kinds not in INTERCHANGEABLE:
-            return f"has been published, so it cannot become another kind of question. {AS_NEW}"
+            return OTHER_KIND
         if known.unit != question.unit and known.unit:
             return f"has been published in {known.unit}, so its unit cannot change. {AS_NEW}"
         before = self.options(question.key)
@@ -126,6 +139,12 @@ class History:
                 "or to count it as no answer, open Scoring, under Design."
             )
         return None
+
+
+def _reads_the_same(one: Rewording, markdown: bool) -> bool:
+    """Turning formatting on escapes some signs, and changes no word."""
+    escaped = (as_markdown(one.before, inline=inline) for inline in (True, False))
+    return one.before == one.after or (markdown and one.after in escaped)
 
 
 def _shared_value(options: Iterable[Option]) -> str | None:

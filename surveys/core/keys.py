@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from itertools import count
 
 LEGAL_KEY = re.compile(r"[A-Za-z]([A-Za-z0-9_]{0,30}[A-Za-z0-9])?")
@@ -48,9 +49,44 @@ def new_key(text: str, taken: Iterable[str]) -> str:
     >>> new_key("Status", []), new_key("好きな色は？", [])
     ('status_2', 'question')
     """
-    taken = list(taken)
+    return FreeKeys(taken).numbered(_stem(text))
+
+
+def _stem(text: str) -> str:
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
     words = [word for word in re.findall(r"[a-z][a-z0-9]*", plain) if word not in FILLER_WORDS]
-    stem = "_".join(words[:3])[:26].rstrip("_") or "question"
-    candidates = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
-    return next(key for key in candidates if not key_problem(key, taken))
+    return "_".join(words[:3])[:26].rstrip("_") or "question"
+
+
+class FreeKeys:
+    """Hands out keys that are not taken, each once.
+
+    >>> free = FreeKeys(["E1", "pet", "pet_2"])
+    >>> [free.take(wanted) for wanted in ("E1", "pet_2", "age", "age", "Your job?")]
+    ['E1_2', 'pet_3', 'age', 'age_2', 'job']
+    """
+
+    def __init__(self, taken: Iterable[str]) -> None:
+        self._taken = {key.lower() for key in taken}
+        self._numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
+
+    def take(self, wanted: str) -> str:
+        """`wanted` itself if it is free and legal, and else one like it."""
+        if not LEGAL_KEY.fullmatch(wanted):
+            return self.numbered(_stem(wanted))
+        if self._claim(wanted):
+            return wanted
+        stem = re.sub(r"_\d+$", "", wanted)[:26].rstrip("_")
+        # R reserves the names that start with NA_.
+        return self._with_number(stem.lower() if f"{stem}_".startswith("NA_") else stem)
+
+    def numbered(self, stem: str) -> str:
+        return stem if self._claim(stem) else self._with_number(stem)
+
+    def _with_number(self, stem: str) -> str:
+        return next(key for n in self._numbers[stem] if self._claim(key := f"{stem}_{n}"))
+
+    def _claim(self, key: str) -> bool:
+        is_free = key.lower() not in self._taken and not key_problem(key, ())
+        self._taken.add(key.lower())
+        return is_free

@@ -65,7 +65,7 @@ def section_pages(questionnaire: Questionnaire, node: Node) -> list[list[int]]:
     pages: list[list[int]] = []
     # Without sections, unlike questions are kept apart, since they share no instructions.
     runs = groupby(
-        range(len(firsts)), lambda slot: "" if questionnaire.sections else _page_kind(firsts[slot])
+        range(len(firsts)), lambda slot: "" if questionnaire.sections else page_kind(firsts[slot])
     )
     for _, run in runs:
         for slots in _split_at_breaks(questionnaire, node, list(run)):
@@ -75,7 +75,7 @@ def section_pages(questionnaire: Questionnaire, node: Node) -> list[list[int]]:
     return pages
 
 
-def _page_kind(question: Question) -> str:
+def page_kind(question: Question) -> str:
     if is_statement(question):
         return "statement"
     return question.role if question.role in (Role.DEMOGRAPHIC, Role.TEXT) else "choice"

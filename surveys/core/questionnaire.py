@@ -38,7 +38,7 @@ class Questionnaire(Frozen):
     markdown: bool = False
     # Its own words for buttons, errors and notices, by their English: see surveys.core.phrases.
     phrases: Annotated[dict[str, str], Field(max_length=1000)] = {}
-    # With sections, these decide instructions and shuffling instead of the settings for items.
+    # Sections have their own instructions, in place of `item_instructions`.
     sections: Annotated[tuple[Section, ...], Field(max_length=MAX_SECTIONS)] = ()
     randomisers: Annotated[tuple[Randomiser, ...], Field(max_length=200)] = ()
     groups: tuple[Group, ...] = ()
@@ -108,6 +108,14 @@ class Questionnaire(Frozen):
         sizes = Counter(question.section for question in self.questions)
         edges = pairwise(accumulate((sizes[section.key] for section in self.sections), initial=0))
         return [(one, range(*edge)) for one, edge in zip(self.sections, edges, strict=True)]
+
+    @property
+    def parts(self) -> list[Section | Group | Question]:
+        return [*self.sections, *self.groups, *self.questions]
+
+    @cached_property
+    def randomised_sections(self) -> set[str]:
+        return {key for randomiser in self.randomisers for key in randomiser.sections}
 
     @cached_property
     def depends_on(self) -> dict[str, set[str]]:

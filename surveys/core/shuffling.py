@@ -108,10 +108,8 @@ def _section_node(
     for index, block in enumerate(blocks):
         rows = questionnaire.questions[block.positions.start : block.positions.stop]
         first = rows[0]
-        if questionnaire.sections:
-            is_meant = section.shuffle and first.on_page
-        else:
-            is_meant = questionnaire.shuffle_items and first.role is Role.ITEM
+        is_shuffled_item = questionnaire.shuffle_items and first.role is Role.ITEM
+        is_meant = is_shuffled_item or (section.shuffle and first.on_page)
         # A question and one that depends on it must keep their order.
         is_tied = not own_keys.isdisjoint(looks_at(questionnaire, block.positions)) or any(
             row.key in decided_on for row in rows

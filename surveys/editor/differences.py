@@ -20,7 +20,7 @@ FIELD_NAMES = {
     "shuffle_options": gettext_lazy("Shuffle options"),
     "key": gettext_lazy("Key"),
     "text": gettext_lazy("Wording"),
-    "role": gettext_lazy("Kind"),
+    "role": gettext_lazy("Use in analyses"),
     "options": gettext_lazy("Options"),
     "ordered": gettext_lazy("Runs from low to high"),
     "required": gettext_lazy("Required"),
@@ -30,6 +30,13 @@ FIELD_NAMES = {
     "topic": gettext_lazy("Topic"),
     "origin": gettext_lazy("Origin"),
     "sensitive": gettext_lazy("Sensitive"),
+    "markdown": gettext_lazy("Formatting and piping"),
+    "valid_if": gettext_lazy("Nobody goes on until"),
+    "invalid_message": gettext_lazy("Message after a wrong answer"),
+    "box_for": gettext_lazy("Text box for"),
+    "least_seconds": gettext_lazy("Least time on its page"),
+    "least": gettext_lazy("Fewest ticks"),
+    "most": gettext_lazy("Most ticks"),
 }
 
 

@@ -10,12 +10,15 @@ from django.utils.translation import gettext as _
 
 from surveys.core.changes import describe_rescoring, unscored_versions
 from surveys.core.editing import WORDING, fingerprint
+from surveys.core.editing.reviewing import findings
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Questionnaire, pool
 from surveys.core.rescoring import keeping_dropped, settled
+from surveys.core.route import VersionLayout
 from surveys.core.study_file import read_questionnaire
 from surveys.editor.differences import FIELD_NAMES, changes_between
 from surveys.editor.forms import FileForm, WordingForm
+from surveys.editor.outline import Outline
 from surveys.editor.queries import DraftState, draft_state
 from surveys.editor.services import change_wording, discard_draft, publish, replace_questionnaire
 from surveys.models import MemberRole, Study
@@ -28,7 +31,7 @@ def wording(request: StudyRequest, study: Study) -> HttpResponse:
     state = draft_state(study)
     saved = {name: getattr(state.questionnaire, name) for name in WORDING}
     now = fingerprint(state.questionnaire, WORDING)
-    form = WordingForm(request.POST or None, initial=saved | {"seen": now})
+    form = WordingForm(state.questionnaire, request.POST or None, initial=saved | {"seen": now})
     if form.is_valid():
         with errors_on(form):
             seen = form.cleaned_data["seen"]
@@ -47,7 +50,7 @@ def wording(request: StudyRequest, study: Study) -> HttpResponse:
 @study_view(MemberRole.OWNER)
 def as_file(request: StudyRequest, study: Study) -> HttpResponse:
     state = draft_state(study)
-    now = fingerprint(state.questionnaire)
+    now = state.fingerprint
     initial = {"seen": now, "text": state.as_toml()}
     form = FileForm(request.POST or None, request.FILES or None, initial=initial)
     mine = None
@@ -97,7 +100,11 @@ def review(request: StudyRequest, study: Study) -> HttpResponse:
             messages.success(request, _settle_draft(request, study))
             return redirect("field" if study.state == Study.State.DRAFT else "editor", study.slug)
     state = draft_state(study)
-    context: dict[str, Any] = {"state": state, "seen": fingerprint(state.questionnaire)}
+    context: dict[str, Any] = {"state": state, "seen": state.fingerprint}
+    if state.draft:
+        context["findings"] = findings(state.questionnaire)
+        context["outline"] = Outline(state.questionnaire)
+        context["minutes"] = VersionLayout(state.questionnaire).minutes
     if state.draft and state.current:
         context |= changes_between(state.current.questionnaire, state.questionnaire) | {
             "unscored": unscored_versions(state.scoring, state.versions),

@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+from surveys.core.editing import fingerprint
 from surveys.core.errors import InputError
 from surveys.core.history import History
 from surveys.core.instruments import FOLDER
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.scoring import Scoring
 from surveys.core.study_file import read_questionnaire, write_questionnaire
-from surveys.models import Study, Version
+from surveys.models import DraftEdit, Study, Version
 from surveys.studies.queries import current_scoring
 
 
@@ -37,11 +38,19 @@ class DraftState:
     def history(self) -> History:
         return History([version.questionnaire for version in self.published])
 
-    def as_toml(self, number: int | None = None) -> str:
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self.questionnaire)
+
+    def version(self, number: int | None = None) -> Version:
+        """The newest by default, which may be the draft."""
         versions = {one.number: one for one in (*self.published, self.draft) if one}
         if number is not None and number not in versions:
             raise InputError(f"There is no version {number}. The newest is {max(versions)}.")
-        chosen = versions[number or max(versions)].questionnaire
+        return versions[number or max(versions)]
+
+    def as_toml(self, number: int | None = None) -> str:
+        chosen = self.version(number).questionnaire
         return write_questionnaire(chosen.with_scoring(self.scoring), self.history)
 
 
@@ -52,6 +61,12 @@ def draft_state(study: Study) -> DraftState:
         draft=next((version for version in versions if not version.published_at), None),
         scoring=current_scoring(study),
     )
+
+
+def last_edit(study: Study, state: DraftState) -> DraftEdit | None:
+    """The edit that can be undone: the newest, if nothing else has changed since."""
+    edit = study.draft_edits.defer("definition", "scoring").select_related("author").last()
+    return edit if edit and edit.result == state.fingerprint else None
 
 
 @cache

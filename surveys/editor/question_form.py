@@ -1,79 +1,102 @@
-"""The form for one question."""
+"""The form for one question of any kind. `block_building` turns what it holds into a block."""
 
-from dataclasses import dataclass
-from itertools import zip_longest
+from dataclasses import replace
+from functools import cached_property
 from typing import Any
+from urllib.parse import quote
 
 from django import forms
-from django.core.validators import ProhibitNullCharactersValidator
 from django.utils.translation import gettext_lazy as _
-from pydantic import ValidationError
 
-from surveys.core.codes import MAX_CODE
-from surveys.core.conditions import Condition
-from surveys.core.editing import fingerprint, taken_keys
-from surveys.core.errors import InputError
-from surveys.core.frozen import explain, first_repeated
+from surveys.core.codes import MAX_CODE, written
+from surveys.core.conditions import Condition, Operator
+from surveys.core.editing import taken_keys
+from surveys.core.editing.arranging import Place, position_of
+from surveys.core.editing.blocks import Block
+from surveys.core.frozen import first_repeated
 from surveys.core.keys import key_problem, new_key
-from surveys.core.labels import shorten
-from surveys.core.questionnaire import PURPOSES, Option, Question, Role
-from surveys.core.steps import declines, is_off_scale
-from surveys.editor.forms import MAX_TEXT, SeenForm
+from surveys.core.kinds import KINDS, Kind, Storage
+from surveys.core.question import MAX_TEXT_CHARACTERS, ROLES_OF, Option, Question, Role
+from surveys.editor.conditions import Conditions
+from surveys.editor.forms import MAX_TEXT, ConditionText, PartForm, switch, whole_number
+from surveys.editor.lines import Line, LinesField, blank_lines, tidy
 from surveys.editor.queries import DraftState
+from surveys.editor.question_types import (
+    GROUP_SETTINGS,
+    LIMITS,
+    PAGING,
+    ROLE_NAMES,
+    SETTINGS,
+    QuestionType,
+    type_name,
+    types_for,
+)
 from surveys.web.forms import LongText
 
-ROLE_NAMES = {
-    Role.QUESTION: _("Question to predict"),
-    Role.ITEM: _("Personality item"),
-    Role.DEMOGRAPHIC: _("Demographic or screener"),
-    Role.ATTENTION: _("Attention check"),
-    Role.TEXT: _("Free text"),
-    Role.REPEAT: _("Repeat"),
-    Role.RECORD: _("Recorded only"),
-    Role.DISPLAY: _("Text that asks nothing"),
-}
-EFFECTS = [
-    ("", _("Ordinary answer")),
-    ("declines", _("Counts as no answer")),
-    ("screens_out", _("Screens the person out")),
-    ("declines screens_out", _("No answer, and screens out")),
-    ("expected", _("Right answer to the check")),
-]
-PLAIN_FIELDS = ("text", "role", "ordered", "required", "topic", "sensitive")
+MOST_ROWS = 1000
+# A row with one of these roles keeps it, whatever its group is given.
+CHECKS = (Role.ATTENTION, Role.REPEAT)
 
 
-@dataclass(frozen=True)
-class OptionRow:
-    code: str = ""  # empty for an option that is new
-    label: str = ""
-    effect: str = ""
-
-
-class OptionRows(forms.Widget):
-    """Rows arrive in the order of the page, so moving one needs no renumbering."""
-
-    def value_from_datadict(self, data: Any, files: Any, name: str) -> list[OptionRow]:
-        columns = (data.getlist(f"option_{part}") for part in ("code", "label", "effect"))
-        return [OptionRow(*row) for row in zip_longest(*columns, fillvalue="")]
-
-
-class QuestionForm(SeenForm):
-    text = LongText(rows=2, label=_("Wording"), max_length=MAX_TEXT)
-    role = forms.ChoiceField(
-        label=_("Kind"),
-        choices=[one for one in ROLE_NAMES.items() if one[0] not in (Role.REPEAT, Role.DISPLAY)],
+class QuestionForm(PartForm):
+    kind = forms.ChoiceField(label=_("Kind"), required=False)
+    text = LongText(rows=2, label=_("Wording"), required=False, max_length=MAX_TEXT)
+    rows = LinesField(required=False)
+    options = LinesField(required=False)
+    ordered = switch(_("The options run from low to high"))
+    shuffle_options = forms.NullBooleanField(
+        label=_("Order of the options"),
+        widget=forms.Select(
+            choices=[
+                ("", _("As the questionnaire says")),
+                ("True", _("Shuffled, unless they run from low to high")),
+                ("False", _("As listed")),
+            ]
+        ),
     )
-    options = forms.Field(widget=OptionRows, required=False)
-    ordered = forms.BooleanField(label=_("The options run from low to high"), required=False)
-    show_if = forms.ChoiceField(label=_("Show it"), required=False)
-    show_if_answers = forms.TypedMultipleChoiceField(
-        label=_("Only to those who answered"),
-        coerce=int,
+    layout = forms.ChoiceField(
+        label=_("Layout"),
         required=False,
-        widget=forms.CheckboxSelectMultiple,
+        choices=[
+            ("auto", _("Automatic")),
+            ("list", _("A list")),
+            ("row", _("A row")),
+            ("dropdown", _("A drop-down")),
+        ],
     )
-    required = forms.BooleanField(label=_("An answer is required"), required=False)
-    sensitive = forms.BooleanField(label=_("Sensitive (politics, religion…)"), required=False)
+    shuffle = switch(_("Shuffle them for each person"))
+    least = whole_number(_("Fewest ticks"), 0, MOST_ROWS)
+    most = whole_number(_("Most ticks"), 1, MOST_ROWS)
+    total = forms.FloatField(label=_("They add up to"), required=False)
+    minimum = forms.FloatField(label=_("Lowest"), required=False)
+    maximum = forms.FloatField(label=_("Highest"), required=False)
+    decimals = whole_number(_("Decimal places"), 0, 9)
+    unit = forms.CharField(label=_("Unit"), required=False, max_length=200)
+    marks = LongText(
+        rows=2,
+        label=_("Labels along the slider"),
+        required=False,
+        max_length=MAX_TEXT,
+        help_text=_("One on each line, from low to high."),
+    )
+    min_length = whole_number(_("Fewest characters"), 0, MAX_TEXT_CHARACTERS)
+    max_length = whole_number(_("Most characters"), 1, MAX_TEXT_CHARACTERS)
+    with_sections = switch(_("Add a section for each condition, shown only in that condition"))
+    show_if = ConditionText(label=_("Who gets it"))
+    valid_if = ConditionText(label=_("Nobody goes on until"))
+    invalid_message = LongText(
+        rows=1, label=_("Message after a wrong answer"), required=False, max_length=MAX_TEXT
+    )
+    role = forms.ChoiceField(
+        label=_("Use in analyses"),
+        required=False,
+        choices=[one for one in ROLE_NAMES.items() if one[0] is not Role.REPEAT],
+    )
+    required = switch(_("An answer is required"))
+    sensitive = switch(_("Sensitive (politics, religion…)"))
+    page_break = switch(_("It starts a new page"))
+    pinned = switch(_("It keeps its place when shuffled"))
+    least_seconds = whole_number(_("Least time on its page, in seconds"), 0, 3600)
     key = forms.CharField(
         label=_("Key"),
         required=False,
@@ -83,137 +106,164 @@ class QuestionForm(SeenForm):
     topic = forms.CharField(label=_("Topic"), required=False, max_length=200)
 
     def __init__(
-        self, state: DraftState, old: Question | None, data: Any = None, **initial: Any
+        self, state: DraftState, old: Block | None, place: Place | None, data: Any = None
     ) -> None:
-        super().__init__(data, initial=_initial(old) | initial)
-        self.state, self.old = state, old
-        self.scales = state.scoring.scales_of(old.key) if old else []
-        self.is_scorable = bool(old and old.role in PURPOSES)
-        self.is_published = bool(old and old.key in state.history.questions)
+        """`place` is where a new question goes."""
+        super().__init__(data)
+        self.state, self.old, self.place = state, old, place
         questionnaire = state.questionnaire
-        before = questionnaire.questions[: questionnaire.positions[old.key] if old else None]
-        earlier = {question.key: question for question in before if question.options}
-        texts = {key: f"{key}: {shorten(one.text, 60)}" for key, one in earlier.items()}
-        self.choose("show_if", _("To everyone"), texts)
-        if decider := earlier.get(self["show_if"].value()):
-            self.choose("show_if_answers", None, decider.labels)
-        if self.is_published:
+        position = position_of(questionnaire, Place(before=old.first.key) if old else place)
+        own = old.first if old and not old.group else None
+        self.conditions = Conditions(questionnaire, position, own)
+        self.types = types_for(old)
+        self.initial = self.values_of(old) if old else dict(NEW)
+        kinds: Any = self.fields["kind"]
+        kinds.choices = [(name, one.name) for name, one in self.types.items()]
+        self.is_published = bool(old and any(map(self.was_published, old.keys)))
+        if old and self.was_published(old.key):
             self.fields["key"].disabled = True
             self.fields["key"].help_text = _("Published, so it stays as it is.")
 
-    def choose(self, name: str, nothing: Any, choices: dict[Any, str]) -> None:
-        field: Any = self.fields[name]
-        field.choices = [*([("", nothing)] if nothing else []), *choices.items()]
+    def was_published(self, key: str) -> bool:
+        return key in self.state.history.questions or key in self.state.history.groups
 
-    def clean_options(self) -> list[OptionRow]:
-        if self.cleaned_data.get("role") == Role.TEXT:
-            return []
-        rows = [
-            OptionRow(row.code, row.label.strip(), row.effect)
-            for row in self.cleaned_data["options"]
-            if row.label.strip()
+    def values_of(self, block: Block) -> dict[str, Any]:
+        first = block.first
+        shared = (*SETTINGS[first.kind], "pinned", "invalid_message", *PAGING)
+        values = {name: getattr(first, name) for name in shared}
+        if block.group:
+            roles = (row.role for row in block.rows if row.role not in CHECKS)
+            values["role"] = next(roles, Role.QUESTION)
+            values |= {n: getattr(block.group, n) for n in GROUP_SETTINGS[block.group.kind]}
+        values = NEW | {name: _as_shown(name, value) for name, value in values.items()}
+        is_checked_apart = block.group or (right_codes(first) and first.role is not Role.ATTENTION)
+        return values | {
+            "seen": block.fingerprint,
+            "kind": type_name(block),
+            "key": block.key,
+            "text": block.head.text,
+            "least_seconds": max(row.least_seconds for row in block.rows) or None,
+            "show_if": self.conditions.write(block.head.show_if),
+            "valid_if": "" if is_checked_apart else self.conditions.write(first.valid_if),
+            "rows": [_row_line(row, block) for row in block.rows] if block.group else NEW["rows"],
+            "options": [self._option_line(one, block) for one in first.options]
+            if first.options and first.kind is not Kind.TICK
+            else [],
+        }
+
+    def _option_line(self, option: Option, block: Block) -> Line:
+        flags = {name: getattr(option, name) for name in ("declines", "screens_out", "pinned")}
+        if not block.group:
+            flags["box"] = option.code in boxed_codes(block, block.first)
+            flags["right"] = option.code in right_codes(block.first)
+        ticked = frozenset(name for name, holds in flags.items() if holds)
+        return Line(
+            str(option.code), tidy(option.label), self.conditions.write(option.when), ticked
+        )
+
+    @cached_property
+    def type(self) -> QuestionType:
+        return self.types.get(self.data.get("kind", "")) or self.types[self.initial["kind"]]
+
+    def option_lines(self) -> list[Line]:
+        lines = self["options"].value()
+        return [replace(line, tree=self.conditions.tree(line.detail)) for line in lines]
+
+    def limits(self) -> list[forms.BoundField]:
+        return [
+            self[name] for name in ("least", "most", "total", *LIMITS, "min_length", "max_length")
         ]
-        if not 1 <= len(rows) <= MAX_CODE:
+
+    def details(self) -> list[forms.BoundField]:
+        return [self[n] for n in ("role", "layout", "shuffle_options", "least_seconds", "topic")]
+
+    def switches(self) -> list[forms.BoundField]:
+        return [self[name] for name in ("required", "page_break", "sensitive", "pinned")]
+
+    def clean_text(self) -> str:
+        if not self.cleaned_data["text"] and not self.type.group:
+            raise forms.ValidationError(_("This field is required."))
+        return str(self.cleaned_data["text"])
+
+    def clean_role(self) -> str:
+        roles, role = ROLES_OF[self.type.kind], self.cleaned_data["role"]
+        if role == Role.ATTENTION and self.type.group:
+            raise forms.ValidationError(_("Make a row an attention check under its own key."))
+        return role if role in roles else roles[0]
+
+    def clean_rows(self) -> list[Line]:
+        lines = self.cleaned_data["rows"] if self.type.group else []
+        if self.type.group and not 1 <= len(lines) <= MOST_ROWS:
+            raise forms.ValidationError(_("Give from 1 to %d of these.") % MOST_ROWS)
+        return lines
+
+    def clean_options(self) -> list[Line]:
+        if "options" not in self.type.shared:
+            return []
+        lines = self.cleaned_data["options"]
+        fewest = KINDS[self.type.kind].storage is Storage.CODE
+        if not fewest <= len(lines) <= MAX_CODE:
             raise forms.ValidationError(_("Give from 1 to %d options.") % MAX_CODE)
-        ProhibitNullCharactersValidator()("".join(row.label for row in rows))
-        if label := first_repeated(row.label for row in rows):
+        label = first_repeated(line.label for line in lines)
+        if label and label != first_repeated(line.label for line in self.initial["options"]):
             raise forms.ValidationError(_("Two options have the label “%s”.") % label)
-        right_answers = sum(row.effect == "expected" for row in rows)
-        if right_answers != (self.cleaned_data.get("role") == Role.ATTENTION):
-            raise forms.ValidationError(
-                _("An attention check has exactly one right answer, and other questions have none.")
-            )
-        return rows
+        return lines
 
     def clean_key(self) -> str:
         key = self.cleaned_data["key"]
-        if self.old and key == self.old.key:
-            return key
-        taken = set(taken_keys(self.state.questionnaire, self.state.history))
+        if self.old and self.is_as_shown("key"):
+            return self.old.key
+        taken = taken_keys(self.state.questionnaire, self.state.history)
         taken -= {self.old.key} if self.old else set()
         if key.strip() and (problem := key_problem(key.strip(), taken)):
             raise forms.ValidationError(problem)
         return key.strip() or new_key(self.cleaned_data.get("text", ""), taken)
 
     def clean(self) -> None:
-        if self.cleaned_data.get("show_if") and not self.cleaned_data.get("show_if_answers"):
-            self.add_error("show_if_answers", _("Tick at least one answer."))
-
-    def question(self, *, as_new: bool = False) -> Question:
-        data, history = self.cleaned_data, self.state.history
-        key = data["key"]
-        if as_new:
-            key = new_key(key, taken_keys(self.state.questionnaire, history))
-        rows: list[OptionRow] = data["options"]
-        kept = {str(option.code): option for option in self.old.options} if self.old else {}
-        # If a published option is typed over and then added again, the added row is the old one.
-        added, published = {row.label for row in rows if not row.code}, history.options(key)
-        returning = {code for code, option in published.items() if option.label in added}
-        codes_kept = {name: one.code for name, one in kept.items() if one.code not in returning}
-        wanted = [(codes_kept.get(row.code), row.label) for row in rows]
-        # The draft's codes count as used, so a new option never takes a removed one's code.
-        drafted = {option.code: option for option in kept.values()} | published
-        values = {
-            int(one.value)
-            for one in drafted.values()
-            if one.value.isascii() and one.value.isdigit()
-        }
-        codes = history.assign_codes(key, wanted, avoid={*drafted, *values})
-        options = [
-            Option(
-                code=code,
-                label=row.label,
-                source_value=drafted[code].source_value if code in drafted else None,
-                declines="declines" in row.effect
-                or (not row.code and _is_no_answer(row, rows, data)),
-                missing_code=code in drafted and drafted[code].missing_code,
-                screens_out="screens_out" in row.effect,
-            )
-            for code, row in zip(codes, rows, strict=True)
-        ]
-        right = (code for code, row in zip(codes, rows, strict=True) if row.effect == "expected")
-        fields: dict[str, Any] = {name: data[name] for name in PLAIN_FIELDS} | {
-            "key": key,
-            "options": options,
-            "expected": next(right, None),
-            "origin": self.old.origin if self.old else "",
-        }
-        # Shuffling must never scramble the steps of a rating.
-        fields["ordered"] |= data["role"] == Role.ITEM
-        if data["show_if"]:
-            fields["show_if"] = Condition(key=data["show_if"], codes=data["show_if_answers"])
-        try:
-            return Question(**fields)
-        except ValidationError as error:
-            raise InputError(explain(error)) from None
+        right = sum("right" in line.flags for line in self.cleaned_data.get("options", ()))
+        if self.cleaned_data.get("role") == Role.ATTENTION and right != 1 and not self.errors:
+            self.add_error("options", _("An attention check has exactly one right answer."))
 
 
-def _is_no_answer(row: OptionRow, rows: list[OptionRow], data: dict[str, Any]) -> bool:
-    """Whether a new option's label says so. Inside a scale, "Don't know" may be its middle."""
-    if row.effect:
-        return False
-    place, labels = rows.index(row), [one.label for one in rows]
-    at_an_end = any(
-        all(is_off_scale(one, labels) for one in side)
-        for side in (labels[: place + 1], labels[place:])
-    )
-    return declines(row.label) or (data["role"] == Role.ITEM and at_an_end)
+NEW: dict[str, Any] = {
+    "seen": "new",
+    "kind": "choice",
+    "role": Role.QUESTION,
+    "layout": "auto",
+    "required": True,
+    "options": [],
+    "rows": blank_lines(3),
+}
 
 
-def _initial(question: Question | None) -> dict[str, Any]:
-    if question is None:
-        return {"seen": "new", "required": True, "options": [OptionRow()] * 3}
-    condition = question.show_if
-    return {name: getattr(question, name) for name in (*PLAIN_FIELDS, "key")} | {
-        "seen": fingerprint(question),
-        "options": [_row(option, question) for option in question.options],
-        "show_if": condition.key if condition else "",
-        "show_if_answers": condition.codes if condition else (),
-    }
+def right_codes(question: Question) -> tuple[int, ...]:
+    """The options that an attention check expects, or that a plain check lets through."""
+    if question.role is Role.ATTENTION and question.expected:
+        return (question.expected,)
+    check = question.valid_if or Condition(key=question.key, operator=Operator.SHOWN)
+    is_plain = check.key == question.key and not check.negated and question.kind is Kind.CHOICE
+    return check.codes if is_plain else ()
 
 
-def _row(option: Option, question: Question) -> OptionRow:
-    effect = " ".join(name for name in ("declines", "screens_out") if getattr(option, name))
-    if option.code == question.expected:
-        effect = "expected"
-    return OptionRow(str(option.code), option.label, effect)
+def boxed_codes(block: Block, row: Question) -> set[int]:
+    return {code for box in block.boxes_of(row) if box.box_for for code in box.box_for.codes}
+
+
+def row_code(row: Question) -> str:
+    """An imported key can hold line ends, which a browser would change."""
+    return quote(row.key, safe="")
+
+
+def _row_line(row: Question, block: Block) -> Line:
+    flags = {"exclusive": row.exclusive, "pinned": row.pinned, "box": block.boxes_of(row)}
+    ticked = frozenset(name for name, holds in flags.items() if holds)
+    return Line(row_code(row), tidy(row.text), "".join(row.key.splitlines()).strip(), ticked)
+
+
+def _as_shown(name: str, value: Any) -> Any:
+    """Limits that limit nothing are shown empty."""
+    if name == "marks":
+        return "\n".join(value)
+    if (name, value) in (("least", 0), ("min_length", 0), ("max_length", MAX_TEXT_CHARACTERS)):
+        return None
+    return written(value) if isinstance(value, float) else value

@@ -1,158 +1,152 @@
-"""The questionnaire's outline, and the page for one question."""
+"""The questionnaire's outline, and all that is done from it."""
 
-import zlib
-from typing import Any
+from collections.abc import Callable
+from urllib.parse import quote, unquote
 
 from django.contrib import messages
-from django.http import HttpResponse, QueryDict
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from surveys.core import editing
-from surveys.core.changes import differences
+from surveys.core.editing.arranging import Place
 from surveys.core.errors import InputError
-from surveys.core.labels import shorten
-from surveys.core.paging import is_statement, page_slots
-from surveys.core.questionnaire import Question, Questionnaire, Role, scored
-from surveys.editor import services
-from surveys.editor.differences import named
-from surveys.editor.queries import draft_state, ready_made
-from surveys.editor.question_form import EFFECTS, ROLE_NAMES, OptionRow, QuestionForm
+from surveys.core.questionnaire import Questionnaire
+from surveys.editor import question_services, section_services, services
+from surveys.editor.outline import Outline
+from surveys.editor.queries import draft_state, last_edit
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view
-from surveys.web.forms import errors_as_messages, errors_on
+from surveys.web.forms import errors_as_messages
+
+SWITCHES = {
+    "require": ("required", True),
+    "optional": ("required", False),
+    "break": ("page_break", True),
+    "unbreak": ("page_break", False),
+}
 
 
 @study_view(MemberRole.VIEWER, MemberRole.OWNER)
 def outline(request: StudyRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
         with errors_as_messages(request):
-            _rearrange(request, study, request.POST)
+            if action := next((name for name in ACTIONS if name in request.POST), None):
+                ACTIONS[action](request, study)
         return redirect("editor", study.slug)
     state = draft_state(study)
-    questionnaire = state.questionnaire
     context = {
         "state": state,
-        "seen": editing.fingerprint(questionnaire),
-        "pages": _pages(questionnaire),
-        "sensitive": _sensitive_keys(questionnaire),
+        "outline": Outline(state.questionnaire),
+        "sensitive": _sensitive_keys(state.questionnaire),
+        "last_edit": last_edit(study, state),
     }
     return render(request, "editor/outline.html", context)
 
 
-def _pages(questionnaire: Questionnaire) -> list[list[dict[str, Any]]]:
-    read = scored(questionnaire)
-
-    def row(position: int) -> dict[str, Any]:
-        question = questionnaire.questions[position]
-        labels = " / ".join(question.labels.values())
-        return {
-            "number": position + 1,
-            "question": question,
-            "scales": questionnaire.scoring.scales_of(question.key),
-            # Stays with the question as it moves, so that its arrow keeps the focus.
-            "handle": zlib.crc32(question.key.encode()),
-            "answers": "" if is_statement(question) else shorten(labels, 90),
-            "kind": str(ROLE_NAMES[read[question.key].role]),
-            "screens_out": any(option.screens_out for option in question.options),
-        }
-
-    return [[row(position) for position in slots] for slots in page_slots(questionnaire)]
+def to_outline(study: Study, *, question: str = "", section: str = "") -> HttpResponse:
+    anchor = f"q-{quote(question, safe='')}" if question else f"s-{quote(section, safe='')}"
+    return redirect(f"{reverse('editor', args=[study.slug])}#{anchor}")
 
 
 def _sensitive_keys(questionnaire: Questionnaire) -> list[str]:
     return [question.key for question in questionnaire.questions if question.sensitive]
 
 
-def _rearrange(request: StudyRequest, study: Study, posted: QueryDict) -> None:
-    user, questionnaire = request.user, draft_state(study).questionnaire
-    for direction, step in (("up", -1), ("down", 1)):
-        if direction in posted:
-            services.nudge_question(study=study, key=str(posted[direction]), step=step, user=user)
-            return
-    keys = [key for key in questionnaire.positions if key in posted.getlist("selected")]
-    if "drop_sensitive" in posted:
-        keys = _sensitive_keys(questionnaire)
-    if not keys:
-        raise InputError(_("Tick at least one question first."))
-    if "move" in posted:
-        place = posted.get("place", "").strip()
-        if not place.isdecimal() or len(place) > 6:
-            raise InputError(_("Give the number of the place to move them to."))
-        services.move_questions(study=study, keys=keys, position=int(place) - 1, user=user)
-    elif "drop" in posted or "drop_sensitive" in posted:
-        gone = services.drop_questions(
-            study=study, keys=keys, seen=posted.get("seen", ""), user=user
+def _sent(request: StudyRequest, name: str) -> str:
+    """Keys travel quoted, since a browser would change the line ends in an imported one."""
+    return unquote(request.POST.get(name, ""))
+
+
+def _ticked(request: StudyRequest, study: Study, field: str = "selected") -> list[str]:
+    questionnaire = draft_state(study).questionnaire
+    known = questionnaire.positions.keys() | questionnaire.groups_by_key.keys()
+    if keys := [key for key in map(unquote, request.POST.getlist(field)) if key in known]:
+        return keys
+    if field in request.POST:
+        raise InputError(_("Those questions are no longer in the questionnaire."))
+    raise InputError(_("Tick at least one question first."))
+
+
+def _undo(request: StudyRequest, study: Study) -> None:
+    note = services.undo(study=study, seen=_sent(request, "seen"), user=request.user)
+    messages.success(request, _("Undone: %s.") % note)
+
+
+def _move(request: StudyRequest, study: Study) -> None:
+    number, place = _sent(request, "place").strip(), Place(section=_sent(request, "section"))
+    if (number and (not number.isdecimal() or len(number) > 6)) or not (number or place.section):
+        raise InputError(_("Say where to move them to."))
+    keys, to = _ticked(request, study), int(number) if number else place
+    question_services.move_questions(study=study, keys=keys, place=to, user=request.user)
+
+
+def _drag(request: StudyRequest, study: Study) -> None:
+    place = Place(section=_sent(request, "into"), before=_sent(request, "before"))
+    keys = _ticked(request, study, "dragged")
+    question_services.move_questions(study=study, keys=keys, place=place, user=request.user)
+
+
+def _duplicate(request: StudyRequest, study: Study) -> None:
+    keys = _ticked(request, study)
+    count = len(question_services.duplicate_questions(study=study, keys=keys, user=request.user))
+    done = ngettext("Duplicated %d question.", "Duplicated %d questions.", count)
+    messages.success(request, done % count)
+
+
+def _switch(request: StudyRequest, study: Study) -> None:
+    if setting := SWITCHES.get(_sent(request, "switch")):
+        keys, (name, value) = _ticked(request, study), setting
+        question_services.set_on_questions(
+            study=study, keys=keys, name=name, value=value, user=request.user
         )
-        done = ngettext("Dropped %d question.", "Dropped %d questions.", gone) % gone
-        if "drop_sensitive" in posted:
-            done += " " + _("Check that the consent text still fits.")
-        messages.success(request, done)
 
 
-@study_view(MemberRole.OWNER)
-def question(request: StudyRequest, study: Study) -> HttpResponse:
-    """Edits the question that `?key=` names, or else adds one."""
-    state, key = draft_state(study), request.GET.get("key")
-    old = state.questionnaire[key] if key and key in state.questionnaire.positions else None
-    if old and old.role is Role.REPEAT:
-        old = state.questionnaire[old.repeats or ""]
-        messages.info(request, _("A repeat follows its original, which is shown here."))
-    # Choosing another question for the condition fetches that question's answers.
-    asked = (
-        {"show_if": request.GET["show_if"], "show_if_answers": ()}
-        if "show_if" in request.GET
-        else {}
-    )
-    form = QuestionForm(state, old, request.POST or None, **asked)
-    mine = None
-    if key and not old and request.POST.get("seen") != "new":
-        messages.error(request, _("That question has been dropped. Saving adds it as a new one."))
-        if form.is_bound:
-            form.resend(seen="new")
-    elif form.is_valid():
-        with errors_on(form):
-            mine = form.question(as_new="as_new" in request.POST)
-            saved = _save_question(request, study, form, mine)
-            messages.success(request, _("Saved “%s” to the draft.") % saved)
-            place = draft_state(study).questionnaire.positions.get(saved, 0) + 1
-            return redirect(f"{reverse('editor', args=[study.slug])}#question-{place}")
-    context = {"form": form, "effects": EFFECTS, "blank_row": OptionRow()}
-    return render(request, "editor/question.html", context | _conflict(form, mine))
+def _drop(request: StudyRequest, study: Study) -> None:
+    is_sensitive = "drop_sensitive" in request.POST
+    questionnaire, seen = draft_state(study).questionnaire, _sent(request, "seen")
+    keys = _sensitive_keys(questionnaire) if is_sensitive else _ticked(request, study)
+    gone = question_services.drop_questions(study=study, keys=keys, seen=seen, user=request.user)
+    done = ngettext("Dropped %d question.", "Dropped %d questions.", gone) % gone
+    advice = _("Check that the consent text still fits.") if is_sensitive else ""
+    messages.success(request, f"{done} {advice}".strip())
 
 
-def _save_question(
-    request: StudyRequest, study: Study, form: QuestionForm, edited: Question
-) -> str:
-    user = request.user
-    if form.old is None:
-        return services.add_questions(study=study, questions=[edited], user=user)[0].key
-    seen = form.cleaned_data["seen"]
-    services.revise_question(study=study, key=form.old.key, question=edited, seen=seen, user=user)
-    if "repeat" in request.POST and edited.options:
-        services.repeat_question(study=study, key=edited.key, user=user)
-    return edited.key
+def _drag_section(request: StudyRequest, study: Study) -> None:
+    key, before = _sent(request, "dragged_section"), _sent(request, "before")
+    section_services.move_section(study=study, key=key, before=before, user=request.user)
 
 
-def _conflict(form: QuestionForm, mine: Question | None) -> dict[str, Any]:
-    """All that saving a stale form would change. After that is shown, saving is deliberate."""
-    if not (mine and form.old) or form["seen"].value() == editing.fingerprint(form.old):
-        return {}
-    form.resend(seen=editing.fingerprint(form.old))
-    return {"edited": [(form.old, named(differences(form.old, mine)))]}
+def _nudge_section(request: StudyRequest, study: Study) -> None:
+    """The button names the section to move, and after a slash the one to put it before."""
+    key, _slash, before = map(unquote, request.POST.get("move_section", "").partition("/"))
+    section_services.move_section(study=study, key=key, before=before, user=request.user)
 
 
-@study_view(MemberRole.OWNER)
-def add_ready_made(request: StudyRequest, study: Study) -> HttpResponse:
-    if request.method == "POST":
-        with errors_as_messages(request):
-            if not (keys := request.POST.getlist("keys")):
-                raise InputError(_("Tick at least one question first."))
-            services.add_ready_made(study=study, keys=keys, user=request.user)
-            messages.success(request, _("Added to the draft. You can reword them like any other."))
-            return redirect("editor", study.slug)
-    present = {question.text for question in draft_state(study).questionnaire.questions}
-    context = {"questions": ready_made().questions, "present": present}
-    return render(request, "editor/ready_made.html", context)
+def _duplicate_section(request: StudyRequest, study: Study) -> None:
+    key = _sent(request, "duplicate_section")
+    copy = section_services.duplicate_section(study=study, key=key, user=request.user)
+    messages.success(request, _("The copy is the section “%s”.") % copy.key)
+
+
+def _drop_section(request: StudyRequest, study: Study) -> None:
+    key, seen = _sent(request, "drop_section"), _sent(request, "seen")
+    section_services.drop_section(study=study, key=key, seen=seen, user=request.user)
+    messages.success(request, _("Dropped the section “%s”, with its questions.") % key)
+
+
+# By the name of the button, or of the field that dragging sends.
+ACTIONS: dict[str, Callable[[StudyRequest, Study], None]] = {
+    "undo": _undo,
+    "move": _move,
+    "dragged": _drag,
+    "duplicate": _duplicate,
+    "switch": _switch,
+    "drop": _drop,
+    "drop_sensitive": _drop,
+    "dragged_section": _drag_section,
+    "move_section": _nudge_section,
+    "duplicate_section": _duplicate_section,
+    "drop_section": _drop_section,
+}

@@ -1,5 +1,6 @@
 from surveys.models.accounts import UnconfirmedAddress
 from surveys.models.conversions import ConversionNote
+from surveys.models.draft_edits import DraftEdit
 from surveys.models.imports import ImportedFile, StagedImport
 from surveys.models.invitations import Invitation
 from surveys.models.pictures import Picture
@@ -13,6 +14,7 @@ __all__ = [
     "ApiToken",
     "AuditEvent",
     "ConversionNote",
+    "DraftEdit",
     "Identity",
     "ImportedFile",
     "Invitation",

@@ -18,31 +18,13 @@ from surveys.core.scale_editing import fitted_points, new_items, proposed_steps,
 from surveys.core.scale_text import read_items, read_steps, write_steps
 from surveys.core.scoring import OptionPoints, Purpose, Scale, Scoring, Step, Variable
 from surveys.core.steps import match_steps
-from surveys.editor.forms import MAX_TEXT, SeenForm
+from surveys.editor.forms import MAX_PASTED, MAX_TEXT, SeenForm
 from surveys.scoring.forms import PURPOSE_CHOICES, StepField
 from surveys.scoring.queries import ScoringState
 from surveys.web.forms import LongText, errors_on
 
 # With two ticks for each of 5,000 questions, this stays inside Django's limit on form fields.
 MOST_CHOICES = 900
-MAX_PASTED = 500_000
-PRESETS = {
-    "agree5": (
-        _("Agreement, 1 to 5"),
-        "1 = Strongly disagree\n2 = Disagree\n3 = Neither agree nor disagree\n4 = Agree\n"
-        "5 = Strongly agree",
-    ),
-    "agree7": (
-        _("Agreement, 1 to 7"),
-        "1 = Strongly disagree\n2 = Disagree\n3 = Somewhat disagree\n"
-        "4 = Neither agree nor disagree\n5 = Somewhat agree\n6 = Agree\n7 = Strongly agree",
-    ),
-    "often": (
-        _("Frequency, 0 to 4"),
-        "0 = Never\n1 = Rarely\n2 = Sometimes\n3 = Often\n4 = Always",
-    ),
-    "yes": (_("No or yes"), "0 = No\n1 = Yes"),
-}
 
 
 @dataclass
@@ -91,6 +73,14 @@ class ScaleForm(SeenForm):
             "End a line with (R) to reverse it. Numbering is removed. The items go into the "
             "questionnaire’s draft, with the steps as their options."
         ),
+    )
+
+    instructions = LongText(
+        rows=2,
+        label=_("Instructions above them"),
+        required=False,
+        max_length=MAX_TEXT,
+        help_text=_("The items get a section of their own."),
     )
 
     def __init__(self, state: ScoringState, old: Scale | None, data: Any = None) -> None:

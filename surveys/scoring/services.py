@@ -6,12 +6,16 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from surveys.core.editing.arranging import Place
+from surveys.core.editing.blocks import Block
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Question
 from surveys.core.rescoring import changed
 from surveys.core.scale_editing import restored
 from surveys.core.scoring import Scoring
-from surveys.editor.services import add_questions, require_unchanged
+from surveys.core.sections import Section
+from surveys.editor.drafts import require_unchanged
+from surveys.editor.question_services import add_blocks
 from surveys.models import Study
 from surveys.scoring.queries import ScoringState, published_under, scoring_state
 from surveys.studies.revisions import lock_study
@@ -26,14 +30,23 @@ def rescore(
     seen: str,
     user: User | None,
     new_items: Sequence[Question] = (),
+    instructions: str = "",
 ) -> bool:
-    """Says if anything changed. `new_items` go into the draft, after their scale's other items."""
+    """Says if anything changed. `new_items` go into the draft, after their scale's other items.
+
+    The first items of a scale, and any with `instructions`, get a section of their own.
+    """
     draft = _open(study, seen).editor.questionnaire
-    if new_items:
-        others = draft.items_of(scoring.first_scales()[new_items[0].key])
-        position = draft.positions[others[-1].key] + 1 if others else None
-        add_questions(study=study, questions=new_items, user=user, position=position)
-    return store_scoring(study=study, scoring=scoring, user=user) is not None
+    if not new_items:
+        return store_scoring(study=study, scoring=scoring, user=user) is not None
+    scale = scoring.first_scales()[new_items[0].key]
+    others = draft.items_of(scale)
+    place: Place | Section | None = Place(after=others[-1].key) if others else None
+    if instructions or (draft.sections and not others):
+        place = Section(key=scale.key, instructions=instructions)
+    blocks = [Block(questions=(item,)) for item in new_items]
+    add_blocks(study=study, blocks=blocks, place=place, scoring=scoring, user=user)
+    return True
 
 
 @transaction.atomic

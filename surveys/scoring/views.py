@@ -14,11 +14,13 @@ from surveys.core.errors import InputError
 from surveys.core.questionnaire import PURPOSES, as_read
 from surveys.core.scale_editing import linked_scales
 from surveys.editor.forms import SeenForm
+from surveys.editor.presets import PRESETS
+from surveys.editor.views import to_outline
 from surveys.models import MemberRole, Study
 from surveys.scoring import services
 from surveys.scoring.forms import RestoreForm, VariableForm
 from surveys.scoring.queries import ScoringState, scoring_state
-from surveys.scoring.scale_form import PRESETS, ScaleForm
+from surveys.scoring.scale_form import ScaleForm
 from surveys.web.access import StudyRequest, study_view
 from surveys.web.forms import errors_as_messages, errors_on
 
@@ -85,6 +87,8 @@ def scale(request: StudyRequest, study: Study) -> HttpResponse:
     elif _is_ready(form, state) and not form.steps_proposed:
         with errors_on(form):
             _save_scale(request, study, form)
+            if form.added and request.GET.get("from") == "editor":
+                return to_outline(study, question=form.added[0].key)
             return redirect("scoring", study.slug)
     context = {
         "presets": {name: label for name, (label, _steps) in PRESETS.items()},
@@ -104,7 +108,12 @@ def _with_steps(form: ScaleForm, steps: str) -> ScaleForm:
 def _save_scale(request: StudyRequest, study: Study, form: ScaleForm) -> None:
     seen, user = form.cleaned_data["seen"], request.user
     saved = services.rescore(
-        study=study, scoring=form.scoring(), new_items=form.added, seen=seen, user=user
+        study=study,
+        scoring=form.scoring(),
+        new_items=form.added,
+        instructions=form.cleaned_data["instructions"],
+        seen=seen,
+        user=user,
     )
     done = [_("Saved “%s”.") % form.scale.name]
     before = form.study.scoring.scales

@@ -2,8 +2,8 @@ from typing import Annotated, Any, Literal
 
 from ninja import Field, Router, Schema, Status
 
-from surveys.core.instruments import TEMPLATES, load_template
 from surveys.core.questionnaire import Questionnaire, pool
+from surveys.core.starting_points import STARTING_POINTS, starting_point
 from surveys.models import MemberRole, Study
 from surveys.studies import responses
 from surveys.studies.erasing import erase_person
@@ -13,7 +13,7 @@ from surveys.web.access import study_for, visible_studies
 from surveys.web.api import PLAIN_TEXT, SLUG_PATTERN, ApiRequest, Slug, replies
 
 router = Router(tags=["studies"])
-TemplateName: Any = Literal[tuple(TEMPLATES)]
+TemplateName: Any = Literal[STARTING_POINTS]
 
 
 class StudyOut(Schema):
@@ -55,7 +55,7 @@ def add_study(request: ApiRequest, new: NewStudy) -> Any:
     """You become its owner."""
     study = create_study(
         slug=new.slug,
-        questionnaire=load_template(new.template),
+        questionnaire=starting_point(new.template),
         owner=request.auth,
         state=Study.State.OPEN if new.open else Study.State.DRAFT,
     )

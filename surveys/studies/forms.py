@@ -5,7 +5,7 @@ from django.utils import timezone
 from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 
-from surveys.core.instruments import load_template
+from surveys.core.starting_points import starting_point
 from surveys.models import Study
 from surveys.studies.files import read_study_file
 from surveys.studies.services import SETTINGS
@@ -27,8 +27,10 @@ class NewStudyForm(forms.Form):
         widget=forms.RadioSelect,
         initial="persense",
         choices=[
-            ("persense", _("50 IPIP-NEO items and 67 commonsense questions")),
-            ("persense-markers", _("50 Big-Five markers, with norms, and the same 67 questions")),
+            ("blank", _("A blank questionnaire")),
+            ("big-five", _("The Big Five alone: 50 markers, scored and with norms")),
+            ("persense", _("The paper’s survey: 50 IPIP-NEO items and 67 commonsense questions")),
+            ("persense-markers", _("The paper’s survey, with the 50 markers and their norms")),
         ],
     )
     file = forms.FileField(
@@ -47,7 +49,7 @@ class NewStudyForm(forms.Form):
             with errors_on(self, "file"):
                 data["questionnaire"], data["notes"] = read_study_file(upload)
         elif data.get("template"):
-            data["questionnaire"] = load_template(data["template"])
+            data["questionnaire"] = starting_point(data["template"])
 
 
 def _moment(label: Any, help_text: Any) -> forms.DateTimeField:

@@ -36,26 +36,43 @@ def add_a_question_for_cat_people(page):
     for row, label in enumerate(["Outside", "Nowhere", "On the bed"]):
         page.get_by_label("Label", exact=True).nth(row).fill(label)
     page.get_by_role("button", name="Remove").nth(1).click()
-    page.get_by_role("button", name="Move up").nth(1).click()
+    page.get_by_role("button", name="Move", exact=True).nth(1).focus()
+    page.keyboard.press("ArrowUp")
+    page.keyboard.press("Enter")
     press(page, "Add an option")
     page.keyboard.type("In a basket")
-    page.get_by_label("Show it").select_option("pet")
-    page.get_by_label("Cat", exact=True).check()
+    rules = page.get_by_role("group", name="Who gets it")
+    rules.get_by_role("button", name="Add a rule").click()
+    rules.get_by_label("Earlier question").select_option("pet")
+    rules.get_by_label("Cat", exact=True).check()
+    expect(page.frame_locator(".participant").locator("form")).to_contain_text(
+        "In a basket", **PATIENT
+    )
     assert_accessible(page)
     press(page, "Save to the draft")
-    expect(page.locator("#question-5")).to_contain_text("On the bed / Outside / In a basket")
-    expect(page.locator("#question-5")).to_contain_text("Depends on pet")
+    expect(page.locator("#q-sleep")).to_contain_text("On the bed / Outside / In a basket")
+    expect(page.locator("#q-sleep")).to_contain_text("Only if pet is “Cat”")
 
 
 def move_it_up_by_keyboard(page):
-    page.get_by_label("Move up: sleep").focus()
-    for place in (4, 3):
-        page.keyboard.press("Enter")
-        expect(page.locator(f"#question-{place}")).to_contain_text("sleep", **PATIENT)
-        expect(page.locator(".htmx-settling")).to_have_count(0)
-    page.keyboard.press("Enter")
+    page.get_by_label("Move: sleep").focus()
+    for key in ("ArrowUp", "ArrowUp", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#undo")).to_contain_text("moved sleep", **PATIENT)
+    expect(page.locator(".entry").nth(2)).to_contain_text("sleep")
+    expect(page.locator(".htmx-settling")).to_have_count(0)
+    for key in ("ArrowUp", "Enter"):
+        page.keyboard.press(key)
     expect(page.locator(".notice.error")).to_contain_text("does not come before", **PATIENT)
     assert_accessible(page)
+
+
+def drag_it_down_and_undo_that(page):
+    page.get_by_label("Move: sleep").drag_to(page.locator("#q-talk_again .hint").last)
+    expect(page.locator(".notice.error")).to_have_count(0, **PATIENT)
+    expect(page.locator(".entry").nth(2)).to_contain_text("walks")
+    page.keyboard.press("Control+z")
+    expect(page.locator(".entry").nth(2)).to_contain_text("sleep", **PATIENT)
 
 
 def invite_a_viewer(page, browser):
@@ -79,6 +96,7 @@ def test_a_study_is_designed_opened_shared_and_closes_at_its_target(install, bro
     create_a_study(page)
     add_a_question_for_cat_people(page)
     move_it_up_by_keyboard(page)
+    drag_it_down_and_undo_that(page)
 
     follow(page, "Review and publish")
     press(page, "Publish version 1")

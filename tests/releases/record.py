@@ -41,14 +41,14 @@ CHANGES = f"""
 from analysis.quality.exclusions import review
 from surveys.core.instruments import numbered_options
 from surveys.core.questionnaire import Question
-from surveys.editor import services as editing
+from surveys.editor import question_services, services
 study, user = Study.objects.get(slug="fielded"), User.objects.get()
 user.set_password({PASSWORD!r})
 user.save()
 review(study=study, response_ids=[2], decision="exclude", note="Hurried", user=user)
 tea = Question(key="tea", text="Tea or café?", options=numbered_options(["Tea", "Café"]))
-editing.add_questions(study=study, questions=[tea], user=user)
-editing.publish(study=study, user=user)
+question_services.add_questions(study=study, questions=[tea], user=user)
+services.publish(study=study, user=user)
 """
 TABLES = ("responses", "scores", "times", "order", "option_order", "texts", "fusions", "results")
 # Commands whose output must stay the same. {folder} holds the files that they read.

@@ -70,6 +70,11 @@ def read_questionnaire(text: str, history: History | None = None) -> Questionnai
             randomisers=tuple(reader.lists.randomisers),
         )
         require_known(asked.phrases)
+        if asked.sections and asked.item_instructions:
+            raise InputError(
+                "`item_instructions` is for a file without sections. "
+                "Give each section its `instructions` instead."
+            )
         scoring = read_scoring(asked, reader.lists, reader.traits, reader.keying)
         questionnaire = asked.with_scoring(scoring)
     except ValidationError as error:

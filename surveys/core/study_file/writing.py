@@ -29,6 +29,8 @@ def write_questionnaire(questionnaire: Questionnaire, history: History | None = 
     scoring = questionnaire.scoring.restricted(questionnaire.positions)
     first_scales = scoring.first_scales()
     document = questionnaire.model_dump(include={*WORDING, "inventory"}, exclude_none=True)
+    if questionnaire.sections:
+        del document["item_instructions"]
     document |= {"markdown": True} if questionnaire.markdown else {}
     document |= {"phrases": questionnaire.phrases} if questionnaire.phrases else {}
     by_key = {question.key: question for question in questionnaire.questions}

@@ -5,8 +5,8 @@ from typing import Any
 from django.db import transaction
 
 from surveys.accounts.services import WAS_UNCONFIRMED, ensure_user, is_unconfirmed, set_password_url
-from surveys.core.instruments import TEMPLATES, load_template
 from surveys.core.qualtrics.report import Note, Outcome
+from surveys.core.starting_points import STARTING_POINTS, starting_point
 from surveys.management.base import PersenseCommand
 from surveys.models import Study
 from surveys.studies.files import read_study_file
@@ -19,7 +19,7 @@ class Command(PersenseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slug")
         source = parser.add_mutually_exclusive_group()
-        source.add_argument("--template", choices=TEMPLATES, help="default: persense")
+        source.add_argument("--template", choices=STARTING_POINTS, help="default: persense")
         source.add_argument("--file", type=Path, metavar="FILE", help="a .toml or .qsf file")
         parser.add_argument("--owner", metavar="EMAIL", help="without one, only admins see it")
         parser.add_argument("--open", action="store_true", help="publish it and admit people")
@@ -30,7 +30,7 @@ class Command(PersenseCommand):
             with Path(file).open("rb") as stream:
                 questionnaire, notes = read_study_file(stream)
         else:
-            questionnaire = load_template(options["template"] or "persense")
+            questionnaire = starting_point(options["template"] or "persense")
         state = Study.State.OPEN if options["open"] else Study.State.DRAFT
         was_unconfirmed = owner and is_unconfirmed(owner)
         with transaction.atomic():

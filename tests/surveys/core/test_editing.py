@@ -4,6 +4,9 @@ from hypothesis import strategies as st
 
 from surveys.core import editing
 from surveys.core.changes import compare, unscored_versions
+from surveys.core.editing import arranging, revising
+from surveys.core.editing.arranging import Place, drop, move
+from surveys.core.editing.blocks import Block
 from surveys.core.errors import InputError
 from surveys.core.history import History, Rewording
 from surveys.core.instruments import load_template
@@ -13,6 +16,14 @@ from surveys.core.questionnaire import Option, pool
 from tests.surveys.core.questionnaires import pets
 
 PUBLISHED = History([pets()])
+
+
+def revise(questionnaire, key, question, history):
+    return revising.revise(questionnaire, key, Block(questions=[question]), history)
+
+
+def add(questionnaire, questions, history):
+    return arranging.add(questionnaire, [Block(questions=questions)], history, Place())[0]
 
 
 @given(st.text(max_size=60))
@@ -55,50 +66,50 @@ def test_a_scale_may_gain_a_way_to_decline():
 
 
 def test_rewordings_are_found_even_after_a_version_without_the_question():
-    history = History([pets(), editing.drop(pets(), ["walks"])])
+    history = History([pets(), drop(pets(), ["walks"])])
     found = history.rewordings(pets("walk it", "feed it", history))
     assert found == [Rewording("walks", "Do you walk it?", "Do you feed it?")]
 
 
 def test_dropping_takes_repeats_along_but_never_orphans_a_condition():
-    assert list(editing.drop(pets(), ["talk"]).positions) == ["pet", "walks"]
+    assert list(drop(pets(), ["talk"]).positions) == ["pet", "walks"]
     with pytest.raises(InputError, match="Drop both"):
-        editing.drop(pets(), ["pet"])
+        drop(pets(), ["pet"])
     with pytest.raises(InputError, match="at least one"):
-        editing.drop(pets(), pets().positions)
+        drop(pets(), pets().positions)
 
 
 def test_a_question_cannot_move_above_the_one_it_depends_on():
     with pytest.raises(InputError, match="does not come before"):
-        editing.move(pets(), ["walks"], 0)
+        move(pets(), ["walks"], Place(before="talk"))
 
 
 def test_unpublished_options_are_renumbered_and_conditions_follow():
     without_cat = pets()["pet"].replace(options=pets()["pet"].options[1:])
-    edited = editing.revise(pets(), "pet", without_cat, History())
+    edited = revise(pets(), "pet", without_cat, History())
     assert edited["pet"].labels == {1: "Dog", 2: "Fish"}
     assert edited["walks"].show_if.codes == (1,)
-    assert editing.revise(pets(), "pet", without_cat, PUBLISHED)["pet"].labels[2] == "Dog"
+    assert revise(pets(), "pet", without_cat, PUBLISHED)["pet"].labels[2] == "Dog"
 
 
 def test_an_option_that_a_condition_uses_cannot_go():
     only_birds = pets()["pet"].replace(options=[Option(code=4, label="Bird")])
     with pytest.raises(InputError, match="option that you removed"):
-        editing.revise(pets(), "pet", only_birds, History())
+        revise(pets(), "pet", only_birds, History())
 
 
 def test_a_replaced_item_takes_its_repeat_to_a_new_key_too():
     chat = pets()["talk"].replace(key="chat", text="I chat.")
-    edited = editing.revise(pets(), "talk", chat, PUBLISHED)
+    edited = revise(pets(), "talk", chat, PUBLISHED)
     assert (edited["chat_again"].repeats, edited["chat_again"].text) == ("chat", "I chat.")
     assert "talk_again" not in edited.positions
 
 
 def test_a_dropped_key_comes_back_only_for_the_same_question():
-    without, walks = editing.drop(pets(), ["walks"]), pets()["walks"]
-    assert editing.add(without, [walks], PUBLISHED).questions[-1].key == "walks"
+    without, walks = drop(pets(), ["walks"]), pets()["walks"]
+    assert add(without, [walks], PUBLISHED).questions[-1].key == "walks"
     other = walks.replace(text="Do you walk to work?")
-    assert editing.add(without, [other], PUBLISHED).questions[-1].key == "walks_2"
+    assert add(without, [other], PUBLISHED).questions[-1].key == "walks_2"
 
 
 @pytest.mark.parametrize(
@@ -110,7 +121,7 @@ def test_a_dropped_key_comes_back_only_for_the_same_question():
 )
 def test_norms_are_claimed_only_for_the_exact_form(change, inventory):
     form = load_template("persense-markers")
-    edited = editing.revise(form, "E1", form["E1"].replace(**change), History())
+    edited = revise(form, "E1", form["E1"].replace(**change), History())
     assert editing.settle_inventory(edited, form).inventory == inventory
 
 
@@ -131,21 +142,23 @@ def test_a_rescored_scale_loses_its_norms(change):
 
 def test_dropping_an_item_loses_the_norms_and_restoring_it_regains_them():
     form = load_template("persense-markers")
-    shorter = editing.settle_inventory(editing.drop(form, ["O1"]), form)
-    restored = editing.settle_inventory(editing.add(shorter, [form["O1"]], History()), shorter)
+    shorter = editing.settle_inventory(drop(form, ["O1"]), form)
+    restored = editing.settle_inventory(add(shorter, [form["O1"]], History()), shorter)
     assert (shorter.inventory, restored.inventory) == (None, "ipip-markers-50")
 
 
 def test_pooled_versions_claim_a_form_only_if_all_do_and_say_who_gets_no_score():
     form = load_template("persense-markers")
-    seven, none = (editing.drop(form, [f"O{n + 1}" for n in range(count)]) for count in (3, 10))
+    seven, none = (drop(form, [f"O{n + 1}" for n in range(count)]) for count in (3, 10))
     assert unscored_versions(form.scoring, [form, seven, none]) == [("Openness", 3)]
     assert pool([editing.settle_inventory(seven), form]).inventory is None
 
 
 def test_changes_name_only_what_changed():
     form = load_template("persense")
-    edited = editing.move(editing.drop(form, ["trolley"]), ["backyard"], 0).replace(debrief="Bye")
+    edited = move(
+        drop(form, ["trolley"]), ["backyard"], Place(before=form.questions[0].key)
+    ).replace(debrief="Bye")
     changes = compare(form, edited)
     assert [question.key for question in changes.dropped] == ["trolley"]
     assert [question.key for question in changes.moved] == ["backyard"]

@@ -9,15 +9,14 @@ from surveys.core.editing import fingerprint
 from surveys.core.instruments import load_template
 from surveys.core.questionnaire import Role
 from surveys.editor.queries import draft_state
-from surveys.editor.services import add_questions
+from surveys.editor.question_services import add_questions
 from surveys.models import MemberRole
 from surveys.studies import responses
 from surveys.studies.datasets import load_dataset
 from surveys.studies.scoring import store_scoring
 from surveys.studies.services import create_study
 from tests.surveys.core.questionnaires import PETS, pets
-
-BASE = "/studies/s/questionnaire/"
+from tests.surveys.editor.browser_forms import BASE, address, edit, lines, untouched
 
 
 def drafted(study):
@@ -28,18 +27,8 @@ def seen(study):
     return {"seen": fingerprint(drafted(study))}
 
 
-def question_form(client, key=None):
-    """What a browser would send back for this question's page, untouched."""
-    form = client.get(BASE + "question/", {"key": key} if key else {}).context["form"]
-    sent = {field.name: field.value() for field in form if field.value()}
-    rows = sent.pop("options")
-    parts = ("code", "label", "effect")
-    return sent | {f"option_{part}": [getattr(row, part) for row in rows] for part in parts}
-
-
-def edit(client, question, **changes):
-    sent = question_form(client, question) | changes
-    return client.post(f"{BASE}question/?key={question}", sent, follow=True)
+def question_form(client, key):
+    return untouched(client, address("question", key=key))
 
 
 def publish(client, study, **extra):
@@ -48,7 +37,7 @@ def publish(client, study, **extra):
 
 @pytest.mark.parametrize("key", ["talk", "pet", "walks"])
 def test_saving_a_question_untouched_starts_no_draft(owner_client, study, key):
-    assert "Saved" in edit(owner_client, key).text
+    assert edit(owner_client, key).status_code == 302
     assert draft_state(study).draft is None
 
 
@@ -102,10 +91,8 @@ def test_a_repeat_copies_the_question_as_saved_with_its_condition(owner_client, 
 
 
 def test_a_new_question_can_depend_on_an_answer_and_screen_out(owner_client, study):
-    sent = {"seen": "new", "text": "Status?", "role": "demographic", "show_if": "pet"}
-    sent |= {"option_label": ["In", "", "Out"], "option_effect": ["", "", "screens_out"]}
-    assert "Tick at least one answer" in owner_client.post(BASE + "question/", sent).text
-    owner_client.post(BASE + "question/", sent | {"show_if_answers": [1, 3]})
+    sent = {"seen": "new", "text": "Status?", "show_if": 'pet in ["Cat", "Fish"]'}
+    owner_client.post(BASE + "question/", sent | lines("option", "In", "", "Out", screens_out=[2]))
     added = drafted(study).questions[-1]
     assert (added.key, added.show_if.codes) == ("status_2", (1, 3))
     assert [(option.code, option.screens_out) for option in added.options] == [
@@ -122,7 +109,7 @@ def test_a_new_question_can_depend_on_an_answer_and_screen_out(owner_client, stu
         ({"option_label": ["A", "A"]}, "Two options"),
         ({"option_label": ["A\0"]}, "Null characters"),
         ({"option_label": [str(n) for n in range(256)]}, "1 to 255"),
-        ({"role": "attention"}, "exactly one right answer"),
+        ({"role": "attention", "option_code": ["+0"]}, "exactly one right answer"),
     ],
 )
 def test_a_refused_question_stays_in_the_form(owner_client, study, change, message):
@@ -204,7 +191,7 @@ def test_consent_is_edited_with_the_same_care(owner_client, study):
 
 
 def test_questions_move_and_ready_made_ones_are_added(owner_client, study):
-    owner_client.post(BASE, {"down": "talk"})
+    owner_client.post(BASE, {"dragged": "talk", "before": "walks"})
     owner_client.post(BASE, {"move": "", "selected": ["talk_again"], "place": "3"})
     owner_client.post(BASE + "ready-made/", {"keys": ["about_you", "adult", "gender"]})
     order = ["adult", "pet", "talk", "talk_again", "walks", "gender", "about_you"]
@@ -239,8 +226,8 @@ def test_an_uploaded_file_becomes_the_draft_or_stays_on_the_page(owner_client, s
 
 
 READABLE = ["editor", "editor_review", "editor_download", "field"]
-FOR_OWNERS = """editor_question editor_ready_made editor_wording editor_file settings study_delete
-    team audit_log""".split()  # noqa: SIM905
+FOR_OWNERS = """editor_question editor_section editor_ready_made editor_wording editor_file
+    settings study_delete team audit_log""".split()  # noqa: SIM905
 ACTIONS = ["editor", "editor_review", "field_state", "settings_simulated", "team_member"]
 
 
@@ -260,7 +247,7 @@ def test_a_conflict_shows_every_field_that_saving_again_would_undo(owner_client,
     mine = question_form(owner_client, "pet") | {"text": "My words"}
     edit(owner_client, "pet", topic="their topic")
     invalid = owner_client.post(BASE + "question/?key=pet", mine | {"text": ""})
-    assert invalid.context["form"]["seen"].value() == mine["seen"]
+    assert invalid.context["form"]["seen"].value() == mine["seen"][0]
     assert "their topic" in owner_client.post(BASE + "question/?key=pet", mine).text
 
 

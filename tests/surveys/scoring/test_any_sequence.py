@@ -98,7 +98,7 @@ class Researcher:
         return self.wanted
 
     def edit_a_question(self):
-        backwards = ("option_code", "option_label", "option_effect")
+        backwards = ("option_code", "option_label")
         changes = [
             with_option(DECLINE),
             with_option("Constantly"),

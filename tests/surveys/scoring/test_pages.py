@@ -183,9 +183,7 @@ def test_a_step_that_every_item_counts_as_no_answer_leaves_the_scale(owner, owne
     assert scores(study) == [4]
 
 
-@pytest.mark.parametrize(
-    "change", [{"option_label": [*STEPS, ""]}, {"option_effect": [""] * 7 + ["declines"]}]
-)
+@pytest.mark.parametrize("change", [{"option_label": [*STEPS, ""]}, {"option_declines": ["8"]}])
 def test_a_step_that_every_item_gives_up_in_the_editor_leaves_the_scale(
     owner, owner_client, change
 ):

@@ -11,8 +11,10 @@ from surveys.core.questionnaire import Role
 from surveys.core.study_file import read_questionnaire
 from surveys.editor import services
 from surveys.editor.queries import draft_state
+from surveys.editor.question_services import drop_questions
 from surveys.studies.queries import pooled_questionnaire
 from tests.support import ROOT
+from tests.surveys.editor.browser_forms import edit
 from tests.surveys.scoring.studies import (
     ANSWERS,
     RIGHT_SCORE,
@@ -32,20 +34,6 @@ def table(field, numbers, labels=STEPS):
         f'{{ label = "{label}", {field} = {n} }}' for label, n in zip(labels, numbers, strict=True)
     )
     return f"[{', '.join(rows)}]"
-
-
-def edit(client, key, **changes):
-    """Send the question's form as the page shows it, with changes."""
-    url = f"/studies/s/questionnaire/question/?key={key}"
-    form = client.get(url).context["form"]
-    rows = form["options"].value()
-    data = {name: form[name].value() for name in ("seen", "text", "role", "key")}
-    data |= {
-        f"option_{part}": [getattr(r, part) for r in rows] for part in ("code", "label", "effect")
-    }
-    for name, change in changes.items():
-        data[name] = change(data[name]) if callable(change) else change
-    return client.post(url, data)
 
 
 def with_option(label):
@@ -209,7 +197,7 @@ def test_a_dropped_item_stays_in_the_scores_of_those_who_answered_it():
     study = open_study(file_text())
     answer(study)
     seen = fingerprint(draft_state(study).questionnaire)
-    services.drop_questions(study=study, keys=["w8"], seen=seen, user=None)
+    drop_questions(study=study, keys=["w8"], seen=seen, user=None)
     services.publish(study=study, user=None)
     upload(study, draft_state(study).as_toml())
     answer(study, ANSWERS[:7])
