@@ -6,9 +6,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from analysis.core.prediction.background import Covariate
+from analysis.core.prediction.numeric import NumericTarget
 from analysis.core.prediction.sample import Sample
 from analysis.core.prediction.targets import MISSING, Target
 from benchmarks.prediction_problems import Problem
+from surveys.core.kinds import Kind
+from surveys.core.question import Question
 
 Rng = np.random.Generator
 # Draws the column, from 0 to 4, that one person ticks for each of so many questions.
@@ -87,6 +90,37 @@ def with_careless(problem: Problem, people: int, rng: Rng, *, style: Style) -> N
         for target, column in zip(study.targets, ticked[count:], strict=True):
             target.labels[person] = min(column, len(target.groups) - 1)
     return study
+
+
+def unlinked_numbers(
+    problem: Problem, people: int, rng: Rng, *, shape: str
+) -> tuple[Sample, list[NumericTarget]]:
+    """Real items, with ten numbers of one of the SHAPES that have nothing to do with them."""
+    items = problem.items[rng.permutation(len(problem.items))[:people]]
+    drawn = (SHAPES[shape](problem, items, rng).astype(float) for _ in range(10))
+    number = Question(key="number", text="Number", kind=Kind.NUMBER)
+    return Sample.everyone(items), [NumericTarget.of(number, values) for values in drawn]
+
+
+def _ages(problem: Problem, items: np.ndarray, rng: Rng) -> np.ndarray:
+    ages = rng.choice(problem.background["age"].values, len(items))
+    ages[:2] = 228, 350
+    return ages
+
+
+def _uneven(problem: Problem, items: np.ndarray, rng: Rng) -> np.ndarray:
+    item = np.nan_to_num(items[:, rng.integers(items.shape[1])], nan=3)
+    return rng.standard_normal(len(items)) * item
+
+
+SHAPES: dict[str, Callable[[Problem, np.ndarray, Rng], np.ndarray]] = {
+    "Normal": lambda _, items, rng: rng.standard_normal(len(items)),
+    "Other people's ages, with 228 and 350": _ages,
+    "Log-normal, like incomes": lambda _, items, rng: rng.lognormal(0, 1.5, len(items)),
+    "Nine in ten are zero": lambda _, items, rng: rng.negative_binomial(0.05, 0.1, len(items)),
+    "Cauchy": lambda _, items, rng: rng.standard_cauchy(len(items)),
+    "Only the spread depends on an item": _uneven,
+}
 
 
 def straight(count: int, rng: Rng) -> np.ndarray:

@@ -8,11 +8,12 @@ from functools import partial
 import numpy as np
 from scipy.stats import binomtest
 
+from analysis.core.prediction.numeric import Outcome
 from analysis.core.prediction.planning import people_needed
 from analysis.core.prediction.sample import Sample
 from analysis.core.prediction.significance import associations, weigh_evidence
 from analysis.core.prediction.tails import e_holm
-from analysis.core.prediction.targets import MISSING, Target
+from analysis.core.prediction.targets import MISSING
 from analysis.core.prediction.verdicts import ALPHA, Stopping, Verdict, decide, judge
 from benchmarks import null_studies as nulls
 from benchmarks import prediction_problems as problems
@@ -48,10 +49,11 @@ NULLS: list[tuple[str, Maker, str, int]] = [
     ("Age alone", partial(nulls.background_only, name="age"), "grit", 1000),
     ("Very strong agreeing", partial(nulls.with_agreement, sd=0.6), "young-people", PEOPLE),
     ("Very strong agreeing", partial(nulls.with_agreement, sd=0.6), "grit", PEOPLE),
+    ("Very strong agreeing", partial(nulls.with_agreement, sd=0.6), "young-people", 1000),
 ]
 
 
-def passing(everyone: Sample, targets: Sequence[Target], *tests: Stopping) -> list[np.ndarray]:
+def passing(everyone: Sample, targets: Sequence[Outcome], *tests: Stopping) -> list[np.ndarray]:
     """What passes each test. A verdict also asks for skill, so it errs no more often."""
     evidence = weigh_evidence(everyone.informative, targets)
     return [
@@ -61,7 +63,7 @@ def passing(everyone: Sample, targets: Sequence[Target], *tests: Stopping) -> li
     ]
 
 
-def may_stop(everyone: Sample, targets: Sequence[Target]) -> bool:
+def may_stop(everyone: Sample, targets: Sequence[Outcome]) -> bool:
     """As `passing` for a study that collects, without the cost of the fixed test."""
     found = associations(everyone.informative, targets)
     return min(e_holm([each.log_e if each else 0 for _, each in found]), default=1) <= ALPHA
@@ -79,6 +81,22 @@ def false_findings(studies: int) -> Iterator[Row]:
         made = (make(loaded[data], people, np.random.default_rng([s, row])) for s in range(studies))
         erred = [passing(each.sample(), each.targets, Stopping.FIXED)[0].any() for each in made]
         yield name, data, people, rate(erred)
+
+
+def numbers(studies: int) -> Iterator[Row]:
+    yield "Ten numbers", "40 people", "300 people", "1,000 people", "Watched to 300"
+    problem = problems.grit()
+    for row, shape in enumerate(nulls.SHAPES):
+        erred: list[list[bool]] = []
+        for seed in range(studies):
+            rng = np.random.default_rng([seed, 84, row])
+            made = [
+                nulls.unlinked_numbers(problem, n, rng, shape=shape) for n in (40, PEOPLE, 1000)
+            ]
+            sample, targets = made[1]
+            looks = (may_stop(sample.take(slice(n)), targets) for n in LOOKS[::3])
+            erred.append([*(passing(*each, Stopping.FIXED)[0].any() for each in made), any(looks)])
+        yield shape, *(f"{share:.1%}" for share in np.mean(erred, axis=0))
 
 
 def watching(studies: int) -> Iterator[Row]:
@@ -153,7 +171,7 @@ def speed(studies: int) -> Iterator[Row]:
 def main() -> None:
     parts = {
         part.__name__.replace("_", "-"): part
-        for part in (false_findings, watching, real_findings, planning, speed)
+        for part in (false_findings, numbers, watching, real_findings, planning, speed)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)

@@ -72,9 +72,11 @@ def cells_of(evaluations: dict[str, Evaluation]) -> dict[str, Cell]:
 
 
 def classifier_grid(study: Study) -> list[GridRow]:
-    """A row per question, in the questionnaire's order."""
+    """A row per question with options, in the questionnaire's order."""
     stored, rows = stored_evaluations(study), []
     for each in question_verdicts(study):
+        if each.is_numeric:
+            continue
         evaluations = stored[each.question.key, each.grouping]
         cells = cells_of(evaluations)
         people = next((evaluations[model].n for model in GRID_MODELS if model in evaluations), None)

@@ -21,6 +21,14 @@ class Scores:
 
 
 @dataclass(frozen=True)
+class NumericScores:
+    n: int
+    skill: float  # R^2: 1 - squared error / that of the training rows' mean
+    rmse: float
+    baseline_rmse: float
+
+
+@dataclass(frozen=True)
 class CalibrationBin:
     claimed: float
     observed: float
@@ -41,6 +49,15 @@ def skill(labels: np.ndarray, probabilities: np.ndarray, baseline: np.ndarray) -
     if baseline_loss == 0:
         return 0.0
     return float(1 - log_losses(labels, probabilities).mean() / baseline_loss)
+
+
+def skill_by_person(losses: np.ndarray, baseline_losses: np.ndarray) -> np.ndarray:
+    """Values whose mean is the skill s = 1 - L / B, for the mean losses L and B.
+
+    Each is s - (l_i - (1 - s) b_i) / B, so their spread gives the delta method's standard error.
+    """
+    ratio = losses.mean() / baseline_losses.mean()
+    return 1 - ratio - (losses - ratio * baseline_losses) / baseline_losses.mean()
 
 
 def mean_interval(values: np.ndarray) -> tuple[float, float]:

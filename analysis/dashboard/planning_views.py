@@ -8,8 +8,9 @@ from django.utils.translation import gettext_lazy as _
 
 from analysis.core.prediction.planning import POWER, people_needed
 from analysis.core.prediction.targets import MIN_PEOPLE
+from analysis.prediction.outcomes import outcomes_of
 from analysis.prediction.plans import real_finishers, target_was_moved
-from surveys.core.questionnaire import Role, scored
+from surveys.core.questionnaire import scored
 from surveys.core.scores import facets
 from surveys.editor.queries import draft_state
 from surveys.models import MemberRole, Study
@@ -42,7 +43,7 @@ def plan(request: StudyRequest, study: Study) -> HttpResponse:
         _set_target(request, study)
         return redirect(request.get_full_path())
     asked = scored(draft_state(study).questionnaire)
-    questions, traits = len(asked.with_role(Role.QUESTION)), len(facets(asked.predictor_scales))
+    questions, traits = len(outcomes_of(asked)), len(facets(asked.predictor_scales))
     form = LinkForm({"correlation": request.GET.get("correlation", USUAL_LINK)})
 
     def needed(correlation: float) -> int:

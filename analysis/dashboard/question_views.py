@@ -4,6 +4,7 @@ from typing import Any
 
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext as _
 
 from analysis.classifiers.charts import approximation_notes
 from analysis.classifiers.queries import TrainingStatus, training_status
@@ -11,7 +12,7 @@ from analysis.core.model_names import MODEL_NAMES
 from analysis.core.prediction.overlap import Overlap
 from analysis.core.prediction.targets import MIN_PEOPLE
 from analysis.core.prediction.verdicts import Stopping, Verdict
-from analysis.dashboard import explanation_charts, verdict_charts
+from analysis.dashboard import explanation_charts, numeric_charts, verdict_charts
 from analysis.fusion.views import fusion_context
 from analysis.prediction.background import background_names
 from analysis.prediction.charts import (
@@ -88,11 +89,14 @@ def question(request: StudyRequest, study: Study, key: str) -> HttpResponse:
         "next_key": keys[place + 1] if place + 1 < len(keys) else None,
         "questions": len(keys),
         "min_people": MIN_PEOPLE,
-        "distribution": answer_distribution(report, request.floor),
     }
-    context |= _scores(report, request.GET.get("model"), request.floor)
+    if report.summary.is_numeric:
+        context |= _of_a_number(report, request.floor)
+    else:
+        context["distribution"] = answer_distribution(report, request.floor)
+        context |= _scores(report, request.GET.get("model"), request.floor)
+        context |= fusion_context(study, report.summary.question, floor=request.floor)
     context |= _explanations(report, request.floor)
-    context |= fusion_context(study, report.summary.question, floor=request.floor)
     context |= _grounds(study, report, len(keys))
     return render(request, "dashboard/question.html", context)
 
@@ -105,7 +109,10 @@ def _awaited(report: QuestionReport, training: TrainingStatus) -> str:
         f"verdict after {run.revision if run else 0}": training.live.retraining
         or (live is None and not training.live.has_stopped),
         "explanation": is_scored and not report.explained,
-        "classifiers": is_scored and not report.classifiers and not training.has_stopped,
+        "classifiers": is_scored
+        and not report.summary.is_numeric
+        and not report.classifiers
+        and not training.has_stopped,
     }
     return ", ".join(part for part, is_due in parts.items() if is_due)
 
@@ -119,7 +126,7 @@ def _grounds(study: Study, report: QuestionReport, questions: int) -> dict[str, 
         "explained_by": verdict_charts.explained_by(summary, explained),
     }
     if explained and explained.scrutiny:
-        context["ladder"] = verdict_charts.ladder(explained.scrutiny)
+        context["ladder"] = verdict_charts.ladder(explained.scrutiny, is_numeric=summary.is_numeric)
         if summary.live and summary.live.details.get("stopping") != Stopping.FIXED:
             chart = verdict_charts.evidence_over_time(explained.scrutiny, questions=questions)
             context["evidence_chart"] = chart
@@ -127,7 +134,7 @@ def _grounds(study: Study, report: QuestionReport, questions: int) -> dict[str, 
 
 
 def _same_thing(summary: QuestionVerdict, overlap: Overlap) -> list[str]:
-    return [overlap.items[column].text for column in overlap.of(summary.question)]
+    return [overlap.items[column].text for column in overlap.of(*summary.asked)]
 
 
 def _dominant_item(summary: QuestionVerdict, explained: Explained | None, overlap: Overlap) -> str:
@@ -154,13 +161,29 @@ def _scores(report: QuestionReport, model: str | None, floor: int) -> dict[str, 
     }
 
 
+def _of_a_number(report: QuestionReport, floor: int) -> dict[str, Any]:
+    if (live := report.summary.live) is None or live.skill is None:
+        return {}
+    return {
+        "distribution": numeric_charts.distribution(live, floor),
+        "fit": numeric_charts.predicted_against_actual(live),
+        "shows_capped_count": live.details["capped"] >= floor,
+    }
+
+
 def _explanations(report: QuestionReport, floor: int) -> dict[str, Any]:
     if not (explained := report.explained):
         return {}
+    if report.summary.is_numeric:
+        sides = [_("a lower value"), _("a higher value")]
+        by_trait = numeric_charts.trait_charts(explained, floor)
+    else:
+        sides = [f"“{name}”" for name in report.class_names]
+        by_trait = explanation_charts.trait_charts(explained, report.pools, floor)
     return {
-        "importances": explanation_charts.importance_rows(explained, report.class_names),
+        "importances": explanation_charts.importance_rows(explained, sides),
         "stability_note": explanation_charts.stability_note(),
-        "trait_charts": explanation_charts.trait_charts(explained, report.pools, floor),
+        "trait_charts": by_trait,
         "learning_curve": explanation_charts.learning_curve(
             explained, predictable=report.predictable
         ),

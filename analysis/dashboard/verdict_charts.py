@@ -26,7 +26,7 @@ def explained_by(summary: QuestionVerdict, explained: Explained | None) -> str:
     }[away.cause]
 
 
-def ladder(scrutiny: Scrutiny) -> charts.Chart | None:
+def ladder(scrutiny: Scrutiny, *, is_numeric: bool) -> charts.Chart | None:
     if not scrutiny.ladder:
         return None
     has_background, has_traits = (r in scrutiny.ladder for r in (Rung.BACKGROUND, Rung.TRAITS))
@@ -36,11 +36,17 @@ def ladder(scrutiny: Scrutiny) -> charts.Chart | None:
         Rung.TRAITS: _("With trait scores"),
         Rung.ITEMS: _("With the items in their place") if has_traits else _("With the items"),
     }
-    rows = [charts.IntervalRow(_("Answer shares"), 0, 0, 0, tone="soft")]
+    rows = [
+        charts.IntervalRow(
+            _("The mean") if is_numeric else _("Answer shares"), 0, 0, 0, tone="soft"
+        )
+    ]
     for rung in filter(scrutiny.ladder.__contains__, Rung):
         tone = "accent" if rung in (Rung.TRAITS, Rung.ITEMS) else "soft"
         rows.append(charts.IntervalRow(names[rung], **vars(scrutiny.ladder[rung]), tone=tone))
     summary = _("Held-out skill as each is added, with 95% intervals.")
+    if is_numeric:
+        summary = _("Held-out R² as each is added, with 95% intervals.")
     return charts.intervals(
         _("What each step adds"),
         f"{summary} {_items_against_traits(scrutiny)}".strip(),

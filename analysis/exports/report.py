@@ -30,6 +30,7 @@ from analysis.fusion.queries import fusion_records
 from analysis.jobs import summaries
 from analysis.prediction.background import background_names
 from analysis.prediction.charts import strongest_links_chart
+from analysis.prediction.outcomes import outcomes_of
 from analysis.prediction.runs import latest_run
 from analysis.prediction.verdicts import headline, question_verdicts, strongest_first
 from analysis.quality.charts import flow_chart
@@ -116,12 +117,13 @@ def _classifiers(study: Study) -> dict[str, Any]:
 
 def _design(study: Study) -> dict[str, Any]:
     questionnaire = pooled_questionnaire(study)
-    overlap = Overlap(questionnaire.with_role(Role.ITEM))
+    overlap, outcomes = Overlap(questionnaire.with_role(Role.ITEM)), outcomes_of(questionnaire)
     return {
         "questionnaire": questionnaire,
         "asked": {role.value: len(questionnaire.with_role(role)) for role in Role},
+        "outcomes": len(outcomes),
         "background": background_names(questionnaire),
-        "has_overlap": any(map(overlap.of, questionnaire.with_role(Role.QUESTION))),
+        "has_overlap": any(overlap.of(*one.asked) for one in outcomes),
         "randomised": randomisation(study),
         "versions": versions_pooled(study),
         "rules": rules_in_effect(study, questionnaire),

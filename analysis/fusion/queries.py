@@ -20,6 +20,7 @@ from analysis.core.prediction.targets import Group, complete_groups, grouping_of
 from analysis.models import Fusion
 from analysis.prediction.data import current_fusions, groups_of
 from analysis.prediction.fusion_plans import FusionHistory, fusion_histories, saved_grouping
+from analysis.prediction.outcomes import numeric_outcomes
 from surveys.core.dataset import Dataset
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Question, Role
@@ -92,6 +93,8 @@ class FusionRecord:
 def question_named(study: Study, key: str) -> Question:
     questions = {each.key: each for each in pooled_questionnaire(study).with_role(Role.QUESTION)}
     if key not in questions:
+        if key in numeric_outcomes(pooled_questionnaire(study)):
+            raise InputError(f"{key!r} is predicted as a number, so it has no options to merge.")
         near = get_close_matches(key, questions, n=5) or list(questions)[:5]
         hint = f" Its questions include: {', '.join(near)}." if near else ""
         raise InputError(f"{study.slug} has no predicted question {key!r}.{hint}")

@@ -1,11 +1,17 @@
-"""The API route that predicts answers."""
+"""The API routes that predict answers."""
 
 from typing import Annotated, Any
 
 from django.http import JsonResponse
 from ninja import Field, Router, Schema
 
-from analysis.prediction.predicting import predict_people, profiles_in_records
+from analysis.prediction.predicting import (
+    ESTIMATE_COLUMNS,
+    estimate_people,
+    estimate_rows,
+    predict_people,
+    profiles_in_records,
+)
 from analysis.prediction.served import above_floor
 from surveys.models import MemberRole
 from surveys.web.access import study_for
@@ -32,6 +38,14 @@ class PredictedOption(Schema):
     probability: float
 
 
+class EstimatedNumber(Schema):
+    row: int
+    question: str
+    estimate: float
+    low: float
+    high: float
+
+
 @router.post("/studies/{slug}/predictions", response=replies(list[PredictedOption]))
 def predict(request: ApiRequest, slug: Slug, asked: People) -> Any:
     """Give every item, or else every trait score; null is unknown. `row` counts people from 1."""
@@ -47,3 +61,14 @@ def predict(request: ApiRequest, slug: Slug, asked: People) -> Any:
     ]
     # Validating the response against its schema would take far longer than the prediction.
     return JsonResponse(rows, safe=False)
+
+
+@router.post("/studies/{slug}/estimates", response=replies(list[EstimatedNumber]))
+def estimate(request: ApiRequest, slug: Slug, asked: People) -> Any:
+    """As `predictions`, for numbers and outcome scales. 80% of people lie from `low` to `high`."""
+    study, role = study_for(request.auth, slug, MemberRole.VIEWER)
+    require_floor(study, role)
+    profiles = profiles_in_records(study=study, records=asked.people)
+    estimates = estimate_people(study=study, profiles=profiles)
+    rows = estimate_rows(estimates, range(1, len(profiles) + 1))
+    return JsonResponse([dict(zip(ESTIMATE_COLUMNS, row, strict=True)) for row in rows], safe=False)

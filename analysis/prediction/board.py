@@ -1,12 +1,13 @@
 """Predicted answers as a ranked board."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from analysis.core.prediction.verdicts import Verdict
 from analysis.prediction.data import groups_of
-from analysis.prediction.served import Prediction, above_floor
-from analysis.prediction.verdicts import question_verdicts
+from analysis.prediction.served import Estimate, Prediction, above_floor
+from analysis.prediction.verdicts import QuestionVerdict, question_verdicts
 from surveys.core.questionnaire import Question
 from surveys.core.small_groups import rare_columns
 from surveys.models import Study
@@ -23,23 +24,39 @@ class RankedAnswer:
 
 
 @dataclass(frozen=True)
+class EstimatedValue:
+    value: float
+    usual_range: list[float]  # empty for the mean of a group
+    everyone: float
+    given: float | None
+
+
+@dataclass(frozen=True)
 class BoardEntry:
     question: Question
+    text: str
     predictable: bool
     answers: list[RankedAnswer]  # the likeliest first
     # The total variation distance from everyone's answer shares: sum(|p - share|) / 2.
     distance: float
+    # A number has this in place of answers.
+    number: EstimatedValue | None = None
 
 
 def ranked_board(
     study: Study,
     predictions: Sequence[Prediction],
-    given: Mapping[str, int] | None = None,
+    estimates: Sequence[Estimate] = (),
+    given: Mapping[str, float] | None = None,
     floor: int = 0,
 ) -> list[BoardEntry]:
     """Rank the answers of one person or audience. The least typical predictions come first."""
     verdicts = {each.question.key: each for each in question_verdicts(study)}
-    board = []
+    board = [
+        _number_entry(each, verdicts[each.key], (given or {}).get(each.key, math.nan))
+        for each in estimates
+        if each.key in verdicts
+    ]
     for prediction in above_floor(list(predictions), floor):
         key = prediction.question.key
         if (summary := verdicts.get(key)) is None:
@@ -59,6 +76,7 @@ def ranked_board(
         board.append(
             BoardEntry(
                 question=prediction.question,
+                text=summary.text,
                 predictable=summary.verdict == Verdict.PREDICTABLE,
                 answers=[
                     each for at, each in enumerate(answers) if at < MOST_ANSWERS or each.given
@@ -67,3 +85,21 @@ def ranked_board(
             )
         )
     return sorted(board, key=lambda entry: (not entry.predictable, -entry.distance))
+
+
+def _number_entry(estimate: Estimate, summary: QuestionVerdict, given: float) -> BoardEntry:
+    value = float(estimate.values[0])
+    return BoardEntry(
+        question=summary.question,
+        text=summary.text,
+        predictable=summary.verdict == Verdict.PREDICTABLE,
+        answers=[],
+        # That between two normal distributions with these means.
+        distance=math.erf(abs(value - estimate.mean) / estimate.sd / math.sqrt(8)),
+        number=EstimatedValue(
+            value=value,
+            usual_range=estimate.ranges[0].tolist(),
+            everyone=estimate.mean,
+            given=None if math.isnan(given) else given,
+        ),
+    )

@@ -23,7 +23,7 @@ def skill_label(value: float) -> str:
 def strongest_links_chart(verdicts: list[QuestionVerdict]) -> charts.Chart | None:
     estimates = [
         charts.IntervalRow(
-            each.question.key,
+            f"{each.question.key} (R²)" if each.is_numeric else each.question.key,
             **each.live.details["beyond"],
         )
         for each in strongest_first(verdicts)[:MOST_QUESTIONS_SHOWN]

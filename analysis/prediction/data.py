@@ -6,10 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
+from analysis.core.prediction.numeric import NumericTarget, Outcome
 from analysis.core.prediction.sample import Sample
 from analysis.core.prediction.targets import Group, Target, make_target
 from analysis.models import Fusion
 from analysis.prediction.background import covariates
+from analysis.prediction.outcomes import numeric_outcomes
 from surveys.core.dataset import Dataset
 from surveys.core.questionnaire import Role
 from surveys.models import Study
@@ -55,14 +57,26 @@ class TrainingData:
             digest.update(repr((each.name, each.is_number)).encode() + each.values.tobytes())
         return digest.hexdigest()
 
-    def verdict_inputs(self, target: Target) -> str:
+    def verdict_inputs(self, target: Outcome) -> str:
         """Stands for all that this target's verdict rests on, apart from its own answers."""
-        left_out = self.everyone.overlap.of(target.question)
+        left_out = self.everyone.overlap.of(*target.asked)
         return f"{self.inputs_digest} {self._controls_digest} {left_out}"
 
     @property
     def keys(self) -> list[str]:
         return [question.key for question in self.dataset.questionnaire.with_role(Role.QUESTION)]
+
+    @cached_property
+    def numbers(self) -> list[NumericTarget]:
+        """The numbers and scales to predict. Having no classes, they are not among `keys`."""
+        return [
+            NumericTarget.of(one.question, one.values(self.dataset), one.asked)
+            for one in numeric_outcomes(self.dataset.questionnaire).values()
+        ]
+
+    def outcomes(self, *, fused: bool = True) -> list[Outcome]:
+        """The family that verdicts are corrected across: the choices, then the numbers."""
+        return [*(self.target(key, fused=fused) for key in self.keys), *self.numbers]
 
     def target(self, key: str, *, fused: bool = True) -> Target:
         merged = self.merges.get(key, ()) if fused else ()

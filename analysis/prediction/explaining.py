@@ -5,6 +5,7 @@ from functools import partial
 from analysis.core.prediction import live
 from analysis.core.prediction.explanations import explain
 from analysis.core.prediction.scrutiny import scrutinise
+from analysis.core.prediction.targets import Target
 from analysis.jobs import runner
 from analysis.models import Job
 from analysis.models.served import StoredExplanation
@@ -18,8 +19,9 @@ from surveys.core.questionnaire import Role
 def explain_study(job: Job) -> None:
     study = runner.study_of(job)
     data = load_training_data(study)
-    inputs = f"{len(data.keys)} {scoring_keys(data)} {runs.library_versions()['persense']}"
-    targets = [target for target in map(data.target, data.keys) if target.trainable]
+    family = data.outcomes()
+    inputs = f"{len(family)} {scoring_keys(data)} {runs.library_versions()['persense']}"
+    targets = [target for target in family if target.trainable]
     wanted = {t.question.key: t.fingerprint(f"{data.verdict_inputs(t)} {inputs}") for t in targets}
     stored = dict(study.explanations.values_list("question_key", "fingerprint"))
     stale = [key for key, fingerprint in stored.items() if wanted.get(key) != fingerprint]
@@ -30,7 +32,7 @@ def explain_study(job: Job) -> None:
         items = [item.text for item in data.dataset.questionnaire.with_role(Role.ITEM)]
         progress = partial(runner.report, job)
         folds = live.fit_folds(data.items, waiting, seed=data.seed)
-        scrutinies = scrutinise(data.everyone, waiting, folds, questions=len(data.keys))
+        scrutinies = scrutinise(data.everyone, waiting, folds, questions=len(family))
         found = explain(data.items, scores, waiting, folds, seed=data.seed, on_progress=progress)
         for target, explanation, scrutiny in zip(waiting, found, scrutinies, strict=True):
             explained = Explained(
@@ -43,7 +45,9 @@ def explain_study(job: Job) -> None:
                     for each in explanation.importances
                     if each.column < len(items)
                 },
-                codes=[group.codes for group in target.groups],
+                codes=[group.codes for group in target.groups]
+                if isinstance(target, Target)
+                else [],
             )
             rows.append(
                 StoredExplanation(

@@ -2,8 +2,11 @@
 
 import numpy as np
 
+from analysis.core.prediction.live import LiveModel
 from analysis.prediction.data import current_merges
-from analysis.prediction.served import Prediction, Predictor
+from analysis.prediction.outcomes import numeric_outcomes
+from analysis.prediction.served import Estimate, Prediction, Predictor
+from surveys.core.dataset import Dataset
 from surveys.models import Response
 from surveys.studies.datasets import load_dataset
 
@@ -12,15 +15,34 @@ ATTEMPTS = 3
 
 def held_out_predictions(response: Response) -> list[tuple[Prediction, int]]:
     """Each question's prediction, with the code that the person gave (0 if none)."""
+    if not (found := _unseen(response)):
+        return []
+    person, predictor, model = found
+    predictions = predictor.from_items(person.item_points(), model)
+    return [(each, int(person.column(each.question.key)[0])) for each in predictions]
+
+
+def held_out_estimates(response: Response) -> list[tuple[Estimate, float]]:
+    """Each number's estimate, with the person's own value (NaN if none)."""
+    if not (found := _unseen(response)):
+        return []
+    person, predictor, model = found
+    outcomes = numeric_outcomes(person.questionnaire)
+    estimates = predictor.estimates_from_items(person.item_points(), model)
+    return [
+        (one, outcomes[one.key].values(person).item()) for one in estimates if one.key in outcomes
+    ]
+
+
+def _unseen(response: Response) -> tuple[Dataset, Predictor, LiveModel] | None:
     person = load_dataset(response.study, Response.objects.filter(pk=response.pk))
     # A retrain may replace the model between two queries.
     for _ in range(ATTEMPTS):
         if not len(person) or not (predictor := Predictor.of(response.study)):
             break
         if model := predictor.model_without(response.pk):
-            predictions = predictor.from_items(person.item_points(), model)
-            return [(each, int(person.column(each.question.key)[0])) for each in predictions]
-    return []
+            return person, predictor, model
+    return None
 
 
 def held_out_guesses(response: Response) -> dict[str, tuple[int, ...]]:

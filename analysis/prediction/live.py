@@ -12,6 +12,8 @@ from analysis.core.metrics import calibration, mean_interval
 from analysis.core.model_names import LIVE
 from analysis.core.prediction import live, verdicts
 from analysis.core.prediction.ladder import skills_beyond
+from analysis.core.prediction.numeric import Outcome
+from analysis.core.prediction.numeric_figures import describe_fit
 from analysis.core.prediction.significance import LinkEvidence, weigh_evidence
 from analysis.core.prediction.targets import Target
 from analysis.jobs import kinds, runner
@@ -42,7 +44,8 @@ def _train(job: Job, study: Study) -> None:
     data = load_training_data(study)
     stopping = stopping_of(study)
     run = runs.start_run(study=study, kind=Run.Kind.LIVE, data=data)
-    stages = [data.before_and_after(key) for key in data.keys]
+    stages: list[Sequence[Outcome]] = [data.before_and_after(key) for key in data.keys]
+    stages += [[number] for number in data.numbers]
     originals, current = [each[0] for each in stages], [each[-1] for each in stages]
     stored = {(r.question_key, r.grouping): r for r in study.evaluations.filter(model=LIVE)}
     fingerprints = {_name(t): _fingerprint(data, t) for each in stages for t in each}
@@ -77,24 +80,25 @@ def _train(job: Job, study: Study) -> None:
         study.runs.filter(kind=Run.Kind.LIVE, pk__lt=run.pk, evaluations=None).delete()
 
 
-def _name(target: Target) -> tuple[str, str]:
+def _name(target: Outcome) -> tuple[str, str]:
     return target.question.key, target.grouping
 
 
-def _fingerprint(data: TrainingData, target: Target) -> str:
+def _fingerprint(data: TrainingData, target: Outcome) -> str:
     version = runs.library_versions()["persense"]
     return target.fingerprint(f"{data.verdict_inputs(target)} {version}")
 
 
 def _evaluate(
-    run: Run, data: TrainingData, targets: Sequence[Target], folds: live.FoldModels
+    run: Run, data: TrainingData, targets: Sequence[Outcome], folds: live.FoldModels
 ) -> Rows:
     sample, rows = data.everyone.informative, {}
     tested, added = weigh_evidence(sample, targets), skills_beyond(sample, targets, folds)
     held_out = folds.held_out(data.items, targets)
     for target, held, evidence, beyond in zip(targets, held_out, tested, added, strict=True):
-        details = {
-            "counts": serving.answer_counts(target),
+        details: dict[str, Any] = {
+            "counts": serving.answer_counts(target) if isinstance(target, Target) else [],
+            "capped": 0 if isinstance(target, Target) else target.capped,
             "evidence": evidence and asdict(evidence),
             "beyond": beyond and asdict(beyond),
             "uninformative": len(data.everyone) - len(sample),
@@ -105,21 +109,20 @@ def _evaluate(
             model=LIVE,
             fingerprint=_fingerprint(data, target),
             scores=held.scores if held else None,
-            details=details | (_probability_checks(held) if held else {}),
+            details=details | (_checks(held) if held else {}),
         )
     return rows
 
 
-def _probability_checks(held: live.HeldOut) -> dict[str, Any]:
+def _checks(held: live.AnyHeldOut) -> dict[str, Any]:
     skill_low, skill_high = mean_interval(held.skill_by_person)
+    interval = {"skill_low": skill_low, "skill_high": skill_high}
+    if isinstance(held, live.HeldOutNumbers):
+        return interval | describe_fit(held)
     sampled = slice(None, None, held.probabilities.size // MOST_CALIBRATION_POINTS + 1)
     happened = held.labels[sampled, None] == np.arange(held.probabilities.shape[1])
     bins = calibration(held.probabilities[sampled].ravel(), happened.ravel())
-    return {
-        "skill_low": skill_low,
-        "skill_high": skill_high,
-        "calibration": [asdict(part) for part in bins],
-    }
+    return interval | {"calibration": [asdict(part) for part in bins]}
 
 
 def _give_verdicts(family: list[Evaluation], stopping: verdicts.Stopping) -> None:

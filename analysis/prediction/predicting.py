@@ -5,15 +5,16 @@
 """
 
 import io
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import chain, zip_longest
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from analysis.core.prediction.profiles import Profiles, profiles_in, read_profiles
-from analysis.prediction.served import Prediction, Predictor
+from analysis.prediction.served import Estimate, Prediction, Predictor
 from surveys.core.errors import InputError
 from surveys.core.limits import MAX_COLUMNS
 from surveys.core.spreadsheet import write_csv
@@ -23,6 +24,7 @@ from surveys.models import Study
 from surveys.studies.queries import pooled_questionnaire
 
 COLUMNS = ("row", "question", "option", "probability")
+ESTIMATE_COLUMNS = ("row", "question", "estimate", "low", "high")
 PEOPLE_AT_ONCE = 1000
 
 
@@ -74,6 +76,41 @@ def predictions_csv(*, study: Study, profiles: Profiles, roster: Roster) -> Iter
     return pieces()
 
 
+def estimate_people(*, study: Study, profiles: Profiles) -> list[Estimate]:
+    """The numbers and outcome scales, which the `predict_` functions leave out."""
+    predictor = _predictor(study)
+    if not profiles.traits:
+        return predictor.estimates_from_items(profiles.values)
+    return predictor.estimates_from_traits(_by_trait(profiles))
+
+
+def estimate_audience(*, study: Study, profiles: Profiles) -> list[Estimate]:
+    return [
+        replace(each, values=each.values.mean(keepdims=True), ranges=np.empty((1, 0)))
+        for each in estimate_people(study=study, profiles=profiles)
+    ]
+
+
+def estimate_rows(estimates: Sequence[Estimate], rows: Iterable[int]) -> Iterator[list[Any]]:
+    """ESTIMATE_COLUMNS for each person and number."""
+    tables = [np.column_stack([each.values, each.ranges]) for each in estimates]
+    for person, row in enumerate(rows):
+        for each, table in zip(estimates, tables, strict=True):
+            yield [row, each.key, *table[person].tolist()]
+
+
+def estimates_csv(*, study: Study, profiles: Profiles, roster: Roster) -> Iterator[str]:
+    """Stream a line per person and number. Errors are raised before any output."""
+    if not (estimates := estimate_people(study=study, profiles=profiles)):
+        raise InputError(f"{study.slug!r} has no number or outcome scale with enough answers.")
+    id_of = dict(zip(roster.rows, roster.ids, strict=False))
+    lines = (
+        [*line, id_of[line[0]]] if id_of else line for line in estimate_rows(estimates, roster.rows)
+    )
+    header = [*ESTIMATE_COLUMNS, *(["id"] if id_of else [])]
+    return (_csv_line(*line) + "\r\n" for line in chain([header], lines))
+
+
 def profiles_in_file(
     *, study: Study, content: bytes, name: str, missing: Collection[str] = (), id_column: str = ""
 ) -> tuple[Profiles, Roster]:
@@ -106,7 +143,11 @@ def _predictor(study: Study) -> Predictor:
 def _predict(predictor: Predictor, profiles: Profiles) -> list[Prediction]:
     if not profiles.traits:
         return predictor.from_items(profiles.values)
-    return predictor.from_traits(dict(zip(profiles.traits, profiles.values.T, strict=True)))
+    return predictor.from_traits(_by_trait(profiles))
+
+
+def _by_trait(profiles: Profiles) -> dict[str, np.ndarray]:
+    return dict(zip(profiles.traits, profiles.values.T, strict=True))
 
 
 def _in_batches(predictor: Predictor, profiles: Profiles) -> Iterator[list[Prediction]]:

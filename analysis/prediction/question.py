@@ -98,7 +98,9 @@ def question_report(study: Study, summary: QuestionVerdict) -> QuestionReport:
         evaluations=[
             rows[name]
             for name in MODEL_NAMES
-            if name in rows and len(rows[name].details.get("confusion", ())) == len(groups)
+            if groups
+            and name in rows
+            and len(rows[name].details.get("confusion", ())) == len(groups)
         ],
         explained=explained if explained and explained.codes == [g.codes for g in groups] else None,
     )

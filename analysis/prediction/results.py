@@ -24,6 +24,7 @@ MEASURES = [
 ]
 COLUMNS = ["question", "model", "n", *MEASURES[:3], "verdict", *MEASURES[3:], "fusion", "standing"]
 BEYOND = {"skill_beyond": float, "trend": bool, "stopping": str}
+NUMERIC = {"kind": str, "rmse": float, "baseline_rmse": float}
 
 
 def results_frame(study: Study) -> pd.DataFrame:
@@ -39,7 +40,9 @@ def results_frame(study: Study) -> pd.DataFrame:
         if name in models
     ]
     types = {"n": int} | dict.fromkeys(MEASURES, float)
-    return pd.DataFrame(rows, columns=[*COLUMNS, *BEYOND]).astype(types | BEYOND)
+    return pd.DataFrame(rows, columns=[*COLUMNS, *BEYOND, *NUMERIC]).astype(
+        types | BEYOND | NUMERIC
+    )
 
 
 def _row(each: QuestionVerdict, row: Evaluation, live: Evaluation | None) -> dict[str, Any]:
@@ -66,4 +69,7 @@ def _row(each: QuestionVerdict, row: Evaluation, live: Evaluation | None) -> dic
         "skill_beyond": live.skill_beyond if live else None,
         "trend": each.is_trend,
         "stopping": tested.get("stopping", ""),
+        "kind": "scale" if each.is_scale else "number" if each.is_numeric else "choice",
+        "rmse": row.details.get("rmse"),
+        "baseline_rmse": row.details.get("baseline_rmse"),
     }

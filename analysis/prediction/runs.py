@@ -5,8 +5,8 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-from analysis.core.metrics import Scores
-from analysis.core.prediction.targets import Target
+from analysis.core.metrics import NumericScores, Scores
+from analysis.core.prediction.numeric import Outcome
 from analysis.models import Evaluation, Run
 from analysis.prediction.data import TrainingData
 from surveys.models import Study
@@ -33,10 +33,10 @@ def start_run(*, study: Study, kind: Run.Kind, data: TrainingData) -> Run:
 def build_evaluation(
     *,
     run: Run,
-    target: Target,
+    target: Outcome,
     model: str,
     fingerprint: str,
-    scores: Scores | None,
+    scores: Scores | NumericScores | None,
     verdict: str = "",
     details: dict[str, Any] | None = None,
 ) -> Evaluation:

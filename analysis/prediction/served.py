@@ -9,14 +9,19 @@ import numpy as np
 from pydantic import BaseModel
 
 from analysis.core.arrays import unpack
+from analysis.core.prediction.heads import Linear
 from analysis.core.prediction.live import LiveModel
 from analysis.core.prediction.serving import unpack_model
 from analysis.core.prediction.targets import Group
 from analysis.models.served import ServedModel
+from analysis.prediction.outcomes import numeric_outcomes
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Option, Question, Questionnaire, Role
 from surveys.models import Study
 from surveys.studies.queries import pooled_questionnaire
+
+# The share of people whose value lies in the range that is given with an estimate.
+COVERED = 0.8
 
 
 class ServedQuestion(BaseModel):
@@ -25,6 +30,14 @@ class ServedQuestion(BaseModel):
     # Options such as "Prefer not to say" are never modelled, and keep these shares.
     declined: dict[int, float]
     modelled: bool
+
+
+class ServedNumber(BaseModel):
+    key: str
+    sd: float | None  # None where too few answered to model it
+    # What to add to a prediction for the ends of its range: quantiles of the held-out errors.
+    from_items: tuple[float, float]
+    from_traits: tuple[float, float]
 
 
 class ServedTrait(BaseModel):
@@ -41,6 +54,19 @@ class ServedLayout(BaseModel):
     items: list[str]
     traits: list[ServedTrait]
     questions: list[ServedQuestion]
+    numbers: list[ServedNumber] = []
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The predicted values of one number or scale."""
+
+    key: str
+    values: np.ndarray  # (people,)
+    ranges: np.ndarray  # (people, 2); without columns for the mean of a group
+    # Of the study's own people.
+    mean: float
+    sd: float
 
 
 @dataclass(frozen=True)
@@ -87,6 +113,15 @@ class Predictor:
 
     def from_items(self, items: np.ndarray, model: LiveModel | None = None) -> list[Prediction]:
         """`items` is (people, items) in scale points, as `Dataset.item_points`; NaN is missing."""
+        return self._predict(model or self._from_items, self._items_as_trained(items))
+
+    def estimates_from_items(
+        self, items: np.ndarray, model: LiveModel | None = None
+    ) -> list[Estimate]:
+        margins = [number.from_items for number in self.layout.numbers]
+        return self._estimate(model or self._from_items, self._items_as_trained(items), margins)
+
+    def _items_as_trained(self, items: np.ndarray) -> np.ndarray:
         column_of = {
             item.key: at for at, item in enumerate(self.questionnaire.with_role(Role.ITEM))
         }
@@ -99,15 +134,22 @@ class Predictor:
         for at, key in enumerate(self.layout.items):
             if key in column_of:
                 as_trained[:, at] = items[:, column_of[key]]
-        return self._predict(model or self._from_items, as_trained)
+        return as_trained
 
     def from_traits(self, scores: Mapping[str, float | np.ndarray]) -> list[Prediction]:
         """From a score, or an array of people's scores, by trait key. One left out is average."""
+        return self._predict(self._from_traits, self._traits_as_trained(scores))
+
+    def estimates_from_traits(self, scores: Mapping[str, float | np.ndarray]) -> list[Estimate]:
+        margins = [number.from_traits for number in self.layout.numbers]
+        return self._estimate(self._from_traits, self._traits_as_trained(scores), margins)
+
+    def _traits_as_trained(self, scores: Mapping[str, float | np.ndarray]) -> np.ndarray:
         people = max(map(np.size, scores.values()), default=1)
         as_trained = np.empty((people, len(self.layout.traits)))
         for at, trait in enumerate(self.layout.traits):
             as_trained[:, at] = scores.get(trait.key, np.nan)
-        return self._predict(self._from_traits, as_trained)
+        return as_trained
 
     def model_without(self, response_id: int) -> LiveModel | None:
         """A model that never saw this response. None if a retrain has just replaced this one."""
@@ -124,10 +166,10 @@ class Predictor:
         return unpack_model(without.from_items) if without else None
 
     def _predict(self, model: LiveModel, inputs: np.ndarray) -> list[Prediction]:
-        predictions = []
+        predictions, values = [], model.features.of(inputs.astype(np.float32))
         # A fold's model has the shares of its own training rows, not of everyone.
-        for served, chances, shares in zip(
-            self.layout.questions, model.predict(inputs), self._from_items.shares, strict=True
+        for served, head, shares in zip(
+            self.layout.questions, model.heads, self._from_items.baselines, strict=False
         ):
             if served.key not in self.questionnaire.positions:
                 continue
@@ -137,9 +179,28 @@ class Predictor:
             if not option_of.keys() >= set(codes):
                 continue  # A draft was edited, and the retrain is still to come.
             options = tuple(option_of[code] for code in codes)
-            chances, shares = (_with_declined(each, served) for each in (chances, shares[None]))
+            chances = _with_declined(head.predict(values), served)
+            shares = _with_declined(shares[None], served)
             predictions.append(Prediction(question, options, chances, shares[0], served.modelled))
         return predictions
+
+    def _estimate(
+        self, model: LiveModel, inputs: np.ndarray, margins: Sequence[tuple[float, float]]
+    ) -> list[Estimate]:
+        """Without those that too few answered, or that are no longer predicted."""
+        if not self.layout.numbers:
+            return []
+        wanted, first = numeric_outcomes(self.questionnaire), len(self.layout.questions)
+        values, estimates = model.features.of(inputs.astype(np.float32)), []
+        for at, (served, margin) in enumerate(
+            zip(self.layout.numbers, margins, strict=True), first
+        ):
+            head, mean = model.heads[at], float(self._from_items.heads[at].baseline[0])
+            if isinstance(head, Linear) and served.sd and served.key in wanted:
+                predicted = head.predict(values)
+                ranges = np.clip(predicted + margin, head.low, head.high)
+                estimates.append(Estimate(served.key, predicted[:, 0], ranges, mean, served.sd))
+        return estimates
 
 
 def above_floor(predictions: list[Prediction], floor: int) -> list[Prediction]:

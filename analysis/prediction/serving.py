@@ -7,11 +7,18 @@ import numpy as np
 
 from analysis.core.arrays import pack
 from analysis.core.prediction import live
+from analysis.core.prediction.numeric import Outcome
 from analysis.core.prediction.serving import pack_model
 from analysis.core.prediction.targets import Target
 from analysis.models.served import FoldModel, ServedModel
 from analysis.prediction.data import TrainingData
-from analysis.prediction.served import ServedLayout, ServedQuestion, ServedTrait
+from analysis.prediction.served import (
+    COVERED,
+    ServedLayout,
+    ServedNumber,
+    ServedQuestion,
+    ServedTrait,
+)
 from surveys.core.codes import MAX_CODE, UNANSWERED
 from surveys.core.questionnaire import Role
 from surveys.core.scores import scale_scores
@@ -21,7 +28,8 @@ from surveys.models import Study
 
 def served_fingerprint(data: TrainingData, fingerprints: Sequence[str]) -> str:
     """Identify the served model by its targets, the people in it and the scoring keys."""
-    described = repr((fingerprints, data.keys, scoring_keys(data))).encode()
+    keys = [*data.keys, *(number.question.key for number in data.numbers)]
+    described = repr((fingerprints, keys, scoring_keys(data))).encode()
     digest = hashlib.blake2b(described + data.dataset.response_ids.tobytes(), digest_size=16)
     return digest.hexdigest()
 
@@ -43,11 +51,11 @@ def build_served(
     *,
     study: Study,
     data: TrainingData,
-    targets: Sequence[Target],
+    targets: Sequence[Outcome],
     folds: live.FoldModels,
     fingerprint: str,
 ) -> tuple[ServedModel, list[FoldModel]]:
-    """Unsaved rows. `targets` are the questions with their original options."""
+    """Unsaved rows. `targets` are the questions with their original options, then the numbers."""
     traits, scores = scored_traits(data)
     layout = ServedLayout(
         people=len(data.dataset),
@@ -64,7 +72,9 @@ def build_served(
                 modelled=target.trainable,
             )
             for target in targets
+            if isinstance(target, Target)
         ],
+        numbers=_served_numbers(data, scores),
     )
     membership = {
         "response_ids": data.dataset.response_ids,
@@ -82,6 +92,31 @@ def build_served(
         FoldModel(served=served, fold=fold, from_items=pack_model(model))
         for fold, model in enumerate(folds.models)
     ]
+
+
+def _served_numbers(data: TrainingData, scores: np.ndarray) -> list[ServedNumber]:
+    if not (targets := data.numbers):
+        return []
+    of_items, of_traits = (
+        map(_margins, live.fit_folds(given, targets, seed=data.seed).held_out(given, targets))
+        for given in (data.items, scores)
+    )
+    return [
+        ServedNumber(
+            key=target.question.key,
+            sd=float(np.nanstd(target.values)) if target.trainable else None,
+            from_items=from_items,
+            from_traits=from_traits,
+        )
+        for target, from_items, from_traits in zip(targets, of_items, of_traits, strict=True)
+    ]
+
+
+def _margins(held: live.AnyHeldOut | None) -> tuple[float, float]:
+    if not isinstance(held, live.HeldOutNumbers):
+        return 0, 0
+    below, above = np.quantile(held.values - held.predicted, [0.5 - COVERED / 2, 0.5 + COVERED / 2])
+    return min(float(below), 0), max(float(above), 0)
 
 
 def store_served(served: ServedModel, fold_models: list[FoldModel]) -> None:

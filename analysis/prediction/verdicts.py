@@ -1,6 +1,7 @@
 """The stored verdicts, for pages. Nothing here loads answers or pandas."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +13,9 @@ from analysis.jobs.state import JobState, job_state
 from analysis.models import Evaluation, Fusion
 from analysis.prediction.data import current_fusions, groups_of
 from analysis.prediction.fusion_plans import fusion_histories
+from analysis.prediction.outcomes import outcomes_of
 from analysis.prediction.plans import as_first_answered, background_was_changed, is_collecting
-from surveys.core.questionnaire import Question, Role
+from surveys.core.questionnaire import Question
 from surveys.models import Study
 from surveys.studies.queries import pooled_questionnaire
 
@@ -23,11 +25,21 @@ class QuestionVerdict:
     """A question under its current grouping. `live` is None until that has been trained."""
 
     question: Question
+    # As a reader of results needs it, with the wording of its group.
+    text: str
+    # The question itself, or a scale's items.
+    asked: Sequence[Question]
     fusion: Fusion | None
     grouping: str
     standing: Standing
     live: Evaluation | None
     background_changed: bool
+    is_scale: bool
+
+    @property
+    def is_numeric(self) -> bool:
+        """Its skill is an R², and it has no accuracy."""
+        return self.question.is_number
 
     @property
     def is_trend(self) -> bool:
@@ -73,6 +85,7 @@ class Headline:
     # As they stood at the last training: the value of `Stopping`, and the people left out.
     stopping: str
     uninformative: int
+    has_numbers: bool
     strongest: list[QuestionVerdict]
     training: JobState
 
@@ -84,20 +97,37 @@ def gain_of(evaluation: Evaluation) -> float | None:
 
 
 def question_verdicts(study: Study) -> list[QuestionVerdict]:
-    """In the questionnaire's order."""
+    """In the questionnaire's order, then the outcome scales."""
     fusions, histories = current_fusions(study), fusion_histories(study)
     live = {(row.question_key, row.grouping): row for row in study.evaluations.filter(model=LIVE)}
     questionnaire, verdicts = pooled_questionnaire(study), []
     at_first = as_first_answered(study, questionnaire)
     changed = background_was_changed(at_first, questionnaire)
-    for question in questionnaire.with_role(Role.QUESTION):
-        fusion = fusions.get(question.key)
+    first_scales = {scale.items for scale in at_first.scales}
+    for outcome in outcomes_of(questionnaire):
+        question, scale = outcome.question, outcome.scale
+        fusion = None if question.is_number else fusions.get(question.key)
         grouping = grouping_of(complete_groups(question, groups_of(fusion))) if fusion else ""
         standing = Standing.PROVISIONAL if is_collecting(study) else Standing.FINAL
-        if changed or (histories[question.key].is_exploratory):
+        is_late = (
+            scale.items not in first_scales if scale else histories[question.key].is_exploratory
+        )
+        if changed or is_late:
             standing = Standing.EXPLORATORY
         row = live.get((question.key, grouping))
-        verdicts.append(QuestionVerdict(question, fusion, grouping, standing, row, changed))
+        verdicts.append(
+            QuestionVerdict(
+                question,
+                outcome.text,
+                outcome.asked,
+                fusion,
+                grouping,
+                standing,
+                row,
+                changed,
+                bool(scale),
+            )
+        )
     return verdicts
 
 
@@ -125,6 +155,7 @@ def headline(study: Study, verdicts: list[QuestionVerdict] | None = None) -> Hea
         background_changed=any(each.background_changed for each in verdicts),
         stopping=details.get("stopping", ""),
         uninformative=details.get("uninformative", 0),
+        has_numbers=any(each.is_numeric for each in verdicts),
         strongest=strongest_first(verdicts)[: min(predictable, 5)],
         training=job_state(kinds.TRAIN_LIVE, study),
     )

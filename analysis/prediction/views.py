@@ -16,11 +16,13 @@ from analysis.jobs.state import job_state
 from analysis.prediction import predicting
 from analysis.prediction.board import BoardEntry, ranked_board
 from analysis.prediction.forms import AudienceForm, ItemFileForm, RespondentForm
-from analysis.prediction.guesses import held_out_predictions
+from analysis.prediction.guesses import held_out_estimates, held_out_predictions
+from analysis.prediction.outcomes import numeric_outcomes
 from analysis.prediction.served import Predictor
 from surveys.core.errors import InputError
 from surveys.models import MemberRole, Study
 from surveys.studies import responses
+from surveys.studies.queries import pooled_questionnaire
 from surveys.web.access import StudyRequest, study_view
 
 
@@ -30,7 +32,9 @@ def audience(request: StudyRequest, study: Study) -> HttpResponse:
     form = AudienceForm(predictor.layout.traits if predictor else [], request.GET.dict())
     context: dict[str, Any] = {"form": form}
     if predictor and form.fields and form.is_valid():
-        board = ranked_board(study, predictor.from_traits(form.scores()), floor=request.floor)
+        scores = form.scores()
+        predicted = predictor.from_traits(scores), predictor.estimates_from_traits(scores)
+        board = ranked_board(study, *predicted, floor=request.floor)
         context |= _showing(form.description(), board)
     return _page(request, study, "audience", context)
 
@@ -42,9 +46,13 @@ def respondent(request: StudyRequest, study: Study) -> HttpResponse:
     context: dict[str, Any] = {"form": form}
     if form.is_valid():
         response = form.cleaned_data["response"]
-        found = held_out_predictions(response)
-        given = {prediction.question.key: code for prediction, code in found}
-        board = ranked_board(study, [prediction for prediction, _code in found], given)
+        choices, numbers = held_out_predictions(response), held_out_estimates(response)
+        given = {one.question.key: code for one, code in choices} | {
+            one.key: value for one, value in numbers
+        }
+        board = ranked_board(
+            study, [one for one, _code in choices], [one for one, _value in numbers], given
+        )
         context |= _showing(_("Response %d") % response.pk, board)
         context["next_id"] = ids.filter(id__gt=response.pk).first()
     return _page(request, study, "respondent", context)
@@ -54,6 +62,7 @@ def respondent(request: StudyRequest, study: Study) -> HttpResponse:
 def upload(request: StudyRequest, study: Study) -> HttpResponseBase:
     """Problems take the board's place, so that the form, with its chosen file, is left alone."""
     context: dict[str, Any] = {"form": ItemFileForm(initial=request.POST.dict())}
+    context["has_numbers"] = bool(numeric_outcomes(pooled_questionnaire(study)))
     form = ItemFileForm(request.POST, request.FILES)
     if request.method == "POST" and form.is_valid():
         file = form.cleaned_data["file"]
@@ -67,8 +76,15 @@ def upload(request: StudyRequest, study: Study) -> HttpResponseBase:
             )
             if "download" in request.POST:
                 pieces = predicting.predictions_csv(study=study, profiles=profiles, roster=roster)
-                return _download(study, pieces)
-            board = ranked_board(study, predicting.predict_audience(study=study, profiles=profiles))
+                return _download(f"{study.slug}-predictions.csv", pieces)
+            if "numbers" in request.POST:
+                pieces = predicting.estimates_csv(study=study, profiles=profiles, roster=roster)
+                return _download(f"{study.slug}-estimates.csv", pieces)
+            board = ranked_board(
+                study,
+                predicting.predict_audience(study=study, profiles=profiles),
+                predicting.estimate_audience(study=study, profiles=profiles),
+            )
         except InputError as error:
             context["problems"] = [error.message.text]
         else:
@@ -96,8 +112,8 @@ def _page(request: StudyRequest, study: Study, name: str, context: dict[str, Any
     return render(request, f"prediction/explorer_{name}.html", context)
 
 
-def _download(study: Study, pieces: Iterator[str]) -> StreamingHttpResponse:
-    disposition = content_disposition_header(True, f"{study.slug}-predictions.csv") or ""
+def _download(name: str, pieces: Iterator[str]) -> StreamingHttpResponse:
+    disposition = content_disposition_header(True, name) or ""
     return StreamingHttpResponse(
         chain(["\ufeff"], pieces),
         content_type="text/csv; charset=utf-8",

@@ -22,7 +22,7 @@ def train_on_everyone(job: Job) -> None:
         return
     everyone = load_dataset(study, responses.finished(study))
     data = TrainingData(everyone, current_merges(study), study.revision, study.seed)
-    targets = [data.target(key) for key in data.keys]
+    targets = data.outcomes()
     stopping = stopping_of(study)
     work = " ".join(t.fingerprint(f"{data.verdict_inputs(t)} {stopping}") for t in targets)
     fingerprint = hashlib.blake2b(work.encode(), digest_size=16).hexdigest()

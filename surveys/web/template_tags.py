@@ -127,5 +127,13 @@ def number(value: Any, places: int = 2) -> Any:
     return f"{value:z,.{places}f}".replace("-", "−") if _is_number(value) else NO_VALUE
 
 
+@register.filter
+def amount(value: Any) -> str:
+    """A quantity of any size, to three significant digits or the nearest whole number."""
+    if not _is_number(value):
+        return NO_VALUE
+    return (f"{value:z,.0f}" if 100 <= abs(value) < 1e15 else f"{value:z.3g}").replace("-", "−")
+
+
 def _is_number(value: Any) -> bool:
     return isinstance(value, Real) and math.isfinite(value)

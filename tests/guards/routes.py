@@ -92,6 +92,7 @@ def body(world, route):
         "/api/studies/<slug>/erasures": {"response": world.response.pk},
         "/api/studies/<slug>/fusions": {"question": "..", "groups": "1+3", "reason": "Alike"},
         "/api/studies/<slug>/predictions": {"people": [items]},
+        "/api/studies/<slug>/estimates": {"people": [items]},
         "/api/text-models": {"name": "New", "study": "ours"},
         "/api/text-models/<pk>/estimates": {"texts": world.texts[:1]},
         "/api/praise": {"acts": ["helped a friend"]},

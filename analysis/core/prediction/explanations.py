@@ -1,15 +1,17 @@
 """What lies behind each question's prediction. Every skill here is on held-out people."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
 from analysis.core.evaluation import splits
-from analysis.core.metrics import confusion_matrix
+from analysis.core.metrics import confusion_matrix, mean_interval
 from analysis.core.prediction import live
 from analysis.core.prediction.importance import FeatureImportance, pratt_importance, top_features
 from analysis.core.prediction.learning_curve import LearningCurve, SkillEstimate, added_skill
+from analysis.core.prediction.numeric import NumericTarget, Outcome
 from analysis.core.prediction.targets import Target
 
 CURVE_SHARES = (0.2, 0.4, 0.7)
@@ -38,13 +40,32 @@ class TraitSplit:
 
 
 @dataclass(frozen=True)
+class GroupMean:
+    """A number's mean among some people, with its 95% interval."""
+
+    people: int
+    value: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, values: np.ndarray) -> Self:
+        if not len(values):
+            return cls(0, 0, 0, 0)
+        return cls(len(values), float(values.mean()), *mean_interval(values))
+
+
+@dataclass(frozen=True)
 class Explanation:
+    # Of a choice.
     by_trait: list[TraitSplit]
     importances: list[FeatureImportance]
     skill: SkillEstimate
     # Of each fold's strongest item by itself; None unless one item leads.
     one_item_skill: SkillEstimate | None
     curve: LearningCurve
+    # Of a number: [trait][third].
+    means_by_trait: list[list[GroupMean]] = field(default_factory=list)
 
     @property
     def one_item_does_the_work(self) -> bool:
@@ -55,7 +76,7 @@ class Explanation:
 def explain(
     items: np.ndarray,
     traits: np.ndarray,
-    targets: Sequence[Target],
+    targets: Sequence[Outcome],
     folds: live.FoldModels,
     *,
     seed: int,
@@ -85,7 +106,8 @@ def explain(
                 _skill_by_person(_one_item(items, target, folds.fold_of_row, leaders))
             )
         yield Explanation(
-            by_trait=[_split(third, target) for third in thirds],
+            by_trait=[_split(third, target) for third in thirds if isinstance(target, Target)],
+            means_by_trait=[_means(t, target) for t in thirds if isinstance(target, NumericTarget)],
             importances=strongest,
             skill=SkillEstimate.of(full),
             one_item_skill=alone,
@@ -94,7 +116,7 @@ def explain(
         on_progress(0.5 + 0.5 * (index + 1) / len(targets))
 
 
-def _skill_by_person(held: live.HeldOut | None) -> np.ndarray:
+def _skill_by_person(held: live.AnyHeldOut | None) -> np.ndarray:
     assert held is not None
     return held.skill_by_person
 
@@ -105,14 +127,15 @@ def _covariance(model: live.LiveModel, items: np.ndarray) -> np.ndarray:
 
 
 def _one_item(
-    items: np.ndarray, target: Target, fold_of_row: np.ndarray, leaders: np.ndarray
-) -> live.HeldOut:
-    probabilities, baseline = np.empty((2, len(items), len(target.groups)))
+    items: np.ndarray, target: Outcome, fold_of_row: np.ndarray, leaders: np.ndarray
+) -> live.AnyHeldOut:
+    width = len(target.groups) if isinstance(target, Target) else 1
+    predictions, baseline = np.empty((2, len(items), width))
     for leader, (train, test) in zip(leaders, splits(fold_of_row), strict=True):
         column = items[:, [leader]]
         model = live.fit(column, [target], train)
-        probabilities[test], baseline[test] = model.predict(column[test])[0], model.shares[0]
-    return live.HeldOut.of(target, probabilities, baseline)
+        predictions[test], baseline[test] = model.predict(column[test])[0], model.baselines[0]
+    return live.held_out_of(target, predictions, baseline)
 
 
 def _curve(by_person: np.ndarray, folds: int, seed: int) -> LearningCurve:
@@ -133,3 +156,7 @@ def _split(thirds: np.ndarray, target: Target) -> TraitSplit:
     known, classes = target.answered & (thirds >= 0), len(target.groups)
     table = confusion_matrix(thirds[known], target.labels[known], max(classes, 3))
     return TraitSplit(table[:3, :classes].tolist())
+
+
+def _means(thirds: np.ndarray, target: NumericTarget) -> list[GroupMean]:
+    return [GroupMean.of(target.values[target.answered & (thirds == third)]) for third in range(3)]

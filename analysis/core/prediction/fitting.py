@@ -153,7 +153,7 @@ def _fit_batch(
     # Corrects for using everyone's X'X where only some of them answered.
     scale = np.sqrt(len(design.values) / answered)[:, None, None, None]
     kurtosis = np.vecdot(scores**4, shares[:, None, None])
-    coefficients, log_evidence = _regress_in_blocks(
+    coefficients, log_evidence = regress_in_blocks(
         design, scores @ sums[:, None] * scale, np.minimum(1, USUAL_KURTOSIS / kurtosis)
     )
     coefficients *= scale
@@ -186,14 +186,14 @@ def _class_sums(
     return sums, answered
 
 
-def _regress_in_blocks(
+def regress_in_blocks(
     design: DesignMatrix, xty: np.ndarray, strength_factor: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Backfitting: regress on each block in turn, with the other blocks' residuals as the outcome.
 
     The residual e = y - X w is never formed. A block's X'e is its X'y less its cross-products with
     the others times their w, and e'e = y'y - w'(X'y + X'e) is kept up to date from those.
-    Contrasts have variance 1, so y'y is the number of people.
+    Contrasts have variance 1, so y'y is the number of people. A number is one ordered contrast.
     Returns the coefficients, and each coding's log Bayes factor from the first sweep.
     """
     shape, people = xty.shape, len(design.values)
@@ -206,7 +206,7 @@ def _regress_in_blocks(
         for part, squares in zip(design.parts, fitted_squares, strict=True):
             own_xty = xty[:, part.columns] - coefficients[:, part.others] @ part.cross_products
             residual_yty += 2 * np.vecdot(coefficients[:, part.columns], own_xty) - squares
-            typical = (part.block.typical(shape[2] + 1) * strength_factor).ravel()
+            typical = (part.block.typical(shape[2] + 1)[: shape[1]] * strength_factor).ravel()
             fitted, log_bayes_factor = regress(
                 part.spectrum, own_xty, np.maximum(residual_yty, 0.05 * people), typical
             )

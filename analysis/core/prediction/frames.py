@@ -5,7 +5,8 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from analysis.core.prediction.background import Covariate
+from analysis.core.prediction.background import MOST_STEPS, Covariate
+from analysis.core.prediction.numeric import NumericTarget, Outcome
 from analysis.core.prediction.sample import Sample
 from analysis.core.prediction.targets import Target, make_target
 from analysis.core.prediction.verdicts import Stopping, judge
@@ -32,6 +33,18 @@ def targets_from(answers: pd.DataFrame, unordered: Collection[str] = ()) -> list
         )
         targets.append(make_target(question, ranks + 1))
     return targets
+
+
+def outcomes_from(answers: pd.DataFrame, unordered: Collection[str] = ()) -> list[Outcome]:
+    """As `targets_from`, but a numeric column with more values than a rating has is a number."""
+    outcomes: list[Outcome] = []
+    for at, (name, column) in enumerate(answers.items()):
+        if column.dtype.kind in "iuf" and name not in unordered and column.nunique() > MOST_STEPS:
+            question = Question.model_construct(key=str(name), text=str(name))
+            outcomes.append(NumericTarget.of(question, column.to_numpy(float, na_value=np.nan)))
+        else:
+            outcomes += targets_from(answers.iloc[:, [at]], unordered)
+    return outcomes
 
 
 def covariates_from(background: pd.DataFrame, unordered: Collection[str] = ()) -> list[Covariate]:
@@ -71,7 +84,7 @@ def verdict_table(
             raise InputError(
                 f"The items and the {name} must have the same index: one row per person."
             )
-    targets = targets_from(answers, unordered)
+    targets = outcomes_from(answers, unordered)
     everyone = Sample.everyone(
         items.to_numpy(np.float32, na_value=np.nan),
         covariates_from(background, unordered),

@@ -110,8 +110,5 @@ class Habits:
         values, styles = np.split(self.features.of(items), [self.features.item_count], axis=1)
         habits = [styles[:, 1:] - np.outer(values.sum(axis=1), self.trait_slopes)]
         if self.agreement is not None:
-            habits.append(agreeing := values @ self.agreement)
-            # Where it is strong, the ends of the scale also bend its effect.
-            typical = agreeing[:, 1:2] / self.agreement[:, 1:2].sum(axis=0)
-            habits += [typical**2, typical**3]
+            habits.append(values @ self.agreement)
         return values, np.column_stack(habits).astype(np.float32)

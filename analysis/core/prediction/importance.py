@@ -16,7 +16,7 @@ class FeatureImportance:
     column: int  # of the features: the items come first, then the response styles
     share: float  # of the importance of all features
     stable_in: int  # the number of folds in which it is among the STABLE_AMONG strongest
-    favours: int  # the class that gains most from a higher value
+    favours: int  # the class that gains most from a higher value; for a number, 1 if it rises
 
 
 def pratt_importance(model: LiveModel, index: int, covariance: np.ndarray) -> np.ndarray:
@@ -25,8 +25,8 @@ def pratt_importance(model: LiveModel, index: int, covariance: np.ndarray) -> np
     With the features' covariance C, and class k's share p_k and centred slopes w_k, feature j gets
     sum_k p_k w_kj (C w_k)_j. Negative values become 0, and the rest are scaled to sum to 1.
     """
-    slopes = _slopes(model, index)
-    parts = np.maximum(model.shares[index] @ (slopes * (slopes @ covariance)), 0)
+    shares, slopes = _sides(model, index)
+    parts = np.maximum(shares @ (slopes * (slopes @ covariance)), 0)
     return parts / max(parts.sum(), 1e-30)
 
 
@@ -36,7 +36,8 @@ def top_features(
     """The strongest features. `by_fold` holds `pratt_importance` for each fold's model."""
     shares = pratt_importance(model, index, covariance)
     leaders = np.argsort(-by_fold, axis=1)[:, :STABLE_AMONG]
-    gains = model.shares[index][:, None] * (_slopes(model, index) @ covariance)
+    of_sides, slopes = _sides(model, index)
+    gains = of_sides[:, None] * (slopes @ covariance)
     return [
         FeatureImportance(
             column=int(column),
@@ -49,7 +50,8 @@ def top_features(
     ]
 
 
-def _slopes(model: LiveModel, index: int) -> np.ndarray:
-    """(classes, features), centred so that their mean over the answer shares is 0."""
-    slopes = model.features.with_agreement_in_items(model.weights[index][:, :-1])
-    return slopes - model.shares[index] @ slopes
+def _sides(model: LiveModel, index: int) -> tuple[np.ndarray, np.ndarray]:
+    """The shares, and the slopes, (classes, features), centred so that their mean is 0."""
+    shares, slopes = model.heads[index].sides()
+    slopes = model.features.with_agreement_in_items(slopes)
+    return shares, slopes - shares @ slopes

@@ -6,18 +6,19 @@ from enum import StrEnum
 import numpy as np
 
 from analysis.core.evaluation import splits
-from analysis.core.metrics import log_losses
+from analysis.core.metrics import skill_by_person
 from analysis.core.prediction import live
 from analysis.core.prediction.features import Features
 from analysis.core.prediction.fitting import BACKGROUND, CONTENT, HABITS, Columns
+from analysis.core.prediction.heads import Head
 from analysis.core.prediction.learning_curve import SkillEstimate
+from analysis.core.prediction.numeric import Outcome
 from analysis.core.prediction.sample import Sample
-from analysis.core.prediction.targets import Target
 
 # The live model stands in for the top rung if its people were at least this nearly the same.
 SAME_PEOPLE = 0.98
-# For one fold: each target's weights and answer shares, and the held-out people's features.
-Fitted = tuple[list[np.ndarray], list[np.ndarray], np.ndarray]
+# For one fold: each target's model, and the held-out people's features.
+Fitted = tuple[list[Head], np.ndarray]
 
 
 class Rung(StrEnum):
@@ -28,7 +29,7 @@ class Rung(StrEnum):
 
 
 def climb(
-    sample: Sample, targets: Sequence[Target], rungs: Sequence[Rung], folds: live.FoldModels
+    sample: Sample, targets: Sequence[Outcome], rungs: Sequence[Rung], folds: live.FoldModels
 ) -> Iterator[tuple[int, dict[Rung, np.ndarray]]]:
     """By the index of each target that enough people answered, each person's part in each skill.
 
@@ -42,27 +43,29 @@ def climb(
             and not sample.background
             and len(sample) >= SAME_PEOPLE * len(folds.fold_of_row)
         )
-        gains = np.empty((len(own), len(rungs), len(part)), dtype=np.float32)
+        losses = np.empty((len(own), len(rungs), len(part)), dtype=np.float32)
         baseline = np.empty((len(own), len(part)), dtype=np.float32)
         for train, test in splits(fold_of_row):
             for place, rung in enumerate(rungs):
                 if rung is Rung.ITEMS and is_live:
                     model = folds.models[fold_of_row[test[0]]]
-                    weights, shares, values = _of_live(model, list(members), part.items[test])
+                    heads = [model.heads[index] for index in members]
+                    values = model.features.of(part.items[test])
                 else:
-                    weights, shares, values = _fit(_columns(part, rung, train), own, train, test)
-                for at, target in enumerate(own):
-                    labels = target.labels[test]
-                    chances = live.hedged_probabilities(weights[at], shares[at], values)
-                    baseline[at, test] = -np.log(shares[at][labels])
-                    gains[at, place, test] = baseline[at, test] - log_losses(labels, chances)
+                    heads, values = _fit(_columns(part, rung, train), own, train, test)
+                for at, (target, head) in enumerate(zip(own, heads, strict=True)):
+                    losses[at, place, test] = target.losses(head.predict(values), test)
+                    usual = np.broadcast_to(head.baseline, (len(test), len(head.baseline)))
+                    baseline[at, test] = target.losses(usual, test)
         for at, (index, target) in enumerate(members.items()):
-            skills = gains[at][:, target.answered] / baseline[at, target.answered].mean()
-            yield index, dict(zip(rungs, skills.astype(np.float64), strict=True))
+            base = baseline[at, target.answered].astype(np.float64)
+            of_rungs = losses[at][:, target.answered].astype(np.float64)
+            skills = (skill_by_person(each, base) for each in of_rungs)
+            yield index, dict(zip(rungs, skills, strict=True))
 
 
 def skills_beyond(
-    sample: Sample, targets: Sequence[Target], folds: live.FoldModels
+    sample: Sample, targets: Sequence[Outcome], folds: live.FoldModels
 ) -> list[SkillEstimate | None]:
     """What the items add to the background and habits. None where too few answered."""
     added: list[SkillEstimate | None] = [None] * len(targets)
@@ -85,12 +88,7 @@ def _columns(sample: Sample, rung: Rung, train: np.ndarray) -> Columns:
     return columns | {BACKGROUND: 2 * sample.coded_background(train)}
 
 
-def _fit(columns: Columns, targets: list[Target], train: np.ndarray, test: np.ndarray) -> Fitted:
+def _fit(columns: Columns, targets: list[Outcome], train: np.ndarray, test: np.ndarray) -> Fitted:
     training = {block: values[train] for block, values in columns.items()}
     held_out = np.concatenate([values[test] for values in columns.values()], axis=1)
-    return *live.fit_columns(training, targets, train), held_out
-
-
-def _of_live(model: live.LiveModel, indices: list[int], items: np.ndarray) -> Fitted:
-    weights, shares = ([each[at] for at in indices] for each in (model.weights, model.shares))
-    return weights, shares, model.features.of(items)
+    return live.fit_columns(training, targets, train), held_out

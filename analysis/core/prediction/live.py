@@ -7,44 +7,36 @@ results never depend on which other questions are passed with it.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Self, overload
 
 import numpy as np
 
 from analysis.core.evaluation import answer_shares, assign_folds, splits
-from analysis.core.metrics import Scores, log_losses, score
+from analysis.core.metrics import NumericScores, Scores, log_losses, score, skill_by_person
 from analysis.core.prediction.features import Features
 from analysis.core.prediction.fitting import CONTENT, HABITS, Block, Columns, fit_weights
-from analysis.core.prediction.link import softmax
+from analysis.core.prediction.heads import Head, Logit
+from analysis.core.prediction.linear import fit_linear
+from analysis.core.prediction.numeric import NumericTarget, Outcome
 from analysis.core.prediction.targets import MISSING, Target
-
-# Every prediction is mixed with this much of the answer shares, so that no answer is ruled out.
-HEDGE = 0.02
 
 
 @dataclass(frozen=True)
 class LiveModel:
-    """A multinomial logit per question. Each list has one entry per target.
-
-    P(class | x) = (1 - HEDGE) softmax(a + W x) + HEDGE shares.
-    """
+    """A multinomial logit for each choice, and a linear model for each number."""
 
     features: Features
-    weights: list[np.ndarray]  # (classes, features + 1); the last column is the intercept
-    shares: list[np.ndarray]
+    heads: list[Head]
+
+    @property
+    def baselines(self) -> list[np.ndarray]:
+        """For each target, the answer shares or the mean of those it was fitted on."""
+        return [head.baseline for head in self.heads]
 
     def predict(self, items: np.ndarray) -> list[np.ndarray]:
-        """For each target, probabilities (people, classes)."""
+        """For each target, probabilities (people, classes) or values (people, 1)."""
         values = self.features.of(np.asarray(items, dtype=np.float32))
-        return [self.probabilities(index, values) for index in range(len(self.weights))]
-
-    def probabilities(self, index: int, values: np.ndarray) -> np.ndarray:
-        return hedged_probabilities(self.weights[index], self.shares[index], values)
-
-
-def hedged_probabilities(weights: np.ndarray, shares: np.ndarray, values: np.ndarray) -> np.ndarray:
-    logits = (weights[:, :-1] @ values.T + weights[:, -1:]).astype(np.float64)
-    return (1 - HEDGE) * softmax(logits).T + HEDGE * shares
+        return [head.predict(values) for head in self.heads]
 
 
 @dataclass(frozen=True)
@@ -67,9 +59,41 @@ class HeldOut:
 
     @property
     def skill_by_person(self) -> np.ndarray:
-        """Each person's drop in log loss over the baseline's mean loss. Their mean is the skill."""
-        losses = log_losses(self.labels, self.baseline)
-        return (losses - log_losses(self.labels, self.probabilities)) / losses.mean()
+        losses = (log_losses(self.labels, each) for each in (self.probabilities, self.baseline))
+        return skill_by_person(*losses)
+
+
+@dataclass(frozen=True)
+class HeldOutNumbers:
+    """As `HeldOut`, for a number."""
+
+    values: np.ndarray
+    predicted: np.ndarray
+    baseline: np.ndarray
+
+    @property
+    def _losses(self) -> tuple[np.ndarray, np.ndarray]:
+        return (self.values - self.predicted) ** 2, (self.values - self.baseline) ** 2
+
+    @cached_property
+    def scores(self) -> NumericScores:
+        error, spread = (float(np.sqrt(each.mean())) for each in self._losses)
+        return NumericScores(len(self.values), 1 - (error / spread) ** 2, error, spread)
+
+    @property
+    def skill_by_person(self) -> np.ndarray:
+        return skill_by_person(*self._losses)
+
+
+AnyHeldOut = HeldOut | HeldOutNumbers
+
+
+def held_out_of(target: Outcome, predictions: np.ndarray, baseline: np.ndarray) -> AnyHeldOut:
+    """From arrays that have a row for everyone."""
+    if isinstance(target, Target):
+        return HeldOut.of(target, predictions, baseline)
+    answered = target.answered
+    return HeldOutNumbers(target.values[answered], predictions[answered, 0], baseline[answered, 0])
 
 
 @dataclass(frozen=True)
@@ -77,7 +101,17 @@ class FoldModels:
     fold_of_row: np.ndarray
     models: list[LiveModel]
 
-    def held_out(self, items: np.ndarray, targets: Sequence[Target]) -> Iterator[HeldOut | None]:
+    @overload
+    def held_out(
+        self, items: np.ndarray, targets: Sequence[Target]
+    ) -> Iterator[HeldOut | None]: ...
+    @overload
+    def held_out(
+        self, items: np.ndarray, targets: Sequence[Outcome]
+    ) -> Iterator[AnyHeldOut | None]: ...
+    def held_out(
+        self, items: np.ndarray, targets: Sequence[Outcome]
+    ) -> Iterator[AnyHeldOut | None]:
         """One target at a time, to keep memory low. None where too few answered."""
         items = np.asarray(items, dtype=np.float32)
         tests = [test for _, test in splits(self.fold_of_row)]
@@ -86,20 +120,20 @@ class FoldModels:
             if not target.trainable:
                 yield None
                 continue
-            probabilities, baseline = np.empty((2, len(items), len(target.groups)))
-            for model, test, of_test in zip(self.models, tests, values, strict=True):
-                probabilities[test] = model.probabilities(index, of_test)
-                baseline[test] = model.shares[index]
-            yield HeldOut.of(target, probabilities, baseline)
+            heads = [model.heads[index] for model in self.models]
+            predictions, baseline = np.empty((2, len(items), len(heads[0].baseline)))
+            for head, test, of_test in zip(heads, tests, values, strict=True):
+                predictions[test], baseline[test] = head.predict(of_test), head.baseline
+            yield held_out_of(target, predictions, baseline)
 
 
-def fit(items: np.ndarray, targets: Sequence[Target], rows: np.ndarray | None = None) -> LiveModel:
-    """Fit on `rows`, or on everyone. A question with too few answers gets its answer shares."""
+def fit(items: np.ndarray, targets: Sequence[Outcome], rows: np.ndarray | None = None) -> LiveModel:
+    """Fit on `rows`, or on everyone. A question with too few answers gets its baseline."""
     chosen = slice(None) if rows is None else rows
     training = np.asarray(items, dtype=np.float32)[chosen]
     features = Features.learn(training)
     columns = in_blocks(features.of(training), features.item_count)
-    return LiveModel(features, *fit_columns(columns, targets, chosen))
+    return LiveModel(features, fit_columns(columns, targets, chosen))
 
 
 def in_blocks(values: np.ndarray, item_count: int) -> dict[Block, np.ndarray]:
@@ -107,15 +141,20 @@ def in_blocks(values: np.ndarray, item_count: int) -> dict[Block, np.ndarray]:
 
 
 def fit_columns(
-    columns: Columns, targets: Sequence[Target], rows: np.ndarray | slice
-) -> tuple[list[np.ndarray], list[np.ndarray]]:
-    """Each target's weights and answer shares. `columns` holds the people of `rows`."""
-    labels = [target.labels[rows] for target in targets]
+    columns: Columns, targets: Sequence[Outcome], rows: np.ndarray | slice
+) -> list[Head]:
+    """`columns` holds the people of `rows`."""
+    choices = {at: each for at, each in enumerate(targets) if isinstance(each, Target)}
+    numbers = {at: each for at, each in enumerate(targets) if isinstance(each, NumericTarget)}
+    labels = [target.labels[rows] for target in choices.values()]
     shares = [
         answer_shares(given[given != MISSING], len(target.groups))
-        for given, target in zip(labels, targets, strict=True)
+        for given, target in zip(labels, choices.values(), strict=True)
     ]
-    return fit_weights(columns, targets, labels, shares), shares
+    weights = fit_weights(columns, list(choices.values()), labels, shares)
+    logits = dict(zip(choices, map(Logit, weights, shares), strict=True))
+    heads: dict[int, Head] = {**logits, **fit_linear(columns, numbers, rows)}
+    return [heads[at] for at in range(len(targets))]
 
 
 def live_folds(people: int, seed: int) -> np.ndarray:
@@ -124,7 +163,7 @@ def live_folds(people: int, seed: int) -> np.ndarray:
 
 
 def fit_folds(
-    items: np.ndarray, targets: Sequence[Target], *, seed: int, share: float = 1
+    items: np.ndarray, targets: Sequence[Outcome], *, seed: int, share: float = 1
 ) -> FoldModels:
     """With a `share` below 1, each model sees only that much of its training rows."""
     fold_of_row, rng = live_folds(len(items), seed), np.random.default_rng([seed, 3])

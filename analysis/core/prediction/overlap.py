@@ -22,11 +22,13 @@ class Overlap:
     def __init__(self, items: Sequence[Question] = ()) -> None:
         self.items = items
 
-    def of(self, question: Question) -> tuple[int, ...]:
+    def of(self, *asked: Question) -> tuple[int, ...]:
+        """For one question, or for all those of a scale."""
         found: set[int] = set()
-        for subject in (("text", _plain(question.text)), ("topic", _plain(question.topic))):
-            if 2 * len(columns := self._columns.get(subject, [])) < len(self.items):
-                found.update(columns)
+        for question in asked:
+            for subject in (("text", _plain(question.text)), ("topic", _plain(question.topic))):
+                if 2 * len(columns := self._columns.get(subject, [])) < len(self.items):
+                    found.update(columns)
         return tuple(sorted(found))
 
     @cached_property

@@ -10,8 +10,8 @@ import numpy as np
 
 from analysis.core.prediction.background import Coding, Covariate
 from analysis.core.prediction.habits import Habits, agreement_weights
+from analysis.core.prediction.numeric import Outcome
 from analysis.core.prediction.overlap import Overlap
-from analysis.core.prediction.targets import Target
 from analysis.core.prediction.uninformative import uninformative
 from surveys.core.questionnaire import Question
 
@@ -57,15 +57,15 @@ class Sample:
         background = [covariate.take(rows) for covariate in self.background]
         return replace(self, rows=self.rows[rows], items=self.items[rows], background=background)
 
-    def by_overlap(self, targets: Sequence[Target]) -> Iterator[tuple[Self, dict[int, Target]]]:
+    def by_overlap(self, targets: Sequence[Outcome]) -> Iterator[tuple[Self, dict[int, Outcome]]]:
         """Samples without the items that ask the same thing, each with its targets by index.
 
         The targets hold these people alone. Those that too few of them answered are left out.
         """
-        groups: dict[tuple[int, ...], dict[int, Target]] = defaultdict(dict)
+        groups: dict[tuple[int, ...], dict[int, Outcome]] = defaultdict(dict)
         for index, target in enumerate(targets):
             if (own := target.take(self.rows)).trainable:
-                groups[self.overlap.of(target.question)][index] = own
+                groups[self.overlap.of(*target.asked)][index] = own
         for columns, members in groups.items():
             yield self._without(list(columns)) if columns else self, members
 

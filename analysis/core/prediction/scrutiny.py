@@ -9,10 +9,11 @@ import numpy as np
 from analysis.core.prediction import live
 from analysis.core.prediction.ladder import Rung, climb
 from analysis.core.prediction.learning_curve import SkillEstimate
+from analysis.core.prediction.numeric import Outcome
 from analysis.core.prediction.overlap import Overlap
 from analysis.core.prediction.sample import Sample
 from analysis.core.prediction.significance import associations
-from analysis.core.prediction.targets import MIN_PEOPLE, Target
+from analysis.core.prediction.targets import MIN_PEOPLE
 from analysis.core.prediction.verdicts import ALPHA
 
 LOOKS = 10
@@ -45,7 +46,7 @@ class Scrutiny:
 
 
 def scrutinise(
-    everyone: Sample, targets: Sequence[Target], folds: live.FoldModels, *, questions: int
+    everyone: Sample, targets: Sequence[Outcome], folds: live.FoldModels, *, questions: int
 ) -> list[Scrutiny]:
     """`folds` is the live model of these targets, and `questions` the size of their family."""
     sample = everyone.informative
@@ -63,7 +64,7 @@ def scrutinise(
     ]
 
 
-def evidence_paths(everyone: Sample, targets: Sequence[Target]) -> list[dict[int, float]]:
+def evidence_paths(everyone: Sample, targets: Sequence[Outcome]) -> list[dict[int, float]]:
     """Each target's log e-value, as it stood when so many people had come."""
     paths: list[dict[int, float]] = [{} for _ in targets]
     for people in sorted(set(np.linspace(MIN_PEOPLE, len(everyone), LOOKS, dtype=int).tolist())):
@@ -73,7 +74,7 @@ def evidence_paths(everyone: Sample, targets: Sequence[Target]) -> list[dict[int
 
 
 def explained_away(
-    everyone: Sample, targets: Sequence[Target], level: float
+    everyone: Sample, targets: Sequence[Outcome], level: float
 ) -> dict[int, ExplainedAway]:
     """For links that pass `level` until everything is allowed for: the step that raises p most."""
     sample = everyone.informative
@@ -95,7 +96,9 @@ def explained_away(
     return found
 
 
-def _log_p(sample: Sample, targets: Sequence[Target], *, beyond_habits: bool = False) -> np.ndarray:
+def _log_p(
+    sample: Sample, targets: Sequence[Outcome], *, beyond_habits: bool = False
+) -> np.ndarray:
     p_values = np.ones(len(targets))
     for index, found in associations(sample, targets, beyond_habits=beyond_habits):
         p_values[index] = found.fixed_p if found else 1

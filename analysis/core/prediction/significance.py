@@ -19,10 +19,10 @@ import numpy as np
 from analysis.core.evaluation import answer_shares
 from analysis.core.prediction import contrasts
 from analysis.core.prediction.fitting import by_who_answered
+from analysis.core.prediction.numeric import NumericTarget, Outcome
 from analysis.core.prediction.regression import POWERS, SINGLE_VARIANCE, Spectrum, log_priors
 from analysis.core.prediction.sample import Sample
 from analysis.core.prediction.tails import cauchy_combination, chance_above_zero, normal_tail
-from analysis.core.prediction.targets import Target
 from analysis.core.prediction.uninformative import chance_of_random
 
 MOST_UNORDERED_CONTRASTS = 4
@@ -179,7 +179,7 @@ class Association:
 
 
 def associations(
-    sample: Sample, targets: Sequence[Target], *, beyond_habits: bool = True
+    sample: Sample, targets: Sequence[Outcome], *, beyond_habits: bool = True
 ) -> Iterator[tuple[int, Association | None]]:
     """By the index of each target that enough people answered. None if nothing is left to test."""
     for part, members in sample.by_overlap(targets):
@@ -201,7 +201,7 @@ def associations(
 
 
 def weigh_evidence(
-    sample: Sample, targets: Sequence[Target], *, beyond_habits: bool = True
+    sample: Sample, targets: Sequence[Outcome], *, beyond_habits: bool = True
 ) -> list[LinkEvidence | None]:
     """Both tests of each target, uncorrected. None where too few of the sample answered."""
     evidence: list[LinkEvidence | None] = [None] * len(targets)
@@ -222,8 +222,10 @@ def _log_rest(explained: np.ndarray) -> np.ndarray:
     return np.log(np.maximum(1 - explained, 1e-6))
 
 
-def _contrasts(target: Target) -> tuple[np.ndarray, np.ndarray]:
+def _contrasts(target: Outcome) -> tuple[np.ndarray, np.ndarray]:
     """Scores, (contrasts, people), and each contrast's prior probability of an association."""
+    if isinstance(target, NumericTarget):
+        return target.standardised.astype(np.float32)[None], np.array([0.9])
     shares = answer_shares(target.labels[target.answered], len(target.groups))[None]
     scores = contrasts.unordered_contrasts(shares)[0, :MOST_UNORDERED_CONTRASTS]
     priors = np.full(len(scores), 0.5 if len(scores) > 1 else 0.9)

@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 
+from analysis.core.metrics import log_losses
 from surveys.core.codes import MAX_CODE
 from surveys.core.questionnaire import Question
 
@@ -50,6 +51,14 @@ class Target:
 
     def take(self, rows: np.ndarray | slice) -> Self:
         return replace(self, labels=self.labels[rows])
+
+    @property
+    def asked(self) -> Sequence[Question]:
+        return [self.question]
+
+    def losses(self, predictions: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Log losses of (rows, classes) probabilities."""
+        return log_losses(self.labels[rows], predictions)
 
     def sample(self, most: int, seed: int) -> np.ndarray:
         """The rows that answered, or `most` of them at random. A fusion leaves them the same."""

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from analysis.core.metrics import Scores
+from analysis.core.metrics import NumericScores, Scores
 from analysis.core.prediction import live
 from analysis.core.prediction.ladder import skills_beyond
+from analysis.core.prediction.numeric import Outcome
 from analysis.core.prediction.sample import Sample
 from analysis.core.prediction.significance import LinkEvidence, weigh_evidence
 from analysis.core.prediction.tails import anytime_p, e_holm, hommel
-from analysis.core.prediction.targets import Target
 
 ALPHA = 0.05
 # The share of ALPHA for the last test of a study that was watched. The looks could use all of
@@ -55,7 +55,7 @@ class Decision:
 @dataclass(frozen=True)
 class Finding:
     decision: Decision
-    scores: Scores | None
+    scores: Scores | NumericScores | None
     skill_beyond: float | None
 
     @property
@@ -64,7 +64,7 @@ class Finding:
 
 
 def judge(
-    everyone: Sample, targets: Sequence[Target], *, seed: int, stopping: Stopping = Stopping.FIXED
+    everyone: Sample, targets: Sequence[Outcome], *, seed: int, stopping: Stopping = Stopping.FIXED
 ) -> list[Finding]:
     """Score and test the targets as one family of questions."""
     folds = live.fit_folds(everyone.items, targets, seed=seed)

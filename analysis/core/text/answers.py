@@ -75,7 +75,7 @@ def evaluate(
         first = fit_items(take(features, train), actual[train], authors[train])
         estimated[test], typical[test] = first.estimate(take(features, test)), first.mean
         second = live.fit(items, targets, np.setdiff1d(np.arange(len(items)), person_of_text[test]))
-        answers = second.predict(estimated[test]), second.predict(actual[test]), second.shares
+        answers = second.predict(estimated[test]), second.predict(actual[test]), second.baselines
         for of_question, *three in zip(chances, *answers, strict=True):
             of_question[0, test], of_question[1, test], of_question[2, test] = three
 

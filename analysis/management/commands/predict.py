@@ -4,7 +4,7 @@ from typing import Any
 
 from analysis.management.id_option import add_id_option
 from surveys.management.base import PersenseCommand
-from surveys.studies.queries import study_named
+from surveys.studies.queries import pooled_questionnaire, study_named
 
 
 class Command(PersenseCommand):
@@ -22,12 +22,25 @@ class Command(PersenseCommand):
             metavar="VALUE",
             help='a value that means "no answer", besides those named at import; may be repeated',
         )
+        parser.add_argument(
+            "--numbers",
+            action="store_true",
+            help="estimate the numbers and outcome scales, in place of the choices",
+        )
         add_id_option(parser)
 
     def handle(
-        self, *, slug: str, file: Path, missing: list[str], id_column: str, **options: Any
+        self,
+        *,
+        slug: str,
+        file: Path,
+        missing: list[str],
+        numbers: bool,
+        id_column: str,
+        **options: Any,
     ) -> None:
-        from analysis.prediction.predicting import predictions_csv, profiles_in_file
+        from analysis.prediction.outcomes import numeric_outcomes
+        from analysis.prediction.predicting import estimates_csv, predictions_csv, profiles_in_file
         from analysis.training.services import bring_up_to_date
         from surveys.core.tables import read_file
 
@@ -40,5 +53,8 @@ class Command(PersenseCommand):
             id_column=id_column,
         )
         bring_up_to_date(study=study)
-        for piece in predictions_csv(study=study, profiles=profiles, roster=roster):
+        write = estimates_csv if numbers else predictions_csv
+        for piece in write(study=study, profiles=profiles, roster=roster):
             self.stdout.write(piece, ending="")
+        if not numbers and numeric_outcomes(pooled_questionnaire(study)):
+            self.note("For this study's numbers and outcome scales, add --numbers.")

@@ -39,10 +39,18 @@ class Command(PersenseCommand):
     def summarise(self, study: Study, models: list[str]) -> None:
         from analysis.classifiers.queries import classifier_grid, comparable_rows, model_means
         from analysis.core.prediction.targets import MIN_PEOPLE
+        from analysis.prediction.verdicts import question_verdicts
 
         rows = [row.with_only(models) for row in classifier_grid(study)]
         means, scored = model_means(rows), len(comparable_rows(rows))
-        if not means:
+        numbers = [each for each in question_verdicts(study) if each.is_numeric]
+        fits = [each.live.skill for each in numbers if each.live and each.live.skill is not None]
+        if fits:
+            self.note(
+                f"{MODEL_NAMES[LIVE]:<14} mean held-out R² {sum(fits) / len(fits):z.1%}, "
+                f"baseline 0%, on {len(fits)} number{pluralize(len(fits))}"
+            )
+        elif not means:
             self.note(
                 f"Nothing to train yet: a question needs {MIN_PEOPLE} analysed people, "
                 "and at least two different answers."

@@ -81,7 +81,7 @@ def test_pages_say_what_explains_a_link_away(study, owner_client, run_jobs):
         owner_client.get(reverse("question", args=["s", key])).text for key in ("vote", "party")
     )
     assert "explained by items that ask the same thing" in vote
-    assert "leave them out. Skill and accuracy include them" in vote
+    assert "leave them out. The other figures include them" in vote
     assert "explained by the background, chiefly “In a &lt;club&gt;?”" in party
     listing, report = owner_client.get("/studies/s/questions/").text, render_report(study)
     assert "Explained by the background" in listing
