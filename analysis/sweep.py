@@ -89,8 +89,9 @@ def _changed_studies() -> QuerySet[Study]:
     return Study.objects.alias(queued_for=queued_for).filter(revision__gt=F("queued_for"))
 
 
-def queue_changed_studies() -> None:
-    for study in _changed_studies():
+def queue_changed_studies() -> bool:
+    """Returns whether any had changed."""
+    for study in (changed := _changed_studies()):
         # Worked out before the lock, which participants need too.
         work = [
             (kind, debounce.delay_of(kind, study))
@@ -105,6 +106,7 @@ def queue_changed_studies() -> None:
             if behind.update(revision=study.revision):
                 for kind, delay in work:
                     runner.enqueue(kind, subject=study.slug, study=study, delay=delay)
+    return bool(changed)
 
 
 def drop_erased_from_failed_jobs() -> None:

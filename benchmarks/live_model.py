@@ -1,6 +1,7 @@
 """The live model's speed: its fit beside scikit-learn's, a whole retrain, and a refresh as seen."""
 
 import argparse
+import random
 import resource
 import subprocess
 import sys
@@ -20,7 +21,7 @@ from surveys.core.simulation import simulate
 
 # The peer is timed on every so many questions, and scaled up.
 PEER_EVERY = 11
-REFRESHES = 3
+REFRESHES = 7
 Row = Sequence[object]
 
 
@@ -89,6 +90,8 @@ def refresh_row() -> Row:
     seconds = []
     try:
         for people in (300, *[1] * REFRESHES):
+            # People finish at any moment between two sweeps.
+            time.sleep(random.uniform(1, 2))
             add_simulated(study=study, people=people, careless=0)
             started = time.monotonic()
             wait_for(lambda: not job_state(kinds.TRAIN_LIVE, study).retraining, "the retrain")

@@ -12,6 +12,12 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 NEW_OBJECTS_PER_COLLECTION = 50_000
 
 
+def affordable_processes() -> int:
+    """One for each core, but no more than one for each gigabyte of memory."""
+    gigabytes = round(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30)
+    return max(min(os.cpu_count() or 1, gigabytes), 1)
+
+
 def start_child(*arguments: str) -> subprocess.Popen[bytes]:
     # -P keeps the working directory, and anyone's analysis.py in it, off sys.path.
     command = [sys.executable, "-P", "-m", "persense_site", *arguments, "--child"]

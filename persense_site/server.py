@@ -1,7 +1,6 @@
 """The production web server."""
 
 import multiprocessing
-import os
 import resource
 import signal
 import socket
@@ -18,9 +17,10 @@ from granian.log import LogLevels
 from persense_site.data_folder import record_local_url
 from persense_site.database import use_connection_pool
 from persense_site.gateway import THREADS, Gateway
-from persense_site.processes import exit_after, ignores_hangups
+from persense_site.processes import affordable_processes, exit_after, ignores_hangups
 from surveys.core.errors import InputError
 
+MOST_WEB_PROCESSES = 4
 # Every client holds a socket, and macOS allows a process only 256 unless it asks.
 OPEN_FILES = 10_000
 # A connection with no request is closed after this. deploy/nginx.conf lets go sooner.
@@ -52,7 +52,7 @@ def serve(*, host: str, port: int, with_worker: bool) -> None:
         interface=Interfaces.RSGI,
         http=HTTPModes.http1,
         websockets=False,
-        workers=min(os.cpu_count() or 1, 4),
+        workers=_web_processes(with_worker),
         # A request may hold two temporary files as well as its socket.
         backpressure=OPEN_FILES // 4,
         http1_settings=HTTP1Settings(header_read_timeout=IDLE_SECONDS * 1000),
@@ -65,6 +65,12 @@ def serve(*, host: str, port: int, with_worker: bool) -> None:
     server.on_startup(lambda: signal.signal(signal.SIGHUP, on_hangup))
     with Supervisor() if with_worker else nullcontext():
         server.serve(target_loader=_load_application)
+
+
+def _web_processes(with_worker: bool) -> int:
+    """Each loads its own copy of the libraries, so beside workers they get half the machine."""
+    share = affordable_processes() // 2 if with_worker else affordable_processes()
+    return min(max(share, 1), MOST_WEB_PROCESSES)
 
 
 def _allow_many_sockets() -> None:

@@ -2,7 +2,6 @@
 
 import itertools
 import logging
-import os
 import threading
 import time
 from contextlib import suppress
@@ -11,11 +10,16 @@ from django.db import Error as DatabaseError
 from django.db import connection
 
 from analysis import sweep
-from analysis.jobs import runner
+from analysis.jobs import lanes, runner
+from analysis.jobs.broker import wake
 from analysis.models import Job, Lane
-from persense_site.processes import start_child
+from persense_site.processes import affordable_processes, start_child
 
-DEFAULT_PROCESSES = min(os.cpu_count() or 1, 8)
+DEFAULT_PROCESSES = min(affordable_processes(), 8)
+# One bulk worker always runs. The others are started for a queue, and stopped this long after it.
+SPARE_FOR_SECONDS = 20
+# Between sweeps, so that new verdicts need not wait for the next one.
+LOOK_FOR_CHANGES_SECONDS = 0.2
 # Restarts are spaced out, so that a worker that cannot start does not keep a core busy.
 RESTART_EVERY_SECONDS = 5
 PAUSE_AFTER_A_BUG_SECONDS = 30
@@ -38,13 +42,13 @@ class Supervisor:
     """A context manager. Only its threads use the database, so a stuck one cannot block a stop."""
 
     def __init__(self, processes: int = DEFAULT_PROCESSES) -> None:
-        self.lanes = [Lane.QUICK] + [Lane.BULK] * processes
+        self.processes, self.last_busy = processes, time.monotonic()
         self.stopping = threading.Event()
         # Held while workers are inspected or started, so that none that we kill counts as dead.
         self.workers_lock = threading.Lock()
 
     def __enter__(self) -> None:
-        self.workers = [Worker(lane) for lane in self.lanes]
+        self.workers = [Worker(Lane.QUICK), Worker(Lane.BULK)]
         threading.Thread(target=self._supervise, daemon=True).start()
 
     def __exit__(self, *error: object) -> None:
@@ -61,17 +65,46 @@ class Supervisor:
 
     def _supervise(self) -> None:
         turns = itertools.count()
-        while not self.stopping.wait(sweep.EVERY_SECONDS):
+        while not self.stopping.is_set():
             try:
                 self._replace_dead_workers()
                 self._free_the_quick_lane()
+                self._match_workers_to_the_queue()
                 sweep.sweep(next(turns))
+                self._wait_for_the_next_sweep()
             except DatabaseError as error:
                 logger.warning("The database could not be used; trying again: %s", error)
                 connection.close()
+                self.stopping.wait(sweep.EVERY_SECONDS)
             except Exception:
                 logger.exception("The sweep failed")
                 self.stopping.wait(PAUSE_AFTER_A_BUG_SECONDS)
+
+    def _wait_for_the_next_sweep(self) -> None:
+        """The first change meanwhile is acted on at once. Later ones are batched by the sweep."""
+        until = time.monotonic() + sweep.EVERY_SECONDS
+        while until - time.monotonic() > LOOK_FOR_CHANGES_SECONDS:
+            if self.stopping.wait(LOOK_FOR_CHANGES_SECONDS) or sweep.queue_changed_studies():
+                break
+        self.stopping.wait(until - time.monotonic())
+
+    def _match_workers_to_the_queue(self) -> None:
+        bulk, now = self.workers[1:], time.monotonic()
+        busy = sum(runner.held_by(worker.process.pid).exists() for worker in bulk)
+        due = runner.claimable(lanes.within_fair_share(Job.objects.filter(lane=Lane.BULK)))
+        if busy or due.exists():
+            self.last_busy = now
+        if busy == len(bulk) < self.processes and due.exists():
+            with self.workers_lock:
+                if not self.stopping.is_set():
+                    self.workers.append(Worker(Lane.BULK))
+            wake(Lane.BULK)
+        elif len(bulk) > 1 and now - self.last_busy > SPARE_FOR_SECONDS:
+            with self.workers_lock:
+                (spare := self.workers.pop().process).kill()
+                spare.communicate()
+            # It may have claimed a job this very moment.
+            runner.requeue(runner.held_by(spare.pid))
 
     def _replace_dead_workers(self) -> None:
         for index, worker in enumerate(self.workers):

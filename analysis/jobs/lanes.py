@@ -1,6 +1,9 @@
 """Which lane a job takes, and whose turn it is, so that no study keeps the others waiting."""
 
+from datetime import timedelta
+
 from django.db.models import Exists, F, Max, Min, OuterRef, QuerySet
+from django.utils import timezone
 
 from analysis.jobs.kinds import JOB_KINDS, JobKind
 from analysis.models import Job, Lane
@@ -10,6 +13,8 @@ from surveys.studies import responses
 from surveys.studies.queries import current_version
 
 QUICK_UP_TO_SECONDS = 10
+# The grid gives way to other jobs for this long at a time, or steady arrivals would starve it.
+BACKLOG_GIVES_WAY_FOR = timedelta(seconds=15)
 
 
 def lane_of(kind: JobKind, study: Study | None) -> Lane:
@@ -41,7 +46,7 @@ def within_fair_share(jobs: QuerySet[Job]) -> QuerySet[Job]:
 
 def next_in_turn(waiting: QuerySet[Job]) -> Job | None:
     """Studies take turns, and each one's jobs run in order."""
-    waiting = waiting.order_by("backlog", "due_at", "id")
+    waiting = waiting.order_by("-backlog" if _backlog_is_starved() else "backlog", "due_at", "id")
     oldest = waiting.first()
     if oldest is None or oldest.study_id is None:
         return oldest
@@ -51,3 +56,9 @@ def next_in_turn(waiting: QuerySet[Job]) -> Job | None:
     served = rivals.values("study").annotate(last=Max("alive_at"), earliest=Min("id"))
     turn = served.order_by(F("last").asc(nulls_first=True), "earliest").values("study")[:1]
     return waiting.filter(study__in=turn).first() or oldest
+
+
+def _backlog_is_starved() -> bool:
+    backlog, since = Job.objects.filter(backlog=True), timezone.now() - BACKLOG_GIVES_WAY_FOR
+    has_waited = backlog.filter(state=Job.State.QUEUED, due_at__lt=since).exists()
+    return has_waited and not backlog.filter(alive_at__gt=since).exists()

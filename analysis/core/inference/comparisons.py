@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy import special, stats
+import scipy  # Its `stats` is large, and loads on first use.
+from scipy import special
 
 from analysis.core.inference.design import Part, complete_cases, event_of
 from analysis.core.inference.fitting import Estimate, Significance
@@ -72,7 +73,7 @@ def compare(asked: Comparison, variables: Variables, floor: int) -> Result:
         table = np.array([[one.sum(), len(one) - one.sum()] for one in groups])
         if table.min() < floor:
             raise InputError(f"In some group, fewer than {floor} people gave one of the answers.")
-        if len(groups) > 2 and stats.contingency.expected_freq(table).min() < LEAST_EXPECTED:
+        if len(groups) > 2 and scipy.stats.contingency.expected_freq(table).min() < LEAST_EXPECTED:
             warnings.append(f"Some expected counts are under {LEAST_EXPECTED}, so χ² is rough.")
     elif constant := [name for name, one in zip(names, groups, strict=True) if np.ptp(one) == 0]:
         raise InputError(
@@ -138,7 +139,9 @@ def _of_shares(first: np.ndarray, second: np.ndarray) -> Contrast:
     (p1, low1, high1), (p2, low2, high2) = _mean_of(first, True), _mean_of(second, True)
     low = p2 - p1 - math.hypot(p2 - low2, high1 - p1)
     high = p2 - p1 + math.hypot(high2 - p2, p1 - low1)
-    difference = Estimate(p2 - p1, math.nan, low, high, float(stats.fisher_exact(table).pvalue))
+    difference = Estimate(
+        p2 - p1, math.nan, low, high, float(scipy.stats.fisher_exact(table).pvalue)
+    )
     ratio = margin = math.nan
     if table.all():
         ratio = float(table[0, 0] * table[1, 1] / (table[0, 1] * table[1, 0]))
@@ -150,7 +153,7 @@ def _mean_of(group: np.ndarray, is_share: bool) -> tuple[float, float, float]:
     """With its interval: Wilson's for a share."""
     mean, n = float(group.mean()), len(group)
     if is_share:
-        low, high = stats.binomtest(int(group.sum()), n).proportion_ci(CONFIDENCE, "wilson")
+        low, high = scipy.stats.binomtest(int(group.sum()), n).proportion_ci(CONFIDENCE, "wilson")
         return mean, float(low), float(high)
     margin = float(special.stdtrit(n - 1, UPPER_TAIL) * group.std(ddof=1)) / math.sqrt(n)
     return mean, mean - margin, mean + margin

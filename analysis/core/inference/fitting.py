@@ -8,7 +8,8 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, special
+import scipy  # Its `optimize` is large, and loads on first use.
+from scipy import special
 
 from analysis.core.evaluation import held_out
 from analysis.core.inference.results import UPPER_TAIL, figure, p_clause
@@ -125,7 +126,7 @@ def deviance(y: np.ndarray, logits: np.ndarray) -> float:
 def is_separated(z: np.ndarray, y: np.ndarray) -> bool:
     """Whether some b ≠ 0 has (2y - 1) x'b ≥ 0 for everyone, by linear programming (Konis, 2007)."""
     signed = np.unique(z * (2 * y - 1)[:, None], axis=0)
-    found = optimize.linprog(
+    found = scipy.optimize.linprog(
         -signed.sum(axis=0), A_ub=-signed, b_ub=np.zeros(len(signed)), bounds=(-1, 1)
     )
     return bool(found.success and -found.fun > 1e-6)
@@ -186,7 +187,7 @@ def _information(z: np.ndarray, logits: np.ndarray) -> np.ndarray:
 
 
 def _maximise_likelihood(z: np.ndarray, y: np.ndarray, penalty: float = 0) -> np.ndarray:
-    return optimize.minimize(
+    return scipy.optimize.minimize(
         lambda b: deviance(y, z @ b) / 2 + penalty * (b @ b) / 2,
         np.zeros(z.shape[1]),
         jac=lambda b: (special.expit(z @ b) - y) @ z + penalty * b,

@@ -18,7 +18,7 @@ class Command(PersenseCommand):
             "--processes",
             type=whole_number(1, 256),
             default=DEFAULT_PROCESSES,
-            help="workers for long jobs (default: one per core, up to 8)",
+            help="most workers for long jobs (default: one per core and gigabyte, up to 8)",
         )
         parser.add_argument("--lane", choices=Lane.values, help=SUPPRESS)
         parser.add_argument("--child", action="store_true", help=SUPPRESS)

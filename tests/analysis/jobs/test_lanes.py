@@ -51,6 +51,45 @@ def test_studies_take_turns(study, wide, monkeypatch):
     assert "".join(ran) == "aXbYcd"
 
 
+def test_the_backlog_gets_one_turn_once_it_has_given_way_for_long(study, monkeypatch):
+    ran = []
+    monkeypatch.setattr(trial_job, "run", lambda job: ran.append(job.subject))
+    for waited in (0, 1):
+        Job.objects.all().delete()
+        for subject in "abXY":
+            runner.enqueue(TRIAL, subject=subject, study=study, backlog=subject.islower())
+        Job.objects.update(due_at=in_minutes(-waited))
+        runner.drain(Job.objects.all())
+    assert "".join(ran) == "XYab" + "aXYb"
+
+
+def test_more_bulk_workers_run_only_while_there_is_a_queue(db, monkeypatch):
+    monkeypatch.setattr(supervisor, "start_child", lambda *arguments: Popen("cat", stdin=-1))
+    watcher = supervisor.Supervisor(processes=2)
+    watcher.workers = [supervisor.Worker(lane) for lane in (Lane.QUICK, Lane.BULK)]
+
+    def bulk_workers():
+        watcher._match_workers_to_the_queue()
+        return len(watcher.workers) - 1
+
+    def claim(job):
+        name = runner._worker_name(watcher.workers[-1].process.pid)
+        Job.objects.filter(pk=job.pk).update(state=Job.State.RUNNING, worker=name)
+
+    first, second, _ = (runner.enqueue(TRIAL, subject=name) for name in "abc")
+    assert bulk_workers() == 1
+    claim(first)
+    assert bulk_workers() == 2
+    claim(second)
+    monkeypatch.setattr(supervisor, "SPARE_FOR_SECONDS", 0)
+    assert bulk_workers() == 2
+    spare = watcher.workers[-1].process
+    Job.objects.update(state=Job.State.DONE)
+    assert [bulk_workers(), bulk_workers(), spare.returncode] == [1, 1, -9]
+    for worker in watcher.workers:
+        worker.process.communicate()
+
+
 def test_a_slow_job_gives_up_the_quick_worker_once_another_waits(db, monkeypatch):
     with Popen([sys.executable, "-c", "input()"], stdin=-1) as process:
         monkeypatch.setattr(supervisor, "start_child", lambda *arguments: process)
