@@ -6,6 +6,7 @@ from copy import copy
 from dataclasses import replace
 from typing import Any
 
+import pyarrow as pa
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
@@ -37,12 +38,15 @@ from surveys.studies.revisions import lock_study
 
 # Someone is waiting, so files up to this size use the quick lane, ahead of training jobs.
 QUICK_UP_TO = 25 * MEGABYTE
+COMPRESSION = "zstd"
 
 
 def receive_upload(
     *, user: User, study: Study | None, name: str, content: bytes, reading: dict[str, str]
 ) -> Upload:
-    with files.storing(content) as file, transaction.atomic():
+    # Writing a large file to the database, and later overwriting it, costs more than parsing it.
+    smaller = min(content, pa.compress(content, COMPRESSION, asbytes=True), key=len)
+    with files.storing(smaller) as file, transaction.atomic():
         if study:
             lock_study(copy(study))
         upload = Upload.objects.create(
@@ -178,6 +182,8 @@ def _read(upload: Upload) -> Source:
     content, is_packed = stored
     if is_packed:
         return unpack_source(content)
+    if len(content) < upload.size:
+        content = pa.decompress(content, upload.size, COMPRESSION, asbytes=True)
     return read_source(content, upload.name, **upload.reading)
 
 

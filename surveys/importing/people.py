@@ -11,18 +11,45 @@ from surveys.core.importing.conversion import Batch
 from surveys.core.questionnaire import Questionnaire, Role, scored
 from surveys.models import Identity, Response, Study, TextSample, Version
 from surveys.studies import staging
-from surveys.studies.bulk import insert_rows, part_of, stored_json, stored_moments, stored_rows
+from surveys.studies.bulk import insert_rows, stored_json, stored_moments, stored_rows
 from surveys.studies.inclusion import judged_columns, mark_complete
 
 
 class NewResponses:
-    """A batch's rows that are new to the study, prepared for insertion before any lock is taken."""
+    """A batch's rows that are new to the study."""
 
     def __init__(self, batch: Batch, rows: np.ndarray, study: Study | None) -> None:
-        self.batch, self.rows = batch, rows
+        self.batch, self.rows, self.study = batch, rows, study
+        self.scored = scored(batch.questionnaire)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def insert(self, version: Version) -> None:
+        """Call in a transaction that holds the study's lock."""
+        before = Response.objects.aggregate(last=Max("id"))["last"] or 0
+        for start in range(0, len(self), staging.MANY_PEOPLE):
+            columns = self._columns(self.rows[start : start + staging.MANY_PEOPLE])
+            _insert_responses(columns, version.study_id, version)
+        if self.batch.ids or self.batch.texts:
+            added = Response.objects.filter(pk__gt=before, version=version, token=None)
+            ids = list(added.order_by("id").values_list("id", flat=True))
+            self._insert_ids_and_texts(self.rows, ids, version.study_id)
+
+    def inserting(self, ids: range, study_id: int, version: Version) -> Iterator[None]:
+        """As `insert`, in steps and under reserved IDs."""
+        for step in staging.steps_through(len(self)):
+            columns = self._columns(self.rows[step])
+            _insert_responses({"id": ids[step], **columns}, study_id, version)
+            self._insert_ids_and_texts(self.rows[step], list(ids[step]), study_id)
+            yield
+
+    def _columns(self, rows: np.ndarray) -> dict[str, Sequence[Any]]:
+        """Made only as they are stored, since they take several times the batch's memory."""
+        batch, study = self.batch, self.study
         complete = batch.statuses[rows] == Response.Status.COMPLETE
         source = np.where(batch.simulated[rows], "simulated", "imported")
-        self.columns: dict[str, Sequence[Any]] = {
+        columns: dict[str, Sequence[Any]] = {
             "answers": stored_rows(batch.answers[rows]),
             "page_seconds": stored_rows(batch.page_seconds[rows]),
             "status": batch.statuses[rows].tolist(),
@@ -37,34 +64,14 @@ class NewResponses:
             ),
         }
         if study and batch.questionnaire.with_role(Role.ATTENTION, Role.REPEAT):
-            people = zip(self.columns["answers"], complete, strict=True)
-            self.columns |= judged_columns(
-                people, study=study, questionnaire=scored(batch.questionnaire)
-            )
-        included = np.array(self.columns["included"], dtype=bool)
+            people = zip(columns["answers"], complete, strict=True)
+            columns |= judged_columns(people, study=study, questionnaire=self.scored)
+        included = np.array(columns["included"], dtype=bool)
         if (excluded := batch.excluded[rows] & included).any():
-            self.columns["included"] = (included & ~excluded).tolist()
-            self.columns["review"] = np.where(excluded, Response.Review.EXCLUDE, "").tolist()
-            self.columns["review_note"] = np.where(excluded, batch.exclusion_reason, "").tolist()
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def insert(self, version: Version) -> None:
-        """Call in a transaction that holds the study's lock."""
-        before = Response.objects.aggregate(last=Max("id"))["last"] or 0
-        _insert_responses(self.columns, version.study_id, version)
-        if self.batch.ids or self.batch.texts:
-            added = Response.objects.filter(pk__gt=before, version=version, token=None)
-            ids = list(added.order_by("id").values_list("id", flat=True))
-            self._insert_ids_and_texts(self.rows, ids, version.study_id)
-
-    def inserting(self, ids: range, study_id: int, version: Version) -> Iterator[None]:
-        """As `insert`, in steps and under reserved IDs."""
-        for step in staging.steps_through(len(self)):
-            _insert_responses(part_of({"id": ids, **self.columns}, step), study_id, version)
-            self._insert_ids_and_texts(self.rows[step], list(ids[step]), study_id)
-            yield
+            columns["included"] = (included & ~excluded).tolist()
+            columns["review"] = np.where(excluded, Response.Review.EXCLUDE, "").tolist()
+            columns["review_note"] = np.where(excluded, batch.exclusion_reason, "").tolist()
+        return columns
 
     def _insert_ids_and_texts(self, rows: np.ndarray, ids: list[int], study_id: int) -> None:
         if self.batch.ids:

@@ -31,11 +31,11 @@ class Fingerprint:
 
 
 def fingerprint(batch: Batch, keys: list[str], rows: slice = slice(None)) -> Fingerprint:
-    answers = batch.answers_to(keys)[rows].tobytes()
-    of_answers = hashlib.sha256(answers).hexdigest()
+    answers = batch.answers_to(keys)[rows]
+    of_answers = hashlib.sha256(np.ascontiguousarray(answers).data).hexdigest()
     with_ids = "\n".join([of_answers, *batch.ids[rows]]).encode()
     of_ids = hashlib.sha256(with_ids).hexdigest() if batch.ids else ""
-    return Fingerprint(len(answers) // len(keys), keys, of_answers, of_ids)
+    return Fingerprint(len(answers), keys, of_answers, of_ids)
 
 
 def in_earlier_files(

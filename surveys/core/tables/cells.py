@@ -24,6 +24,8 @@ from surveys.core.tables.spelling import (
 )
 
 Missing = str | Collection[str] | None
+# Up to this many, looking for each value is quicker than counting all of them.
+FEW_VALUES = 16
 # Thousands in groups, by the decimal mark that goes with them.
 GROUPED = {
     ".": re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[, '][0-9]{3})+(?:\.[0-9]*)?"),
@@ -34,10 +36,17 @@ GROUPED = {
 def distinct(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Each row's place among the column's values, and those values, in the file's order."""
     if isinstance(column.dtype, pd.CategoricalDtype):
-        codes = column.array.codes.astype(np.intp)
-        used = np.zeros(len(column.array.categories), dtype=bool)
-        used[codes] = True
-        return (used.cumsum() - 1).take(codes), column.array.categories.to_numpy()[used].tolist()
+        codes, values = column.array.codes, column.array.categories
+        if len(values) > FEW_VALUES:
+            used = np.bincount(codes, minlength=len(values)) > 0
+        else:
+            used = np.array([(codes == code).any() for code in range(len(values))], dtype=bool)
+        # Usually all are used, or all but the empty cell, which comes first.
+        if used[1:].all():
+            places = np.subtract(codes, 1 - used[:1].sum(), dtype=np.intp)
+        else:
+            places = (used.cumsum() - 1).take(codes)
+        return places, values.to_numpy()[used].tolist()
     places, values = pd.factorize(column)
     return places, values.tolist()
 

@@ -21,7 +21,14 @@ from surveys.core.tables.headers import (
 )
 from surveys.core.tables.lookalikes import DECIMAL_COMMA
 from surveys.core.tables.row_kinds import Rows
-from surveys.core.tables.source import CODED_TEXT, Source, build_source, columns_from_rows
+from surveys.core.tables.source import (
+    CODED_TEXT,
+    Chunks,
+    Source,
+    build_source,
+    columns_from_rows,
+    compact,
+)
 
 # Where two fit equally well the earlier wins, because commas also occur in numbers and prose.
 SEPARATORS = "\t;,|"
@@ -39,16 +46,20 @@ def read_delimited(text: bytes, expected: Sequence[str]) -> Source:
     stream = io.BytesIO(text)
     for _ in islice(_rows(stream, separator), header.rows_above_data):
         pass
-    body = _without_empty_end(stream.read(), separator)
-    _check_length(body, width)
-    columns = _regular_columns(body, separator, width)
+    # Bounds, since a copy of the rows would take as much memory again.
+    body = slice(stream.tell(), _end_of_data(text, stream.tell(), separator))
+    _check_length(text, body, width)
+    columns = _regular_columns(text, body, separator, width)
     if columns is None:
         # Some tools leave the same last cells off every row.
         named = max(place for place, name in enumerate(header.names, 1) if name)
         least = min(named, _usual_width(head[header.rows_above_data :]))
-        rows = _rows(io.BytesIO(body), separator, header.rows_above_data + 1, (least, width))
+        rows = _rows(io.BytesIO(text[body]), separator, header.rows_above_data + 1, (least, width))
         columns = columns_from_rows(rows, width)
     source = build_source(header, columns)
+    # Arrow would keep this memory for its own next use, which an import does not make.
+    del columns
+    pa.default_memory_pool().release_unused()
     if separator == ";":
         source.cells.attrs[DECIMAL_COMMA] = True
     return source
@@ -92,43 +103,52 @@ def _usual_width(rows: Rows) -> int:
     return max(widths, key=lambda width: (widths[width], width), default=0)
 
 
-def _without_empty_end(body: bytes, separator: str) -> bytes:
+def _end_of_data(text: bytes, start: int, separator: str) -> int:
     """A spreadsheet may write a million rows of bare separators below the data."""
-    last_cell = len(body.rstrip(f" \n{separator}".encode()))
-    end = body.find(b"\n", last_cell)
-    return body if end < 0 else body[: end + 1]
+    last_cell = start
+    for at in reversed(range(start, len(text), MEGABYTE)):
+        if filled := text[at : at + MEGABYTE].rstrip(f" \n{separator}".encode()):
+            last_cell = at + len(filled)
+            break
+    return text.find(b"\n", last_cell) + 1 or len(text)
 
 
-def _check_length(body: bytes, width: int) -> None:
+def _check_length(text: bytes, body: slice, width: int) -> None:
     """Count rows before parsing them. A line end between quotation marks starts no row."""
     most = min(MAX_ROWS, MAX_CELLS // width)
-    if body.count(b"\n") < most:
+    if text.count(b"\n", body.start, body.stop) < most:
         return
-    quotes = accumulate(line.count(b'"') for line in io.BytesIO(body))
+    quotes = accumulate(line.count(b'"') for line in io.BytesIO(text[body]))
     row_ends = (1 for so_far in quotes if so_far % 2 == 0)
     check_shape(sum(islice(row_ends, most + 1)), width)
 
 
-def _regular_columns(body: bytes, separator: str, width: int) -> list[pa.ChunkedArray] | None:
+def _regular_columns(text: bytes, body: slice, separator: str, width: int) -> list[Chunks] | None:
     """None unless every row has `width` cells, each of them bare or wholly in quotes."""
-    if quoted := b'"' in body:
+    rows = pa.py_buffer(text)[body]
+    if quoted := text.find(b'"', body.start) >= 0:
         cell = f'(?:"(?:[^"]|"")*"|[^"{separator}\n]*)'
         regular = f"^{cell}(?:[{separator}\n]{cell})*$"
-        if not pyarrow.compute.match_substring_regex(pa.array([body]), regular)[0].as_py():
+        ends = pa.array([0, rows.size], pa.int32()).buffers()[1]
+        as_one_cell = pa.Array.from_buffers(pa.binary(), 1, [None, ends, rows])
+        if not pyarrow.compute.match_substring_regex(as_one_cell, regular)[0].as_py():
             return None
     names = [str(place) for place in range(width)]
     # Small blocks stay in the processor's cache, but each one costs an array for every column.
     block = max(MEGABYTE, 4096 * width)
+    columns: list[Chunks] = [[] for _ in names]
     with suppress(pa.ArrowInvalid):
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(body),
+        for batch in pyarrow.csv.open_csv(
+            pa.BufferReader(rows),
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=block),
             pyarrow.csv.ParseOptions(
                 delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, CODED_TEXT)),
-        )
-        return list(table.columns)
+        ):
+            for chunks, chunk in zip(columns, batch.columns, strict=True):
+                chunks.append(compact(chunk))
+        return columns
     return None
 
 

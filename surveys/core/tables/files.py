@@ -1,11 +1,13 @@
 """From a path to bytes, and from bytes to text."""
 
+import io
+from collections.abc import Iterator
 from pathlib import Path
 
 import chardet
 
 from surveys.core.errors import InputError
-from surveys.core.limits import MAX_FILE_BYTES, check_size
+from surveys.core.limits import MAX_FILE_BYTES, MEGABYTE, check_size
 
 # A few accented words cannot tell one legacy code page from the next, so only one is offered.
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp932")
@@ -39,12 +41,18 @@ def decode_text(content: bytes, name: str, encoding: str | None = None) -> str:
     >>> decode_text("Café\r\n".encode("cp1252"), "menu.txt")
     'Café\n'
     """
-    encoding = encoding or guess_encoding(content, name)
+    return "".join(decode_in_pieces(content, name, encoding or guess_encoding(content, name)))
+
+
+def decode_in_pieces(content: bytes, name: str, encoding: str) -> Iterator[str]:
+    """As `decode_text`. One emoji would make a whole text take four bytes for every character."""
     try:
-        text = content.decode(encoding)
+        stream = io.TextIOWrapper(io.BytesIO(content), encoding)
+        piece = stream.read(MEGABYTE).removeprefix("\ufeff")
+        while piece:
+            yield piece.replace("\0", "")
+            piece = stream.read(MEGABYTE)
     except LookupError:
         raise InputError(f"There is no encoding {encoding!r}. Try cp1250 or gb18030.") from None
     except UnicodeError:
         raise InputError(f"{name} is not valid {encoding} text. Save it as UTF-8.") from None
-    text = text.removeprefix("\ufeff").replace("\0", "")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -13,7 +13,7 @@ from surveys.core.errors import InputError
 from surveys.core.limits import MAX_CELLS, MAX_ROWS, check_shape
 from surveys.core.tables.headers import Header
 from surveys.core.tables.lookalikes import options_form
-from surveys.core.tables.source import Source, build_source
+from surveys.core.tables.source import Chunks, Source, build_source, compact
 from surveys.core.tables.spelling import clean
 from surveys.core.tables.workbooks import cell_text
 
@@ -50,11 +50,11 @@ def _labels(labelled: Mapping[Any, str]) -> dict[str, str]:
     return {form(cell): label for cell, label in by_cell.items()}
 
 
-def _as_text(column: pd.Series, single_precision: bool) -> pa.ChunkedArray:
+def _as_text(column: pd.Series, single_precision: bool) -> Chunks:
     codes, values = pd.factorize(column)
     cells = list(values)
     if single_precision and column.dtype.kind == "f":
         # Stata's usual type holds 1.1 as 1.10000002.
         cells = [float(str(value)) for value in values.to_numpy("float32")]
     texts = pa.array(["", *map(cell_text, cells)], pa.string())
-    return pa.chunked_array([pa.DictionaryArray.from_arrays(codes + 1, texts)])
+    return [compact(pa.DictionaryArray.from_arrays(codes + 1, texts))]

@@ -1,5 +1,6 @@
 """Reading a table from text, Excel, SPSS or Stata. The content tells which, not the name."""
 
+import io
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +10,7 @@ import pandas as pd
 from surveys.core.errors import Advice, InputError, Message
 from surveys.core.limits import check_size
 from surveys.core.tables.delimited import read_delimited
-from surveys.core.tables.files import decode_text, guess_encoding
+from surveys.core.tables.files import decode_in_pieces, guess_encoding
 from surveys.core.tables.source import Source
 from surveys.core.tables.workbooks import read_xlsx
 
@@ -57,10 +58,21 @@ def read_source(
         if content.startswith(signature):
             raise InputError(f"{name} is {kind}. Save it as CSV, Excel, SPSS .sav or Stata .dta.")
     read_as = encoding or guess_encoding(content, name)
-    text = decode_text(content, name, read_as)
-    source = read_delimited(text.encode(errors="replace"), expected)
-    guessed = () if encoding else notes_on_guess(text, name, read_as)
+    sample = ""
+    if encoding or not content.isascii() or b"\r" in content or b"\0" in content:
+        content, sample = _as_utf8(content, name, read_as)
+    source = read_delimited(content, expected)
+    guessed = () if encoding else notes_on_guess(sample, name, read_as)
     return replace(source, notes=(*source.notes, *guessed))
+
+
+def _as_utf8(content: bytes, name: str, encoding: str) -> tuple[bytes, str]:
+    """The decoded text as UTF-8, and the first piece of it that is not ASCII."""
+    utf8, sample = io.BytesIO(), ""
+    for piece in decode_in_pieces(content, name, encoding):
+        utf8.write(piece.encode(errors="replace"))
+        sample = piece if sample.isascii() else sample
+    return utf8.getvalue(), sample
 
 
 def notes_on_guess(text: str, name: str, encoding: str) -> tuple[Message, ...]:

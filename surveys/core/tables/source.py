@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, zip_longest
+from itertools import accumulate, islice, zip_longest
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,9 @@ from surveys.core.tables.spelling import clean
 CELLS_PER_BATCH = 2_000_000
 ROWS_PER_BATCH = 50_000
 CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
+BYTE_CODED_TEXT = pa.dictionary(pa.uint8(), pa.string())
+# A column, in batches of rows.
+Chunks = list[pa.DictionaryArray]
 
 
 @dataclass(frozen=True)
@@ -38,9 +41,19 @@ class Source:
     rows_above_data: int = 0
 
 
-def columns_from_rows(rows: Iterable[Sequence[str]], width: int) -> list[pa.ChunkedArray]:
+def compact(chunk: pa.DictionaryArray) -> pa.DictionaryArray:
+    """With one byte for each cell in place of four, if its values are few enough."""
+    if len(chunk.dictionary) > 256:
+        return chunk
+    narrow = pa.py_buffer(chunk.indices.to_numpy().astype(np.uint8))
+    return pa.DictionaryArray.from_buffers(
+        BYTE_CODED_TEXT, len(chunk), [None, narrow], chunk.dictionary
+    )
+
+
+def columns_from_rows(rows: Iterable[Sequence[str]], width: int) -> list[Chunks]:
     """Turn rows into coded columns, a batch at a time. Short rows are filled with ""."""
-    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+    chunks: list[Chunks] = [[] for _ in range(width)]
     remaining, count = iter(rows), 0
     while batch := list(islice(remaining, min(CELLS_PER_BATCH // width, ROWS_PER_BATCH))):
         count += len(batch)
@@ -48,26 +61,20 @@ def columns_from_rows(rows: Iterable[Sequence[str]], width: int) -> list[pa.Chun
         columns = zip_longest(*batch, fillvalue="")
         for column in chunks:
             cells = next(columns, None) or [""] * len(batch)
-            column.append(pa.array(cells, pa.string()).dictionary_encode())
-    return [pa.chunked_array(column, CODED_TEXT) for column in chunks]
+            column.append(compact(pa.array(cells, pa.string()).dictionary_encode()))
+    return chunks
 
 
-def build_source(header: Header, columns: Sequence[pa.ChunkedArray]) -> Source:
+def build_source(header: Header, columns: Sequence[Chunks]) -> Source:
     """Clean the cells, and drop empty rows and the empty columns that have no name."""
-    check_shape(len(columns[0]), len(columns))
-    used = np.zeros(len(columns[0]), dtype=bool)
+    check_shape(rows := sum(map(len, columns[0])), len(columns))
+    used = np.zeros(rows, dtype=bool)
     cells, wording = {}, {}
     for place, (name, column) in enumerate(zip(unique_names(header.names), columns, strict=True)):
-        coded = column.combine_chunks()
-        spellings: dict[str, int] = {"": 0}
-        merged = [
-            spellings.setdefault(clean(cell), len(spellings))
-            for cell in coded.dictionary.to_pylist()
-        ]
-        codes = np.array(merged, dtype=np.int32)[coded.indices.to_numpy()]
+        codes, spellings = _cleaned(column)
         if header.names[place] or codes.any():
             used |= codes != 0
-            categories = pd.Index(list(spellings), dtype=object)
+            categories = pd.Index(spellings, dtype=object)
             cells[name] = pd.Categorical.from_codes(codes, categories, validate=False)
             if place < len(header.wording) and header.wording[place]:
                 wording[name] = header.wording[place]
@@ -84,3 +91,21 @@ def build_source(header: Header, columns: Sequence[pa.ChunkedArray]) -> Source:
         notes=header.notes,
         rows_above_data=header.rows_above_data,
     )
+
+
+def _cleaned(column: Chunks) -> tuple[np.ndarray, list[str]]:
+    """Each row's place among the column's cleaned values, and those values. The first is ""."""
+    if not column:
+        return np.empty(0, np.int8), [""]
+    written = pa.concat_arrays([chunk.dictionary for chunk in column]).dictionary_encode()
+    spellings = {"": 0}
+    merged = [
+        spellings.setdefault(clean(cell), len(spellings)) for cell in written.dictionary.to_pylist()
+    ]
+    # The code of every value of every chunk, one chunk after another.
+    places = np.array(merged, np.min_scalar_type(-len(spellings)))[written.indices.to_numpy()]
+    starts = accumulate((len(chunk.dictionary) for chunk in column), initial=0)
+    codes = [
+        places[at:].take(one.indices.to_numpy()) for one, at in zip(column, starts, strict=False)
+    ]
+    return np.concatenate(codes), list(spellings)
