@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from analysis.core.feedback import Agreement, agreement, norm_of
-from analysis.prediction.data import current_merges
+from analysis.prediction.design import Design
 from analysis.prediction.guesses import held_out_guesses
 from surveys.core.codes import MAX_CODE
 from surveys.core.dataset import read_answers
@@ -124,15 +124,15 @@ def trait_results(
 
 
 def answer_results(
-    response: Response, questionnaire: Questionnaire, sample: dict[str, Any]
+    response: Response, questionnaire: Questionnaire, sample: dict[str, Any], design: Design
 ) -> list[AnswerResult]:
     """Sensitive questions are left out, since people print and share this page."""
     if sample["people"] < SMALLEST_SAMPLE:
         return []
     # A model that learnt from simulated people says nothing about a real one.
     would_mislead = response.study.has_simulated and not sample["simulated"]
-    guesses = {} if would_mislead else held_out_guesses(response)
-    merges = current_merges(response.study) if guesses else {}
+    guesses = {} if would_mislead else held_out_guesses(response, design)
+    merges = design.merges
     counted, results = _is_in(sample, response), []
     asked = plainly(questionnaire).questions
     for question, code in zip(asked, bytes(response.answers), strict=False):

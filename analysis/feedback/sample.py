@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from analysis.feedback.queries import NOBODY, compared_people, summarise_participants
 from analysis.jobs import summaries
+from analysis.jobs.debounce import ChangeLog
 from analysis.models import Summary
 from surveys.core.norms import SMALLEST_SAMPLE
 from surveys.models import Study
@@ -15,9 +16,9 @@ from surveys.models import Study
 MAY_LAG_BY = timedelta(minutes=5)
 
 
-def comparison_sample(*, study: Study) -> dict[str, Any]:
+def comparison_sample(*, study: Study, log: ChangeLog) -> dict[str, Any]:
     """The stored sample, which may lack the newest people. An audited change recomputes it."""
-    stored = summaries.stored(study, summarise_participants, _may_lag)
+    stored = summaries.stored(study, summarise_participants, _may_lag, log)
     if stored and stored.data["people"] > SMALLEST_SAMPLE:
         return stored.data
     if compared_people(study)[:SMALLEST_SAMPLE].count() < SMALLEST_SAMPLE:

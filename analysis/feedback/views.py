@@ -8,6 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from analysis.feedback.queries import AnswerResult, TraitResult, answer_results, trait_results
 from analysis.feedback.sample import comparison_sample
 from analysis.feedback.trait_words import words_for
+from analysis.jobs.debounce import change_log
+from analysis.prediction.design import design_as_of
 from surveys.core.charts import tone_of_trait
 from surveys.core.questionnaire import Questionnaire
 from surveys.taking.closing_views import closing_context, ended_response, results_questionnaire
@@ -23,11 +25,13 @@ EXAMPLES = 3
 @private_view()
 def results(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
     response = ended_response(snapshot)
-    if not (questionnaire := results_questionnaire(snapshot, response)):
+    log = change_log(response.study)
+    design = design_as_of(response.study, log)
+    if not (questionnaire := results_questionnaire(snapshot, response, design.scoring)):
         return redirect_to_page(snapshot, None)
-    sample = comparison_sample(study=response.study)
+    sample = comparison_sample(study=response.study, log=log)
     traits = trait_results(response, questionnaire, sample)
-    answers = answer_results(response, questionnaire, sample)
+    answers = answer_results(response, questionnaire, sample, design)
     cards = [
         _trait_card(questionnaire, one, place, sample["simulated"])
         for place, one in enumerate(traits)

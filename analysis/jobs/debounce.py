@@ -4,8 +4,10 @@ Reading everyone again for each person who finishes would fill every worker. So 
 between runs: 2 s per 1,000 people in a large study. Any other change is acted on at once.
 """
 
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from django.db.models import Count, Max
 from django.utils import timezone
 
 from analysis.jobs.kinds import JobKind
@@ -19,6 +21,17 @@ REST_PER_PERSON = timedelta(milliseconds=2)
 REST_OVER_LEAST_DELAY = 3
 
 
+@dataclass(frozen=True)
+class ChangeLog:
+    """Every change but an arrival, such as an erasure, a review or an import, is logged."""
+
+    count: int
+    latest: datetime | None
+
+    def only_arrivals_since(self, moment: datetime) -> bool:
+        return self.latest is None or self.latest < moment
+
+
 def delay_of(kind: JobKind, study: Study) -> float:
     """Seconds to put off a job that a change calls for."""
     least = kind.after_change or 0
@@ -26,15 +39,19 @@ def delay_of(kind: JobKind, study: Study) -> float:
     if is_large(study):
         rest += REST_PER_PERSON * responses.finished(study).count()
     runs = kind.jobs(study.slug).exclude(state=Job.State.QUEUED)
-    if not rest or not (last := runs.last()) or not only_arrivals_since(study, last.due_at):
+    if (
+        not rest
+        or not (last := runs.last())
+        or not change_log(study).only_arrivals_since(last.due_at)
+    ):
         return least
     now = timezone.now()
     return max(((last.finished_at or now) + rest - now).total_seconds(), least)
 
 
-def only_arrivals_since(study: Study, moment: datetime) -> bool:
-    """Every other change, such as an erasure, a review or an import, is in the study's log."""
-    return not study.events.filter(at__gte=moment).exclude(action="export").exists()
+def change_log(study: Study) -> ChangeLog:
+    changes = study.events.exclude(action="export")
+    return ChangeLog(**changes.aggregate(count=Count("id"), latest=Max("at")))
 
 
 def is_large(study: Study) -> bool:

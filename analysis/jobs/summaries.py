@@ -18,7 +18,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from analysis.jobs import kinds, runner
-from analysis.jobs.debounce import is_large, only_arrivals_since
+from analysis.jobs.debounce import ChangeLog, change_log, is_large
 from analysis.jobs.state import current_job
 from analysis.models import Job, Pulse, Summary
 from surveys.core.questionnaire import Role
@@ -66,7 +66,9 @@ def for_page(request: StudyRequest, summarise: Summarise) -> dict[str, Any]:
     return summary.data
 
 
-def stored(study: Study, summarise: Summarise, may_lag: MayLag | None = None) -> Summary | None:
+def stored(
+    study: Study, summarise: Summarise, may_lag: MayLag | None = None, log: ChangeLog | None = None
+) -> Summary | None:
     """The stored summary, if it is still valid.
 
     Where `may_lag` allows, it may lack people who have finished since, but no other change.
@@ -74,8 +76,9 @@ def stored(study: Study, summarise: Summarise, may_lag: MayLag | None = None) ->
     summary = study.summaries.filter(name=_name_of(summarise)).first()
     if summary is None or summary.revision >= study.revision:
         return summary
-    is_valid = may_lag and may_lag(summary) and only_arrivals_since(study, summary.computed_at)
-    return summary if is_valid else None
+    if not (may_lag and may_lag(summary)):
+        return None
+    return summary if (log or change_log(study)).only_arrivals_since(summary.computed_at) else None
 
 
 def awaits_a_worker(summary: Summary) -> bool:

@@ -3,19 +3,21 @@
 import numpy as np
 
 from analysis.core.prediction.live import LiveModel
-from analysis.prediction.data import current_merges
+from analysis.models.served import ServedModel
+from analysis.prediction.design import Design, read_design
 from analysis.prediction.outcomes import numeric_outcomes
 from analysis.prediction.served import Estimate, Prediction, Predictor
 from surveys.core.dataset import Dataset
 from surveys.models import Response
-from surveys.studies.datasets import load_dataset
 
 ATTEMPTS = 3
 
 
-def held_out_predictions(response: Response) -> list[tuple[Prediction, int]]:
+def held_out_predictions(
+    response: Response, design: Design | None = None
+) -> list[tuple[Prediction, int]]:
     """Each question's prediction, with the code that the person gave (0 if none)."""
-    if not (found := _unseen(response)):
+    if not (found := _unseen(response, design)):
         return []
     person, predictor, model = found
     predictions = predictor.from_items(person.item_points(), model)
@@ -34,24 +36,29 @@ def held_out_estimates(response: Response) -> list[tuple[Estimate, float]]:
     ]
 
 
-def _unseen(response: Response) -> tuple[Dataset, Predictor, LiveModel] | None:
-    person = load_dataset(response.study, Response.objects.filter(pk=response.pk))
+def _unseen(
+    response: Response, design: Design | None = None
+) -> tuple[Dataset, Predictor, LiveModel] | None:
+    person = (design or read_design(response.study)).answers_of(response)
     # A retrain may replace the model between two queries.
     for _ in range(ATTEMPTS):
-        if not len(person) or not (predictor := Predictor.of(response.study)):
+        if not (served := ServedModel.objects.filter(study=response.study).first()):
             break
+        predictor = Predictor(served, person.questionnaire)
         if model := predictor.model_without(response.pk):
             return person, predictor, model
     return None
 
 
-def held_out_guesses(response: Response) -> dict[str, tuple[int, ...]]:
+def held_out_guesses(
+    response: Response, design: Design | None = None
+) -> dict[str, tuple[int, ...]]:
     """The likeliest answer to each question that has a model: one code, or a fused group's."""
-    merges = current_merges(response.study)
+    design = design or read_design(response.study)
     guesses = {}
-    for prediction, _ in held_out_predictions(response):
+    for prediction, _ in held_out_predictions(response, design):
         if prediction.modelled:
-            groups, into_groups = prediction.grouped(merges.get(prediction.question.key, ()))
+            groups, into_groups = prediction.grouped(design.merges.get(prediction.question.key, ()))
             is_an_answer = [not option.declines for option in prediction.options]
             likeliest = np.argmax((prediction.probabilities[0] * is_an_answer) @ into_groups)
             guesses[prediction.question.key] = groups[likeliest].codes

@@ -152,17 +152,16 @@ class Predictor:
         return as_trained
 
     def model_without(self, response_id: int) -> LiveModel | None:
-        """A model that never saw this response. None if a retrain has just replaced this one."""
-        unchanged = ServedModel.objects.filter(
-            pk=self.served.pk, fingerprint=self.served.fingerprint
-        )
-        if (packed := unchanged.values_list("membership", flat=True).first()) is None:
-            return None
-        membership = unpack(packed)
+        """A model that never saw this response. None if a retrain has just replaced this one.
+
+        Read `served` with its `membership`, so that the two are of the same retrain.
+        """
+        membership = unpack(self.served.membership)
         folds = membership["folds"][membership["response_ids"] == response_id]
         if not folds.size:
             return self._from_items
-        without = self.served.folds.filter(served__in=unchanged, fold=int(folds[0])).first()
+        unchanged = self.served.folds.filter(served__fingerprint=self.served.fingerprint)
+        without = unchanged.filter(fold=int(folds[0])).first()
         return unpack_model(without.from_items) if without else None
 
     def _predict(self, model: LiveModel, inputs: np.ndarray) -> list[Prediction]:

@@ -7,10 +7,11 @@ from django.urls import reverse
 
 from surveys.core.errors import InputError
 from surveys.core.panels import Panel
-from surveys.core.questionnaire import Questionnaire
+from surveys.core.questionnaire import Questionnaire, scored
+from surveys.core.scoring import Scoring
 from surveys.core.spreadsheet import write_csv
 from surveys.models import Response, Study, TextSample
-from surveys.studies.queries import as_scored
+from surveys.studies.queries import current_scoring
 from surveys.taking import closing, cookies, withdrawal
 from surveys.taking.admission import answer_refusal
 from surveys.taking.answering import WriteConflict
@@ -34,11 +35,15 @@ def resume(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
     return show("taking/closing.html", snapshot, **context)
 
 
-def results_questionnaire(snapshot: ResponseSnapshot, response: Response) -> Questionnaire | None:
+def results_questionnaire(
+    snapshot: ResponseSnapshot, response: Response, scoring: Scoring | None = None
+) -> Questionnaire | None:
     """The person's own version as it is scored now, if they have a page of results."""
     if response.status != Response.Status.COMPLETE or not response.study.shows_results:
         return None
-    own = as_scored(response.study, snapshot.layout.questionnaire)
+    own = scored(
+        snapshot.layout.questionnaire.with_scoring(scoring or current_scoring(response.study))
+    )
     return own if own.feedback_scales or own.compared_questions else None
 
 

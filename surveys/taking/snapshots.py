@@ -7,12 +7,15 @@ from functools import cached_property, lru_cache
 from uuid import UUID
 
 from django.db import connection
+from django.db.models import TextField
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from surveys.core.codes import unpack_seconds
 from surveys.core.panels import PANEL_PARAMETERS, PLATFORMS
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.route import Route, VersionLayout, route_for
-from surveys.models import Identity, Response, TextSample, Version
+from surveys.models import Identity, Picture, Response, TextSample, Version
 from surveys.studies.pictures import with_pictures
 
 # Raw SQL, because building this query through the ORM costs more than the rest of a page.
@@ -122,16 +125,26 @@ def _aware(moment: datetime | None) -> datetime | None:
 
 
 def layout_of(version_id: int, published_at: datetime | None) -> VersionLayout:
-    """A published version never changes, so it is read once; a draft is read afresh."""
-    load = _published_layout if published_at else _published_layout.__wrapped__
-    return load(version_id, published_at)
+    """A published version never changes, so it is read once. A draft is, after each edit."""
+    if published_at:
+        return _published_layout(version_id, published_at)
+    as_text = Version.objects.values_list("study_id", Cast("definition", TextField()))
+    study_id, definition = as_text.get(pk=version_id)
+    pictures = Picture.objects.filter(study=study_id).order_by("id").values_list("key", "alt")
+    return _draft_layout(study_id, definition, tuple(pictures))
 
 
 @lru_cache(maxsize=64)
-def _published_layout(version_id: int, published_at: datetime | None) -> VersionLayout:
+def _published_layout(version_id: int, published_at: datetime) -> VersionLayout:
     # The time is part of the key because a restored or emptied database uses its ids again.
     version = Version.objects.get(pk=version_id)
     return VersionLayout(with_pictures(version.questionnaire, version.study_id))
+
+
+@lru_cache(maxsize=8)
+def _draft_layout(study_id: int, definition: str, pictures: tuple[object, ...]) -> VersionLayout:
+    """`pictures` only tells the cache when one has been added, replaced or deleted."""
+    return VersionLayout(with_pictures(Questionnaire.model_validate_json(definition), study_id))
 
 
 def _survey_texts(snapshot: ResponseSnapshot) -> dict[int, str]:

@@ -16,7 +16,9 @@ from surveys.core.instruments import load_template, read_instrument
 from surveys.core.norms import Norm, Rank
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import Response, Study
+from surveys.studies.queries import current_scoring
 from surveys.studies.revisions import mark_changed
+from surveys.studies.scoring import store_scoring
 from surveys.studies.services import create_study
 from tests.keying import keys_of
 from tests.support import shared
@@ -224,3 +226,22 @@ def test_the_next_retrain_drops_someone_who_withdrew(client, study, run_jobs):
     before = trained_on()
     person.open(person.link + "withdraw/", {})
     assert before - trained_on() == {their_id}
+
+
+def test_a_finishers_results_take_five_queries_and_follow_a_rescoring(
+    client, study, run_jobs, django_assert_num_queries
+):
+    add_simulated(study=study, people=60, careless=0)
+    Response.objects.update(source="imported")
+    Study.objects.update(has_simulated=False)
+    run_jobs("live")
+    results = take_survey("/s/s/", client).link + "results/"
+    with django_assert_num_queries(5):
+        before = client.get(results).text
+    assert "A model that never saw your answers" in before
+
+    scoring = current_scoring(study)
+    renamed = (scoring.scales[0].replace(name="Zest"), *scoring.scales[1:])
+    store_scoring(study=study, scoring=scoring.replace(scales=renamed), user=None)
+    assert "Zest" not in before
+    assert "Zest" in client.get(results).text
