@@ -50,6 +50,7 @@ def import_destination(study: Study | None, title: str = "") -> Destination:
         fielded,
         {question.key: question for question in published.questions},
         remembered_missing(study),
+        is_draft=version.published_at is None,
     )
 
 

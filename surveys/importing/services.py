@@ -88,6 +88,8 @@ def prepare_import(
     """Read and check everything, and change nothing. Without `study`, `slug` is a new one."""
     seen = _state(slug)
     target = import_destination(study, (name.strip() or slug or "?")[:200])
+    if study and target.is_draft:
+        _check_draft_is_ready(study)
     batch = convert(source, plan, target, time_zone=settings.TIME_ZONE)
     if batch.simulated.any() and not batch.simulated.all():
         raise InputError(
@@ -166,6 +168,11 @@ def check_may_publish(*, study: Study, user: User | None) -> None:
         )
 
 
+def _check_draft_is_ready(study: Study) -> None:
+    require_settled(study)
+    require_pictures(study, study.versions.get().questionnaire)
+
+
 def _lock_unchanged(prepared: PreparedImport) -> None:
     # The lock makes imports into one study run one at a time.
     if prepared.study:
@@ -220,9 +227,8 @@ def _version_for(
     current = current_version(study)
     if current is None:
         # A version with answers must not change, so it is published.
-        require_settled(study)
+        _check_draft_is_ready(study)
         check_may_publish(study=study, user=user)
-        require_pictures(study, study.versions.get().questionnaire)
         study.versions.update(published_at=now)
         audit.record(study=study, user=user, action="publish", detail="version 1, by an import")
         return study.versions.get()

@@ -80,6 +80,12 @@ def its(questionnaire: Questionnaire, name: str) -> object:
 
 
 @register.filter
+def in_order(questionnaire: Questionnaire, keys: tuple[str, ...]) -> list[str]:
+    """These keys, in the order of their questions."""
+    return sorted(keys, key=questionnaire.positions.__getitem__)
+
+
+@register.filter
 def prose(text: str, questionnaire: Questionnaire) -> str:
     """A researcher's wording, in paragraphs."""
     return mark_safe(show_pictures(as_html(text, questionnaire.markdown), questionnaire.pictures))

@@ -54,7 +54,8 @@ def describe_sample(asked: Sample, variables: Variables, people: int, floor: int
             figures.append(_bars(one, counts, people))
             commonest = sorted(counts, key=lambda pair: -pair[1])[:MOST_IN_THE_SENTENCE]
             shares = (f"{n / people:.1%} “{label}”" for label, n in commonest if n)
-            clauses.append(f"{title}: {', '.join(shares)}")
+            if len(values):
+                clauses.append(f"{title}: {', '.join(shares)}")
     tables = [
         Table("Numeric variables", ["Variable", "n", "M", "SD", "Mdn", "Min", "Max"], numbers),
         Table("Categorical variables", ["Variable", "n", "%"], choices, f"N = {people:,}."),

@@ -1,7 +1,7 @@
 """The questionnaire and scoring that a table implies, alone or together with a study's own."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from surveys.core.errors import InputError, Note
 from surveys.core.frozen import first_repeated
@@ -34,6 +34,7 @@ from surveys.core.importing.scales import (
     check_known_columns,
     read_scored_columns,
     with_imported_scales,
+    with_scales_of_known,
 )
 from surveys.core.instruments import load_inventory
 from surveys.core.kinds import Kind
@@ -56,6 +57,8 @@ class Destination:
     # Both by key: every question and option ever published, and earlier files' missing codes.
     published: Mapping[str, Question] = field(default_factory=dict)
     missing: Mapping[str, Collection[str]] = field(default_factory=dict)
+    # Nobody has answered it, so a new scale changes nobody's scores.
+    is_draft: bool = False
 
     @property
     def scoring(self) -> Scoring:
@@ -102,8 +105,14 @@ def design_questionnaire(
         known = {column: plain[question.key] for column, question in known.items()}
     _check_new_columns([column for column in fresh if column not in known], target)
     check_known_columns(keying, known, target.scoring)
+    notes: list[str] = []
+    if target.questionnaire and target.is_draft and plan.keys and not target.scoring.scales:
+        scoring, notes = with_scales_of_known(target.scoring, find_keying(source, plan), known)
+        target = replace(target, questionnaire=target.questionnaire.with_scoring(scoring))
+        plan = plan.replace(keys=(), inventory=None)
     designer = _Designer(source, with_typed_steps(plan, keying), target, missing, keying, known)
-    return designer.design(columns)
+    design = designer.design(columns)
+    return replace(design, notes=[*notes, *design.notes])
 
 
 @dataclass

@@ -15,8 +15,9 @@ from surveys.core.importing.plan import Plan
 from surveys.core.importing.scale_steps import StepReader, UnclearSteps
 from surveys.core.importing.word_steps import runs_downhill
 from surveys.core.question import PURPOSES, Question
-from surveys.core.rescoring import changed
+from surveys.core.rescoring import changed, with_scales
 from surveys.core.scoring import OptionPoints, Scale, Scoring, Step
+from surveys.core.steps import declared_points, steps_of
 from surveys.core.tables import Source
 from surveys.core.tables.columns import list_names
 from surveys.core.tables.spelling import as_number, canonical
@@ -77,6 +78,43 @@ def with_imported_scales(
         grown = [by_key[item] for item in scale.items if item in points]
         scales[key] = scale.replace(steps=_steps(key, scale.steps, grown, points))
     return changed(before, scales=tuple(scales.values()), variables=variables)
+
+
+def with_scales_of_known(
+    before: Scoring, keying: Keying, known: Mapping[str, Question]
+) -> tuple[Scoring, list[str]]:
+    """Score questions that the study has, on the steps that their own options declare."""
+    scales, notes = [], list(keying.notes)
+    points: dict[str, OptionPoints] = {}
+    for keyed in keying.scales:
+        items = [known[column] for column in keyed.columns]
+        first = items[0]
+        for item in items:
+            if not item.ordered or item.role not in PURPOSES:
+                raise InputError(
+                    f"{item.key} is not a rating with ordered options, so it cannot be an item of "
+                    f"{keyed.key}. Leave it out of the keys, or change it {ON_SCORING_PAGE}."
+                )
+            if item.role is not first.role or steps_of(item) != steps_of(first):
+                raise InputError(
+                    f"{first.key} and {item.key} differ in their options or their purpose. "
+                    f"Leave {keyed.key} out of the keys, and make that scale {ON_SCORING_PAGE}."
+                )
+            points[item.key] = declared_points(item)
+        steps = steps_of(first)
+        scales.append(
+            Scale(
+                key=keyed.key,
+                name=keyed.name,
+                steps=steps,
+                items=tuple(item.key for item in items),
+                reversed=tuple(known[c].key for c, reverse in keyed.columns.items() if reverse),
+                purpose=PURPOSES[first.role],
+            )
+        )
+        low, high = (f"{step.points:g} ({step.label})" for step in (steps[0], steps[-1]))
+        notes.append(f"The items of {keyed.key} run from {low} to {high}, as in the questionnaire.")
+    return with_scales(before, scales, points), notes
 
 
 def check_known_columns(keying: Keying, known: Mapping[str, Question], before: Scoring) -> None:

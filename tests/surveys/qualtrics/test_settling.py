@@ -10,7 +10,7 @@ from surveys.editor.services import publish
 from surveys.fieldwork.lifecycle import open_study
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import Study
-from tests.surveys.qualtrics.files import block, choice, question, survey
+from tests.surveys.qualtrics.files import block, choice, matrix, question, survey
 
 FILE = survey(
     block(
@@ -84,3 +84,22 @@ def test_questions_may_be_named_like_the_questionnaires_own_settings(client, tmp
     (file := tmp_path / "named.qsf").write_bytes(survey(block(choice("consent"), choice("title"))))
     run("create_study", "named", "--file", file)
     assert "<h1>Trust</h1>" in client.get(f"/s/named/test/{Study.objects.get().test_key}/").text
+
+
+def test_the_first_import_scores_a_converted_survey_by_its_keys(tmp_path, db):
+    mood = matrix("mood", ["Glad", "Sad", "Calm", "Tense"])
+    (tmp_path / "mood.qsf").write_bytes(survey(block(mood, choice("pet", "Cat", "Dog"))))
+    run("create_study", "mood", "--file", tmp_path / "mood.qsf")
+    people, keys = tmp_path / "people.csv", tmp_path / "keys.csv"
+    people.write_text("mood_1,mood_2,mood_3,mood_4,pet\n4,1,3,2,1\n2,2,2,3,2\n")
+    importing = ("import_responses", people, "--study", "mood", "--keys", keys)
+    keys.write_text("id,trait,key\nmood_1,calm,+\npet,calm,-\n")
+    with pytest.raises(CommandError, match="not settled"):
+        run(*importing, "--dry-run")
+    run("settle_study", "mood", "--all")
+    with pytest.raises(CommandError, match="pet is not a rating"):
+        run(*importing)
+    keys.write_text("id,trait,key\nmood_1,calm,+\nmood_2,calm,-\nmood_3,calm,+\nmood_4,calm,-\n")
+    assert "calm run from 1 (Never) to 4 (Always)" in run(*importing)[1]
+    scores = csv.DictReader(io.StringIO(run("export", "mood", "--table", "scores")[0]))
+    assert [float(row["calm"]) for row in scores] == [3.5, 2.25]
