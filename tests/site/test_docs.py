@@ -20,11 +20,20 @@ def test_help_and_the_manual_name_every_command():
     assert set(re.findall(r"^\| `(\w+)", (ROOT / "docs/commands.md").read_text(), re.M)) >= ours
 
 
-def test_links_between_pages_lead_somewhere_and_the_readme_reaches_each():
-    for page in PAGES:
-        for target in re.findall(r"\]\((?!https?:|picture:)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
-    assert not [page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text()]
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links_lead_somewhere_and_the_front_page_reaches_each_page():
+    for page in [*PAGES, ROOT / "CHANGELOG.md"]:
+        for link in re.findall(r"\]\((?!https?:|picture:)([^)]+)", page.read_text()):
+            path, _, anchor = link.partition("#")
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page.name} links to {link}"
+            assert not anchor or anchor in anchors(target), f"{page.name} links to {link}"
+    front = (ROOT / "docs/README.md").read_text()
+    assert {page.name for page in PAGES if f"({page.name})" not in front} == {"README.md"}
 
 
 def test_the_api_and_notebook_examples_run(install, tmp_path):

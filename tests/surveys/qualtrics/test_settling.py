@@ -101,5 +101,6 @@ def test_the_first_import_scores_a_converted_survey_by_its_keys(tmp_path, db):
         run(*importing)
     keys.write_text("id,trait,key\nmood_1,calm,+\nmood_2,calm,-\nmood_3,calm,+\nmood_4,calm,-\n")
     assert "calm run from 1 (Never) to 4 (Always)" in run(*importing)[1]
-    scores = csv.DictReader(io.StringIO(run("export", "mood", "--table", "scores")[0]))
+    run("export", "mood", "--table", "scores", "--output", tmp_path / "scores.csv")
+    scores = csv.DictReader((tmp_path / "scores.csv").read_text().splitlines())
     assert [float(row["calm"]) for row in scores] == [3.5, 2.25]
