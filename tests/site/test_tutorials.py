@@ -13,11 +13,13 @@ from tests.support import ROOT
 # These keep running or download models, and have tests of their own.
 NOT_RUN = {"serve", "fetch_models"}
 
+
 def commands_of(page):
     for block in re.findall(r"```sh\n(.*?)```", page, re.S):
         for line in block.replace("\\\n", " ").splitlines():
             if line.startswith("persense "):
                 yield shlex.split(line.partition(" > ")[0], comments=True)[1:]
+
 
 @pytest.fixture
 def follow(db, tmp_path, monkeypatch):
@@ -36,6 +38,7 @@ def follow(db, tmp_path, monkeypatch):
 
     return run
 
+
 def test_the_first_study_gives_the_verdicts_that_it_describes(follow):
     page, _ = follow("docs/first-study.md")
     results = pd.read_csv("results.csv").set_index("question")
@@ -43,6 +46,7 @@ def test_the_first_study_gives_the_verdicts_that_it_describes(follow):
         assert results.verdict[key] == verdict
         assert f"{results.accuracy[key]:.0%}" in page
         assert f"{results.baseline_accuracy[key]:.0%}" in page
+
 
 @pytest.mark.parametrize("name", ["README.md", "docs/from-qualtrics.md"])
 def test_the_example_data_end_in_a_report(follow, name):

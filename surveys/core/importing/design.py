@@ -107,9 +107,10 @@ def design_questionnaire(
     check_known_columns(keying, known, target.scoring)
     notes: list[str] = []
     if target.questionnaire and target.is_draft and plan.keys and not target.scoring.scales:
-        scoring, notes = with_scales_of_known(target.scoring, find_keying(source, plan), known)
+        keyed = find_keying(source, plan)
+        scoring, notes = with_scales_of_known(target.scoring, keyed, known)
         target = replace(target, questionnaire=target.questionnaire.with_scoring(scoring))
-        plan = plan.replace(keys=(), inventory=None)
+        plan = with_typed_steps(plan, keyed).replace(keys=(), inventory=None)
     designer = _Designer(source, with_typed_steps(plan, keying), target, missing, keying, known)
     design = designer.design(columns)
     return replace(design, notes=[*notes, *design.notes])
