@@ -7,6 +7,7 @@ from threadpoolctl import threadpool_limits
 from analysis import sweep
 from analysis.jobs import runner
 from analysis.models import Job
+from persense_site.processes import collect_garbage_rarely
 from surveys.accounts.services import ensure_user
 from surveys.core.instruments import load_template
 from surveys.models import MemberRole, Study
@@ -16,6 +17,7 @@ from tests.support import Install
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
+collect_garbage_rarely()
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -30,7 +30,7 @@ GROUP_NAMES = {
 
 
 def field_name(phrase: str) -> str:
-    return sha256(phrase.encode()).hexdigest()[:12]
+    return f"phrase-{sha256(phrase.encode()).hexdigest()[:12]}"
 
 
 class PhraseField(forms.CharField):

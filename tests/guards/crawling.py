@@ -82,7 +82,7 @@ def aspects(url):
 
 
 def field_kind(name):
-    return re.sub(r"\d+|(?<=^q-).*|(?<=^trait-).*", "", name, flags=re.DOTALL)
+    return re.sub(r"\d+|(?<=^q-).*|(?<=^trait-).*|(?<=^phrase-).*", "", name, flags=re.DOTALL)
 
 
 def crawl(world):
