@@ -136,6 +136,8 @@ class Question(Frozen):
     unit: str = ""
     # Spread evenly along a slider.
     marks: tuple[str, ...] = ()
+    # Where a slider's handle rests, which is no answer. Without it, none shows until touched.
+    start: Number | None = None
 
     # Of a text.
     min_length: Annotated[int, Field(ge=0, le=MAX_TEXT_CHARACTERS)] = 0

@@ -38,7 +38,16 @@ EVERY_KIND = Questionnaire(
         asked("cat", "A cat", "tick", group="pets"),
         asked("none", "No pet", "tick", group="pets", exclusive=True),
         asked("height", "Height?", "number", unit="m", options=DECLINE),
-        asked("joy", "Joy?", "slider", minimum=0, maximum=10, decimals=0, marks=["Low", "High"]),
+        asked(
+            "joy",
+            "Joy?",
+            "slider",
+            minimum=0,
+            maximum=10,
+            decimals=0,
+            start=2,
+            marks=["Low", "High"],
+        ),
         *(asked(f"r{n}", f"Thing {n}", "number", group="rank") for n in (1, 2)),
         *(asked(f"s{n}", f"Pot {n}", "number", group="split") for n in (1, 2)),
         asked("why", "Why?", "long_text"),
@@ -94,6 +103,7 @@ def test_every_kind_helps_its_answer_along_survives_a_lost_connection_and_is_acc
     page.get_by_label("Height?").press_sequentially("1,75")
     slider = page.get_by_role("slider", name="Joy?")
     expect(slider).to_have_attribute("aria-valuetext", "No answer yet")
+    expect(slider).to_have_value("2")
     slider.click()
     for row in ("Thing 1", "Thing 2"):
         page.get_by_text(row).click()

@@ -5,7 +5,8 @@ function addHandle(handle, box) {
   function follow() {
     const number = box.value.trim() ? Number(box.value.replace(",", ".")) : NaN;
     const unset = Number.isNaN(number);
-    handle.value = unset ? (Number(handle.min) + Number(handle.max)) / 2 : number;
+    const middle = (Number(handle.min) + Number(handle.max)) / 2;
+    handle.value = unset ? (handle.dataset.start ?? middle) : number;
     handle.parentNode.classList.toggle("unset", unset);
     handle.ariaValueText = unset ? handle.dataset.unset : null;
   }

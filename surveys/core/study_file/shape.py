@@ -75,6 +75,7 @@ class QuestionEntry(Entry):
     decimals: int | None = None
     unit: str = ""
     marks: list[str] = []
+    start: float | None = None
     min_length: int = 0
     max_length: int = MAX_TEXT_CHARACTERS
 
