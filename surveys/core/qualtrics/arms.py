@@ -11,7 +11,7 @@ def shuffle_arms(state: State, arms: Sequence[Callable[[], None]], subset: int |
     for convert in arms:
         start = len(draft.parts)
         draft.open_values()
-        with state.only_if(True), state.fields.within_arm():
+        with state.only_if(True), state.in_random_order(), state.fields.within_arm():
             convert()
         runs.append(draft.parts[start:])
     draft.open_values()

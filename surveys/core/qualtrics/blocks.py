@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from surveys.core.conditions import Condition
 from surveys.core.qualtrics.asking import Asking
 from surveys.core.qualtrics.draft import Part
 from surveys.core.qualtrics.endings import add_ending
@@ -14,7 +15,7 @@ from surveys.core.qualtrics.state import State
 from surveys.core.qualtrics.timers import apply_timer
 from surveys.core.qualtrics.truth import Truth, all_of, any_of, negate
 
-END_OF_SURVEY = "ENDOFSURVEY"
+END_OF_SURVEY, END_OF_BLOCK = "ENDOFSURVEY", "ENDOFBLOCK"
 MAX_PAGE_SIZE = 100
 
 
@@ -25,12 +26,16 @@ def convert_block(state: State, entry: Entry, block: Table) -> None:
     order = _order(list(asked), options)
     pages = _Pages(state, entry, text(block.get("Description")) or "block", order, options)
     # Qualtrics ignores the page breaks of a block that it shuffles.
-    for element in elements if order is None else [asked[name] for name in order.ids]:
-        if element.get("QuestionID"):
-            pages.add(text(element["QuestionID"]), tables(element.get("SkipLogic")))
-        else:
-            pages.turn()
+    with state.in_random_order(order is not None):
+        for element in elements if order is None else [asked[name] for name in order.ids]:
+            if element.get("QuestionID"):
+                pages.add(text(element["QuestionID"]), tables(element.get("SkipLogic")))
+            else:
+                pages.turn()
     pages.turn()
+    for target in sorted(pages.skipping.keys() - {END_OF_BLOCK}):
+        detail = f"A skip leads to “{target[:50]}”, which does not follow it. It ends the block."
+        entry.change(Topic.LOGIC, detail)
 
 
 def _order(names: list[str], options: Table) -> Order | None:
@@ -117,6 +122,9 @@ class _Pages:
         units = {one.group or one.key for one in asking.questions if not one.box_for}
         if len(units) > 1 or (is_fixed and asking.groups):
             asking.entry.change(Topic.ORDER, "Its rows move when its block is shuffled.")
+        earlier = {key for one in self.part.questions[:start] for key in (one.key, one.group)}
+        if isinstance(asking.show_if, Condition) and earlier & asking.show_if.question_keys():
+            asking.entry.change(Topic.ORDER, "It and what it depends on are no longer shuffled.")
         first = self.part.questions[start]
         if is_fixed and not first.group:
             self.part.questions[start] = first.replace(pinned=True)

@@ -7,6 +7,7 @@ from typing import Any
 
 from surveys.core.conditions import Condition
 from surveys.core.kinds import Kind
+from surveys.core.qualtrics.escaping import unpiped
 from surveys.core.qualtrics.names import Names
 from surveys.core.qualtrics.report import Unsupported
 from surveys.core.qualtrics.truth import Truth
@@ -68,7 +69,7 @@ class Draft:
 
     def add_value(self, key: str, text: str, kind: Kind, **fields: Any) -> str:
         part = self.start if kind is Kind.PARAMETER else self.values
-        self.add(part, Question(key=key, text=text, kind=kind, required=False, **fields))
+        self.add(part, Question(key=key, text=unpiped(text), kind=kind, required=False, **fields))
         return key
 
     def shuffle(self, arms: Sequence[list[Part]], subset: int | None) -> None:

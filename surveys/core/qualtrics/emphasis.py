@@ -6,6 +6,8 @@ So each run of text is marked by itself, and neighbours are joined before the st
 import re
 from typing import Any
 
+from surveys.core.qualtrics.escaping import PIPE_MARK, WORD_JOINER
+
 ITALIC_TAGS = ("i", "em", "u")
 TAGS = ("b", "strong", *ITALIC_TAGS)
 BOLD_TAGS = ("b", "strong", "h1", "h2", "h3", "h4", "h5", "h6")
@@ -20,7 +22,7 @@ END = OPENINGS[0]
 RUN = re.compile(f"([{OPENINGS[1:]}])([^{OPENINGS}]*){END}")
 NEIGHBOURS = re.compile(f"{RUN.pattern}(?:([{OPENINGS[1:]}])|( +)\\1)")
 # From the first letter, digit or pipe to the last.
-WORDS = re.compile(r"(?:[^\W_]|\ue010)(?:.*(?:[^\W_]|\ue010))?")
+WORDS = re.compile(f"(?:[^\\W_]|{PIPE_MARK})(?:.*(?:[^\\W_]|{PIPE_MARK}))?")
 
 
 def marked(text: str, node: Any) -> str:
@@ -55,4 +57,6 @@ def _starred(run: re.Match[str]) -> str:
         return text
     start = words.start() if before.isalnum() else 0
     stop = words.end() if after.isalnum() else len(text)
-    return f"{text[:start]}{stars}{text[start:stop]}{stars}{text[stop:]}"
+    # A pipe's braces are punctuation too.
+    inner = re.sub(f"^(?={PIPE_MARK})|(?<={PIPE_MARK})$", WORD_JOINER, text[start:stop])
+    return f"{text[:start]}{stars}{inner}{stars}{text[stop:]}"

@@ -2,7 +2,7 @@
 
 from surveys.core.kinds import Kind
 from surveys.core.labels import shorten
-from surveys.core.qualtrics.loose import Table, text
+from surveys.core.qualtrics.loose import Table, flag, text
 from surveys.core.qualtrics.report import Entry, Topic
 from surveys.core.qualtrics.state import State
 from surveys.core.qualtrics.truth import Truth, all_of
@@ -17,7 +17,11 @@ def add_ending(state: State, entry: Entry, when: Truth, options: Table) -> None:
     if truth is False:
         return
     state.fields.record(unfinished_too=True)
-    is_screened = options.get("ResponseFlag") in ("Screened", "QuotaMet")
+    is_ignored = flag(options.get("IgnoreResponse"))
+    if is_ignored:
+        detail = "Qualtrics kept no record of those who end here. Now they count as screened out."
+        entry.change(Topic.ENDING, detail)
+    is_screened = is_ignored or options.get("ResponseFlag") in ("Screened", "QuotaMet")
     ends = Ending.SCREENED_OUT if is_screened else Ending.COMPLETE
     part = state.draft.open("ending", ends=ends, show_if=state.draft.condition(truth))
     state.draft.keep(part)

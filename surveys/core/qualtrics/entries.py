@@ -7,7 +7,7 @@ from surveys.core.kinds import Kind
 from surveys.core.qualtrics.asking import Asking
 from surveys.core.qualtrics.choices import listed, read_rows
 from surveys.core.qualtrics.lists import ask_row_boxes
-from surveys.core.qualtrics.loose import count, flag, number, text
+from surveys.core.qualtrics.loose import count, flag, number, text, within
 from surveys.core.qualtrics.placed import Choice
 from surveys.core.qualtrics.report import Topic
 from surveys.core.qualtrics.validation import MAX_DECIMALS, entry_fields
@@ -28,9 +28,10 @@ def text_entry(asking: Asking) -> None:
 def slider(asking: Asking) -> None:
     fields = _slider_fields(asking)
     if not (asking.given.get("Choices") or asking.given.get("DynamicChoices")):
+        fields |= _start(asking, "1", fields)
         asking.placed.entered[()] = asking.ask(asking.key(), asking.stem, **fields)
         return
-    ask_row_boxes(asking, _ask_rows(asking, lambda row: fields))
+    ask_row_boxes(asking, _ask_rows(asking, lambda row: fields | _start(asking, row.id, fields)))
 
 
 def constant_sum(asking: Asking) -> None:
@@ -72,6 +73,16 @@ def _ask_rows(
     return rows
 
 
+def _start(asking: Asking, row_id: str, fields: dict[str, Any]) -> dict[str, float]:
+    """Qualtrics gives the handle's place as a share of the line."""
+    share = number(within(asking.settings, "SliderStartPositions").get(row_id))
+    if share is None or not flag(asking.settings.get("CustomStart")):
+        return {}
+    asking.entry.mention(Topic.LAYOUT, "Where the handle starts is no answer until it is touched.")
+    low, high = fields["minimum"], fields["maximum"]
+    return {"start": round(low + min(max(share, 0), 1) * (high - low), fields["decimals"]) + 0.0}
+
+
 def _slider_fields(asking: Asking) -> dict[str, Any]:
     settings, entry = asking.settings, asking.entry
     low, high = number(settings.get("CSSliderMin")) or 0, number(settings.get("CSSliderMax"))
@@ -86,7 +97,7 @@ def _slider_fields(asking: Asking) -> dict[str, Any]:
     step = abs(high - low) / (count(settings.get("GridLines")) or 1)
     if flag(settings.get("SnapToGrid")) and step > 10**-decimals * (1 + 1e-9):
         entry.change(Topic.LAYOUT, f"The slider no longer snaps to steps of {step:g}.")
-    if flag(settings.get("CustomStart")):
+    if flag(settings.get("CustomStart")) and asking.given.get("QuestionType") == "CS":
         entry.change(Topic.LAYOUT, "The slider has no starting value: it is empty until touched.")
     if "ShowValue" in settings and not flag(settings["ShowValue"]):
         entry.change(Topic.LAYOUT, "The slider now shows its value.")

@@ -13,7 +13,7 @@ from surveys.core.codes import MAX_CODE
 from surveys.core.kinds import Kind
 from surveys.core.panels import PLATFORMS
 from surveys.core.qualtrics.draft import Draft
-from surveys.core.qualtrics.markup import escaped
+from surveys.core.qualtrics.escaping import escaped
 from surveys.core.qualtrics.report import Entry, Topic, Unsupported
 from surveys.core.qualtrics.truth import Truth, all_of, any_of, negate
 from surveys.core.question import Option
@@ -36,6 +36,7 @@ class Field:
     # The variable that holds it as it stands.
     variable: str = ""
     has_key: bool = False
+    is_declared: bool = False
     # What set it, where that could not be converted.
     set_by: str = ""
 
@@ -56,6 +57,7 @@ class Fields:
     def declare(self, name: str, entry: Entry) -> None:
         """A field without a value takes one from the link, unless the flow sets it later."""
         known = self[name]
+        known.is_declared = True
         if BUILT_IN.fullmatch(name):
             entry.change(Topic.DATA, f"Qualtrics's own field {name} is not recorded.")
         elif name.lower() in PANEL_IDS:
@@ -98,6 +100,9 @@ class Fields:
             if known.set_by or BUILT_IN.fullmatch(name):
                 raise Unsupported(f"{name}, which {known.set_by or 'Qualtrics'} filled in")
             if self.settings_to_come[name]:
+                if known.is_declared:
+                    detail = f"The flow sets {name} later. The link cannot fill it in here."
+                    entry.change(Topic.DATA, detail)
                 return ""
             self._take_from_link(name, entry)
         return known.variable or self._derive(name)

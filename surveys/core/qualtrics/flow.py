@@ -8,6 +8,7 @@ from surveys.core.kinds import Kind
 from surveys.core.qualtrics.arms import shuffle_arms
 from surveys.core.qualtrics.embedded import call_service, count_settings, set_fields, settings_of
 from surveys.core.qualtrics.endings import add_ending
+from surveys.core.qualtrics.escaping import unpiped
 from surveys.core.qualtrics.logic import read_logic
 from surveys.core.qualtrics.loops import convert_looped
 from surveys.core.qualtrics.loose import Table, count, flag, number, tables, text, within
@@ -119,6 +120,9 @@ class FlowReader:
         else:
             if is_even and shown < len(arms):
                 entry.change(Topic.ORDER, "Its elements are drawn by chance, no longer in balance.")
+            if shown < len(arms) and any(arm.get("Type") == "Branch" for arm in arms):
+                detail = "A branch may be drawn although it is not met, so some people get fewer."
+                entry.change(Topic.LOGIC, detail)
             if count_settings(arms):
                 detail = "Fields that its elements set are taken in the listed order, not as shown."
                 entry.change(Topic.ORDER, detail)
@@ -127,14 +131,21 @@ class FlowReader:
 
     def _assign(self, entry: Entry, arms: list[Table]) -> None:
         state = self.state
-        labels = [self._described(arm).replace("{{", "{ {") for arm in arms]
+        labels = [unpiped(self._described(arm)) for arm in arms]
         if not all(labels) or len(set(labels)) < len(labels):
             labels = [f"Arm {place} {label}".strip() for place, label in enumerate(labels, start=1)]
+        if any(arm.get("Type") == "Branch" for arm in arms):
+            detail = "People are assigned among the branches that they meet. Check this."
+            entry.change(Topic.LOGIC, detail)
+        options = [
+            Option(code=code, label=label, when=state.draft.condition(self._is_open(arm)))
+            for code, (label, arm) in enumerate(zip(labels, arms, strict=True), start=1)
+        ]
         entry.key = key = state.draft.add_value(
             state.draft.names.claim("assigned"),
             "Random assignment",
             Kind.ASSIGNMENT,
-            options=[Option(code=code, label=one) for code, one in enumerate(labels, start=1)],
+            options=options,
             show_if=state.draft.condition(state.path),
             role=Role.DEMOGRAPHIC if state.path is True else Role.RECORD,
         )
@@ -146,10 +157,15 @@ class FlowReader:
                 state.path = outer and Condition(key=key, codes=(code,))
                 self._element(arm)
 
+    def _is_open(self, arm: Table) -> Truth:
+        """Whatever its condition loses is reported with the branch itself."""
+        is_branch = arm.get("Type") == "Branch"
+        return not is_branch or read_logic(self.state, Entry(""), arm.get("BranchLogic"))
+
     def _shuffled_arm(self, arm: Table) -> None:
         outer, draft = self.in_arm, self.state.draft
         if count_settings([arm]):
-            text = f"Came to {self._described(arm) or 'this element'}".replace("{{", "{ {")
+            text = f"Came to {self._described(arm) or 'this element'}"
             options = [Option(code=1, label="Yes")]
             key = draft.add_value(draft.names.claim("came_to"), text, Kind.DERIVED, options=options)
             self.in_arm = Condition(key=key, operator=Operator.SHOWN)

@@ -44,7 +44,7 @@ def read_logic(state: State, entry: Entry, logic: object, *, is_check: bool = Fa
 
     def read(expression: Table) -> Truth:
         try:
-            return _expression(state, entry, expression)
+            return _expression(state, entry, expression, is_check)
         except Unsupported as what:
             if is_check:
                 entry.change(Topic.VALIDATION, f"The answer is no longer checked against {what}.")
@@ -80,7 +80,7 @@ def _joined(parts: Iterable[tuple[bool, Truth]]) -> Truth:
     return any_of(map(all_of, runs)) if runs else True
 
 
-def _expression(state: State, entry: Entry, given: Table) -> Truth:
+def _expression(state: State, entry: Entry, given: Table, is_check: bool) -> Truth:
     state.spend()
     kind, stated = text(given.get("LogicType")), text(given.get("Operator"))
     left = text(given.get("LeftOperand") or given.get("ChoiceLocator"))
@@ -106,10 +106,10 @@ def _expression(state: State, entry: Entry, given: Table) -> Truth:
         what, *cell = address.split("/")
         loops = text(given.get("LoopAndMergeLoops"))
         showings = state.showings(f"{loops}_{name}" if loops.isdigit() else name)
+        if not showings and is_check and name in state.document.questions:
+            raise Unsupported(f"{name}, which comes after it")
         if not showings:
-            entry.mention(
-                Topic.LOGIC, f"A condition looks at {name}, which is not asked before it."
-            )
+            state.report_unasked(entry, Topic.LOGIC, "A condition looks at", name)
         truths = [_of_question(one, what, tuple(cell), operator, value) for one in showings]
         if loops == "all" and truths:
             return all_of(truths if stated == operator else map(negate, truths))
@@ -128,7 +128,7 @@ def _of_question(placed: Placed, what: str, cell: Cell, operator: str, value: st
         # A choice that has been deleted is never selected.
         return any_of(met for at, met in placed.selected.items() if at[: len(cell)] == cell)
     if operator == "Selected" and what == "SelectableAnswer" and placed.selected:
-        return any_of(met for at, met in placed.selected.items() if at[1:] == cell)
+        return any_of(met for at, met in placed.selected.items() if cell in (at, at[1:]))
     if what in ("SelectedChoicesCount", "SelectedAnswerCount") and placed.selected:
         counted = [met for at, met in placed.selected.items() if not cell or at[1:] == cell]
         return _count(counted, operator, value)

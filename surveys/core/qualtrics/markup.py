@@ -9,27 +9,26 @@ from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
 from surveys.core.qualtrics import emphasis
+from surveys.core.qualtrics.escaping import PICTURE_MARK, PIPE_MARK, disguised, revealed
+from surveys.core.qualtrics.loose import count
+from surveys.core.qualtrics.styles import (
+    has_colours,
+    is_hidden,
+    is_struck,
+    is_unreadable,
+)
 
-# Private characters hold the place of a pipe or a picture, around its number.
-PIPE_MARK, PICTURE_MARK = "\ue010", "\ue011"
-PRIVATE = re.compile("[\ue000-\ue01f]")
 MEDIA = ("video", "audio", "iframe", "embed", "object", "svg", "canvas")
 CONTROLS = ("button", "input", "select", "textarea")
-UNSEEN = ("script", "style", "head", "title", "xml", "noscript", "template")
-HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+UNSEEN = ("script", "style", "title", "xml", "noscript", "template")
 PLACED_BY_HAND = re.compile(r"position\s*:\s*(absolute|fixed)", re.I)
-COLOUR = re.compile(r"(?:^|;)\s*(?:background-)?color\s*:\s*([^;]+)", re.I)
-PLAIN_COLOURS = re.compile(r"black|white|gr[ae]y|inherit|initial|transparent|windowtext|unset|var")
-# Channels this close together read as black or grey.
-GREY_SPREAD = 40
+BACKGROUND_PICTURE = re.compile(r"background[^;]{0,200}url\(", re.I)
+# markdownify would run these into their neighbours.
+BLOCKS = ("center", "pre", "dl", "dt", "dd", "details", "summary", "form", "option", "address")
+MAX_SPAN = 100
+TABLE_PARTS = ("thead", "tbody", "tfoot", "tr", "td", "th")
 ADDRESS = re.compile(r"(https?:|mailto:|tel:)", re.I)
 PIPED_SITE = re.compile(f"\\w+:/*[^/?#]*{PIPE_MARK}")
-# Only what would otherwise be read as Markdown, so that wording stays legible in exports.
-SYNTAX = re.compile(
-    r"[\\`*]|(?<![^\W_])_|_(?![^\W_])|~(?=~)|(?<=\])\(|&(?=#?\w+;)|<(?=[^\s<]*[:@])"
-)
-PIPE_OR_SYNTAX = re.compile(r"(\{\{\w+\}\})|" + SYNTAX.pattern)
-LINE_SYNTAX = re.compile(r"^(\s*)(?:(\d{1,9})(?=[.)](?:\s|$))|(?=>|(?:#+|\+|[-=]+)(?:\s|$)))")
 
 
 @dataclass
@@ -49,8 +48,10 @@ def to_markdown(html: str, *, inline: bool = False) -> Converted:
     >>> to_markdown("<div><b>Read this.<br>Then </b>go_on&nbsp;</div><p>2. Pay $5*</p>").markdown
     '**Read this.**\\n**Then** go_on\\n\\n2\\\\. Pay $5\\\\*'
     """
-    soup, found = BeautifulSoup(f"<div>{html}</div>", "html.parser"), Converted()
+    soup, found = _parsed(html), Converted()
     _inspect(soup, found)
+    _drop_unreadable(soup, found)
+    _straighten(soup, inline)
     converter = _Converter(found, inline)
     try:
         markdown = converter.convert_soup(soup)
@@ -63,20 +64,22 @@ def to_markdown(html: str, *, inline: bool = False) -> Converted:
     markdown = re.sub(r"\n\n+", "\n\n", "\n".join(lines)).strip()
     if inline:
         markdown = " ".join(markdown.split())
-    found.markdown = emphasis.written(markdown, keep_whole=not inline)
+    # Struck runs that meet are one.
+    markdown = emphasis.written(markdown.replace("~~~~", ""), keep_whole=not inline)
+    found.markdown = revealed(markdown, inline=inline)
     return found
 
 
-def escaped(text: str) -> str:
-    """Plain text as Markdown, with its pipes as they are."""
-    return PIPE_OR_SYNTAX.sub(lambda found: found[1] or f"\\{found[0]}", text)
-
-
 def to_text(html: str) -> str:
-    soup = BeautifulSoup(f"<div>{html}</div>", "html.parser")
+    soup = _parsed(html)
     for tag in soup.find_all(["br", "p", "div", "li", "td"]):
         tag.insert(0, " ")
     return " ".join(soup.get_text().split())
+
+
+def _parsed(html: str) -> BeautifulSoup:
+    # Browsers take Word's <![endif]> for a comment. Python's parser does so only with a space.
+    return BeautifulSoup(f"<div>{html}</div>".replace("<![", "<! ["), "html.parser")
 
 
 def _inspect(soup: BeautifulSoup, found: Converted) -> None:
@@ -86,63 +89,87 @@ def _inspect(soup: BeautifulSoup, found: Converted) -> None:
         has_handler = any(name.startswith("on") and tag[name] for name in tag.attrs)
         found.has_script |= tag.name == "script" or has_handler
         found.is_underlined |= tag.name == "u" or "underline" in style
-        colours = [*COLOUR.findall(style), str(tag.get("color") or tag.get("bgcolor") or "black")]
         losses = {
-            "colours": any(map(_is_colourful, colours)) and bool(tag.get_text().strip()),
+            "colours": has_colours(tag) and bool(tag.get_text().strip()),
             "a style sheet": tag.name == "style",
             "buttons or boxes": tag.name in CONTROLS,
             "hand-made positions": bool(PLACED_BY_HAND.search(style)),
             "a table's merged cells": bool(tag.attrs.keys() & {"rowspan", "colspan"}),
-            "parts that start hidden": bool(HIDDEN.search(style)),
+            "parts that start hidden": is_hidden(tag),
+            "a background picture": bool(BACKGROUND_PICTURE.search(style)),
+            "a list's letters": tag.name == "ol"
+            and (tag.get("type", "1") != "1" or bool(re.search("-(alpha|latin|roman)", style))),
         }
         found.lost |= dict.fromkeys(name for name, is_lost in losses.items() if is_lost)
-        if tag.name in UNSEEN or HIDDEN.search(style):
+        if tag.name in UNSEEN or is_hidden(tag):
             tag.extract()
-    for table in soup.find_all("table"):
-        # Such tables only arrange the page.
-        if table.find("table") or len(table.find_all(["td", "th"])) == 1:
-            for tag in (table, *table.find_all(["thead", "tbody", "tr", "td", "th"])):
-                if tag is table or tag.find_parent("table") is None:
-                    tag.name = "div"
+
+
+def _drop_unreadable(soup: BeautifulSoup, found: Converted) -> None:
+    """Authors hide spacers, and traps for bots, in white or tiny letters."""
+    texts = [text for text in soup.strings if text.strip()]
+    unreadable = [text for text in texts if is_unreadable(text)]
+    if unreadable and len(unreadable) == len(texts):
+        # Rather a survey with a dark look.
+        found.lost["its white or tiny letters"] = None
+    elif unreadable:
+        found.lost["text that was white or too small to read"] = None
+        for text in unreadable:
+            text.replace_with(" ")
+
+
+def _straighten(soup: BeautifulSoup, inline: bool) -> None:
+    """Into the shapes that Markdown has."""
     for tag in soup.find_all(["colgroup", "col"]):
         tag.unwrap()
+    for table in soup.find_all("table"):
+        # Such tables only arrange the page.
+        if inline or table.find("table") or len(table.find_all(["td", "th"])) == 1:
+            for tag in (table, *table.find_all(TABLE_PARTS)):
+                if tag is table or tag.find_parent("table") is None:
+                    tag.name = "div"
+        else:
+            _square(soup, table)
+    for tag in soup.find_all(["ul", "ol"]):
+        if tag.parent and tag.parent.name in ("ul", "ol"):
+            (tag.find_previous_sibling("li") or tag.parent).append(tag)
+    for tag in soup.find_all([*BLOCKS, *(("ul", "ol", "blockquote") if inline else ())]):
+        tag.name = "div"
 
 
-def _is_colourful(colour: str) -> bool:
-    """
-    >>> [_is_colourful(one) for one in ("#c0392b", "rgb(33, 37, 41)", "#000", "red")]
-    [True, False, False, True]
-    """
-    colour = colour.strip().lower()
-    if digits := re.match(r"#([0-9a-f]{6}|[0-9a-f]{3})", colour):
-        channels = list(
-            bytes.fromhex(digits[1] if digits[1][3:] else re.sub("(.)", r"\1\1", digits[1]))
-        )
-    elif not (channels := [int(one) for one in re.findall(r"\d{1,3}", colour)[:3]]):
-        return not PLAIN_COLOURS.match(colour)
-    return max(channels) - min(channels) > GREY_SPREAD
+def _square(soup: BeautifulSoup, table: Tag) -> None:
+    """Markdown's first row is the head, and cells beyond its width are dropped."""
+    for caption in table.find_all("caption"):
+        table.insert_before(caption)
+    for tag in table.find_all(["thead", "tbody", "tfoot"]):
+        tag.unwrap()
+    rows = table.find_all("tr")
+    widths = [
+        sum(min(count(cell.get("colspan")), MAX_SPAN) or 1 for cell in row.find_all(["td", "th"]))
+        for row in rows
+    ]
+    if rows:
+        rows[0].extend([soup.new_tag("td") for _ in range(max(widths) - widths[0])])
 
 
 class _Converter(MarkdownConverter):
     def __init__(self, found: Converted, inline: bool) -> None:
-        strip = [*emphasis.TAGS, "pre", "code", "kbd", "samp"]
-        if inline:
-            strip += ["ul", "ol", "hr", "blockquote", "table", "tr", "td", "th"]
+        strip = [*emphasis.TAGS, "s", "del", "code", "kbd", "samp", *["hr"] * inline]
         super().__init__(bullets="-", strip=strip, table_infer_header=True, autolinks=False)
-        self.found, self.inline = found, inline
+        self.found = found
 
     def process_text(self, el: Any, parent_tags: set[str]) -> str:
-        text = super().process_text(el, parent_tags - {"pre", "_noformat"})  # type: ignore[misc]
+        text = super().process_text(el, parent_tags - {"_noformat"})  # type: ignore[misc]
         text = re.sub(r"\s+", " ", text)
+        if (words := text.strip()) and is_struck(el):
+            text = text.replace(words, f"~~{words}~~")
         return emphasis.marked(text, el)
 
     def escape(self, text: str, parent_tags: set[str]) -> str:
-        text = SYNTAX.sub(r"\\\g<0>", text).replace("{{", "{\\{")
-        if "table" in parent_tags:
-            text = text.replace("|", "\\|")
-        if "a" in parent_tags:
-            text = re.sub(r"[\[\]]", r"\\\g<0>", text)
-        return text if self.inline else LINE_SYNTAX.sub(r"\1\2\\", text)
+        text = disguised(text)
+        for mark in "|" * ("table" in parent_tags) + "[]" * ("a" in parent_tags):
+            text = text.replace(disguised(mark), f"\\{mark}")
+        return text
 
     def convert_hN(self, n: int, el: Tag, text: str, parent_tags: set[str]) -> str:
         """As a bold paragraph: authors pick a level for its size, which misleads screen readers."""

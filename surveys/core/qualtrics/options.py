@@ -103,9 +103,9 @@ def with_headings(asking: Asking, choices: list[Choice]) -> list[Choice]:
     gaps = len(headings) - 1
     if not gaps or (len(choices) - 1) % gaps or len(choices) < len(headings):
         lost = " / ".join(filter(None, headings))
-        asking.entry.change(
-            Topic.LAYOUT, f"The words above its scale now follow its wording: {lost}"
-        )
+        # A single heading spans the whole scale, so it stands where it stood.
+        note = asking.entry.change if gaps else asking.entry.mention
+        note(Topic.LAYOUT, f"The words above its scale now follow its wording: {lost}")
         asking.stem = f"{asking.stem}\n\n{lost}".strip()
         return choices
     joined = list(choices)

@@ -59,7 +59,7 @@ def _of_question(state: State, entry: Entry, name: str, what: str = "", *rest: s
         return _fixed(within(given, what.replace("Description", "s"), rest[0]).get("Display"))
     showings = state.showings(name)
     if not showings:
-        entry.mention(Topic.PIPING, f"It pipes in {name}, which is not asked before it.")
+        state.report_unasked(entry, Topic.PIPING, "It pipes in", name)
     return "".join(_answer(placed, what, rest) for placed in showings)
 
 

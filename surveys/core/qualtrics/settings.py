@@ -41,6 +41,8 @@ def report_settings(state: State) -> None:
         report.entry("Back button").change(Topic.SETTINGS, "People can go back to earlier pages.")
     if flag(options.get("PasswordProtection")):
         report.entry("Password").leave_out(Topic.SETTINGS, "Anyone with the link can take part.")
+    if options.get("SurveyProtection") == "ByInvitation" or flag(options.get("RefererCheck")):
+        report.entry("Access").change(Topic.SETTINGS, "Anyone with the link can now take part.")
     for place in ("Header", "Footer"):
         if "<script" in text(options.get(place)).lower():
             report.entry(f"{place} script").leave_out(Topic.SCRIPT, SCRIPT)

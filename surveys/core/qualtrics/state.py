@@ -10,7 +10,7 @@ from surveys.core.qualtrics.draft import Draft, Part
 from surveys.core.qualtrics.fields import Fields
 from surveys.core.qualtrics.loose import Table
 from surveys.core.qualtrics.placed import Placed, Scope
-from surveys.core.qualtrics.report import Entry, Outcome, Report, Unsupported
+from surveys.core.qualtrics.report import Entry, Outcome, Report, Topic, Unsupported
 from surveys.core.qualtrics.truth import Truth, all_of
 
 # Loops and repeated blocks let a small file ask for much work. It is counted in characters.
@@ -33,6 +33,7 @@ class State:
         # The early endings of which the file does not say whether they screen people out.
         self.open_endings: list[tuple[Part, Entry]] = []
         self._work = 0
+        self._is_shuffled = False
 
     @contextmanager
     def only_if(self, truth: Truth) -> Iterator[None]:
@@ -42,6 +43,22 @@ class State:
             yield
         finally:
             self.path, self.scope = before
+
+    @contextmanager
+    def in_random_order(self, is_random: bool = True) -> Iterator[None]:
+        before = self._is_shuffled
+        self._is_shuffled |= is_random
+        try:
+            yield
+        finally:
+            self._is_shuffled = before
+
+    def report_unasked(self, entry: Entry, topic: Topic, use: str, name: str) -> None:
+        """Where the order is random, Qualtrics may have asked it earlier after all."""
+        if self._is_shuffled and name in self.document.questions:
+            entry.change(topic, f"{use} {name}, which is listed later and counts as unanswered.")
+        else:
+            entry.mention(topic, f"{use} {name}, which is not asked before it.")
 
     def spend(self, characters: int = 0) -> None:
         self._work += WORK_PER_STEP + characters

@@ -6,15 +6,9 @@ from collections.abc import Callable
 from html import unescape
 
 from surveys.core.labels import shorten
+from surveys.core.qualtrics.escaping import PICTURE_MARK, PIPE_MARK, PRIVATE, unpiped
 from surveys.core.qualtrics.loose import text
-from surveys.core.qualtrics.markup import (
-    PICTURE_MARK,
-    PIPE_MARK,
-    PRIVATE,
-    Converted,
-    to_markdown,
-    to_text,
-)
+from surveys.core.qualtrics.markup import Converted, to_markdown, to_text
 from surveys.core.qualtrics.pipes import PIPE, merge_loop, read_pipe
 from surveys.core.qualtrics.report import Entry, Topic, Unsupported
 from surveys.core.qualtrics.state import State
@@ -44,8 +38,7 @@ def read_value(state: State, entry: Entry, given: object) -> str:
     if TAG.search(html):
         entry.change(Topic.FORMATTING, "A value holds HTML, and is now plain text.")
     plain = to_text(html) if TAG.search(html) else unescape(html).strip()
-    plain = plain.replace("{{", "{ {")
-    return _unmark(plain, PIPE_MARK, lambda index: read_pipe(state, entry, pipes[index]))
+    return _unmark(unpiped(plain), PIPE_MARK, lambda index: read_pipe(state, entry, pipes[index]))
 
 
 def summary(given: object, most: int = 60) -> str:

@@ -14,6 +14,7 @@ from tests.surveys.qualtrics.files import (
     field_is,
     holder,
     logic,
+    matrix,
     picked,
     question,
     randomizer,
@@ -187,3 +188,38 @@ def test_what_a_lost_condition_guards_stays_in_the_draft_but_is_shown_to_nobody(
     assert (survey.pages(), survey["b"].text) == (["a"], "b")
     lost = {source for source, outcome in survey.outcomes.items() if outcome == "left out"}
     assert lost == {"a script", "FL_3 logic", "FL_5 logic"}
+
+
+def test_a_matrix_cell_may_be_named_by_its_answer():
+    shown_if = logic(answer("m/SelectableAnswer/2/3"))
+    converted = Converted(block(matrix("m", "ab"), question("c", DisplayLogic=shown_if)))
+    assert [converted.pages(m_2=code)[-1] for code in (3, 2)] == ["c", "a b"]
+
+
+def test_nobody_is_assigned_to_a_branch_that_they_do_not_meet():
+    arms = [branch(picked("a", code), block(question(f"b{code}"))) for code in (1, 2)]
+    converted = Converted(block(choice("a")), randomizer(1, *arms, block(question("c"))))
+    position = converted.questionnaire.positions["assigned"]
+    assert converted.route(a=2).flow.offered(position) == [2, 3]
+
+
+def test_logic_that_cannot_look_ahead_is_reported():
+    looking = question("a", DisplayLogic=logic(picked("b", 1, "NotSelected")))
+    assert Converted(block(looking), block(choice("b"))).outcomes["a"] == "carried"
+    assert Converted(randomizer(2, block(looking), block(choice("b")))).outcomes["a"] == "changed"
+
+    either = logic(picked("a", 1), picked("b", 1, Conjuction="Or"))
+    check = checked("CustomValidation", CustomValidation={"Logic": either})
+    converted = Converted(block(choice("a", **check), choice("b")))
+    assert (converted["a"].valid_if, converted.outcomes["a"]) == (None, "changed")
+
+
+def test_a_skip_to_nowhere_is_reported():
+    converted = Converted(block(choice("a", **skip("a", 1, "gone")), question("b")))
+    assert converted.outcomes["FL_1"] == "changed"
+
+
+def test_braces_in_a_field_pipe_nothing():
+    arms = [embedded(**{"a{{b}}": value}) for value in ("{{{x}}}", "y\r\nz")]
+    converted = Converted(randomizer(1, *arms), block(question("q", text="${e://Field/c}!")))
+    assert converted.pages(assigned=1) == ["!"]

@@ -172,3 +172,14 @@ def test_an_odd_question_is_reported_and_costs_no_other(odd, source, outcome):
     survey = converted(choice("a"), odd, choice("b"))
     assert [survey.outcomes[one] for one in ("a", source, "b")] == ["carried", outcome, "carried"]
     assert survey.report.is_whole == (outcome != "left out")
+
+
+def test_a_slider_keeps_where_each_handle_starts():
+    starts = {"CustomStart": True, "SliderStartPositions": {"1": 0.4988, "2": 0}}
+    settings = {"CSSliderMin": -10, "CSSliderMax": 10, **starts}
+    rows = listing("a", "b", "c")
+    converted = Converted(
+        block(question("s", "Slider", "HSLIDER", Choices=rows, Configuration=settings))
+    )
+    assert [converted[f"s_{row}"].start for row in rows] == [0, -10, None]
+    assert converted.outcomes["s"] == "carried"
