@@ -1,25 +1,39 @@
 """Tables of what each person was shown, and in which order."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis.exports.answers import FIXED_COLUMNS
-from analysis.exports.people import Columns, Slice, per_response, was_shown
+from analysis.exports.people import Columns, Slice, per_response, survey_texts, was_shown
 from analysis.exports.table import Choices, Table, unique_names
+from surveys.core.flow import Flow
 from surveys.core.kinds import Kind
 from surveys.core.orders import option_orders, shown_places
 from surveys.core.paging import shuffled_positions
-from surveys.core.question import Question
+from surveys.core.question import Question, Role
 from surveys.core.questionnaire import Questionnaire
+from surveys.core.shuffling import shuffle_tree
 from surveys.models import Response, Study
 from surveys.studies.queries import pooled_questionnaire, published_versions
 
-# From a version, its people's seeds, and (people, questions) of what stood on their pages.
-Describer = Callable[[Questionnaire, np.ndarray, np.ndarray], Columns]
 NEVER = np.iinfo(np.int32).max
+
+
+class Takers(NamedTuple):
+    """People who took one version."""
+
+    version: Questionnaire
+    response_ids: np.ndarray
+    seeds: np.ndarray
+    # (people, questions): what stood on their pages.
+    seen: np.ndarray
+
+    def places(self) -> np.ndarray:
+        return np.where(self.seen, shown_places(self.version, self.seeds), NEVER)
 
 
 def shown_table(study: Study, choices: Choices) -> Table:
@@ -37,9 +51,8 @@ def shown_table(study: Study, choices: Choices) -> Table:
 def order_table(study: Study, choices: Choices) -> Table:
     """Where each question came for each person, counted from 1."""
 
-    def places(version: Questionnaire, seeds: np.ndarray, seen: np.ndarray) -> Columns:
-        ranks = _ranks(np.where(seen, shown_places(version, seeds), NEVER))
-        return dict(zip(version.positions, ranks, strict=True))
+    def places(takers: Takers) -> Columns:
+        return dict(zip(takers.version.positions, _ranks(takers.places()), strict=True))
 
     keys = [question.key for question in _on_pages(study)]
     return Table("order", _as_shown(study, choices, keys, places, "place", pa.int32()))
@@ -48,11 +61,10 @@ def order_table(study: Study, choices: Choices) -> Table:
 def section_order_table(study: Study, choices: Choices) -> Table:
     """Where each section came for each person, counted from 1."""
 
-    def places(version: Questionnaire, seeds: np.ndarray, seen: np.ndarray) -> Columns:
-        if not version.sections:
+    def places(takers: Takers) -> Columns:
+        if not takers.version.sections:
             return {}
-        found = np.where(seen, shown_places(version, seeds), NEVER)
-        runs = version.section_runs
+        found, runs = takers.places(), takers.version.section_runs
         starts = [found[:, run.start : run.stop].min(axis=1, initial=NEVER) for _, run in runs]
         keys = (section.key for section, _ in runs)
         return dict(zip(keys, _ranks(np.column_stack(starts)), strict=True))
@@ -65,21 +77,47 @@ def section_order_table(study: Study, choices: Choices) -> Table:
 def option_order_table(study: Study, choices: Choices) -> Table:
     """Each question's codes from top to bottom, such as 3|1|2."""
 
-    def spelled(version: Questionnaire, position: int, seeds: np.ndarray) -> pa.Array:
-        values = pa.array([one.value for one in version.questions[position].options], pa.string())
-        order = option_orders(version, position, seeds)
-        starts = np.arange(len(seeds) + 1) * len(values)
-        return pc.binary_join(pa.ListArray.from_arrays(starts, values.take(order.ravel())), "|")
+    def spelled(takers: Takers, position: int, offered: np.ndarray) -> pa.Array:
+        options = takers.version.questions[position].options
+        order = option_orders(takers.version, position, takers.seeds)
+        kept = np.take_along_axis(offered, order, axis=1)
+        starts = np.concatenate([[0], kept.sum(axis=1).cumsum()])
+        values = pa.array([one.value for one in options], pa.string()).take(order[kept])
+        joined = pc.binary_join(pa.ListArray.from_arrays(starts, values), "|")
+        return pc.if_else(takers.seen[:, position], joined, None)
 
-    def orders(version: Questionnaire, seeds: np.ndarray, seen: np.ndarray) -> Columns:
+    def orders(takers: Takers) -> Columns:
         return {
-            question.key: pc.if_else(seen[:, at], spelled(version, at, seeds), None)
-            for at, question in enumerate(version.questions)
-            if question.kind is Kind.CHOICE
+            takers.version.questions[at].key: spelled(takers, at, offered)
+            for at, offered in _offered(study, takers).items()
         }
 
     keys = [question.key for question in _on_pages(study) if question.kind is Kind.CHOICE]
     return Table("option_order", _as_shown(study, choices, keys, orders, "order", pa.string()))
+
+
+def _offered(study: Study, takers: Takers) -> dict[int, np.ndarray]:
+    """For each choice's position, (people, options) of what each person could choose."""
+    version, ids = takers.version, takers.response_ids.tolist()
+    choices = {at: one for at, one in enumerate(version.questions) if one.kind is Kind.CHOICE}
+    offered = {
+        at: np.tile([code not in one.blank_codes for code in one.labels], (len(ids), 1))
+        for at, one in choices.items()
+    }
+    if not any(option.when for one in choices.values() for option in one.options):
+        return offered
+    near = study.responses.filter(id__range=(min(ids), max(ids)))
+    answers, written = dict(near.values_list("id", "answers")), survey_texts(study, ids)
+    prompts = {version.positions[one.key]: one.key for one in version.with_role(Role.TEXT)}
+    tree = shuffle_tree(version)
+    for row, (pk, seed) in enumerate(zip(ids, takers.seeds.tolist(), strict=True)):
+        texts = {at: written.get((pk, key), "") for at, key in prompts.items()}
+        # Someone may have been erased since this slice was read.
+        own = bytes(answers.get(pk, version.answer_bytes))
+        withheld = Flow(version, tree, seed, own, texts).withheld
+        for at in withheld.keys() & choices.keys():
+            offered[at][row] &= [code not in withheld[at] for code in choices[at].labels]
+    return offered
 
 
 def _on_pages(study: Study) -> list[Question]:
@@ -103,7 +141,7 @@ def _as_shown(
     study: Study,
     choices: Choices,
     keys: Sequence[str],
-    describe: Describer,
+    describe: Callable[[Takers], Columns],
     value_name: str,
     kind: pa.DataType,
 ) -> Iterator[pa.Table]:
@@ -118,7 +156,8 @@ def _as_shown(
             if (rows := saw_pages & (numbers == version.number)).any():
                 seen = part.dataset.take(rows).shown_in(version.questionnaire.questions)
                 seen &= np.array([one.on_page for one in version.questionnaire.questions])
-                found, mask = describe(version.questionnaire, seeds[rows], seen), pa.array(rows)
+                ids, mask = part.dataset.response_ids[rows], pa.array(rows)
+                found = describe(Takers(version.questionnaire, ids, seeds[rows], seen))
                 for key in names.keys() & found.keys():
                     name = names[key]
                     measured[name] = pc.replace_with_mask(measured[name], mask, found[key])

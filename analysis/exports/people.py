@@ -62,8 +62,8 @@ def responses_table(study: Study, choices: Choices) -> Table:
     columns = answer_columns(study, choices)
 
     def answers(part: Slice) -> Columns:
-        texts = _survey_texts(study, part) if choices.texts else {}
         ids = part.dataset.response_ids.tolist()
+        texts = survey_texts(study, ids) if choices.texts else {}
         return {
             one.name: one.cells(part.dataset)
             if isinstance(one, AnswerColumn | NumberColumn)
@@ -101,9 +101,8 @@ def was_shown(part: Slice, key: str) -> pa.Array:
     return pa.array(shown, mask=shown & part.unfinished & (part.dataset.column(key) == UNANSWERED))
 
 
-def _survey_texts(study: Study, part: Slice) -> dict[tuple[int, str], str]:
+def survey_texts(study: Study, ids: list[int]) -> dict[tuple[int, str], str]:
     """By response and key, without those that were added after finishing."""
-    ids = part.dataset.response_ids.tolist()
     bounds = min(ids, default=0), max(ids, default=0)
     near = TextSample.objects.filter(response__study=study, response__id__range=bounds, number=0)
     rows = near.values_list("response_id", "question_key", "text")

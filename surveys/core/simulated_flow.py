@@ -1,10 +1,12 @@
 """Taking a simulated person through the flow, and amending what a survey page would refuse."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from random import Random
 
 import numpy as np
 
+from surveys.core.balancing import least_filled
 from surveys.core.codes import UNANSWERED, number_at, with_answers, with_numbers
 from surveys.core.conditions import Condition
 from surveys.core.flow import Flow
@@ -16,8 +18,8 @@ from surveys.core.sections import Group, GroupKind
 from surveys.core.shuffling import Node
 from surveys.core.simulated_answers import fitted_ticks, number_range, ranked, shared_out
 
-# How many people got each condition: by position and code, and by those and earlier conditions.
-Tally = Counter[tuple[int, ...]]
+# For each assignment's position, the people by their earlier conditions and, last, by its code.
+Tally = defaultdict[int, Counter[tuple[int, ...]]]
 
 
 def needs_walking(questionnaire: Questionnaire) -> bool:
@@ -69,11 +71,9 @@ class SimulatedFlow(Flow):
         return [option.code for option in options]
 
     def _assign(self, position: int) -> None:
-        """The rarest condition among people like this one, so that factorial cells fill evenly."""
-        codes = self.rng.permutation(self.offered(position)).tolist()
-        tally, earlier = self.tally, self.conditions
-        code = min(codes, key=lambda one: (tally[position, one, *earlier], tally[position, one]))
-        tally.update({(position, code), (position, code, *earlier)})
+        people, chance = self.tally[position], Random(int(self.rng.integers(2**32)))
+        code = least_filled(self.offered(position), self.conditions, people, chance)
+        people[*self.conditions, code] += 1
         self.conditions += (position, code)
         self._set(position, code)
 

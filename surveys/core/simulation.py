@@ -1,5 +1,6 @@
 """Simulated respondents, for the demo, tests and power checks. Never evidence about people."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -255,7 +256,7 @@ def _follow_flows(
     screened_out = np.zeros(people, dtype=bool)
     if not needs_walking(questionnaire):
         return not_shown, screened_out
-    layout, tally = VersionLayout(questionnaire), Tally()
+    layout, tally = VersionLayout(questionnaire), Tally(Counter)
     columns = {questionnaire.positions[key]: column for key, column in texts.items()}
     for person, seed in enumerate(order_seeds.tolist()):
         own = {position: column[person] for position, column in columns.items()}

@@ -2,6 +2,7 @@
 
 import io
 import math
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -21,8 +22,9 @@ from analysis.quality.screening import load_screened
 from analysis.text.corpora import writing_samples
 from analysis.training.services import train_now
 from surveys.core.codes import pack_seconds, with_answers
+from surveys.core.conditions import Condition
 from surveys.core.errors import InputError
-from surveys.core.question import Option
+from surveys.core.question import Option, Question
 from surveys.core.rescoring import check_scoring
 from surveys.core.route import Route, VersionLayout
 from surveys.core.scoring import Scoring, Variable
@@ -32,9 +34,10 @@ from surveys.models import Response, Study, TextSample
 from surveys.studies import responses
 from surveys.studies.erasing import erase_person
 from surveys.studies.services import create_study
-from tests.experiment import EXPERIMENT, chose
+from tests.experiment import EXPERIMENT, chose, options
 from tests.keying import keyed
 from tests.study_pages import study_pages
+from tests.support import require
 
 CHANGES = {
     "risk": {"options": [Option(code=1, label="Rather **not** say", declines=True)]},
@@ -168,6 +171,24 @@ def test_a_bundle_keeps_numbers_and_flags_but_no_text_and_nobody_erased(experime
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
     assert loaded.split() == [f"{table(copy, 'responses').age.sum():.1f}", "Gain", "Loss"]
+
+    rscript = require(shutil.which("Rscript"), "needs R")
+    script = 'source("load.R"); with(responses, cat(sum(age), is.numeric(risk), levels(frame)))'
+    in_r = subprocess.check_output([rscript, "-e", script], cwd=tmp_path, text=True)
+    assert in_r.split() == [loaded.split()[0].removesuffix(".0"), "TRUE", "Gain", "Loss"]
+
+
+def test_the_order_of_options_lists_only_those_that_were_offered(owner):
+    wrote = Condition(key="referrer", operator="answered")
+    both, gain, linked = options("Both", "Gain only", "With a link")
+    offered = [both, gain.replace(when=chose("frame", 1)), linked.replace(when=wrote)]
+    last = Question(key="last", text="Last", section="last", options=offered, shuffle_options=True)
+    asked = ASKED.replace(questions=[*ASKED.questions, last])
+    study = create_study(slug="offers", questionnaire=asked, owner=owner)
+    add_simulated(study=study, people=20, seed=0)
+    answers, orders = table(study, "responses"), table(study, "option_order")["last"]
+    listed = orders.dropna().map(lambda order: "".join(sorted(order.split("|"))))
+    assert listed.to_dict() == answers.frame.dropna().map({1: "123", 2: "13"}).to_dict()
 
 
 def test_what_was_hidden_or_filled_in_counts_against_nobody(experiment):

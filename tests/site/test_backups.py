@@ -2,6 +2,7 @@ import sqlite3
 import stat
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 from tests.support import Install, Postgres
 from tests.taking import Participant, take_survey
@@ -58,12 +59,20 @@ def test_a_backup_taken_while_people_answer_holds_everyone_who_had_finished(inst
 def test_every_row_moves_to_postgresql_and_back(install, tmp_path):
     install.run("create_study", "s", "--open")
     install.python(
+        f"import sys; sys.path.append({str(Path(__file__).parents[2])!r})\n"
         "from surveys.fieldwork.simulation import add_simulated\n"
         "from surveys.accounts.services import ensure_user\n"
         "from analysis.training.services import train_now\n"
         "study = Study.objects.get(); add_simulated(study=study, people=40)\n"
         "study.memberships.create(user=ensure_user(email='a@example.org'), role=3)\n"
-        "train_now(study=study, models='live')"
+        "train_now(study=study, models='live')\n"
+        "from surveys.core.pictures import PictureFile\n"
+        "from surveys.studies import pictures, services\n"
+        "from tests.experiment import EXPERIMENT\n"
+        "other = services.create_study(slug='e', questionnaire=EXPERIMENT)\n"
+        "file = PictureFile(bytes(range(256)), 'png', 1, 1)\n"
+        "pictures.store_picture(study=other, name='door', alt='A door', file=file)\n"
+        "add_simulated(study=other, people=10)"
     )
     install.run("backup", tmp_path / "1.sqlite3")
     with Postgres() as server, Install(tmp_path / "pg", PERSENSE_DATABASE_URL=server.url) as moved:
