@@ -136,6 +136,10 @@ class Flow:
         if is_met and self.holds(question.box_for) and self._offer(position, question):
             self._derive(position, question)
             self.reached[position] = None
+            deciding = self.questionnaire.deciding_keys
+            if self.questionnaire.depends_on[question.key] and question.key in deciding:
+                # Read now, or a long chain of pipes would be followed by recursion.
+                self.answer_to(question.key)
             return question.on_page
         self.hidden.add(position)
         return bool(is_met and question.box_for and self._can_be_chosen(question.box_for))

@@ -174,8 +174,8 @@ class Questionnaire(Frozen):
 
     def _with_rows(self, keys: set[str]) -> set[str]:
         """With each group's key replaced by those of its rows."""
-        of_groups = {row.key for key in keys for row in self.rows.get(key, ())}
-        return (keys - self.rows.keys()) | of_groups
+        groups = keys & self.rows.keys()
+        return (keys - groups) | {row.key for key in groups for row in self.rows[key]}
 
     @cached_property
     def scales(self) -> tuple[Scale, ...]:

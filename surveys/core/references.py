@@ -1,5 +1,6 @@
 """Whether the parts of a questionnaire fit together, and refer only to what comes before them."""
 
+from collections import ChainMap
 from collections.abc import Container, Iterator, Mapping
 from itertools import combinations, groupby
 from typing import TYPE_CHECKING
@@ -45,7 +46,7 @@ def broken_reference(
         if problem := _broken_condition(condition, earlier, groups):
             return f"is shown on {problem}"
     if question.valid_if:
-        known = {**earlier, question.key: question}
+        known = ChainMap({question.key: question}, earlier)
         if problem := _broken_condition(question.valid_if, known, groups):
             return f"is checked against {problem}"
     return None

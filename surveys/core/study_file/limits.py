@@ -40,9 +40,14 @@ class Totals:
     options: int = 0
     characters: int = 0
 
-    def add(self, question: Question) -> None:
+    def add(self, question: Question, group_text: str = "") -> None:
         self.options += len(question.options)
         self.characters += len(question.text)
+        if question.group:
+            shared = [question.invalid_message, question.unit, question.topic, question.origin]
+            self.characters += sum(map(len, [group_text, *shared, *question.marks]))
+        conditions = [question.valid_if, *(option.when for option in question.options)]
+        self.characters += sum(len(repr(one.as_stored())) for one in conditions if one)
         self.characters += sum(len(one.label) + len(one.value) for one in question.options)
         for count, limit, unit in (
             (self.options, MAX_OPTIONS, "options"),

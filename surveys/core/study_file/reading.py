@@ -147,7 +147,7 @@ class _Reader:
             raise InputError(
                 f"A questionnaire may have up to {MAX_QUESTIONS:,} questions and rows."
             )
-        self.totals.add(question)
+        self.totals.add(question, self.groups[question.group].text if question.group else "")
         self.earlier[question.key] = question
 
     def _question(self, entry: QuestionEntry, group: str) -> Question:

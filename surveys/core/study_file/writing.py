@@ -60,7 +60,8 @@ def write_questionnaire(questionnaire: Questionnaire, history: History | None = 
     for group, run in groupby(questionnaire.questions, questionnaire.group_of):
         rows = [entries[question.key] for question in run]
         document["questions"] += [write_group(group, rows, by_key)] if group else rows
-    return tomli_w.dumps(document, multiline_strings=True)
+    # A string of several lines would lose its carriage returns.
+    return tomli_w.dumps(document, multiline_strings="\\r" not in repr(document))
 
 
 def _conditions(questions: Mapping[str, Question], **named: Condition | None) -> dict[str, str]:

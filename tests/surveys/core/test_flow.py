@@ -15,7 +15,7 @@ from surveys.core.question import TICKED, Question
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.route import Route, VersionLayout
 from surveys.core.sections import Group, Randomiser, Section
-from tests.experiment import EXPERIMENT, STEPS, chose
+from tests.experiment import EXPERIMENT, STEPS, chose, options
 
 LAYOUT, AT = VersionLayout(EXPERIMENT), EXPERIMENT.positions
 
@@ -142,3 +142,14 @@ def test_pages_and_exports_agree_on_the_order(questionnaire, seed):
     assert sorted(route.page_ids) == list(range(len(page_slots(questionnaire))))
     for page, section in zip(route.pages, route.sections, strict=True):
         assert {questionnaire.questions[position].section for position in page} <= {section.key}
+
+
+def test_a_long_chain_of_pipes_is_followed():
+    labels = ["end", *(f"{{{{v{n}}}}}" for n in range(400))]
+    chain = [
+        Question(key=f"v{n}", text="V", kind="derived", options=options(label))
+        for n, label in enumerate(labels)
+    ]
+    questionnaire = Questionnaire(title="T", markdown=True, questions=chain)
+    route = Route(VersionLayout(questionnaire), 0, bytes(len(chain)))
+    assert route.flow.piped("{{v400}}") == "end"

@@ -38,3 +38,14 @@ def test_shared_options_count_for_each_question(monkeypatch):
     assert len(read_questionnaire(sharing(10, list("abc"))).questions) == 10
     with pytest.raises(InputError, match=r"question 11 .* more than 30 options"):
         read_questionnaire(sharing(11, list("abc")))
+
+
+@pytest.mark.parametrize(
+    "shared", ['text = "{}"', 'invalid_message = "{}"', """valid_if = 'a == "{}"'"""]
+)
+def test_what_rows_share_counts_for_each(shared, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_CHARACTERS", 2500)
+    lines = ['title = "T"', "[[questions]]", 'key = "g"', 'row_kind = "short_text"']
+    lines += ['rows = { a = "A", b = "B", c = "C" }', shared.format("x" * 1000)]
+    with pytest.raises(InputError, match="2,500 characters"):
+        read_questionnaire("\n".join(lines))
