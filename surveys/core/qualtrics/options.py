@@ -40,6 +40,8 @@ def ask_choice(
     **fields: Any,
 ) -> None:
     """`is_scale` says that the layout is a rating's, whatever the labels are."""
+    if not choices:
+        raise Unsupported("It has no choices.")
     if len(choices) > MAX_CODE:
         raise Unsupported(f"It has more than {MAX_CODE} options.")
     recodes = within(asking.given, "RecodeValues") if recodes is None else recodes

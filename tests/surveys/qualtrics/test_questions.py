@@ -183,3 +183,8 @@ def test_a_slider_keeps_where_each_handle_starts():
     )
     assert [converted[f"s_{row}"].start for row in rows] == [0, -10, None]
     assert converted.outcomes["s"] == "carried"
+
+
+def test_a_profile_without_answers_is_left_out_for_that_reason():
+    converted = Converted(block(matrix("m", "ab", (), "Profile"), choice("c")))
+    assert converted.report.entries["m"].detail.endswith("It has no choices.")
