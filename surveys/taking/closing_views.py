@@ -15,6 +15,7 @@ from surveys.studies.queries import current_scoring
 from surveys.taking import closing, cookies, withdrawal
 from surveys.taking.admission import answer_refusal
 from surveys.taking.answering import WriteConflict
+from surveys.taking.entry_views import RESULT
 from surveys.taking.forms import WritingForm
 from surveys.taking.page_views import redirect_to_page
 from surveys.taking.rendering import READ_AND_WRITE, absolute, private_view, show
@@ -80,7 +81,7 @@ def later(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
 
 @private_view(("POST",), allow_limited=True)
 def clear_computer(request: HttpRequest, snapshot: ResponseSnapshot) -> HttpResponse:
-    onward = HttpResponseRedirect(reverse("enter", args=[snapshot.slug]) + "?result=cleared")
+    onward = HttpResponseRedirect(reverse("enter", args=[snapshot.slug]) + f"?{RESULT}=cleared")
     return cookies.update(request, onward, clear=[snapshot.token, *cookies.tokens_begun(request)])
 
 

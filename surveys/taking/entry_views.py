@@ -22,6 +22,8 @@ from surveys.taking.snapshots import ResponseSnapshot, find_response, layout_of
 from surveys.web.languages import in_language, in_language_of
 from surveys.web.throttle import Throttle, client_address
 
+# Its hyphen keeps it apart from the keys of link parameters and assignments.
+RESULT = "entry-result"
 # The limits are high because a whole lecture hall may share one IP address.
 entry_throttle = Throttle(limit=600, seconds=60)
 id_lookup_throttle = Throttle(limit=2 * entry_throttle.limit, seconds=60)
@@ -59,7 +61,7 @@ class EntryRequest:
         self.arrival: Arrival | None = None
         self.forced: dict[int, Value] = {}
         # What the last POST came to, as `come_back` put it in the address.
-        self.result = request.GET.get("result", "")
+        self.result = request.GET.get(RESULT, "")
 
     def respond(self) -> HttpResponse:
         with in_language_of(self.questionnaire):
@@ -203,7 +205,7 @@ class EntryRequest:
 
     def address(self, result: str) -> str:
         query = self.request.GET.copy()
-        query.setlist("result", [result] if result else [])
+        query.setlist(RESULT, [result] if result else [])
         return f"{self.request.path}?{query.urlencode()}".removesuffix("?")
 
     def go_to_response(self, token: UUID, page: str = "") -> HttpResponse:
