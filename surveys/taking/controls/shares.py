@@ -57,7 +57,8 @@ class Sum(GroupControl):
             sent = {row: control_for(questions[row].kind).read(sheet, row, data) for row in rows}
         except Unfit:
             return {}
-        if _total([value for value in sent.values() if value]) != group.total:
+        total = _total([value for value in sent.values() if value])
+        if total is None or total != group.total:
             return {}
         empty = [row for row in rows if sent[row] == BLANK and (questions[row].minimum or 0) <= 0]
         return dict.fromkeys(empty, Value(number=0.0))
