@@ -17,7 +17,7 @@ from surveys.core.question import ROLES_OF, TICKED, Option, Question, Role
 from surveys.core.sections import Group, GroupKind
 from surveys.editor.lines import Line, tidy
 from surveys.editor.question_form import CHECKS, QuestionForm, boxed_codes, right_codes, row_code
-from surveys.editor.question_types import SETTINGS
+from surveys.editor.question_types import PAGING, SETTINGS
 
 # What a question keeps when it becomes another kind.
 OF_ANY_KIND = ("show_if", "origin", "group", "box_for", "pinned")
@@ -62,11 +62,10 @@ class BlockBuilder:
             had = sorted(boxed_codes(old, before)) if old and before else []
             boxed = had if row.kind is not Kind.TICK else (had or [TICKED]) * ("box" in line.flags)
             questions += [row, *self._boxes(row, before, [c for c in boxed if c in row.labels])]
-        seconds = self.data["least_seconds"] or 0
-        if max(one.least_seconds for one in questions) != seconds:
-            questions = [
-                one if one.box_for else one.replace(least_seconds=seconds) for one in questions
-            ]
+        for name, held in Block(questions=tuple(questions)).times.items():
+            if held != (seconds := self.data[name] or 0):
+                timed = {name: seconds}
+                questions = [one if one.box_for else one.replace(**timed) for one in questions]
         fields = old.group.field_values() if old and old.group and not self.is_retyped else {}
         fields |= self.form.changes(Group, ("text", *self.type.own), everything=self.is_retyped)
         fields |= {"key": self.key, "kind": self.type.group, "show_if": self._show_if()}
@@ -218,7 +217,7 @@ class BlockBuilder:
         return self.form.conditions.read(self.data["show_if"], before)
 
     def _paging(self) -> dict[str, Any]:
-        return self._changes("page_break", "least_seconds")
+        return self._changes(*PAGING)
 
     def _changes(self, *names: str) -> dict[str, Any]:
         shown = [name for name in names if name in ("text", *self.type.settings)]

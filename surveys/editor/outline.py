@@ -145,8 +145,10 @@ class Outline:
                     _("The row %s only if %%s") % row.key.replace("%", "%%"), row.show_if
                 )
             logic += self._if(_("Nobody goes on until %s"), row.valid_if)
-        if seconds := max(row.least_seconds for row in block.rows):
+        if seconds := block.times["least_seconds"]:
             logic.append(_("At least %d s on its page") % seconds)
+        if seconds := block.times["most_seconds"]:
+            logic.append(_("Its page turns after %d s") % seconds)
         # A run of statements lists its steps once.
         repeats_steps = previous and previous.first.options == first.options and not block.group
         options = (

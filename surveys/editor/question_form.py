@@ -24,9 +24,9 @@ from surveys.editor.queries import DraftState
 from surveys.editor.question_types import (
     GROUP_SETTINGS,
     LIMITS,
-    PAGING,
     ROLE_NAMES,
     SETTINGS,
+    TIMES,
     QuestionType,
     type_name,
     types_for,
@@ -97,6 +97,12 @@ class QuestionForm(PartForm):
     page_break = switch(_("It starts a new page"))
     pinned = switch(_("It keeps its place when shuffled"))
     least_seconds = whole_number(_("Least time on its page, in seconds"), 0, 3600)
+    most_seconds = whole_number(
+        _("Most time on its page, in seconds"),
+        0,
+        3600,
+        _("The page then turns by itself, unless a required answer is missing."),
+    )
     key = forms.CharField(
         label=_("Key"),
         required=False,
@@ -129,7 +135,7 @@ class QuestionForm(PartForm):
 
     def values_of(self, block: Block) -> dict[str, Any]:
         first = block.first
-        shared = (*SETTINGS[first.kind], "pinned", "invalid_message", *PAGING)
+        shared = (*SETTINGS[first.kind], "pinned", "invalid_message", "page_break")
         values = {name: getattr(first, name) for name in shared}
         if block.group:
             roles = (row.role for row in block.rows if row.role not in CHECKS)
@@ -142,7 +148,7 @@ class QuestionForm(PartForm):
             "kind": type_name(block),
             "key": block.key,
             "text": block.head.text,
-            "least_seconds": max(row.least_seconds for row in block.rows) or None,
+            **{name: seconds or None for name, seconds in block.times.items()},
             "show_if": self.conditions.write(block.head.show_if),
             "valid_if": "" if is_checked_apart else self.conditions.write(first.valid_if),
             "rows": [_row_line(row, block) for row in block.rows] if block.group else NEW["rows"],
@@ -175,7 +181,7 @@ class QuestionForm(PartForm):
         ]
 
     def details(self) -> list[forms.BoundField]:
-        return [self[n] for n in ("role", "layout", "shuffle_options", "least_seconds", "topic")]
+        return [self[n] for n in ("role", "layout", "shuffle_options", *TIMES, "topic")]
 
     def switches(self) -> list[forms.BoundField]:
         return [self[name] for name in ("required", "page_break", "sensitive", "pinned")]

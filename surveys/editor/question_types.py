@@ -50,7 +50,8 @@ OPTION_NAMES = {
     Kind.ASSIGNMENT: _("Conditions"),
     Kind.DERIVED: _("Values"),
 }
-PAGING = ("page_break", "least_seconds")
+TIMES = ("least_seconds", "most_seconds")
+PAGING = ("page_break", *TIMES)
 CHECKING = ("valid_if", "invalid_message")
 
 

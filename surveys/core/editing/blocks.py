@@ -35,6 +35,14 @@ class Block(Frozen):
     def rows(self) -> list[Question]:
         return [self.first, *(one for one in self.questions[1:] if not one.box_for)]
 
+    @property
+    def times(self) -> dict[str, int]:
+        """The strictest of its rows' limits on the time on its page. 0 is no limit."""
+        return {
+            "least_seconds": max(row.least_seconds for row in self.rows),
+            "most_seconds": min(filter(None, (row.most_seconds for row in self.rows)), default=0),
+        }
+
     def boxes_of(self, row: Question) -> list[Question]:
         return [one for one in self.questions if one.box_for and one.box_for.key == row.key]
 

@@ -5,7 +5,7 @@ import html
 import pytest
 from django.urls import reverse
 
-from surveys.core.editing.blocks import blocks_of
+from surveys.core.editing.blocks import blocks_of, find_block
 from surveys.core.starting_points import starting_point
 from surveys.editor.queries import draft_state
 from surveys.editor.services import publish
@@ -314,3 +314,11 @@ def test_an_attention_check_among_the_rows_stays_one(owner_client, experiment):
     now = drafted(experiment)
     assert (now["habit_1"].role, now["habit_1"].expected) == ("attention", 2)
     assert now["habit_2"].role == "question"
+
+
+@pytest.mark.parametrize(("key", "kind"), [("story", "long_text"), ("pets", "ranking")])
+def test_a_most_time_is_set_shown_and_kept_by_another_kind(experiment, owner_client, key, kind):
+    saved(edit(owner_client, key, most_seconds=30))
+    assert "Its page turns after 30 s" in words(owner_client.get(BASE))
+    saved(edit(owner_client, key, kind=kind))
+    assert find_block(drafted(experiment), key).times["most_seconds"] == 30
