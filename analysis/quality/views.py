@@ -72,7 +72,7 @@ def rules(request: StudyRequest, study: Study) -> HttpResponse:
     context = {
         "form": form,
         "rows": rows,
-        "variables": variable_names(asked),
+        "variables": variable_names(asked).items(),
         "in_force": rules_in_words(study, stored),
         "lapsed": lapsed_rules(stored, asked),
         "begun": exclusions.collection_has_begun(study),
