@@ -146,7 +146,7 @@ class Questionnaire(Frozen):
         texts = [
             text for one in self.sections for text in (one.title, one.instructions, one.closing)
         ]
-        in_sections = self.markdown and piped_keys(*texts, self.debrief)
+        in_sections = self.markdown and piped_keys(*texts, self.item_instructions, self.debrief)
         checks = any(question.valid_if for question in self.questions)
         return bool(self.has_flow or self.deciding_keys or in_sections or checks)
 

@@ -15,7 +15,7 @@ Part = TypeVar("Part", bound=Frozen)
 
 # The fields that participants read, each with whether it is shown as a phrase.
 TEXTS: dict[type[Frozen], dict[str, bool]] = {
-    Questionnaire: {"consent": False, "debrief": False},
+    Questionnaire: {"consent": False, "item_instructions": False, "debrief": False},
     Section: {"title": True, "instructions": False, "closing": False},
     Group: {"text": True},
     Question: {"text": True, "invalid_message": True, "marks": True},
@@ -66,7 +66,11 @@ def keys_named_by(part: Frozen, *, markdown: bool) -> set[str]:
 def name_of(part: Frozen) -> str:
     if isinstance(part, Section):
         return f"The section {part.key!r}"
-    return repr(part.key) if isinstance(part, Question | Group) else "The consent or debrief"
+    return (
+        repr(part.key)
+        if isinstance(part, Question | Group)
+        else "The consent, debrief or instructions"
+    )
 
 
 def require_unused(remaining: Questionnaire, gone: Collection[str]) -> None:
