@@ -1,12 +1,13 @@
 """One person's route through a questionnaire: the pages they see, and how long is left."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from operator import mul
 from statistics import median
+from typing import Any
 
 from surveys.core.chances import chances_from
 from surveys.core.codes import UNANSWERED, pack_flags, with_answers
@@ -45,6 +46,8 @@ class VersionLayout:
         self.with_least_time = {at for at, one in enumerate(self.questions) if one.least_seconds}
         self.assignments = self._positions_of(Kind.ASSIGNMENT)
         self.parameters = self._positions_of(Kind.PARAMETER)
+        # Filled by `layout_cache`.
+        self.caches: dict[object, Callable[..., Any]] = {}
 
     @cached_property
     def minutes(self) -> int:
@@ -126,6 +129,16 @@ class Route:
             if position in self.layout.assignments and self.flow.answers[position] == UNANSWERED:
                 return position
         return None
+
+    def skipped_draw(self, page: int) -> int | None:
+        """The first page before `page` that must be submitted again for an assignment to be drawn.
+
+        An answer that was changed, and only autosaved, can bring one up on the way already passed.
+        """
+        previous = self.before(page) if self.layout.assignments else None
+        if previous is None or self.due_assignment(previous) is None:
+            return None
+        return next(number for number in self.shown if self.due_assignment(number) is not None)
 
     def most_seconds(self, page: int) -> int:
         """0 is no limit."""

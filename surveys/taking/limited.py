@@ -36,5 +36,6 @@ def may_open(snapshot: ResponseSnapshot, route: Route, page: int) -> bool:
     return (
         not hides_answers(snapshot, page)
         or page == route.furthest(snapshot.pages_done)
+        or page == route.skipped_draw(route.furthest(snapshot.pages_done))
         or page == first_incomplete_page(route, snapshot.page_seconds)
     )

@@ -1,8 +1,7 @@
 """A page of questions as HTML."""
 
 import secrets
-from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from surveys.core.codes import unpack_seconds
@@ -10,6 +9,7 @@ from surveys.core.paging import is_statement
 from surveys.core.route import VersionLayout
 from surveys.core.sections import GroupKind
 from surveys.taking.answering import TAB_NUMBERS
+from surveys.taking.caching import layout_cache
 from surveys.taking.controls.base import control_for
 from surveys.taking.controls.groups import GROUP_CONTROLS
 from surveys.taking.controls.rows import questions_html
@@ -51,7 +51,7 @@ def sheet_html(
 ) -> str:
     """`context` goes to taking/page.html, which is cached, so it holds nothing personal."""
     layout, route = sheet.layout, sheet.route
-    render_frame: Callable[..., list[str]] = _frame.__wrapped__ if sheet.errors else _frame
+    render_frame = _frame if sheet.errors else _cached_frame
     section = route.sections[sheet.page]
     instructions = section.instructions
     if not layout.questionnaire.sections and is_statement(layout.questions[sheet.positions[0]]):
@@ -99,6 +99,8 @@ def _error_list(sheet: Sheet) -> Iterator[tuple[str, str, str]]:
             yield f"q{position}", sheet.plain(question.text), errors[question.key]
 
 
-@lru_cache(maxsize=1024)
 def _frame(layout: VersionLayout, **context: Any) -> list[str]:
     return render_html("taking/page.html", layout.questionnaire, gap=GAP, **context).split(GAP)
+
+
+_cached_frame = layout_cache(maxsize=1024)(_frame)

@@ -65,6 +65,8 @@ def _show(request: HttpRequest, snapshot: ResponseSnapshot, page: int) -> HttpRe
         return redirect_to_page(snapshot, None)
     if not snapshot.has_reached(route, page) or not limited.may_open(snapshot, route, page):
         return redirect_to_page(snapshot, route.furthest(snapshot.pages_done), "?stale" * was_stale)
+    if (earlier := route.skipped_draw(page)) is not None:
+        return redirect_to_page(snapshot, earlier)
     sheet = _visible_sheet(snapshot, route, page)
     if "missed" in request.GET:
         sheet = replace(sheet, errors=page_problems(sheet))

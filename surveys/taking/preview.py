@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from surveys.core.kinds import Storage
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.route import Route, VersionLayout
-from surveys.core.values import Value
+from surveys.core.values import Value, with_values
 from surveys.taking.markup import sheet_html
 from surveys.taking.sheet import Sheet
 from surveys.web.languages import in_language_of
@@ -28,7 +28,9 @@ def preview_route(
             values[position] = Value(number=float(answer))
         else:
             values[position] = Value(int(answer))
-    return Route(layout, seed, bytes(questionnaire.answer_bytes)).with_values(values)
+    stored = with_values(questionnaire, bytes(questionnaire.answer_bytes), values)
+    # Not through `route_for`, whose cache would keep this layout.
+    return Route(layout, seed, stored, {at: value.text for at, value in values.items()})
 
 
 def preview_html(route: Route, page: int) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import groupby, zip_longest
 from typing import Any
 
@@ -16,6 +16,7 @@ from surveys.core.question import Question
 from surveys.core.route import Route, VersionLayout
 from surveys.core.sections import Group
 from surveys.core.values import Value
+from surveys.taking.caching import layout_cache
 
 # Marks where per-person content goes in a cached piece. Escaped text cannot contain it.
 GAP = mark_safe("<gap>")
@@ -97,7 +98,7 @@ def piped(html: str, flow: Flow, *, conceals: bool) -> str:
     return fill_html(html, value_of) if flow.questionnaire.markdown else html
 
 
-@lru_cache(maxsize=65536)
+@layout_cache(maxsize=65536)
 def render_pieces(layout: VersionLayout, template: str, position: int, **state: Any) -> list[str]:
     """What stands between the template's gaps."""
     question = layout.questions[position]

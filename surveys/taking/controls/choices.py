@@ -1,13 +1,12 @@
 """A single choice: as a list, as a row of steps or as a drop-down."""
 
-from functools import lru_cache
-
 from django.http import QueryDict
 
 from surveys.core.paging import is_statement, option_order
 from surveys.core.question import Option, Question
 from surveys.core.route import VersionLayout
 from surveys.core.values import BLANK, Value
+from surveys.taking.caching import layout_cache
 from surveys.taking.controls.base import Control, boxes_by_code, chosen_code, sent_for
 from surveys.taking.sheet import GAP, Sheet, render_pieces
 
@@ -34,7 +33,7 @@ class Choice(Control):
         return sheet.join(card, *(boxes[code] for code in codes if code in boxes))
 
 
-@lru_cache(maxsize=8192)
+@layout_cache(maxsize=8192)
 def _card(
     layout: VersionLayout,
     position: int,

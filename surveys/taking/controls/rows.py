@@ -1,12 +1,12 @@
 """Questions one below another, of which ratings that share their steps form a matrix."""
 
-from functools import lru_cache
 from itertools import groupby
 
 from surveys.core.kinds import Kind
 from surveys.core.paging import options_are_shuffled
 from surveys.core.route import VersionLayout
 from surveys.core.sections import Group
+from surveys.taking.caching import layout_cache
 from surveys.taking.controls.base import GroupControl, control_for
 from surveys.taking.controls.choices import shown_options
 from surveys.taking.sheet import Sheet
@@ -38,7 +38,7 @@ def questions_html(sheet: Sheet, positions: list[int]) -> str:
     return "".join(parts)
 
 
-@lru_cache(maxsize=8192)
+@layout_cache(maxsize=8192)
 def _steps(layout: VersionLayout, position: int) -> tuple[str, ...]:
     """The labels of a choice that fits in a matrix, and else none."""
     question = layout.questions[position]

@@ -1,8 +1,11 @@
 """Conditions, endings, piping, least times and assignment, as participants meet them."""
 
+import gc
+import html
 import math
 import random
 import re
+import weakref
 from collections import Counter
 from datetime import timedelta
 
@@ -19,13 +22,23 @@ from surveys.core.sections import Randomiser, Section
 from surveys.models import Response
 from surveys.studies import responses
 from surveys.studies.datasets import load_with_fields
+from surveys.taking.preview import preview_html, preview_route
 from tests.any_survey import answer_any_page, sit_out_least_time, take_any_survey
 from tests.experiment import EXPERIMENT, asked, chose, options
-from tests.surveys.taking.small import autosave, change, held, open_study, response_of, start
+from tests.surveys.taking.small import (
+    autosave,
+    change,
+    held,
+    open_study,
+    response_of,
+    start,
+    statement,
+)
 from tests.taking import Participant
 
 pytestmark = pytest.mark.django_db
 YES_NO = {"options": options("Yes", "No")}
+SURE = asked("sure", "Sure?", **YES_NO)
 FACTORIAL = Questionnaire(
     title="Two by three",
     questions=[
@@ -255,3 +268,43 @@ def test_test_runs_may_force_a_condition_and_are_not_counted():
     assert [held(enter(test_link + "?a=two"))["a"] for _ in range(4)] == [2] * 4
     assert sorted(held(enter("/s/e/?a=One"))["a"] for _ in range(4)) == [1, 1, 2, 2]
     assert "are: One, Two." in Participant(Client()).open(test_link + "?a=three").html
+
+
+def test_a_link_parameter_may_be_called_result(client):
+    open_study(Questionnaire(title="T", questions=[asked("result", "R", "parameter"), SURE]))
+    person = Participant(client)
+    action = re.search('action="([^"]*)', person.open("/s/e/?result=declined").html)[1]
+    person.open(html.unescape(action), {"consent": "yes"})
+    assert held(person) == {"result": "declined"}
+
+
+def test_nobody_answers_past_an_assignment_that_a_changed_answer_brought_up(client):
+    last = FACTORIAL["last"].replace(page_break=True)
+    person = start(*FACTORIAL.questions[:3], last, client=client)
+    person.answer_page(first=2)
+    person.request(person.link + "1/save/", {"q-first": 1})
+    assert list(person.open(person.link).questions) == ["q-first"]
+    assert (list(person.send({}).questions), "b" in held(person)) == (["q-last"], True)
+
+
+def test_an_untouched_sum_without_a_total_stores_no_zeros(client):
+    rows = [asked(key, key, "number", group="hours", required=False) for key in ("work", "play")]
+    person = start(*rows, client=client, groups=[{"key": "hours", "kind": "sum"}])
+    person.send({"q-work": "", "q-play": ""})
+    assert (response_of(person).status, held(person)) == ("complete", {})
+
+
+def test_the_instructions_above_statements_can_pipe(client):
+    name, item = asked("name", "Who?", "short_text"), statement("kind")
+    person = start(name, item, client=client, markdown=True, item_instructions="Rate {{name}}.")
+    assert "Rate Al." in person.send({"q-name": "Al"}).html
+
+
+@pytest.mark.parametrize("questionnaire", [EXPERIMENT, Questionnaire(title="T", questions=[SURE])])
+def test_nothing_holds_on_to_a_previews_questionnaire(questionnaire):
+    route = preview_route(questionnaire, {})
+    assert "<legend>" in preview_html(route, route.shown[0])
+    layout = weakref.ref(route.layout)
+    del route
+    gc.collect()
+    assert layout() is None
