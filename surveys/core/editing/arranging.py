@@ -1,6 +1,6 @@
 """Adding, dropping, moving and copying blocks."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from surveys.core.errors import InputError
 from surveys.core.frozen import unchecked
 from surveys.core.history import History
 from surveys.core.keys import FreeKeys, key_problem, new_key
-from surveys.core.questionnaire import Questionnaire
+from surveys.core.questionnaire import Question, Questionnaire
 from surveys.core.scoring import Scoring
 from surveys.core.sections import Section
 
@@ -42,6 +42,18 @@ def add(
         added.append(_renamed(block, Rewiring(questionnaire.markdown, renames)))
         present |= added[-1].keys
     return _with_blocks(questionnaire, blocks_of(questionnaire), added, place), added
+
+
+def with_questions(questionnaire: Questionnaire, questions: Iterable[Question]) -> Questionnaire:
+    """Each takes the place of the one with its key. The others go last, under their own keys."""
+    by_key = {question.key: question for question in questions}
+    known = [by_key.pop(question.key, question) for question in questionnaire.questions]
+    edited = changed(questionnaire, questions=known)
+    if not by_key:
+        return edited
+    edited, place = at_the_end(edited)
+    added = [Block(questions=(question,)) for question in by_key.values()]
+    return _with_blocks(edited, blocks_of(edited), added, place)
 
 
 def at_the_end(

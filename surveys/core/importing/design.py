@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from surveys.core.editing.arranging import with_questions
 from surveys.core.errors import InputError, Note
 from surveys.core.frozen import first_repeated
 from surveys.core.importing import options
@@ -304,7 +305,7 @@ class _Designer:
         if len(merged) > MAX_QUESTIONS:
             raise InputError(f"A study can have at most {MAX_QUESTIONS:,} questions. Choose fewer.")
         if old:
-            return old.replace(questions=tuple(merged.values()))
+            return with_questions(old, merged.values())
         return Questionnaire(
             title=self.target.title,
             inventory=self.plan.inventory if self._is_whole_form(questions) else None,

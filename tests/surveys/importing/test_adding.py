@@ -5,7 +5,10 @@ from django.core.management import CommandError
 
 from surveys.core.importing.plan import Plan, Use
 from surveys.core.instruments import load_inventory
+from surveys.core.sections import Section
 from surveys.core.tables import read_source
+from surveys.editor.section_services import add_section
+from surveys.editor.services import publish
 from surveys.fieldwork.simulation import add_simulated
 from surveys.importing.people import NewResponses
 from surveys.importing.services import StudyChanged, prepare_import, store_import
@@ -183,3 +186,13 @@ def test_two_imports_of_one_file_at_once_add_it_once(bring):
     with pytest.raises(StudyChanged):
         store_import(prepared=prepared)
     assert people().count() == 3
+
+
+def test_a_new_column_joins_an_imported_study_that_has_been_given_sections(bring):
+    bring([NAMES, *FIRST], *ITEMS)
+    study = Study.objects.get()
+    add_section(study=study, section=Section(key="end", title="Bye"), after="", user=None)
+    publish(study=study, user=None)
+    later = [[*row, "ab"[n % 2]] for n, row in enumerate(LATER)]
+    bring([[*NAMES, "pet"], *later], *ITEMS, "--questions", "pet")
+    assert (people().count(), question("pet").section) == (30, "questions")
