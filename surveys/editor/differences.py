@@ -35,6 +35,7 @@ FIELD_NAMES = {
     "invalid_message": gettext_lazy("Message after a wrong answer"),
     "box_for": gettext_lazy("Text box for"),
     "least_seconds": gettext_lazy("Least time on its page"),
+    "start": gettext_lazy("Where the handle rests at first"),
     "most_seconds": gettext_lazy("Most time on its page"),
     "least": gettext_lazy("Fewest ticks"),
     "most": gettext_lazy("Most ticks"),

@@ -70,6 +70,7 @@ class QuestionForm(PartForm):
     total = forms.FloatField(label=_("They add up to"), required=False)
     minimum = forms.FloatField(label=_("Lowest"), required=False)
     maximum = forms.FloatField(label=_("Highest"), required=False)
+    start = forms.FloatField(label=_("Where the handle rests at first"), required=False)
     decimals = whole_number(_("Decimal places"), 0, 9)
     unit = forms.CharField(label=_("Unit"), required=False, max_length=200)
     marks = LongText(

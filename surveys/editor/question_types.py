@@ -30,7 +30,7 @@ SETTINGS: dict[Kind, tuple[str, ...]] = {
     Kind.CHOICE: (*ASKED, "role", "options", "ordered", "shuffle_options", "layout"),
     Kind.TICK: (*ASKED, "role"),
     Kind.NUMBER: (*ASKED, "role", "options", *LIMITS),
-    Kind.SLIDER: (*ASKED, "role", "options", *LIMITS, "marks"),
+    Kind.SLIDER: (*ASKED, "role", "options", *LIMITS, "start", "marks"),
     Kind.SHORT_TEXT: TEXT,
     Kind.LONG_TEXT: TEXT,
     Kind.DISPLAY: (),

@@ -7,15 +7,18 @@ import gzip
 import json
 import sqlite3
 import tempfile
+import tomllib
 from contextlib import closing
-from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from analysis.core.text.simulation import simulate_writing
-from tests.support import PASSWORD, Install
+from surveys.core.study_file import write_questionnaire
+from tests.any_survey import take_any_survey
+from tests.experiment import EXPERIMENT
+from tests.support import PASSWORD, ROOT, Install
 from tests.taking import Participant, take_survey
 
 FOLDER = Path(__file__).parent
@@ -55,6 +58,8 @@ TABLES = ("responses", "scores", "times", "order", "option_order", "texts", "fus
 PROBES = [
     *(["export", "fielded", "--table", table, "--identified"] for table in TABLES),
     ["export", "fielded", "--table", "codebook"],
+    *(["export", "experiment", "--table", table] for table in ("responses", "shown", "texts")),
+    ["analyses", "experiment", "--run", "1"],
     ["export", "imported", "--table", "responses", "--identified"],
     ["predict", "imported", "{folder}/answers.csv"],
     ["text_predict", "diaries", "{folder}/diaries.csv", "--text", "text"],
@@ -86,9 +91,13 @@ def record(site, scratch, folder):
         *("create_study", "fielded", "--file", scratch / "study.toml"),
         *("--open", "--owner", "owner@example.org"),
     )
+    (scratch / "experiment.toml").write_text(write_questionnaire(EXPERIMENT))
+    site.run("create_study", "experiment", "--file", scratch / "experiment.toml", "--open")
     server, entry = site.serve("--no-worker"), f"{site.url}/s/fielded/"
     for seed in range(36):
         take_survey(f"{entry}?PROLIFIC_PID={seed:024d}", seed=seed)
+    for seed in range(12):
+        take_any_survey(f"{site.url}/s/experiment/", EXPERIMENT, seed=seed, age=str(20 + seed))
     part_way = Participant()
     part_way.start(entry)
     part_way.answer_page()
@@ -100,6 +109,7 @@ def record(site, scratch, folder):
 
     site.run("fuse", "fielded", "pet", "1+3")
     site.run("train", "fielded")
+    site.run("regress", "experiment", "--outcome", "risk", "--step", "age", "--save", "Risk by age")
     site.run("bundle", "fielded", "--output", folder / "bundle.zip")
     columns = ("--items", "a:c", "--questions", "Hiphop, Rap,drink", "--id", "id")
     site.run("import_responses", folder / "answers.csv", "--study", "imported", *columns)
@@ -126,6 +136,7 @@ def count_rows(database):
 
 
 if __name__ == "__main__":
-    (release := FOLDER / version("persense")).mkdir()
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    (release := FOLDER / project["version"]).mkdir()
     with tempfile.TemporaryDirectory() as scratch, Install(Path(scratch, "data")) as site:
         record(site, Path(scratch), release)
