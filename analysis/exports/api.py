@@ -1,16 +1,19 @@
-"""The API route that exports a table."""
+"""The API routes that export a table, and the report."""
 
 from typing import Any, Literal
 
 from django.http import StreamingHttpResponse
 from ninja import Query, Router, Schema
 
-from analysis.exports.registry import FORMATS, TABLES
+from analysis.core.inference import word
+from analysis.exports.manuscript import export_manuscript
+from analysis.exports.registry import FORMATS, REPORT_PARTS, TABLES
 from analysis.exports.services import export_table
 from analysis.exports.table import Choices
 from surveys.models import MemberRole
 from surveys.web.access import study_for
 from surveys.web.api import ApiRequest, Slug, replies
+from surveys.web.floor import floor_of, require_floor
 
 router = Router(tags=["studies"])
 
@@ -19,6 +22,8 @@ router = Router(tags=["studies"])
 TableName: Any = Literal[tuple(TABLES)]
 
 FormatName: Any = Literal[tuple(FORMATS)]
+
+PartName: Any = Literal[("", *REPORT_PARTS)]
 
 
 class TableOptions(Schema):
@@ -52,4 +57,17 @@ def get_table(
         role=role,
         for_a_program=True,
     )
+    return StreamingHttpResponse(download.content, content_type=download.content_type)
+
+
+@router.get(
+    "/studies/{slug}/report",
+    response=replies(None),
+    openapi_extra={"responses": {200: {"content": {word.CONTENT_TYPE: {}}}}},
+)
+def get_report(request: ApiRequest, slug: Slug, part: PartName = "") -> StreamingHttpResponse:
+    """A Word file in APA style."""
+    study, role = study_for(request.auth, slug, MemberRole.VIEWER)
+    require_floor(study, role)
+    download = export_manuscript(study=study, part=part, user=request.auth, floor=floor_of(role))
     return StreamingHttpResponse(download.content, content_type=download.content_type)

@@ -18,6 +18,7 @@ from analysis.core.model_names import LIVE
 from analysis.core.prediction.verdicts import Stopping
 from analysis.exports.formats import write_plain_csv
 from analysis.exports.registry import TABLES
+from analysis.exports.replication_scripts import Scripts, subgroups_table
 from analysis.exports.report import render_report
 from analysis.exports.services import Download
 from analysis.exports.streaming import stream_temporary_file
@@ -35,7 +36,7 @@ from surveys.studies import audit, responses
 from surveys.studies.pictures import published_names
 from surveys.studies.queries import pooled_questionnaire, published_versions
 
-LOADERS = ("load.R", "load.py")
+LOADERS = ("load.R", "load.py", "analysis.R")
 ROWS_PER_QUERY = 2000
 
 
@@ -71,14 +72,9 @@ def _contents(
     study: Study, models: Literal["live", "all"]
 ) -> Iterator[tuple[str, Iterable[bytes]]]:
     manifest = _manifest(study, models)
-    yield (
-        "README.txt",
-        [
-            render_to_string(
-                "exports/bundle/README.txt", {"manifest": manifest, "study": study}
-            ).encode()
-        ],
-    )
+    scripts = Scripts(study)
+    about = {"manifest": manifest, "study": study, "has_scales": bool(scripts.scales)}
+    yield "README.txt", [render_to_string("exports/bundle/README.txt", about).encode()]
     yield "report.html", [render_report(study).encode()]
     # The loaders are copied, not rendered as templates, so users' text cannot become code.
     for name in LOADERS:
@@ -87,6 +83,10 @@ def _contents(
         if kind.in_bundle:
             build = import_string(kind.bundle_builder or kind.builder)
             yield f"data/{name}.csv", write_plain_csv(build(study, Choices()))
+    yield "tables.R", [scripts.r_script().encode()]
+    if scripts.scales:
+        yield "scales.lav", [scripts.lavaan_model().encode()]
+    yield "data/subgroups.csv", write_plain_csv(subgroups_table(study))
     for picture in manifest.pictures:
         yield picture.path, [bytes(study.pictures.get(name=picture.name).content)]
     yield bundle.MANIFEST, [manifest.model_dump_json(indent=1).encode()]

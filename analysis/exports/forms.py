@@ -3,7 +3,7 @@ from dataclasses import fields
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from analysis.exports.registry import FORMATS, TABLES
+from analysis.exports.registry import FORMATS, REPORT_PARTS, TABLES
 from analysis.exports.table import Choices
 from surveys.web.uploads import UploadField
 
@@ -22,6 +22,14 @@ class ExportForm(forms.Form):
 
     def choices(self) -> Choices:
         return Choices(**{field.name: self.cleaned_data[field.name] for field in fields(Choices)})
+
+
+class ReportForm(forms.Form):
+    """With none of these, the report is HTML."""
+
+    format = forms.ChoiceField(choices={"docx": "Word"}, required=False)
+    part = forms.ChoiceField(choices=REPORT_PARTS, required=False)
+    rotation = forms.ChoiceField(choices={"oblimin": "", "varimax": ""}, required=False)
 
 
 class BundleForm(forms.Form):

@@ -123,6 +123,20 @@ TABLES = {
 }
 
 
+# Of the report as a Word file, in its order.
+REPORT_PARTS = {
+    "sample": _("Sample"),
+    "exclusions": _("With and without exclusions"),
+    "reliability": _("Reliability"),
+    "factors": _("Factor structure"),
+    "correlations": _("Correlations"),
+    "analyses": _("Saved analyses"),
+    "verdicts": _("Verdicts"),
+    "fusions": _("Fusions"),
+    "classifiers": _("Classifiers"),
+}
+
+
 @dataclass(frozen=True)
 class Format:
     label: str

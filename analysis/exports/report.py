@@ -41,7 +41,7 @@ from analysis.quality.screening import rules_of
 from analysis.scales.charts import alpha_chart, correlation_chart
 from analysis.scales.queries import summarise_scales
 from analysis.scales.small_groups import above_floor
-from analysis.statistics.queries import result_of
+from analysis.statistics.queries import result_of, saved_results
 from surveys.core.careless.answer_rules import PREFIX, answer_rules
 from surveys.core.questionnaire import Role
 from surveys.core.scores import MIN_ANSWERED_SHARE
@@ -63,9 +63,14 @@ def export_report(*, study: Study, user: User | None = None, floor: int = 0) -> 
 def render_report(study: Study, floor: int = 0) -> str:
     folder = settings.ASSETS_DIR / "static" / "css"
     styles = "".join((folder / f"{name}.css").read_text(encoding="utf-8") for name in STYLESHEETS)
-    context = {"study": study, "styles": styles, "now": timezone.now()}
-    context |= _people(study, floor) | _findings(study) | _classifiers(study) | _design(study)
+    context = report_context(study, floor) | {"styles": styles}
+    context["analyses"] = saved_results(study, floor)
     return render_to_string("exports/report/report.html", context)
+
+
+def report_context(study: Study, floor: int) -> dict[str, Any]:
+    context = {"study": study, "now": timezone.now()}
+    return context | _people(study, floor) | _findings(study) | _classifiers(study) | _design(study)
 
 
 def _people(study: Study, floor: int) -> dict[str, Any]:

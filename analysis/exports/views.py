@@ -7,8 +7,9 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from analysis.exports.bundle_reading import import_bundle
 from analysis.exports.bundle_writing import ResultsBehind, export_bundle, trained_models
-from analysis.exports.forms import BundleForm, ExportForm
-from analysis.exports.registry import TABLES
+from analysis.exports.forms import BundleForm, ExportForm, ReportForm
+from analysis.exports.manuscript import export_manuscript
+from analysis.exports.registry import REPORT_PARTS, TABLES
 from analysis.exports.report import export_report
 from analysis.exports.services import attachment, export_table
 from analysis.training.services import request_training
@@ -21,7 +22,8 @@ from surveys.web.access import ResearcherRequest, StudyRequest, study_view
 @study_view(MemberRole.VIEWER)
 def exports(request: StudyRequest, study: Study) -> HttpResponse:
     tables = {name: kind for name, kind in TABLES.items() if request.role >= kind.needs}
-    return render(request, "exports/exports.html", {"form": ExportForm(), "tables": tables})
+    context = {"form": ExportForm(), "tables": tables, "parts": REPORT_PARTS}
+    return render(request, "exports/exports.html", context)
 
 
 @require_GET
@@ -48,7 +50,13 @@ def table(request: StudyRequest, study: Study) -> HttpResponseBase:
 @require_GET
 @study_view(MemberRole.VIEWER)
 def report(request: StudyRequest, study: Study) -> StreamingHttpResponse:
-    return attachment(export_report(study=study, user=request.user, floor=request.floor))
+    form = ReportForm(request.GET)
+    if not form.is_valid():
+        raise BadRequest
+    asked = {name: value for name, value in form.cleaned_data.items() if value}
+    export = export_manuscript if asked else export_report
+    asked.pop("format", None)
+    return attachment(export(study=study, user=request.user, floor=request.floor, **asked))
 
 
 @require_POST

@@ -2,8 +2,11 @@
 
 from argparse import ArgumentParser
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from analysis.management.output import write_output
+from analysis.models.statistics import SavedAnalysis
 from surveys.core.errors import InputError
 from surveys.management.base import PersenseCommand
 from surveys.models import Study
@@ -48,11 +51,21 @@ class Keys:
 
 
 class ResultCommand(PersenseCommand):
-    def show(self, study: Study, result: "Result") -> None:
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument("--word", type=Path, metavar="FILE", help="also write a Word file")
+
+    def show(
+        self, study: Study, result: "Result", saved: SavedAnalysis | None, word: Path | None
+    ) -> None:
         from analysis.core.inference.results import write_records
 
         if result.obstacle:
             raise InputError(result.obstacle)
+        if word:
+            from analysis.statistics.manuscript import export_result
+
+            write_output([export_result(study=study, result=result, saved=saved, user=None)], word)
         write_records(self.stdout, result.records)
         simulated = ["These figures are of simulated respondents."] * study.has_simulated
         for message in (result.sentence, *result.warnings, *simulated):
@@ -61,7 +74,7 @@ class ResultCommand(PersenseCommand):
 
 class AnalysisCommand(ResultCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("slug")
+        super().add_arguments(parser)
         parser.add_argument("--subgroup", default="", metavar="CONDITION", help="like 'age >= 18'")
         parser.add_argument("--save", metavar="NAME", help="also save it with the study")
 
@@ -76,7 +89,7 @@ class AnalysisCommand(ResultCommand):
         study = study_named(slug)
         dataset = without_people(study)
         asked = specify(self.method(Keys(variables_of(dataset)), **options), subgroup, dataset)
-        result = run_analysis(study=study, asked=asked)
+        result, saved = run_analysis(study=study, asked=asked), None
         if save is not None:
             saved = save_analysis(study=study, name=save, asked=asked, user=None)
             self.note(
@@ -86,4 +99,4 @@ class AnalysisCommand(ResultCommand):
             if result.obstacle:
                 self.note(result.obstacle)
                 return
-        self.show(study, result)
+        self.show(study, result, saved, options["word"])

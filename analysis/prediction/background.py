@@ -1,11 +1,9 @@
 """A study's background variables, which verdicts allow for."""
 
-import numpy as np
-
+from analysis.core.inference.variables import variable_of
 from analysis.core.prediction.background import Covariate
 from surveys.core.dataset import Dataset
 from surveys.core.questionnaire import Question, Questionnaire, Role
-from surveys.core.scores import score_of
 from surveys.core.scoring import Purpose, Scale
 
 
@@ -29,11 +27,7 @@ def covariates(dataset: Dataset) -> list[Covariate]:
     return [_covariate(dataset, each) for each in background_variables(dataset.questionnaire)]
 
 
-def _covariate(dataset: Dataset, variable: Question | Scale) -> Covariate:
-    if isinstance(variable, Scale):
-        return Covariate(_name_of(variable), score_of(dataset, variable), is_number=True)
-    if variable.is_number or variable.ordered:
-        return Covariate(_name_of(variable), dataset.values(variable.key), is_number=True)
-    codes = dataset.column(variable.key)
-    values = np.where(np.isin(codes, list(variable.points)), codes, np.nan)
-    return Covariate(_name_of(variable), values, is_number=False)
+def _covariate(dataset: Dataset, source: Question | Scale) -> Covariate:
+    variable = variable_of(dataset, source)
+    is_number = not variable.predicts_as_categories
+    return Covariate(_name_of(source), variable.values, is_number)

@@ -20,10 +20,12 @@ from analysis.statistics.services import MAX_NAME_LENGTH, specify
 from surveys.core.dataset import Dataset
 from surveys.core.errors import InputError
 from surveys.core.labels import shorten
+from surveys.core.question import Role
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.subgroups import write_subgroup
 
 STEPS_AT_FIRST = 3
+CHECKS = (Role.ATTENTION, Role.REPEAT)
 HEADINGS = (_("Scales"), _("Conditions"), _("Background"), _("Questions"), _("Single items"))
 
 
@@ -85,15 +87,17 @@ class AnalysisForm(forms.Form):
     def some(
         self, label: Any, fits: Callable[[Variable], bool] = bool, **more: Any
     ) -> SomeVariables:
-        # A scale's items would bury the rest, so only those that are chosen are listed.
+        # Scales' items and checks would bury the rest, so only those that are chosen are listed.
         choices = self._choices(fits, self.named)
         return SomeVariables(label=label, choices=choices, required=False, **more)
 
     def _choices(self, fits: Callable[[Variable], bool], items: Container[str]) -> list[Any]:
-        in_scales = self.dataset.questionnaire.scoring.first_scales()
+        questionnaire = self.dataset.questionnaire
+        checks = (one.key for one in questionnaire.questions if one.role in CHECKS)
+        minor = {*questionnaire.scoring.first_scales(), *checks}
         groups: list[list[tuple[str, str]]] = [[] for _heading in HEADINGS]
         for key, one in self.variables.items():
-            is_item = one.measure is not Measure.SCALE and one.source.key in in_scales
+            is_item = one.measure is not Measure.SCALE and one.source.key in minor
             if fits(one) and (key in items or not is_item):
                 belongs = (
                     one.measure is Measure.SCALE,
@@ -166,7 +170,12 @@ class ComparisonForm(AnalysisForm):
 
 class RegressionForm(AnalysisForm):
     kind = "regression"
-    uncentred = forms.BooleanField(label=_("Do not centre numbers in products"), required=False)
+    centred = forms.BooleanField(
+        label=_("Centre the numbers in an interaction"),
+        help_text=_("A main effect then holds at its moderator’s mean, and not at 0."),
+        required=False,
+        initial=True,
+    )
 
     def is_asked_by(self, data: QueryDict) -> bool:
         return "outcome" in data
@@ -208,7 +217,7 @@ class RegressionForm(AnalysisForm):
             "interactions": list(filter(all, pairs)),
             "categorical": chosen["categorical"],
             "numeric": chosen["numeric"],
-            "centred": not chosen["uncentred"],
+            "centred": chosen["centred"],
         }
 
     def _offered(self, stem: str, most: int) -> int:
@@ -223,6 +232,7 @@ class SaveForm(forms.Form):
     replacing = forms.IntegerField(
         widget=forms.HiddenInput, required=False, min_value=1, max_value=2**63 - 1
     )
+    as_of = forms.DateTimeField(widget=forms.HiddenInput, required=False)
 
     def clean_specification(self) -> Specification:
         try:
@@ -239,7 +249,7 @@ def query_for(asked: Specification, questionnaire: Questionnaire, **more: Any) -
         fields |= {f"step{n}": step for n, step in enumerate(method.steps, start=1)}
         for n, (predictor, moderator) in enumerate(method.interactions, start=1):
             fields |= {f"predictor{n}": predictor, f"moderator{n}": moderator}
-        fields |= {} if method.centred else {"uncentred": "on"}
+        fields |= {"centred": "on"} if method.centred else {}
     if asked.subgroup:
         fields["subgroup"] = write_subgroup(asked.subgroup, questionnaire)
     return urlencode(fields | more, doseq=True)

@@ -7,7 +7,12 @@ from analysis.core.evaluation import FOLDS
 from analysis.core.inference.variables import Measure, Variable
 from analysis.quality.exclusions import collection_has_begun
 from analysis.quality.screening import rules_of
-from analysis.statistics.queries import in_words, variables_in, without_people
+from analysis.statistics.queries import (
+    in_words,
+    rules_changed_since_answers,
+    variables_in,
+    without_people,
+)
 from surveys.core.careless.reasons import describe_rules
 from surveys.core.scores import MIN_ANSWERED_SHARE
 from surveys.core.scoring import Scale
@@ -27,6 +32,7 @@ def write_plan(study: Study) -> str:
         "kinds": {saved.asked.method.kind for saved in planned},
         "variables": [(one, _definition(one)) for one in used.values()],
         "rules": describe_rules(rules_of(study)).values(),
+        "rules_changed": has_begun and rules_changed_since_answers(study),
         "rescoring": has_begun and rescoring_since_answers(study, dataset.questionnaire.positions),
         "answered_share": MIN_ANSWERED_SHARE,
         "folds": FOLDS,

@@ -1,5 +1,6 @@
 """Results of analyses. Pages, commands, the API and the report all get them from here."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,8 @@ from pydantic import TypeAdapter
 from analysis.core.inference import correlations
 from analysis.core.inference.analyses import analyse, describe_method
 from analysis.core.inference.results import Result
-from analysis.core.inference.specification import Comparison, Regression, Specification
+from analysis.core.inference.sample import usual_variables
+from analysis.core.inference.specification import Comparison, Regression, Sample, Specification
 from analysis.core.inference.variables import Variable, variables_of
 from analysis.jobs import summaries
 from analysis.models.statistics import SavedAnalysis
@@ -53,9 +55,11 @@ def summarise_analysis(
     asked = Specification.model_validate(specification)
     dataset = load_dataset(study, responses.included(study))
     result = analyse(asked, dataset, seed=study.seed, floor=floor)
-    if planned and (change := _rescoring_of(study, asked, dataset)):
-        warning = f"This departs from the plan: the scoring changed after answers came in. {change}"
-        result = replace(result, warnings=[warning, *result.warnings])
+    if planned and responses.real(study).exists():
+        departures = [
+            f"This departs from the plan: {one}" for one in _departures(study, asked, dataset)
+        ]
+        result = replace(result, warnings=[*departures, *result.warnings])
     # As text, since PostgreSQL would sort each record's columns.
     return {"result": RESULT.dump_json(result).decode()}
 
@@ -67,6 +71,12 @@ def result_in(summary: dict[str, Any]) -> Result:
 def result_of(study: Study, asked: Specification, floor: int = 0, planned: bool = False) -> Result:
     """On everyone who is analysed now."""
     return result_in(summaries.current(study, summary_of(asked, floor, planned)))
+
+
+def saved_results(study: Study, floor: int = 0) -> list[tuple[SavedAnalysis, Result]]:
+    """The planned ones first."""
+    saved = study.analyses.order_by("-planned", "id")
+    return [(one, result_of(study, one.asked, floor, one.planned)) for one in saved]
 
 
 def in_words(asked: Specification, dataset: Dataset) -> str:
@@ -84,9 +94,8 @@ def described_analyses(study: Study) -> list[tuple[SavedAnalysis, str]]:
 def variables_in(asked: Specification, dataset: Dataset) -> list[Variable]:
     """Those that it names and the study still has. Naming none stands for all the usual ones."""
     variables = variables_of(dataset)
-    keys = asked.method.named_keys() or [
-        key for key, one in variables.items() if one.is_numeric or one.is_background
-    ]
+    usual = usual_variables if isinstance(asked.method, Sample) else correlations.numeric_variables
+    keys = asked.method.named_keys() or [one.key for one in usual(variables)]
     keys += sorted(asked.subgroup.question_keys()) if asked.subgroup else []
     return [variables[key] for key in dict.fromkeys(keys) if key in variables]
 
@@ -114,9 +123,19 @@ def _frame(records: list[dict[str, Any]], types: dict[str, Any]) -> "pd.DataFram
     return pd.DataFrame(records, columns=list(types)).astype(types)
 
 
+def rules_changed_since_answers(study: Study) -> bool:
+    first, changes = responses.first_arrival(study), study.events.filter(action="rules")
+    return first is not None and changes.filter(at__gt=first).exists()
+
+
+def _departures(study: Study, asked: Specification, dataset: Dataset) -> Iterator[str]:
+    if change := _rescoring_of(study, asked, dataset):
+        yield f"the scoring changed after answers came in. {change}"
+    if rules_changed_since_answers(study):
+        yield "the exclusion rules changed after answers came in. The audit log says how."
+
+
 def _rescoring_of(study: Study, asked: Specification, dataset: Dataset) -> str:
-    if not responses.real(study).exists():
-        return ""
     sources = [one.source for one in variables_in(asked, dataset)]
     named = {one.key for one in sources if isinstance(one, Scale)}
     # Also the items that these scales used to have.

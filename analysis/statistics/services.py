@@ -1,6 +1,7 @@
 """Saving analyses. Once a real person has started, the planned ones can no longer change."""
 
 from copy import copy
+from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -57,8 +58,9 @@ def save_analysis(
     asked: Specification,
     user: User | None,
     replacing: int | None = None,
+    as_of: datetime | None = None,
 ) -> SavedAnalysis:
-    """A change to an analysis that is fixed, or gone, is saved as a new one."""
+    """It is saved as a new one if `replacing` is fixed, is gone, or has changed since `as_of`."""
     name = " ".join(name.split())
     if not 0 < len(name) <= MAX_NAME_LENGTH or UNSTORABLE.search(name) or asked.holds_nul():
         raise InputError(_("Give the analysis a name of up to %d characters.") % MAX_NAME_LENGTH)
@@ -67,7 +69,7 @@ def save_analysis(
     if same := next((one for one in study.analyses.filter(name=name) if one.asked == asked), None):
         return same
     saved = study.analyses.filter(pk=replacing).first() if replacing else None
-    if saved is None or is_fixed(saved):
+    if saved is None or is_fixed(saved) or (as_of and saved.saved_at != as_of):
         if study.analyses.count() >= MAX_SAVED:
             raise InputError(_("A study may have up to %d saved analyses.") % MAX_SAVED)
         saved = SavedAnalysis(study=study)

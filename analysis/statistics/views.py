@@ -13,16 +13,20 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods
 
+from analysis.core.inference import word
 from analysis.core.inference.results import Result, write_records
 from analysis.core.inference.specification import Correlations, Specification
 from analysis.jobs import summaries
 from analysis.jobs.waiting import waiting_page
+from analysis.models.statistics import SavedAnalysis
 from analysis.quality.exclusions import collection_has_begun
 from analysis.statistics import forms, queries, services
+from analysis.statistics.manuscript import export_result
 from analysis.statistics.plan import write_plan
 from surveys.core.dataset import Dataset
 from surveys.core.subgroups import write_subgroup
 from surveys.models import MemberRole, Study
+from surveys.studies import audit
 from surveys.web.access import StudyRequest, study_view
 from surveys.web.forms import errors_as_messages
 
@@ -101,13 +105,14 @@ def saved_analysis(request: StudyRequest, study: Study, analysis_id: int) -> Htt
         "is_fixed": services.is_fixed(saved),
         "change_url": f"{_page_of(saved.asked, study)}?{query}",
     }
-    return _show(request, "statistics/saved.html", context, saved.asked, dataset, saved.planned)
+    return _show(request, "statistics/saved.html", context, saved.asked, dataset, saved)
 
 
 @require_GET
 @study_view(MemberRole.VIEWER)
 def plan(request: StudyRequest, study: Study) -> HttpResponse:
-    return _download(write_plan(study), "text/plain", f"{study.slug}-analysis-plan.txt")
+    name = f"{study.slug}-analysis-plan.txt"
+    return _download(write_plan(study), "text/plain; charset=utf-8", name)
 
 
 def _explore(request: StudyRequest, form_class: type[forms.AnalysisForm]) -> HttpResponseBase:
@@ -120,7 +125,9 @@ def _explore(request: StudyRequest, form_class: type[forms.AnalysisForm]) -> Htt
         return render(request, template, context)
     queries.require_role_for(form.asked, request.role)
     initial = {"specification": form.asked.model_dump_json()}
-    initial |= {"name": replaced.name, "replacing": str(replaced.pk)} if replaced else {}
+    if replaced:
+        initial |= {"name": replaced.name, "replacing": str(replaced.pk)}
+        initial["as_of"] = replaced.saved_at.isoformat()
     context |= {
         "save_form": forms.SaveForm(initial=initial),
         "begun": collection_has_begun(study),
@@ -135,22 +142,33 @@ def _show(
     context: dict[str, Any],
     asked: Specification,
     dataset: Dataset,
-    planned: bool = False,
+    saved: SavedAnalysis | None = None,
 ) -> HttpResponseBase:
-    summary = queries.summary_of(asked, request.floor, planned)
+    summary = queries.summary_of(asked, request.floor, planned=bool(saved and saved.planned))
     if waiting := waiting_page(request, summary, FRAME):
         return waiting
     result = queries.result_in(summaries.for_page(request, summary))
-    if "csv" in request.GET and result.records:
-        write_records(text := io.StringIO(), result.records)
-        name = f"{request.study.slug}-{asked.method.kind}.csv"
-        return _download("\ufeff" + text.getvalue(), "text/csv", name)
+    if not result.obstacle and {"csv", "docx"} & request.GET.keys():
+        return _export(request, result, asked, saved)
     tables: list[tuple[Any, Any]] = [(table, table.rows) for table in result.tables]
     may_plot = not asked.subgroup or request.role >= MemberRole.ANALYST
     if isinstance(asked.method, Correlations) and tables and may_plot:
         tables = [(result.tables[0], _linked_to_plots(result, asked, dataset, request.study))]
     shown = {"result": result, "tables": tables, "kind": asked.method.kind}
     return render(request, template, context | shown)
+
+
+def _export(
+    request: StudyRequest, result: Result, asked: Specification, saved: SavedAnalysis | None
+) -> HttpResponse:
+    study, user = request.study, request.user
+    name = f"{study.slug}-{asked.method.kind}"
+    if "docx" in request.GET:
+        content = export_result(study=study, result=result, saved=saved, user=user)
+        return _download(content, word.CONTENT_TYPE, f"{name}.docx")
+    write_records(text := io.StringIO(), result.records)
+    audit.record(study=study, user=user, action="export", detail="an analysis as csv")
+    return _download("\ufeff" + text.getvalue(), "text/csv; charset=utf-8", f"{name}.csv")
 
 
 def _linked_to_plots(
@@ -184,6 +202,7 @@ def _save(request: StudyRequest, study: Study) -> HttpResponse:
                 name=form.cleaned_data["name"],
                 asked=form.cleaned_data["specification"],
                 replacing=form.cleaned_data["replacing"],
+                as_of=form.cleaned_data["as_of"],
                 user=request.user,
             )
             messages.success(
@@ -203,7 +222,7 @@ def _page_of(asked: Specification, study: Study) -> str:
     return reverse("statistics" if kind == "sample" else f"statistics_{kind}", args=[study.slug])
 
 
-def _download(text: str, content_type: str, name: str) -> HttpResponse:
+def _download(content: str | bytes, content_type: str, name: str) -> HttpResponse:
     disposition = content_disposition_header(as_attachment=True, filename=name) or ""
     headers = {"Content-Disposition": disposition}
-    return HttpResponse(text, content_type=f"{content_type}; charset=utf-8", headers=headers)
+    return HttpResponse(content, content_type=content_type, headers=headers)

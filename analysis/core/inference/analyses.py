@@ -73,7 +73,7 @@ def describe_method(method: Method, variables: Variables) -> str:
     steps = [listed(step) for step in method.all_steps]
     if method.interactions:
         products = listed(" × ".join(pair) for pair in method.interactions)
-        steps.append(products + " (not centred)" * (not method.centred))
+        steps.append(products + ", with numbers centred" * method.centred)
     categories = categories_in(method, variables)
     is_logistic = method.outcome in variables and variables[method.outcome].is_categorical
     return " ".join(

@@ -153,17 +153,18 @@ def build_design(asked: Regression, variables: Variables) -> Design:
             )
     levels = {key: _levels(values[key]) for key in categories_in(asked, variables)}
 
-    def parts(key: str, centred: bool = False) -> list[Part]:
+    def parts(key: str) -> list[Part]:
         if key in levels:
             return [Part(variables[key], level) for level in levels[key][1:]]
-        return [Part(variables[key], origin=float(values[key].mean()) if centred else 0.0)]
+        origin = float(values[key].mean()) if key in asked.centred_keys else 0.0
+        return [Part(variables[key], origin=origin)]
 
     terms, ends = [Term()], []
     for step in asked.all_steps:
         terms += [Term((part,)) for key in step for part in parts(key)]
         ends.append(len(terms))
     for pair in asked.interactions:
-        terms += map(Term, product(*(parts(key, asked.centred) for key in pair)))
+        terms += map(Term, product(*map(parts, pair)))
     ends += [len(terms)] * bool(asked.interactions)
     if len(terms) > MAX_TERMS:
         raise InputError(

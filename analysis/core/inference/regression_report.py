@@ -62,7 +62,7 @@ def regress(asked: Regression, variables: Variables, *, seed: int, floor: int) -
             *map(_slopes_table, interactions),
         ],
         sentence=_sentence(design, steps, entered, interactions),
-        warnings=[*odd, *cautions(design)],
+        warnings=[*odd, *cautions(design), *_far_origins(asked, design)],
         records=_records(design, steps),
         charts=[*(one.chart() for one in interactions), *_beta_chart(design, steps)],
     )
@@ -180,17 +180,40 @@ def _coefficients_table(
     ordered = [one for one in numbers if one.measure is Measure.ORDERED and not one.is_categorical]
     if ordered:
         notes.append(f"Ordered answers count as their points: {listed(map(title_of, ordered))}.")
+    if centred := [title_of(one) for one in numbers if one.key in asked.centred_keys]:
+        notes.append(f"Centred at the mean: {listed(centred)}.")
     if asked.interactions:
-        origin = "at its mean" if asked.centred else "at 0"
-        places = {
-            "in its reference category" if key in design.levels else origin
-            for pair in asked.interactions
-            for key in pair
-        }
-        where = " or ".join(sorted(places))
-        notes.append(f"In the last step, a main effect holds with its moderator {where}.")
+        notes.append(_where_main_effects_hold(asked, design))
     columns = ["Predictor", *_estimate_columns(design), "β", "p"]
     return Table(f"Coefficients for {_predicted(design)}", columns, rows, " ".join(notes))
+
+
+def _where_main_effects_hold(asked: Regression, design: Design) -> str:
+    origin = "at its mean" if asked.centred else "at 0"
+    places = {
+        "in its reference category" if key in design.levels else origin
+        for pair in asked.interactions
+        for key in pair
+    }
+    return (
+        f"In the last step, a main effect holds with its moderator {' or '.join(sorted(places))}."
+    )
+
+
+def _far_origins(asked: Regression, design: Design) -> list[str]:
+    """A main effect at a value that nobody has, such as an age of 0, is easily misread."""
+    paired = dict.fromkeys(key for pair in asked.interactions for key in pair)
+    far = [
+        key
+        for key in paired
+        if key not in (*design.levels, *asked.centred_keys)
+        and not design.values[key].min() <= 0 <= design.values[key].max()
+    ]
+    warning = (
+        f"The last step’s main effects hold where {listed(far)} would be 0, which is outside the "
+        "data. Read the simple slopes, or centre the numbers."
+    )
+    return [warning] * bool(far)
 
 
 def _slopes_table(interaction: Interaction) -> Table:

@@ -64,15 +64,17 @@ def title_of(variable: Variable) -> str:
     return shorten(variable.name if fits else variable.key, NAME_CHARACTERS)
 
 
-def figure(value: float, places: int = 2) -> str:
+def figure(value: float | None, places: int = 2) -> str:
     """
     >>> figure(-1234.567), figure(-0.001), figure(math.nan)
     ('−1,234.57', '0.00', '–')
     """
-    return f"{value:z,.{places}f}".replace("-", "−") if math.isfinite(value) else NO_VALUE
+    if value is None or not math.isfinite(value):
+        return NO_VALUE
+    return f"{value:z,.{places}f}".replace("-", "−")
 
 
-def bounded(value: float, places: int = 2) -> str:
+def bounded(value: float | None, places: int = 2) -> str:
     """Without the leading zero, as APA style has it for what cannot exceed 1.
 
     >>> bounded(-0.456), bounded(1)
@@ -87,9 +89,13 @@ def places_for(error: float) -> int:
     return min(max(2, -math.floor(math.log10(error))), 9) if 0 < error < math.inf else 2
 
 
-def interval(low: float, high: float, places: int = 2, *, is_bounded: bool = False) -> str:
+def interval(
+    low: float | None, high: float | None, places: int = 2, *, is_bounded: bool = False
+) -> str:
+    if low is None or high is None or math.isnan(low + high):
+        return NO_VALUE
     form = bounded if is_bounded else figure
-    return NO_VALUE if math.isnan(low + high) else f"[{form(low, places)}, {form(high, places)}]"
+    return f"[{form(low, places)}, {form(high, places)}]"
 
 
 def p_value(p: float) -> str:

@@ -26,11 +26,15 @@ MOST_IN_THE_SENTENCE = 3
 FIGURES = ("mean", "sd", "median", "min", "max")
 
 
-def describe_sample(asked: Sample, variables: Variables, people: int, floor: int) -> Result:
-    usual = [
+def usual_variables(variables: Variables) -> list[Variable]:
+    return [
         one for one in variables.values() if one.is_background or one.measure is Measure.CONDITION
     ]
-    chosen = [variables[key] for key in asked.variables] or usual[:MAX_IN_A_TABLE]
+
+
+def describe_sample(asked: Sample, variables: Variables, people: int, floor: int) -> Result:
+    usual = usual_variables(variables)
+    chosen = [variables[key] for key in dict.fromkeys(asked.variables)] or usual[:MAX_IN_A_TABLE]
     numbers, choices, clauses, records, figures, warnings = [], [], [], [], [], []
     if not asked.variables and len(usual) > len(chosen):
         warnings.append(f"These are the first {len(chosen)} of {len(usual)} background variables.")

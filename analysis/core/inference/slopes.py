@@ -1,5 +1,6 @@
 """Reading an interaction: simple slopes (Aiken and West, 1991), and their plot."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from itertools import cycle
 
@@ -15,6 +16,11 @@ from surveys.core.labels import shorten
 
 TONES = ("accent", "trait-e", "trait-a", "trait-n", "trait-o", "baseline")
 SPREAD = {-1: "low (−1 SD)", 0: "average", 1: "high (+1 SD)"}
+
+
+def in_reading_order(one: str, other: str, categories: Container[str]) -> tuple[str, str]:
+    """The predictor and the moderator. A number's slope within each category reads best."""
+    return (other, one) if one in categories and other not in categories else (one, other)
 
 
 @dataclass(frozen=True)
@@ -37,10 +43,9 @@ class Interaction:
     def of(
         cls, design: Design, fit: Fit, one: Variable, other: Variable, floor: int
     ) -> "Interaction":
-        """A number's slope within each category reads best, in whichever order they were named."""
-        if one.key in design.levels and other.key not in design.levels:
-            one, other = other, one
-        return cls(design, fit, one, other, floor)
+        named = {one.key: one, other.key: other}
+        predictor, moderator = in_reading_order(one.key, other.key, design.levels)
+        return cls(design, fit, named[predictor], named[moderator], floor)
 
     def simple_slopes(self) -> list[SimpleSlope]:
         """Each is the difference between two fitted values, so its error is exact."""

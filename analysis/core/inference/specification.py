@@ -42,6 +42,12 @@ class Scatter(Frozen):
     def named_keys(self) -> list[str]:
         return [self.x, self.y]
 
+    @model_validator(mode="after")
+    def check_variables(self) -> Self:
+        if self.x == self.y:
+            raise ValueError("a scatter plot needs two different variables")
+        return self
+
 
 class Regression(Frozen):
     kind: Literal["regression"] = "regression"
@@ -53,8 +59,13 @@ class Regression(Frozen):
     categorical: Keys = ()
     # Those that enter as their points, where they would be categories.
     numeric: Keys = ()
-    # Whether a number is measured from its mean in a product.
-    centred: bool = True
+    # Whether the numbers in interactions are measured from their means. R's `a * b` is without.
+    centred: bool = False
+
+    @property
+    def centred_keys(self) -> list[str]:
+        paired = dict.fromkeys(key for pair in self.interactions for key in pair)
+        return list(paired) if self.centred else []
 
     @property
     def all_steps(self) -> list[tuple[str, ...]]:

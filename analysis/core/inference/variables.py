@@ -66,9 +66,10 @@ class Variable:
 
     @property
     def predicts_as_categories(self) -> bool:
-        """Imported background does too, since a file's 1, 2 and 3 may well stand for genders."""
+        """A few imported background codes do too: a file's 1, 2 and 3 may stand for genders."""
         is_imported = isinstance(self.source, Question) and self.source.origin == IMPORTED
-        return self.is_categorical or (is_imported and self.is_background and not self.is_numeric)
+        are_codes = not self.is_numeric and len(self.labels.keys() - {0}) <= MOST_CODES
+        return self.is_categorical or (is_imported and self.is_background and are_codes)
 
     def label_of(self, value: float) -> str:
         return self.labels.get(value) or written(value)
@@ -83,28 +84,31 @@ class Variables(dict[str, Variable]):
 
 def variables_of(dataset: Dataset) -> Variables:
     """The scales, then the questions in their order. Values are worked out on first use."""
-    questionnaire, found = dataset.questionnaire, Variables()
-    for scale in questionnaire.scales:
-        read = partial(score_of, dataset, scale)
-        found[scale.key] = Variable(
-            scale.key, scale.name or scale.key, Measure.SCALE, scale, read, {}
-        )
+    questionnaire = dataset.questionnaire
+    found = Variables({scale.key: variable_of(dataset, scale) for scale in questionnaire.scales})
     for question in questionnaire.questions:
-        if question.storage not in (Storage.CODE, Storage.NUMBER):
-            continue
-        key = f"{question.key} (question)" if question.key in found else question.key
-        measure, name = _measure_of(question), questionnaire.full_text(question)
-        if measure in (Measure.NUMBER, Measure.ORDERED):
-            read, worth = partial(dataset.values, question.key), question.points
-        else:
-            worth = {one.code: float(at) for at, one in enumerate(question.substantive_options)}
-            read = partial(_looked_up, dataset.column(question.key), worth)
-        labels: dict[float, str] = {}
-        for code, value in sorted(worth.items(), key=lambda pair: pair[1]):
-            # Two options may be worth the same.
-            labels[value] = " / ".join(filter(None, (labels.get(value), question.labels[code])))
-        found[key] = Variable(key, name, measure, question, read, labels)
+        if question.storage in (Storage.CODE, Storage.NUMBER):
+            key = f"{question.key} (question)" if question.key in found else question.key
+            found[key] = variable_of(dataset, question, key)
     return found
+
+
+def variable_of(dataset: Dataset, source: Scale | Question, key: str = "") -> Variable:
+    key = key or source.key
+    if isinstance(source, Scale):
+        read = partial(score_of, dataset, source)
+        return Variable(key, source.name or key, Measure.SCALE, source, read, {})
+    measure = _measure_of(source)
+    if measure in (Measure.NUMBER, Measure.ORDERED):
+        read, worth = partial(dataset.values, source.key), source.points
+    else:
+        worth = {one.code: float(at) for at, one in enumerate(source.substantive_options)}
+        read = partial(_looked_up, dataset.column(source.key), worth)
+    labels: dict[float, str] = {}
+    for code, value in sorted(worth.items(), key=lambda pair: pair[1]):
+        # Two options may be worth the same.
+        labels[value] = " / ".join(filter(None, (labels.get(value), source.labels[code])))
+    return Variable(key, dataset.questionnaire.full_text(source), measure, source, read, labels)
 
 
 def _measure_of(question: Question) -> Measure:

@@ -12,7 +12,7 @@ class Command(ResultCommand):
     help = "List a study's saved analyses, run or delete one, or print the plan."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("slug")
+        super().add_arguments(parser)
         add, number = parser.add_mutually_exclusive_group().add_argument, whole_number(1, 10**18)
         add("--run", type=number, metavar="ID", help="print its results")
         add("--delete", type=number, metavar="ID")
@@ -24,6 +24,8 @@ class Command(ResultCommand):
         from analysis.statistics.services import delete_analysis, run_analysis
 
         study = study_named(slug)
+        if options["word"] and not run:
+            raise InputError("--word needs --run ID. For all of them, use: persense report")
         if options["plan"]:
             self.stdout.write(write_plan(study))
         elif not (number := run or delete):
@@ -37,4 +39,5 @@ class Command(ResultCommand):
         elif delete:
             delete_analysis(study=study, pk=number, user=None)
         else:
-            self.show(study, run_analysis(study=study, asked=saved.asked, planned=saved.planned))
+            result = run_analysis(study=study, asked=saved.asked, planned=saved.planned)
+            self.show(study, result, saved, options["word"])

@@ -14,7 +14,7 @@ class Command(AnalysisCommand):
         add("--interaction", action="append", default=[], metavar="A:B", help="in a last step")
         add("--categorical", metavar="COLS", help="ordered answers to enter as categories")
         add("--numeric", metavar="COLS", help="imported background codes to enter as numbers")
-        add("--uncentred", action="store_true", help="multiply numbers as they are")
+        add("--centre", action="store_true", help="centre the numbers that are in interactions")
         super().add_arguments(parser)
 
     def method(self, keys: Keys, **options: Any) -> dict[str, Any]:
@@ -30,5 +30,5 @@ class Command(AnalysisCommand):
             "interactions": list(map(keys.pair, options["interaction"])),
             "categorical": keys.some(options["categorical"]),
             "numeric": keys.some(options["numeric"]),
-            "centred": not options["uncentred"],
+            "centred": options["centre"],
         }

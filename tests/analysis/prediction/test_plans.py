@@ -221,4 +221,4 @@ def test_numbers_categories_and_scales_are_all_background():
     described = [(each.name, each.is_number) for each in found]
     assert described == [("Age", True), ("Hand", False), ("Extraversion", True)]
     values = [each.values for each in found]
-    np.testing.assert_array_equal(values, [[41.5, np.nan], [3, np.nan], [3, 3]])
+    np.testing.assert_array_equal(values, [[41.5, np.nan], [0, np.nan], [3, 3]])

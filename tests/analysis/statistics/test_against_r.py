@@ -24,7 +24,7 @@ from tests.support import require, shared
 
 ESTIMATE = ("b", "se", "p", "low", "high")
 IN_STEPS = Regression(
-    outcome="grit", steps=[["age", "gender"], ["C", "N"]], interactions=[["C", "age"]]
+    outcome="grit", steps=[["age", "gender"], ["C", "N"]], interactions=[["C", "age"]], centred=True
 )
 
 
@@ -99,14 +99,14 @@ def test_a_linear_regression_in_steps(r, grit):
     same(found[found["step"] == 3].set_index("term")["beta"][["age", "C", "N", "C:age"]], r["beta"])
 
 
-def test_simple_slopes_and_an_uncentred_product(r, grit):
+def test_simple_slopes_and_a_product_as_r_makes_it_by_default(r, grit):
     variables = variables_of(grit)
     design = build_design(IN_STEPS, variables)
     fit = fit_steps(design, seed=0)[-1].fit
     slopes = Interaction.of(design, fit, variables["C"], variables["age"], 0).simple_slopes()
     same([[b.value, b.se, b.p, b.low, b.high] for b in (one.b for one in slopes)], r["slopes"])
     model = {"outcome": "grit", "steps": [["C"]], "interactions": [["C", "gender"]]}
-    found = figures(grit, kind="regression", centred=False, **model)
+    found = figures(grit, kind="regression", **model)
     same(found[found["step"] == 3][list(ESTIMATE)], r["uncentred"])
 
 

@@ -12,13 +12,16 @@ from django.utils import timezone
 from analysis.core.inference.specification import Specification
 from analysis.exports.bundle_reading import import_bundle
 from analysis.exports.bundle_writing import export_bundle
+from analysis.exports.replication_scripts import Scripts, subgroups_table
 from analysis.exports.services import export_table
 from analysis.exports.table import Choices
 from analysis.jobs import debounce, summaries, waiting
+from analysis.quality.exclusions import set_rules
 from analysis.statistics import queries
 from analysis.statistics.services import save_analysis
 from analysis.training.services import train_now
 from surveys.accounts.tokens import create_token
+from surveys.core.careless.rules import Rules
 from surveys.fieldwork.simulation import add_simulated
 from surveys.studies import audit
 from surveys.studies.erasing import erase_person
@@ -148,6 +151,41 @@ def test_a_planned_analysis_says_when_its_scale_was_changed(owner, owner_client)
     store_scoring(study=study, scoring=shorter, user=owner)
     pages = (owner_client.get(f"{PAGES}saved/{one.pk}/").text for one in study.analyses.all())
     assert ["departs from the plan" in page for page in pages] == [True, False]
+
+
+def test_a_planned_analysis_says_when_the_exclusion_rules_were_changed(owner, owner_client):
+    study = trial_study(owner, people=0)
+    command("regress", "trial", "--outcome", "risk", "--step", "E", "--save", "Of E")
+    set_rules(study=study, rules=Rules(duplicates=True), user=owner)
+    add_people(study, trial_columns(40), source="imported")
+    audit.record(study=study, user=owner, action="import")
+    pages = [f"{PAGES}saved/{study.analyses.get().pk}/", f"{PAGES}saved/plan/"]
+    assert not any("changed after" in owner_client.get(page).text for page in pages)
+    set_rules(study=study, rules=Rules(), user=owner)
+    assert all("changed after" in owner_client.get(page).text for page in pages)
+
+
+def test_a_change_from_a_stale_page_does_not_overwrite_a_colleagues(trial, owner_client):
+    save(owner_client, SIMPLE)
+    changing = {"replacing": trial.analyses.get().pk}
+    stale = owner_client.get(f"{PAGES}regression/", MODEL | changing).context["save_form"].initial
+    save(owner_client, SIMPLE | changing | {"step1": "age"}, name="Theirs")
+    for _twice in range(2):
+        owner_client.post(f"{PAGES}saved/", stale)
+    assert [one.name for one in trial.analyses.all()] == ["Theirs", "H1"]
+
+
+def test_an_analysis_whose_scale_has_gone_says_so_everywhere(trial, owner, owner_client):
+    save(owner_client, SIMPLE)
+    save(owner_client, {"outcome": "risk", "step1": "age", "subgroup": "E > 2"}, name="H2")
+    store_scoring(study=trial, scoring=current_scoring(trial).replace(scales=[]), user=owner)
+    for saved in trial.analyses.all():
+        page = owner_client.get(f"{PAGES}saved/{saved.pk}/", {"docx": 1})
+        assert "This study has no" in page.context["result"].obstacle
+        assert owner_client.get(page.context["change_url"]).context["form"].errors
+        assert "'E'" in api_of(owner)("get", f"analyses/{saved.pk}").json()["result"]["obstacle"]
+    assert Scripts(trial).r_script().count("It has no results") == 2
+    assert next(subgroups_table(trial).chunks).column_names == ["response_id"]
 
 
 def test_saved_analyses_travel_in_a_bundle(study, owner):

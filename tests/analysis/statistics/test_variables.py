@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from analysis.core.inference.variables import variables_of
+from analysis.prediction.background import covariates
 from surveys.core.errors import InputError
+from surveys.core.question import IMPORTED
 from surveys.core.questionnaire import Question, Questionnaire
 from surveys.core.subgroups import read_subgroup, who_meets, write_subgroup
 from tests.analysis.statistics.trial import TRIAL, dataset_of
@@ -33,6 +35,18 @@ def test_each_kind_of_question_becomes_its_kind_of_variable():
     assert "why" not in found
     with pytest.raises(InputError, match="Did you mean 'gender'"):
         found["gendr"]
+
+
+def test_verdicts_take_imported_codes_as_categories_and_ages_as_numbers():
+    imported = {"role": "demographic", "ordered": True, "origin": IMPORTED}
+    questions = [
+        Question(key=key, text=key, options=options(*map(str, values)), **imported)
+        for key, values in {"gender": range(1, 4), "age": range(18, 40)}.items()
+    ]
+    people = dataset_of(
+        {"gender": [1, 3], "age": [1, 5]}, Questionnaire(title="A", questions=questions)
+    )
+    assert [one.is_number for one in covariates(people)] == [False, True]
 
 
 def test_a_long_list_of_ages_is_a_number():

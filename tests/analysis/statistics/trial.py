@@ -74,8 +74,8 @@ def trial_study(owner, people=200, slug="trial"):
     return add_people(study, trial_columns(people)) if people else study
 
 
-def add_people(study, columns, source="survey"):
-    dataset = dataset_of(columns)
+def add_people(study, columns, source="survey", questionnaire=TRIAL):
+    dataset = dataset_of(columns, questionnaire)
     numbers = np.nan_to_num(np.column_stack(list(dataset.numbers.values())))
     answers = stored_rows(np.hstack([dataset.codes, numbers.view(np.uint8)]))
     same = {"status": "complete", "included": True, "token": None, "source": source}
