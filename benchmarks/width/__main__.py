@@ -5,6 +5,7 @@ Each run simulates new people. Times are CPU time on SQLite; a command's include
 
 import argparse
 import json
+import os
 import secrets
 import shutil
 import subprocess
@@ -18,6 +19,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.harness import print_table, scratch_folder
 from benchmarks.width import commands
 from benchmarks.width.measures import NOTES, Measure, environment
+from benchmarks.width.survey import COPIES_VARIABLE
 
 # The longest first, so that the cores finish together.
 CPU_PARTS, CLOCK_PARTS = ("commands", "actions", "pages"), ("refresh", "trickle")
@@ -92,18 +94,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.width", description=__doc__)
     add = parser.add_argument
     add("--people", type=int, nargs="+", default=[300, 10_000, 100_000])
+    add("--copies", type=int, default=1, metavar="N", help="of the survey, for a wide study")
     add("--parts", nargs="+", choices=PARTS, default=PARTS[:-1], help="default: all but trickle")
     add("--commands", default="", metavar="REGEX", help="time only the commands that match")
     add("--keep", type=Path, metavar="FOLDER", help="keep the studies; only `jobs` rebuilds them")
     add("--seed", type=int, default=secrets.randbelow(10**6))
     add("--at-once", type=int, default=2, metavar="N", help="parts to run together (default: 2)")
     options = parser.parse_args()
-    sizes, options.keep = sorted(options.people), (options.keep or scratch_folder()).resolve()
+    os.environ[COPIES_VARIABLE] = str(options.copies)
+    options.keep = (options.keep or scratch_folder()).resolve() / f"copies-{options.copies}"
+    sizes = sorted(options.people)
     tables: dict[str, dict[str, dict[int, Measure]]] = defaultdict(lambda: defaultdict(dict))
     for people, measures in measure_all(sizes, options).items():
         for one in measures:
             tables[one.table][one.name][people] = one
-    print(f"Simulated respondents, seed {options.seed}.\n")
+    print(f"Simulated respondents, {options.copies} × the default survey, seed {options.seed}.\n")
     for table in filter(tables.__contains__, NOTES):
         report(table, sizes, tables[table])
 

@@ -15,6 +15,7 @@ from analysis.core.text.methods import DEFAULT_METHOD
 from analysis.jobs import runner
 from analysis.models import Job
 from analysis.models.text import TextModel
+from benchmarks.width.commands import FIRST_QUESTION
 from benchmarks.width.measures import ACTIONS, API, SLUG, Measure
 from benchmarks.width.pages import signed_in, timed, visitor
 from surveys.accounts.tokens import create_token
@@ -24,6 +25,11 @@ from surveys.studies.queries import pooled_questionnaire
 
 STUDY = f"/studies/{SLUG}"
 JSON: dict[str, Any] = {"content_type": "application/json"}
+METHODS = [
+    {"kind": "correlations"},
+    {"kind": "regression", "outcome": "N", "steps": [["O", "C"], ["E", "A"]]},
+    {"kind": "comparison", "outcome": "N", "groups": FIRST_QUESTION},
+]
 
 
 def upload(name: str) -> io.BytesIO:
@@ -80,6 +86,12 @@ def on_pages(client: Client, study: Study) -> Iterator[Measure]:
     yield do("estimate from a text", estimate, {"text": column("texts.csv", "text", 1)})
     yield do("judge an act", "/praise/?act=help+a+neighbour")
     yield do("judge a list", "/praise/lists/", {"file": upload("acts.csv"), "column": "act"}, 302)
+    statistics = f"{STUDY}/statistics"
+    yield do("a regression", f"{statistics}/regression/?outcome=N&step1=O&step1=C&step2=E&step2=A")
+    yield do("a comparison", f"{statistics}/comparison/?outcome=N&groups={question.key}")
+    pasted = {"shape": "statements", "pasted": "Am calm.\nAm busy.", "labels": "No\nYes"}
+    yield do("paste questions", f"{STUDY}/questionnaire/paste/", pasted, 302)
+    yield do("review a draft", f"{STUDY}/questionnaire/versions/")
     rules = {"failed_checks": 2, "longstring": 20}
     yield do("preview rules", f"{STUDY}/quality/rules/", rules)
     yield do("apply rules", f"{STUDY}/quality/rules/", rules | {"apply": ""}, 302)
@@ -102,6 +114,16 @@ def through_the_api(study: Study) -> Iterator[Measure]:
     yield do("training status", f"{api}/training")
     yield do("queue training", f"{api}/training", {}, 202, **JSON)
     question = pooled_questionnaire(study).with_role(Role.QUESTION)[1]
+    yield do("estimates", f"{api}/estimates", {"people": people}, **JSON)
+    for method in METHODS:
+        yield do(method["kind"], f"{api}/statistics", {"method": method}, **JSON)
+    saved = {"name": "H2", "method": METHODS[0]}
+    yield do("save an analysis", f"{api}/analyses", saved, 201, **JSON)
+    yield do("list analyses", f"{api}/analyses")
+    yield do("a saved analysis", f"{api}/analyses/{study.analyses.latest('id').pk}")
+    yield do("the analysis plan", f"{api}/analysis-plan")
+    erased = {"response": study.responses.earliest("id").pk}
+    yield do("erase a person", f"{api}/erasures", erased, **JSON)
     fusion = {"question": question.key, "groups": "1+2"}
     yield do("fuse", f"{api}/fusions", fusion, 201, **JSON)
     estimates = f"/api/text-models/{TextModel.objects.latest('id').pk}/estimates"

@@ -8,13 +8,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.width.measures import COMMANDS, SLUG, Measure, environment
-from surveys.core.instruments import load_template
+from benchmarks.width.survey import survey
 from surveys.core.questionnaire import Role
+from surveys.core.study_file import write_questionnaire
 
-TEMPLATE = load_template("persense")
-ITEMS, QUESTIONS = TEMPLATE.with_role(Role.ITEM), TEMPLATE.with_role(Role.QUESTION)
-COLUMNS = f"--items i0:i{len(ITEMS) - 1} --questions q0:q{len(QUESTIONS) - 1}"
-TABLES = ("responses", "quality", "times", "order", "option_order", "results")
+FIRST_QUESTION = survey().with_role(Role.QUESTION)[0].key
+TABLES = (
+    *("responses", "scores", "quality", "times", "shown", "order", "section_order", "option_order"),
+    *("descriptives", "correlations", "results", "codebook"),
+)
 # In an order in which each finds what it needs.
 LINES = {
     "--help": "--help",
@@ -23,15 +25,22 @@ LINES = {
     "export responses, Parquet": f"export {SLUG} --table responses --format parquet",
     "export responses, SPSS": f"export {SLUG} --table responses --format sav",
     "export responses, Excel": f"export {SLUG} --table responses --format xlsx",
+    "check_study": "check_study survey.toml",
+    "describe": f"describe {SLUG}",
+    "correlate": f"correlate {SLUG}",
+    "regress": f"regress {SLUG} --outcome N --step O,C --step E,A --save H2",
+    "compare": f"compare {SLUG} --outcome N --groups {FIRST_QUESTION}",
+    "analyses": f"analyses {SLUG} --plan",
     "predict": f"predict {SLUG} items.csv",
     "train, nothing new": f"train {SLUG} --models live",
     "report": f"report {SLUG}",
     "backup": "backup backup.sqlite3",
     "restore": "restore backup.sqlite3",
-    "fuse": f"fuse {SLUG} {QUESTIONS[0].key} 1+2",
+    "fuse": f"fuse {SLUG} {FIRST_QUESTION} 1+2",
     "bundle": f"bundle {SLUG} --output bundle.zip",
     "import_bundle": "import_bundle bundle.zip --study again",
-    "import_responses": f"import_responses answers.csv --study imported {COLUMNS}",
+    "import_responses": "import_responses answers.csv --study b --items i0:i{} --questions q0:q{}",
+    "erase": f"erase {SLUG} --response 1",
     "text_train": "text_train texts.csv --name diary --text text --labels O:N",
     "text_predict": "text_predict diary texts.csv --text text",
     "corpus_add": "corpus_add stories corpus.txt",
@@ -61,13 +70,16 @@ def timed(name: str, arguments: list[str], folder: Path) -> Measure:
 
 
 def build(folder: Path, people: int, seed: int) -> Iterator[Measure]:
-    yield timed("create_study, in a new folder", ["create_study", SLUG, "--open"], folder)
+    (folder / "survey.toml").write_text(write_questionnaire(survey()), encoding="utf-8")
+    create = ["create_study", SLUG, "--file", "survey.toml", "--open"]
+    yield timed("create_study, in a new folder", create, folder)
     yield timed("simulate", f"simulate {SLUG} --people {people} --seed {seed}".split(), folder)
 
 
 def measure(folder: Path, only: str) -> Iterator[Measure]:
+    last = [len(survey().with_role(role)) - 1 for role in (Role.ITEM, Role.QUESTION)]
     for name, line in LINES.items():
         if re.search(only, name):
             if name == "bundle":
                 timed("shell", ["shell", "--command", FORGET_THE_GRID], folder)
-            yield timed(name, line.split(), folder)
+            yield timed(name, line.format(*last).split(), folder)

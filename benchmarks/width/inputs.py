@@ -8,7 +8,7 @@ import pandas as pd
 from analysis.core.text.simulation import simulate_writing
 from benchmarks.praise_lookup import listed_acts, write_corpus
 from benchmarks.width.measures import FEWEST_TEXTS, PEOPLE_PER_TEXT, PEOPLE_TO_PREDICT
-from surveys.core.instruments import load_template
+from benchmarks.width.survey import survey
 from surveys.core.questionnaire import Role
 from surveys.core.simulation import simulate
 
@@ -16,7 +16,7 @@ CORPUS_WORDS_PER_PERSON = 10
 
 
 def write_inputs(folder: Path, people: int, seed: int) -> None:
-    random, questionnaire = np.random.default_rng(seed), load_template("persense")
+    random, questionnaire = np.random.default_rng(seed), survey()
     codes = simulate(questionnaire, people, seed=seed + 1).codes
     answers = pd.DataFrame(codes, columns=list(questionnaire.positions))
     items = answers[[item.key for item in questionnaire.with_role(Role.ITEM)]]

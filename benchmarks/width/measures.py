@@ -27,7 +27,7 @@ NOTES = {
     ACTIONS: ("Queries", f"Each once, with its jobs and any library that it loads. {SAMPLES}"),
     API: ("Queries", SAMPLES),
     COMMANDS: ("Peak MB", SAMPLES),
-    JOBS: ("Peak MB", f"In one worker. The grid is timed on {GRID_SAMPLE} of its 67 questions."),
+    JOBS: ("Peak MB", f"In one worker. The grid is timed on {GRID_SAMPLE} of its questions."),
     SERVER: ("Meanwhile", "Time on the clock, with a server and its workers running."),
 }
 

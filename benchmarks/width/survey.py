@@ -1,0 +1,31 @@
+"""The study's questionnaire: the default survey, repeated to make it wide."""
+
+import os
+
+from surveys.core.instruments import load_template
+from surveys.core.questionnaire import Questionnaire, Role
+
+# In the environment, so that it reaches the process of each part.
+COPIES_VARIABLE = "WIDTH_COPIES"
+
+
+def survey() -> Questionnaire:
+    """Each copy has its own items, scales and questions."""
+    default = load_template("persense")
+    questions, scales = list(default.questions), list(default.scales)
+    for copy in range(2, int(os.environ.get(COPIES_VARIABLE, 1)) + 1):
+        questions += [
+            one.replace(key=f"{one.key}_{copy}", text=f"{one.text} ({copy})")
+            for one in default.with_role(Role.ITEM, Role.QUESTION)
+        ]
+        scales += [
+            one.replace(
+                key=f"{one.key}_{copy}",
+                name=f"{one.name} {copy}",
+                items=tuple(f"{key}_{copy}" for key in one.items),
+                reversed=tuple(f"{key}_{copy}" for key in one.reversed),
+            )
+            for one in default.scales
+        ]
+    scoring = default.scoring.replace(scales=tuple(scales))
+    return default.replace(questions=tuple(questions), scoring=scoring)
