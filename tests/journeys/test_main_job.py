@@ -32,6 +32,10 @@ def test_a_response_is_counted_fused_and_exported(site, page, tmp_path):
     (tmp_path / "study.toml").write_text(write_questionnaire(whole.replace(questions=kept)))
     site.run("create_study", "main", "--file", tmp_path / "study.toml", "--open")
     site.run("simulate", "main", "--people", SIMULATED, "--careless", 0, "--seed", 1)
+    # The first real person would make simulated ones leave.
+    site.python(
+        "Study.objects.update(has_simulated=False); Response.objects.update(source='imported')"
+    )
     site.serve()
     page.set_default_timeout(PATIENCE_MS)
 
@@ -63,7 +67,7 @@ def test_a_response_is_counted_fused_and_exported(site, page, tmp_path):
 
     page.get_by_role("link", name="Export", exact=True).click()
     *simulated, person = download("responses")
-    assert [row["source"] for row in simulated] == ["simulated"] * SIMULATED
+    assert [row["source"] for row in simulated] == ["imported"] * SIMULATED
     assert (person["source"], person["status"], person["included"]) == (
         "survey",
         "complete",
