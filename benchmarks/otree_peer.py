@@ -55,6 +55,7 @@ class Thanks(Page):
 page_sequence = [{sequence}, Thanks]
 """
 FIELD = "    q{} = models.IntegerField(label={!r}, choices={!r}, widget=widgets.RadioSelect)\n"
+NUMBER_FIELD = "    q{} = models.IntegerField(label={!r}, blank=True)\n"
 PAGE = """\
 class Page{}(Page):
     template_name = "survey/Questions.html"
@@ -75,7 +76,9 @@ class OTree:
 
     def _write_project(self) -> None:
         fields = [
-            FIELD.format(at, question.text, [list(pair) for pair in question.labels.items()])
+            NUMBER_FIELD.format(at, question.text)
+            if question.is_number
+            else FIELD.format(at, question.text, [list(pair) for pair in question.labels.items()])
             for at, question in enumerate(self.questions)
         ]
         names = [["consent"], *([f"q{at}" for at in page] for page in self.pages)]
@@ -126,7 +129,7 @@ class OTree:
             person.open(link)
             person.send({"consent": "True"})
             for page in self.pages:
-                person.send({f"q{at}": choose(list(self.questions[at].labels)) for at in page})
+                person.send({f"q{at}": choose([*self.questions[at].labels] or [""]) for at in page})
         assert "/Thanks/" in person.page.url, person.page.url
 
     def fill(self, codes: Sequence[Iterable[int]]) -> None:

@@ -135,7 +135,7 @@ def main() -> None:
     )
     start_django()
     timed = [time_study(people) for people in SIZES]
-    print("## Simulated studies of 124 questions, CPU ms\n")
+    print("## Simulated studies of 126 questions, CPU ms\n")
     print_table(
         ["Work", *(f"{people:,} people" for people in SIZES)],
         ([work, *(milliseconds(study[work]) for study in timed)] for work in timed[0]),

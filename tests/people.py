@@ -17,6 +17,7 @@ def diligent_answers(study, **changes):
     questionnaire = current_version(study).questionnaire
     drawn = simulate(questionnaire, 1, seed=1000 + study.responses.count(), careless=0)
     answers = dict(zip(questionnaire.positions, drawn.codes[0].tolist(), strict=True))
+    answers |= {number.key: 0 for number in questionnaire.numbers()}
     for check in questionnaire.with_role(Role.ATTENTION, Role.REPEAT):
         answers[check.key] = check.expected or answers[check.repeats]
     return answers | changes
@@ -25,6 +26,7 @@ def diligent_answers(study, **changes):
 def add_person(study, answers, *, finished=True, elapsed=None, panel_id=None, **fields):
     version, now = current_version(study), timezone.now()
     codes = bytes(answers.get(key, 0) for key in version.questionnaire.positions)
+    codes = codes.ljust(version.questionnaire.answer_bytes, b"\0")
     response = Response(study=study, version=version, answers=codes, **fields)
     if elapsed:
         response.started_at, response.finished_at = now - timedelta(seconds=elapsed), now

@@ -3,18 +3,27 @@
 import random
 import re
 from dataclasses import dataclass, field
+from functools import cache
 from html.parser import HTMLParser
 from http.client import HTTPConnection
 from urllib.parse import urlencode, urljoin, urlsplit
 
+from surveys.core.instruments import load_template
+
 FORM_ENCODING = "application/x-www-form-urlencoded"
+
+
+@cache
+def no_answers():
+    options = (option for one in load_template("persense").questions for option in one.options)
+    return {option.label for option in options if option.declines}
 
 
 def diligent_choice(text, labels, seed=0):
     """The label that an attention check asks for, or else the same one each time it is asked."""
     if (asked := re.search("choose “(.+)”", text)) and asked[1] in labels:
         return asked[1]
-    choices = sorted(label for label in labels if label != "Prefer not to say")
+    choices = sorted(label for label in labels if label not in no_answers())
     return random.Random(f"{seed} {text}").choice(choices)
 
 
@@ -24,6 +33,7 @@ class Asked:
     # Value by label, in the order shown. Empty for a text box.
     options: dict = field(default_factory=dict)
     value: str = ""
+    is_number: bool = False
 
 
 class Page(HTMLParser):
@@ -49,7 +59,7 @@ class Page(HTMLParser):
             self._field = {"name": self._field["name"]} | given
         elif kind == "radio" or name.startswith("q-") or tag == "textarea":
             self._field = given
-            self.questions.setdefault(name, Asked(self._legend))
+            self.questions.setdefault(name, Asked(self._legend, is_number="inputmode" in given))
         if self._field and (kind == "text" or given.keys() & {"checked", "selected"}):
             self.questions[self._field["name"]].value = given.get("value", "")
 
@@ -124,6 +134,8 @@ class Participant:
         for name, asked in self.page.questions.items():
             if asked.options:
                 fields[name] = asked.options[diligent_choice(asked.text, asked.options, self.seed)]
+            elif asked.is_number:
+                fields[name] = ""
             else:
                 fields[name] = f"A few calm and friendly words from person {self.seed}."
             fields[name] = str(by_key.get(name.removeprefix("q-"), fields[name]))

@@ -12,6 +12,7 @@ from surveys.core.scoring import Scale
 
 @dataclass(frozen=True)
 class TraitWords:
+    name: Promise
     about: Promise
     low_end: Promise
     high_end: Promise
@@ -22,6 +23,7 @@ class TraitWords:
 
 WORDS = {
     "openness": TraitWords(
+        _("Openness"),
         _("Appetite for ideas, imagination and new experiences."),
         _("Practical"),
         _("Curious"),
@@ -30,6 +32,7 @@ WORDS = {
         _("You are drawn to ideas and new ways of seeing. People like you notice possibilities."),
     ),
     "conscientiousness": TraitWords(
+        _("Conscientiousness"),
         _("How much you plan, organise and follow through."),
         _("Spontaneous"),
         _("Organised"),
@@ -38,6 +41,7 @@ WORDS = {
         _("You like to be prepared and to finish what you start. Others tend to rely on that."),
     ),
     "extraversion": TraitWords(
+        _("Extraversion"),
         _("How much you seek out company and activity."),
         _("Reserved"),
         _("Outgoing"),
@@ -46,6 +50,7 @@ WORDS = {
         _("Being with people tends to lift you, and you are often the one who gets things going."),
     ),
     "agreeableness": TraitWords(
+        _("Agreeableness"),
         _("How far you put harmony and other people’s feelings first."),
         _("Direct"),
         _("Accommodating"),
@@ -54,6 +59,7 @@ WORDS = {
         _("You tend to be warm and considerate, and quick to see another person’s side."),
     ),
     "neuroticism": TraitWords(
+        _("Neuroticism"),
         _("How strongly you feel stress and worry. It is an everyday trait, not a diagnosis."),
         _("Steady"),
         _("Sensitive"),
@@ -69,4 +75,11 @@ def words_for(questionnaire: Questionnaire, trait: Scale) -> TraitWords | None:
     """Only a bundled inventory's keys can be trusted: elsewhere, E may be Emotionality."""
     form = bundled_form(questionnaire, trait)
     by_key = BUNDLED_KEYS[form[1]] if form else ""
-    return WORDS.get(trait.name.casefold()) or WORDS.get(by_key)
+    translated = {str(words.name).casefold(): words for words in WORDS.values()}
+    return (translated | WORDS).get(trait.name.casefold()) or WORDS.get(by_key)
+
+
+def name_of(trait: Scale) -> str:
+    """One of the usual five names is translated, and any other is the researcher's own."""
+    words = WORDS.get(trait.name.lower())
+    return str(words.name) if words and trait.name.istitle() else trait.name

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 
 from analysis.feedback.queries import AnswerResult, TraitResult, answer_results, trait_results
 from analysis.feedback.sample import comparison_sample
-from analysis.feedback.trait_words import words_for
+from analysis.feedback.trait_words import name_of, words_for
 from analysis.jobs.debounce import change_log
 from analysis.prediction.design import design_as_of
 from surveys.core.charts import tone_of_trait
@@ -66,6 +66,7 @@ def _trait_card(
     at, *band = (f"{one:.1f}%" for one in places)
     tone = tone_of_trait(result.trait.key, place)
     card = {"result": result, "tone": tone, "at": at, "band": band, "compares": bool(rank)}
+    card["name"] = name_of(result.trait)
     if words := words_for(questionnaire, result.trait):
         lean = places[0] - 50
         end = words.high if lean > 0 else words.low

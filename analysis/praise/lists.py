@@ -19,6 +19,7 @@ from surveys.core.errors import InputError
 from surveys.core.instruments import load_template, numbered_options
 from surveys.core.keys import new_key
 from surveys.core.questionnaire import Question, Role
+from surveys.core.sections import Section
 from surveys.editor.question_services import add_questions
 from surveys.models import Study
 from surveys.studies.queries import unused_slug
@@ -134,6 +135,9 @@ def _new_study(name: str, user: User | None) -> Study:
     template = load_template("persense")
     questionnaire = template.replace(
         title=_("Which acts deserve praise?"),
+        # Acts are added to the last section, and are shown as they were typed.
+        sections=(*template.sections, Section(key="acts")),
+        markdown=False,
         questions=tuple(one for one in template.questions if one.role is not Role.QUESTION),
     )
     slug = unused_slug(f"praise {name.rpartition('.')[0] or name}")

@@ -20,6 +20,7 @@ def write_inputs(folder: Path, people: int, seed: int) -> None:
     codes = simulate(questionnaire, people, seed=seed + 1).codes
     answers = pd.DataFrame(codes, columns=list(questionnaire.positions))
     items = answers[[item.key for item in questionnaire.with_role(Role.ITEM)]]
+    items = items.clip(upper=5)  # Two of them also offer "Prefer not to say".
     asked = answers[[question.key for question in questionnaire.with_role(Role.QUESTION)]]
     items[:PEOPLE_TO_PREDICT].to_csv(folder / "items.csv", index=False)
     names = [f"i{n}" for n in range(items.shape[1])] + [f"q{n}" for n in range(asked.shape[1])]

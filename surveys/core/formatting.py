@@ -93,6 +93,8 @@ def fill_html(html: str, value_of: Callable[[str], str]) -> str:
     >>> fill_html("<p>Hello, {{name}}</p>", {"name": "*Al* <b>"}.__getitem__)
     '<p>Hello, *Al* &lt;b&gt;</p>'
     """
+    if "{{" not in html and "%7B%7B" not in html:
+        return html
 
     def fill_address(link: re.Match[str]) -> str:
         path = link[2].replace("%7B%7B", "{{").replace("%7D%7D", "}}")

@@ -22,6 +22,7 @@ class Inventory:
     scoring: Scoring
     items: tuple[Question, ...]
     repeated_keys: tuple[str, ...]
+    declinable_keys: tuple[str, ...]
 
 
 def read_instrument(name: str) -> dict[str, Any]:
@@ -64,18 +65,20 @@ def load_inventory(name: str) -> Inventory:
             for item in form["items"]
         ),
         repeated_keys=tuple(form["repeated"]),
+        declinable_keys=tuple(form.get("declinable", ())),
     )
 
 
-def listed_questions(entries: list[dict[str, Any]]) -> list[Question]:
-    """Build questions whose options are given as a list of labels."""
-    return [
-        Question.model_validate(
-            entry
-            | {"options": numbered_options(entry["options"], may_decline="sensitive" in entry)}
-        )
-        for entry in entries
-    ]
+def listed_question(entry: dict[str, Any], **fields: Any) -> Question:
+    """Build a question whose options are given as a list of labels."""
+    given = fields | entry
+    may_decline = given.pop("may_decline", "sensitive" in given)
+    options = list(numbered_options(given.pop("options", []), may_decline=may_decline))
+    if way_out := given.pop("way_out", None):
+        # It stands before "Prefer not to say", whose code follows those of the answers.
+        option = Option(code=len(options) + 1, label=way_out, declines=True)
+        options.insert(len(options) - may_decline, option)
+    return Question(**given, options=tuple(options))
 
 
 @cache
@@ -83,21 +86,38 @@ def load_template(name: str) -> Questionnaire:
     if name not in TEMPLATES:
         raise InputError(f"There is no template {name!r}. Choose {' or '.join(TEMPLATES)}.")
     inventory, study = load_inventory(TEMPLATES[name]), read_instrument("study")
-    questions = [*inventory.items, *listed_questions(read_instrument("commonsense")["questions"])]
-    for check in study["attention"]:
-        place, labels = check.pop("place"), check.pop("options", study["accuracy_labels"])
-        questions.insert(
-            place, Question(role=Role.ATTENTION, options=numbered_options(labels), **check)
+    labels = study["accuracy_labels"]
+    items = [
+        item.replace(
+            section="statements",
+            lead_in=study["lead_in"],
+            options=numbered_options(labels, may_decline=item.key in inventory.declinable_keys),
         )
-    # The repeats come last, as far from their originals as the survey allows.
-    questions += [
-        item.replace(key=f"{item.key}_again", role=Role.REPEAT, repeats=item.key)
         for item in inventory.items
+    ]
+    commonsense = read_instrument("commonsense")["questions"]
+    questions = items + [listed_question(entry, section="questions") for entry in commonsense]
+    for check in study["attention"]:
+        place = check.pop("place")
+        questions.insert(place, listed_question(check, role=Role.ATTENTION, options=labels))
+    # The repeats come as far from their originals as the survey allows.
+    repeat = {"role": Role.REPEAT, "section": "statements_again"}
+    questions += [
+        item.replace(key=f"{item.key}_again", repeats=item.key, **repeat)
+        for item in items
         if item.key in inventory.repeated_keys
     ]
+    background = {"role": Role.DEMOGRAPHIC, "section": "background", "required": False}
+    questions += [listed_question(entry, **background) for entry in study["background"]]
+    declined = {
+        key: Variable(points={o.code: None if o.declines else o.code for o in item.options})
+        for item in items
+        if (key := item.key) in inventory.declinable_keys
+    }
     return Questionnaire(
         **study["wording"],
         inventory=inventory.name,
-        scoring=inventory.scoring,
+        scoring=inventory.scoring.replace(variables=inventory.scoring.variables | declined),
+        sections=study["sections"],
         questions=tuple(questions),
     )

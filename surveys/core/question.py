@@ -108,6 +108,9 @@ class Question(Frozen):
     topic: str = ""
     sensitive: bool = False
 
+    # Shown before its wording, and no part of it, as "I …" is before an IPIP item.
+    lead_in: str = ""
+
     section: str = ""
     group: str = ""
     # It starts a page.

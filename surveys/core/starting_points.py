@@ -2,7 +2,6 @@
 
 from functools import cache
 
-from surveys.core.editing.converting import converted
 from surveys.core.errors import InputError
 from surveys.core.instruments import TEMPLATES, load_template, read_instrument
 from surveys.core.kinds import Kind
@@ -17,7 +16,7 @@ def starting_point(name: str) -> Questionnaire:
     if name not in STARTING_POINTS:
         raise InputError(f"There is no template {name!r}. Choose {', '.join(STARTING_POINTS)}.")
     if name in TEMPLATES:
-        return converted(load_template(name))
+        return load_template(name)
     wording = read_instrument("starting-points")
     shared = {"consent": wording["consent"], "debrief": wording["debrief"]}
     if name == "blank":
@@ -34,4 +33,4 @@ def starting_point(name: str) -> Questionnaire:
     # The markers are the form that has norms.
     form = load_template("persense-markers")
     items = form.with_role(Role.ITEM)
-    return converted(form.replace(title="Personality", questions=items, **shared))
+    return form.replace(title="Personality", sections=form.sections[:1], questions=items, **shared)

@@ -110,6 +110,9 @@ class QuestionForm(PartForm):
         strip=False,
         help_text=_("Its column in exports. Left empty, it is made from the wording."),
     )
+    lead_in = forms.CharField(
+        label=_("Lead-in"), help_text=_("Shown before the wording."), required=False, max_length=200
+    )
     topic = forms.CharField(label=_("Topic"), required=False, max_length=200)
 
     def __init__(
@@ -182,7 +185,7 @@ class QuestionForm(PartForm):
         ]
 
     def details(self) -> list[forms.BoundField]:
-        return [self[n] for n in ("role", "layout", "shuffle_options", *TIMES, "topic")]
+        return [self[n] for n in ("role", "layout", "shuffle_options", *TIMES, "lead_in", "topic")]
 
     def switches(self) -> list[forms.BoundField]:
         return [self[name] for name in ("required", "page_break", "sensitive", "pinned")]

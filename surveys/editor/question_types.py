@@ -27,7 +27,7 @@ LIMITS = ("minimum", "maximum", "decimals", "unit")
 TEXT = (*ASKED, "min_length", "max_length")
 # A group's form sets these on all its rows.
 SETTINGS: dict[Kind, tuple[str, ...]] = {
-    Kind.CHOICE: (*ASKED, "role", "options", "ordered", "shuffle_options", "layout"),
+    Kind.CHOICE: (*ASKED, "role", "options", "ordered", "shuffle_options", "layout", "lead_in"),
     Kind.TICK: (*ASKED, "role"),
     Kind.NUMBER: (*ASKED, "role", "options", *LIMITS),
     Kind.SLIDER: (*ASKED, "role", "options", *LIMITS, "start", "marks"),

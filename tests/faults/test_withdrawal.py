@@ -41,6 +41,7 @@ def study(owner):
     add_simulated(study=study, people=OTHERS, careless=0)
     for number, person in enumerate(study.responses.all()):
         text = f"I had a {'calm' if number % 2 else 'busy'} day, and then I went home to rest. "
+        person.texts.all().delete()
         person.texts.create(question_key="story", text=f"{text * 5} It was day {number}.")
     return study
 

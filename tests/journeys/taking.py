@@ -26,6 +26,8 @@ def answer_page(page, seed=0):
             value = asked.options[diligent_choice(asked.text, asked.options, seed)]
             # Without waiting for scrolling and paint, which takes most of a long survey's time.
             page.dispatch_event(f'[name="{name}"][value="{value}"]', "click")
+        elif asked.is_number:
+            page.fill(f'[name="{name}"]', "34")
         else:
             page.fill(f'[name="{name}"]', "A few calm and friendly words about my day.")
 

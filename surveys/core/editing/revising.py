@@ -14,7 +14,7 @@ from surveys.core.questionnaire import PURPOSES, Question, Questionnaire, Role
 from surveys.core.rescoring import following
 from surveys.core.scoring import Scoring
 
-COPIED_TO_REPEATS = ("text", "ordered", "required", "sensitive", "show_if", "layout")
+COPIED_TO_REPEATS = ("text", "lead_in", "ordered", "required", "sensitive", "show_if", "layout")
 
 
 def repeat_of(questionnaire: Questionnaire, key: str) -> Block:

@@ -121,13 +121,14 @@ class _Reader:
     def _expand(self, entry: dict[str, Any]) -> Iterator[Question]:
         """Lazily, so that each of a group's rows can refer to those before it."""
         self.section = str(entry.get("section", self.section))
-        if entry.keys() - {"section"} == {"include"}:
+        if entry.keys() - {"section", "lead_in"} == {"include"}:
             inventory = load_inventory(str(entry["include"]))
             for scale in inventory.scoring.scales:
                 self.traits.setdefault(scale.key, scale.name)
                 keys = {item: item in scale.reversed for item in scale.items}
                 self.keying.setdefault(scale.key, {}).update(keys)
-            yield from (item.replace(section=self.section) for item in inventory.items)
+            shared = {"section": self.section, "lead_in": entry.get("lead_in", "")}
+            yield from (item.replace(**shared) for item in inventory.items)
             return
         if misplaced := (entry.keys() & SETTINGS) - QuestionEntry.model_fields.keys():
             raise InputError(f"`{min(misplaced)}` belongs at the top of the file, above any [ ].")

@@ -59,6 +59,7 @@ class QuestionEntry(Entry):
     origin: str = ""
     sensitive: bool = False
     # From here on as in `Question`, which checks the values.
+    lead_in: str = ""
     section: str | None = None
     page_break: bool = False
     least_seconds: int = 0

@@ -146,7 +146,7 @@ def test_a_list_becomes_a_survey_and_agreement_follows_the_majority(owner_client
             version=version,
             status=Response.Status.COMPLETE,
             included=included,
-            answers=bytes(len(version.questionnaire.questions) - 4) + bytes(answers),
+            answers=bytes(len(version.questionnaire.questions) - 4) + bytes(answers) + bytes(8),
         )
     mark_changed(study.pk)
     page = owner_client.get(dashboard)

@@ -42,6 +42,7 @@ def study(owner):
         Question(key="party", text="Parties?", topic="leisure", options=two),
         Question(key="club", text="In a <club>?", topic="leisure", options=two, role="demographic"),
     ]
+    added = [question.replace(section="questions") for question in added]
     questionnaire = form.replace(questions=(*form.with_role(Role.ITEM), *added))
     return create_study(slug="s", questionnaire=questionnaire, owner=owner, state=Study.State.OPEN)
 
@@ -212,7 +213,10 @@ def test_numbers_categories_and_scales_are_all_background():
         for scale in form.scales
     ]
     asked = form.replace(
-        questions=(*form.with_role(Role.ITEM), age, hand),
+        questions=(
+            *form.with_role(Role.ITEM),
+            *(q.replace(section="background") for q in (age, hand)),
+        ),
         scoring=form.scoring.replace(scales=scales),
     )
     codes = np.array([[3] * 50 + [1, 3], [3] * 50 + [0, 7]], dtype=np.uint8)

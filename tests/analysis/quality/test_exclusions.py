@@ -196,6 +196,7 @@ def test_the_flow_counts_each_person_once(sample):
 def test_each_version_is_read_in_its_own_order_against_its_own_checks(sample):
     first = sample.versions.get()
     kept = [q for q in first.questionnaire.questions if q.role in ("item", "attention")]
+    kept = [q.replace(section="statements") for q in kept]
     second = first.questionnaire.replace(
         questions=tuple(q.replace(expected=1) if q.expected else q for q in reversed(kept))
     )

@@ -11,7 +11,8 @@ from analysis.quality.payment import payments
 from surveys.core.careless.rules import Rules
 from surveys.core.codes import pack_seconds
 from surveys.core.instruments import load_template
-from surveys.core.questionnaire import Questionnaire, Role
+from surveys.core.questionnaire import Role
+from surveys.core.scoring import Scoring
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import MemberRole, Response
 from surveys.studies import responses
@@ -53,7 +54,7 @@ def listed(client, query=""):
         keyed_inventory(
             [("<b>a/b</b>", "x/y, z", True), ("c", "x/y, z", False), ("d", "w", False)]
         ),
-        Questionnaire(title="No items", questions=TEMPLATE.with_role(Role.QUESTION)[:2]),
+        TEMPLATE.replace(questions=TEMPLATE.with_role(Role.QUESTION)[:2], scoring=Scoring()),
     ],
     ids=["one item", "no scales", "sliders", "odd keys", "no items"],
 )

@@ -27,7 +27,10 @@ PIECES = [
 
 
 def test_the_papers_survey_keeps_its_words_and_its_instructions():
-    before = load_template("persense")
+    form = load_template("persense")
+    questions = [one.replace(section="") for one in form.questions]
+    plain = {"sections": (), "markdown": False, "item_instructions": "How accurate is each?"}
+    before = form.replace(questions=questions, **plain)
     after = converted(before)
     assert [one.replace(section="") for one in after.questions] == list(before.questions)
     assert (after.consent, after.sections[0].instructions) == (

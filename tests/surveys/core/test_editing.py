@@ -23,7 +23,8 @@ def revise(questionnaire, key, question, history):
 
 
 def add(questionnaire, questions, history):
-    return arranging.add(questionnaire, [Block(questions=questions)], history, Place())[0]
+    questionnaire, end = arranging.at_the_end(questionnaire)
+    return arranging.add(questionnaire, [Block(questions=questions)], history, end)[0]
 
 
 @given(st.text(max_size=60))
@@ -156,9 +157,9 @@ def test_pooled_versions_claim_a_form_only_if_all_do_and_say_who_gets_no_score()
 
 def test_changes_name_only_what_changed():
     form = load_template("persense")
-    edited = move(
-        drop(form, ["trolley"]), ["backyard"], Place(before=form.questions[0].key)
-    ).replace(debrief="Bye")
+    edited = move(drop(form, ["trolley"]), ["backyard"], Place(after="taxi_ride")).replace(
+        debrief="Bye"
+    )
     changes = compare(form, edited)
     assert [question.key for question in changes.dropped] == ["trolley"]
     assert [question.key for question in changes.moved] == ["backyard"]

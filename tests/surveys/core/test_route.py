@@ -48,7 +48,7 @@ def test_shuffling_options_keeps_scales_in_order_and_declining_last(seed):
     for position, question in enumerate(questionnaire.questions):
         shown = tuple(option_order(questionnaire, position, seed))
         assert sorted(shown, key=question.options.index) == list(question.options)
-        assert not any(option.declines for option in shown[:-1])
+        assert list(shown) == sorted(shown, key=lambda option: option.declines)
         assert shown == question.options or not question.ordered
         moved += shown != question.options
     assert moved

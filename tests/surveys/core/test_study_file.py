@@ -19,8 +19,9 @@ from tests.surveys.core.questionnaires import PETS, pets, questionnaires
 def test_a_template_round_trips_with_its_scale_written_once(name):
     text = write_questionnaire(load_template(name))
     assert read_questionnaire(text) == load_template(name)
-    assert text.count('"Neither inaccurate nor accurate"') == 1
-    assert "code =" not in text
+    # The two voting items have a list of their own, and a way out has a later code than its place.
+    assert text.count('"Neither inaccurate nor accurate"') == 1 + 2 * (name == "persense")
+    assert 'code = 1, label = "Very inaccurate"' not in text
 
 
 @given(questionnaires())

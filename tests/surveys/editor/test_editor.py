@@ -202,7 +202,7 @@ def test_questions_move_and_ready_made_ones_are_added(owner_client, study):
 def test_all_sensitive_questions_drop_at_once_and_the_inventory_stands(owner_client, owner):
     study = create_study(slug="s", questionnaire=load_template("persense"), owner=owner)
     page = owner_client.post(BASE, seen(study) | {"drop_sensitive": ""}, follow=True)
-    assert "Dropped 13 questions" in page.text
+    assert "Dropped 19 questions" in page.text
     assert not any(question.sensitive for question in drafted(study).questions)
     assert drafted(study).inventory == "ipip-neo-50"
     owner_client.post(BASE, seen(study) | {"drop": "", "selected": "neo_O2"})

@@ -29,8 +29,8 @@ from tests.taking import Participant, take_survey
 
 def test_a_diligent_person_is_stored_as_they_answered_and_analysed(client, study):
     person = take_survey("/s/s/", client, autosave=True)
-    assert {key: str(code) for key, code in stored(person).items()} == person.given
-    assert len(person.given) == 124
+    assert {key: str(code) for key, code in stored(person).items()} | {"age": ""} == person.given
+    assert len(person.given) == 126
     response = response_of(person)
     assert (response.status, response.included, response.study.revision) == ("complete", True, 1)
 

@@ -17,7 +17,7 @@ from surveys.editor.services import publish
 from surveys.studies.services import create_study
 from tests.phrases import participant_messages, participant_templates
 from tests.surveys.taking.small import SMALL, USUAL, small_study
-from tests.taking import Participant
+from tests.taking import Participant, take_survey
 
 PAGE = "/studies/small/questionnaire/phrases/"
 POSITION = "Page {step} of {steps}"
@@ -64,6 +64,15 @@ def test_no_english_is_left_from_consent_to_withdrawal(db, language):
     assert all_phrases()["Your results"][language[:2]] in html
     starts = (re.split(r"[{*]", phrase)[0] for phrase in all_phrases())
     assert [one for one in starts if one.count(" ") > 1 and one in html] == []
+
+
+def test_the_big_five_are_named_and_described_in_the_studys_language(db):
+    for slug, name in (("english", "Openness"), ("german", "Offenheit")):
+        scoring = SMALL.scoring.replace(scales=[SMALL.scales[0].replace(name=name)])
+        small_study(slug=slug, language="de", scoring=scoring)
+        html = take_survey(f"/s/{slug}/", Client(), **USUAL).page.html
+        assert "<h2>Offenheit</h2>" in html
+        assert "Lust auf Ideen" in html
 
 
 def test_pages_without_a_published_study_are_translated_too(client, db):
