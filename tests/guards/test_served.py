@@ -85,6 +85,7 @@ def failing(site, cause):
 
 def test_errors_are_logged_without_links_or_panel_ids(world, site):
     private = [route for route, levels in who_may().items() if "link" in levels]
+    private.remove("/r/picture/<uuid:key>")  # it reads neither of the tables that fail
     urls = [address(world, route) for route in private] + [f"/s/ours/?PROLIFIC_PID={PANEL_ID}"]
     links = (world.finished, world.unfinished, world.invitation, world.password_link)
     secrets = [world.study.test_key, PANEL_ID, *(link.split("/")[-2] for link in links)]

@@ -154,4 +154,4 @@ def test_a_list_becomes_a_survey_and_agreement_follows_the_majority(owner_client
     assert (found.decided, found.agreed, found.unsure) == (3, 1, 1)
     assert (found.share, found.baseline_share) == pytest.approx((1 / 3, 2 / 3))
     assert reverse("question", args=[study.slug, asked[0].key]) in page.text
-    assert dashboard in owner_client.get(reverse("overview", args=[study.slug])).text
+    assert dashboard in owner_client.get(reverse("questions", args=[study.slug])).text
