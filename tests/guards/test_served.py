@@ -85,13 +85,14 @@ def failing(site, cause):
 
 def test_errors_are_logged_without_links_or_panel_ids(world, site):
     private = [route for route, levels in who_may().items() if "link" in levels]
-    private.remove("/r/picture/<uuid:key>")  # it reads neither of the tables that fail
+    private.remove("/r/picture/<key>")  # it reads neither of the tables that fail
     urls = [address(world, route) for route in private] + [f"/s/ours/?PROLIFIC_PID={PANEL_ID}"]
     links = (world.finished, world.unfinished, world.invitation, world.password_link)
     secrets = [world.study.test_key, PANEL_ID, *(link.split("/")[-2] for link in links)]
     for number, url in enumerate(urls):
         with failing(site, cause=f"missing_{number}"), closing(Participant()) as visitor:
-            assert visitor.request(site.url + url, {} if "/save/" in url else None)[0] >= 500, url
+            sent = {} if url.endswith(("/save/", "/clear/")) else None
+            assert visitor.request(site.url + url, sent)[0] >= 500, url
     log = (site.folder / "log").read_text()
     assert all(f"missing_{number}" in log for number in range(len(urls)))
     for start in ("/r/", "/s/ours/test/", "/accounts/invitation/", "/accounts/set-password/"):
