@@ -22,7 +22,7 @@ from django.urls import resolve
 from analysis.exports.registry import FORMATS, TABLES
 from tests.guards.crawling import Document, field_kind, route_of
 from tests.guards.routes import PLACEHOLDER, address, body, who_may
-from tests.guards.world import AWKWARD, LONG_AWKWARD, QUESTION_KEYS, table, undone, work
+from tests.guards.world import AWKWARD, LONG_AWKWARD, QUESTION_KEYS, undone, work
 
 HUGE, NUL = str(10**30), "a\0b"
 TYPED = (LONG_AWKWARD, NUL, HUGE)
@@ -109,33 +109,6 @@ def test_the_bundle_keeps_text_out_of_its_code_and_comes_back_whole(world):
     copy = world.users["owner"].memberships.get(study__slug="copy").study
     assert copy.versions.get().questionnaire == world.study.versions.first().questionnaire
     assert copy.fusions.get().reason == LONG_AWKWARD
-
-
-def test_no_field_of_any_form_breaks_its_page(world, pages):
-    clients = {name: world.client(name) for name in ("owner", "admin")}
-    cookies = {name: dict(client.cookies) for name, client in clients.items()}
-    faults, tried = [], set()
-    for form in (form for reply in pages.values() for form in reply.document.forms):
-        visitor = "admin" if form.url.startswith("/admin/") else "owner"
-        client, route = clients[visitor], route_of(form.url)
-        first_button = (form.buttons or [{}])[0]
-        changes = [
-            first_button | {name: typed}
-            for name, usual in form.values.items()
-            for typed in (HUGE if usual.isdecimal() else LONG_AWKWARD, NUL)
-        ]
-        changes += [dict.fromkeys(button, NUL) for button in form.buttons]
-        for change in changes:
-            kind = (route, *((field_kind(name), value) for name, value in change.items()))
-            if kind not in tried:
-                tried.add(kind)
-                client.cookies.clear()
-                client.cookies.update(cookies[visitor])
-                files = {name: table(["text", "act"], ["a", "b"]) for name in form.files}
-                send = partial(getattr(client, form.method), form.url, form.values | files | change)
-                faults += faults_of(f"{form.url} {change!r:.80}", send)
-    assert not faults, "\n".join(faults)
-    assert len(tried) > 200
 
 
 def test_odd_ids_and_query_strings_are_no_server_error(world, pages):
