@@ -13,7 +13,7 @@ from surveys.core.careless.screening import Fieldwork, screen
 from surveys.core.checks import SLIPS_TO_FAIL
 from surveys.core.dataset import Dataset
 from surveys.core.instruments import TEMPLATES, load_template
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 from surveys.core.simulation import CARELESS_STYLES, simulate
 from tests.inventories import big5_set, careless_set
 

@@ -26,7 +26,7 @@ from benchmarks.harness import ROOT, cpu_seconds, peer_python, print_table, scra
 from persense_site.processes import ONE_THREAD
 from surveys.core.dataset import Dataset
 from surveys.core.instruments import load_template
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 from surveys.core.simulation import simulate
 
 QUESTIONS = 67

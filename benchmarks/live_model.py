@@ -16,7 +16,7 @@ from analysis.core.prediction.targets import make_target
 from benchmarks.harness import cpu_seconds, print_table, start_django
 from surveys.core.dataset import Dataset
 from surveys.core.instruments import load_template
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 from surveys.core.simulation import simulate
 
 # The peer is timed on every so many questions, and scaled up.

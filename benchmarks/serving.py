@@ -83,7 +83,8 @@ def crowd(install: Install) -> list[object]:
     for person in finishers:
         with closing(person):
             own = csv.reader(io.StringIO(person.request(person.link + "answers.csv")[2]))
-        lost += len(person.given.items() - {(row[0], row[3]) for row in own})
+        given = {(key, answer) for key, answer in person.given.items() if answer}
+        lost += len(given - {(row[0], row[3]) for row in own})
     return [CROWD, CROWD - len(finishers), lost, f"{seconds:.1f} s", "yes" if overlapped else "no"]
 
 

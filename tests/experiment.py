@@ -1,7 +1,8 @@
 """A small experiment that has every kind of question and of flow."""
 
 from surveys.core.conditions import Condition
-from surveys.core.questionnaire import Option, Question, Questionnaire
+from surveys.core.question import Option, Question
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.sections import Group, Randomiser, Section
 
 

@@ -5,7 +5,8 @@ import pandas as pd
 
 from surveys.core.dataset import Dataset
 from surveys.core.instruments import load_inventory, numbered_options
-from surveys.core.questionnaire import Question, Questionnaire, Role
+from surveys.core.question import Question, Role
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.scores import reverse_key
 from tests.keying import keyed, of_inventory
 from tests.support import shared

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 from surveys.core.simulation import simulate
 from surveys.models import Response
 from surveys.studies.inclusion import mark_complete

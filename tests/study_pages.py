@@ -6,7 +6,7 @@ from django.urls import get_resolver, reverse
 
 from analysis.core.inference.specification import Regression, Specification
 from analysis.statistics.services import save_analysis
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 from surveys.studies import responses
 from surveys.studies.queries import pooled_questionnaire
 

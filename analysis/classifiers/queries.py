@@ -15,7 +15,7 @@ from analysis.jobs import kinds
 from analysis.jobs.state import JobState, job_state
 from analysis.models import Evaluation
 from analysis.prediction.verdicts import question_verdicts
-from surveys.core.questionnaire import Question
+from surveys.core.question import Question
 from surveys.models import Study
 
 GRID_MODELS = (LIVE, *PAPER_CLASSIFIER_NAMES)

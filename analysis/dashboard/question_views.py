@@ -35,7 +35,7 @@ from analysis.prediction.verdicts import (
     question_verdicts,
     strongest_first,
 )
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 from surveys.models import MemberRole, Study
 from surveys.studies.queries import pooled_questionnaire
 from surveys.web.access import StudyRequest, study_view

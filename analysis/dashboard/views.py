@@ -7,7 +7,7 @@ from analysis.dashboard.queries import count_started, summarise_sample
 from analysis.jobs import kinds, summaries
 from analysis.jobs.state import job_state
 from analysis.prediction.verdicts import headline
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 from surveys.models import MemberRole, Study
 from surveys.studies.queries import pooled_questionnaire
 from surveys.web.access import StudyRequest, study_view

@@ -16,7 +16,7 @@ from surveys.core.codes import MAX_CODE, NUMBER_GIVEN, UNANSWERED
 from surveys.core.dataset import Dataset
 from surveys.core.keys import DECLINES_SUFFIX
 from surveys.core.kinds import Kind, Storage
-from surveys.core.questionnaire import Question, Role
+from surveys.core.question import Question, Role
 from surveys.models import Study
 from surveys.studies.queries import pooled_questionnaire
 

@@ -7,7 +7,8 @@ from surveys.core.careless.reasons import describe_rules
 from surveys.core.kinds import Kind
 from surveys.core.paging import options_are_shuffled
 from surveys.core.plain import plainly
-from surveys.core.questionnaire import Questionnaire, Role
+from surveys.core.question import Role
+from surveys.core.questionnaire import Questionnaire
 from surveys.models import Response, Study
 from surveys.studies import responses
 

@@ -43,7 +43,7 @@ from analysis.scales.queries import summarise_scales
 from analysis.scales.small_groups import above_floor
 from analysis.statistics.queries import result_of, saved_results
 from surveys.core.careless.answer_rules import PREFIX, answer_rules
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 from surveys.core.scores import MIN_ANSWERED_SHARE
 from surveys.models import Study
 from surveys.studies import audit

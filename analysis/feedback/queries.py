@@ -17,7 +17,8 @@ from surveys.core.codes import MAX_CODE
 from surveys.core.dataset import read_answers
 from surveys.core.norms import SMALLEST_SAMPLE, Norm, Rank, bundled_norm
 from surveys.core.plain import plainly
-from surveys.core.questionnaire import Question, Questionnaire
+from surveys.core.question import Question
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.scores import keyed_points, score_of
 from surveys.core.scoring import Scale
 from surveys.models import Response, Study

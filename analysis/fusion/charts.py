@@ -10,7 +10,7 @@ from analysis.core.prediction.targets import Group
 from analysis.fusion.queries import Stage
 from analysis.prediction.pooling import Pools, pools_of
 from surveys.core import charts
-from surveys.core.questionnaire import Question
+from surveys.core.question import Question
 from surveys.web.template_tags import points
 
 

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from analysis.core.fusion.groups import MAX_NAME_LENGTH, merged
 from analysis.core.prediction.targets import Group, complete_groups
 from analysis.fusion.services import MAX_REASON_LENGTH
-from surveys.core.questionnaire import Question
+from surveys.core.question import Question
 
 # With more, a menu of every group beside every option would make the page huge.
 MOST_OPTIONS_WITH_MENUS = 30

@@ -23,7 +23,7 @@ from analysis.prediction.fusion_plans import FusionHistory, fusion_histories, sa
 from analysis.prediction.outcomes import numeric_outcomes
 from surveys.core.dataset import Dataset
 from surveys.core.errors import InputError
-from surveys.core.questionnaire import Question, Role
+from surveys.core.question import Question, Role
 from surveys.models import Response, Study
 from surveys.studies import responses
 from surveys.studies.datasets import load_dataset

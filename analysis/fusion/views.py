@@ -26,7 +26,7 @@ from analysis.fusion.services import (
 from analysis.prediction.data import groups_of
 from analysis.prediction.fusion_plans import fusion_histories
 from surveys.core.errors import InputError
-from surveys.core.questionnaire import Question
+from surveys.core.question import Question
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view
 from surveys.web.polling import is_unchanged

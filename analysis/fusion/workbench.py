@@ -11,7 +11,7 @@ from analysis.core.metrics import Scores
 from analysis.core.prediction import live
 from analysis.core.prediction.targets import Group, grouping_of, make_target
 from analysis.fusion.queries import preview_sample
-from surveys.core.questionnaire import Question
+from surveys.core.question import Question
 from surveys.models import Study
 
 

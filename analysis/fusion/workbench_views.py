@@ -16,7 +16,7 @@ from analysis.fusion.views import question_or_404
 from analysis.fusion.workbench import Preview, preview_fusion, suggest_fusions
 from analysis.prediction.charts import confusion_of
 from surveys.core.errors import InputError
-from surveys.core.questionnaire import Question
+from surveys.core.question import Question
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from analysis.jobs.kinds import JOB_KINDS, JobKind
 from analysis.models import Job, Lane
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 from surveys.models import Study
 from surveys.studies import responses
 from surveys.studies.queries import current_version

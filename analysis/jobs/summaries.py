@@ -21,7 +21,7 @@ from analysis.jobs import kinds, runner
 from analysis.jobs.debounce import ChangeLog, change_log, is_large
 from analysis.jobs.state import current_job
 from analysis.models import Job, Pulse, Summary
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 from surveys.models import Study
 from surveys.studies import responses
 from surveys.studies.queries import erased_since, pooled_questionnaire

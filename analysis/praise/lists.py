@@ -18,7 +18,7 @@ from analysis.praise.agreement import ANSWERS
 from surveys.core.errors import InputError
 from surveys.core.instruments import load_template, numbered_options
 from surveys.core.keys import new_key
-from surveys.core.questionnaire import Question, Role
+from surveys.core.question import Question, Role
 from surveys.core.sections import Section
 from surveys.editor.question_services import add_questions
 from surveys.models import Study

@@ -3,7 +3,8 @@
 from analysis.core.inference.variables import variable_of
 from analysis.core.prediction.background import Covariate
 from surveys.core.dataset import Dataset
-from surveys.core.questionnaire import Question, Questionnaire, Role
+from surveys.core.question import Question, Role
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.scoring import Purpose, Scale
 
 

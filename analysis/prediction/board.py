@@ -8,7 +8,7 @@ from analysis.core.prediction.verdicts import Verdict
 from analysis.prediction.data import groups_of
 from analysis.prediction.served import Estimate, Prediction, above_floor
 from analysis.prediction.verdicts import QuestionVerdict, question_verdicts
-from surveys.core.questionnaire import Question
+from surveys.core.question import Question
 from surveys.core.small_groups import rare_columns
 from surveys.models import Study
 

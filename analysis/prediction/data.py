@@ -13,7 +13,7 @@ from analysis.models import Fusion
 from analysis.prediction.background import covariates
 from analysis.prediction.outcomes import numeric_outcomes
 from surveys.core.dataset import Dataset
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 from surveys.models import Study
 from surveys.studies import responses
 from surveys.studies.datasets import load_dataset

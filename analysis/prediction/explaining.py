@@ -13,7 +13,7 @@ from analysis.prediction import runs
 from analysis.prediction.data import load_training_data
 from analysis.prediction.question import Explained, Trait
 from analysis.prediction.serving import scored_traits, scoring_keys
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 
 
 def explain_study(job: Job) -> None:

@@ -7,7 +7,8 @@ import numpy as np
 
 from surveys.core.dataset import Dataset
 from surveys.core.kinds import Kind
-from surveys.core.questionnaire import Question, Questionnaire, Role
+from surveys.core.question import Question, Role
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.scores import score_of
 from surveys.core.scoring import Purpose, Scale
 

@@ -16,7 +16,8 @@ from analysis.core.prediction.targets import Group
 from analysis.models.served import ServedModel
 from analysis.prediction.outcomes import numeric_outcomes
 from surveys.core.errors import InputError
-from surveys.core.questionnaire import Option, Question, Questionnaire, Role
+from surveys.core.question import Option, Question, Role
+from surveys.core.questionnaire import Questionnaire
 from surveys.models import Study
 from surveys.studies.queries import pooled_questionnaire
 

@@ -20,7 +20,7 @@ from analysis.prediction.served import (
     ServedTrait,
 )
 from surveys.core.codes import MAX_CODE, UNANSWERED
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 from surveys.core.scores import scale_scores
 from surveys.core.scoring import Scale
 from surveys.models import Study

@@ -15,7 +15,7 @@ from analysis.prediction.data import current_fusions, groups_of
 from analysis.prediction.fusion_plans import fusion_histories
 from analysis.prediction.outcomes import outcomes_of
 from analysis.prediction.plans import as_first_answered, background_was_changed, is_collecting
-from surveys.core.questionnaire import Question
+from surveys.core.question import Question
 from surveys.models import Study
 from surveys.studies.queries import pooled_questionnaire
 

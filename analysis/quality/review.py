@@ -18,7 +18,8 @@ from surveys.core.codes import unpack_seconds
 from surveys.core.dataset import read_answers
 from surveys.core.paging import shown_order
 from surveys.core.plain import plainly
-from surveys.core.questionnaire import Question, Questionnaire, Role
+from surveys.core.question import Question, Role
+from surveys.core.questionnaire import Questionnaire
 from surveys.models import Response, Study
 from surveys.studies import responses
 from surveys.studies.datasets import load_dataset

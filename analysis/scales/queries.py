@@ -11,7 +11,7 @@ from analysis.jobs import summaries
 from surveys.core.codes import MAX_CODE
 from surveys.core.covariances import pairwise_moments
 from surveys.core.dataset import Dataset
-from surveys.core.questionnaire import Question, Role
+from surveys.core.question import Question, Role
 from surveys.core.scores import facets, keyed_points, score_of
 from surveys.core.scoring import Scale
 from surveys.models import Study

@@ -18,7 +18,7 @@ from analysis.prediction.served import Prediction
 from analysis.text.estimating import load_fitted
 from analysis.text.training import create_model
 from surveys.core.errors import InputError
-from surveys.core.questionnaire import Question, Role
+from surveys.core.question import Question, Role
 from surveys.core.scores import scale_scores
 from surveys.models import Response, Study, TextSample
 from surveys.studies import responses

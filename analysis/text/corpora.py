@@ -14,7 +14,8 @@ from analysis.models.text import TextModel
 from analysis.prediction.data import load_training_data
 from surveys.core.errors import InputError
 from surveys.core.kinds import Kind
-from surveys.core.questionnaire import Questionnaire, Role
+from surveys.core.question import Role
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.scores import scale_scores
 from surveys.core.scoring import Scale
 from surveys.models import Study, TextSample

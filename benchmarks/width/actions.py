@@ -19,7 +19,7 @@ from benchmarks.width.commands import FIRST_QUESTION
 from benchmarks.width.measures import ACTIONS, API, SLUG, Measure
 from benchmarks.width.pages import signed_in, timed, visitor
 from surveys.accounts.tokens import create_token
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 from surveys.models import Study
 from surveys.studies.queries import pooled_questionnaire
 

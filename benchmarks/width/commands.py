@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.width.measures import COMMANDS, SLUG, Measure, environment
 from benchmarks.width.survey import survey
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 from surveys.core.study_file import write_questionnaire
 
 FIRST_QUESTION = survey().with_role(Role.QUESTION)[0].key

@@ -9,7 +9,7 @@ from analysis.core.text.simulation import simulate_writing
 from benchmarks.praise_lookup import listed_acts, write_corpus
 from benchmarks.width.measures import FEWEST_TEXTS, PEOPLE_PER_TEXT, PEOPLE_TO_PREDICT
 from benchmarks.width.survey import survey
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 from surveys.core.simulation import simulate
 
 CORPUS_WORDS_PER_PERSON = 10

@@ -3,7 +3,8 @@
 import os
 
 from surveys.core.instruments import load_template
-from surveys.core.questionnaire import Questionnaire, Role
+from surveys.core.question import Role
+from surveys.core.questionnaire import Questionnaire
 
 # In the environment, so that it reaches the process of each part.
 COPIES_VARIABLE = "WIDTH_COPIES"

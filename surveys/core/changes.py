@@ -9,7 +9,8 @@ from surveys.core.codes import written
 from surveys.core.conditions import Condition
 from surveys.core.describing import describe, describe_arms, option_notes
 from surveys.core.frozen import Frozen
-from surveys.core.questionnaire import Option, Question, Questionnaire
+from surveys.core.question import Option, Question
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.scoring import Scale, Scoring
 from surveys.core.sections import Group, Section
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from surveys.core.plain import plain_text
-from surveys.core.questionnaire import Question, Questionnaire, Role
+from surveys.core.question import Question, Role
+from surveys.core.questionnaire import Questionnaire
 
 # A slip is one failed check. One alone never excludes a person.
 SLIPS_TO_FAIL = 2

@@ -15,7 +15,8 @@ from surveys.core.codes import (
     UNANSWERED,
 )
 from surveys.core.flow import Flow
-from surveys.core.questionnaire import Question, Questionnaire, Role
+from surveys.core.question import Question, Role
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.shuffling import shuffle_key, shuffle_tree
 
 

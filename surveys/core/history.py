@@ -9,7 +9,8 @@ from surveys.core.formatting import as_markdown
 from surveys.core.frozen import first_repeated
 from surveys.core.keys import EXPORT_COLUMNS
 from surveys.core.kinds import Kind
-from surveys.core.questionnaire import Option, Question, Questionnaire, Role, pool
+from surveys.core.question import Option, Question, Role
+from surveys.core.questionnaire import Questionnaire, pool
 
 AS_NEW = "Save it as a new question, under a new key."
 OTHER_KIND = f"has been published, so it cannot become another kind of question. {AS_NEW}"

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from surveys.core.errors import InputError
-from surveys.core.questionnaire import Option, Question, Questionnaire, Role
+from surveys.core.question import Option, Question, Role
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.scoring import Scale, Scoring, Step, Variable
 
 FOLDER = Path(__file__).resolve().parent.parent / "instruments"

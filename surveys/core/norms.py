@@ -8,7 +8,8 @@ from typing import Literal
 
 from surveys.core.frozen import Frozen
 from surveys.core.instruments import INVENTORIES, load_inventory, read_instrument
-from surveys.core.questionnaire import Question, Questionnaire, as_read
+from surveys.core.question import Question
+from surveys.core.questionnaire import Questionnaire, as_read
 from surveys.core.scoring import Scale, Scoring
 from surveys.core.small_groups import SMALLEST_GROUP
 

@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
-from surveys.core.questionnaire import Option, Question, Questionnaire, Role
+from surveys.core.question import Option, Question, Role
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.shuffling import Node, looks_at, shuffle_key, shuffle_tree
 
 

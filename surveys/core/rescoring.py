@@ -8,8 +8,8 @@ from pydantic import ValidationError
 
 from surveys.core.errors import InputError
 from surveys.core.frozen import explain
-from surveys.core.question import ROLE_FOR, ROLES_OF, Role
-from surveys.core.questionnaire import PURPOSES, Question, Questionnaire, as_read
+from surveys.core.question import PURPOSES, ROLE_FOR, ROLES_OF, Question, Role
+from surveys.core.questionnaire import Questionnaire, as_read
 from surveys.core.scoring import AS_ASKED, OptionPoints, Purpose, Scale, Scoring, Variable
 from surveys.core.steps import match_steps, refit
 

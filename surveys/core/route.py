@@ -14,7 +14,8 @@ from surveys.core.codes import UNANSWERED, pack_flags, with_answers
 from surveys.core.flow import Flow
 from surveys.core.kinds import KINDS, Kind
 from surveys.core.paging import is_statement, section_pages
-from surveys.core.questionnaire import Question, Questionnaire, Role
+from surveys.core.question import Question, Role
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.sections import Section
 from surveys.core.shuffling import shuffle_tree
 from surveys.core.values import Value, with_values

@@ -5,7 +5,8 @@ from itertools import count
 
 from surveys.core.errors import InputError
 from surveys.core.keys import key_problem, new_key
-from surveys.core.questionnaire import PURPOSES, Option, Question, Questionnaire, Role, as_read
+from surveys.core.question import PURPOSES, Option, Question, Role
+from surveys.core.questionnaire import Questionnaire, as_read
 from surveys.core.rescoring import changed
 from surveys.core.scale_text import write_points
 from surveys.core.scoring import OptionPoints, Purpose, Scale, Scoring, Step, Variable

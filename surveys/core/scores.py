@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from surveys.core.dataset import Dataset
-from surveys.core.questionnaire import Question
+from surveys.core.question import Question
 from surveys.core.scoring import Scale
 
 # Someone who answered less than this share of the items that they were shown has no score.

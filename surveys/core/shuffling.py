@@ -6,7 +6,8 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any
 
-from surveys.core.questionnaire import MAX_QUESTIONS, Questionnaire, Role
+from surveys.core.question import Role
+from surveys.core.questionnaire import MAX_QUESTIONS, Questionnaire
 from surveys.core.sections import MAX_SECTIONS, Randomiser, Section
 
 # Each level hashes other numbers, so that its order says nothing of another's.

@@ -5,7 +5,8 @@ from functools import cache
 from surveys.core.errors import InputError
 from surveys.core.instruments import TEMPLATES, load_template, read_instrument
 from surveys.core.kinds import Kind
-from surveys.core.questionnaire import Question, Questionnaire, Role
+from surveys.core.question import Question, Role
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.sections import Section
 
 STARTING_POINTS = ("blank", "big-five", *TEMPLATES)

@@ -14,7 +14,8 @@ from surveys.core.formatting import as_text
 from surveys.core.frozen import explain
 from surveys.core.kinds import Kind, Storage
 from surveys.core.labels import shorten
-from surveys.core.questionnaire import Question, Questionnaire
+from surveys.core.question import Question
+from surveys.core.questionnaire import Questionnaire
 
 # Stands for the question in the form, whose key may be changing or not yet made.
 THIS = "this answer"

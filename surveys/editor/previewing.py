@@ -16,7 +16,8 @@ from surveys.core.frozen import Frozen, unchecked
 from surveys.core.kinds import Kind, Storage
 from surveys.core.labels import shorten
 from surveys.core.piping import piped_keys
-from surveys.core.questionnaire import Question, Questionnaire
+from surveys.core.question import Question
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.route import Route
 from surveys.taking.preview import preview_route
 

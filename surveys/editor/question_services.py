@@ -10,7 +10,7 @@ from surveys.core.editing import arranging, revising, sectioning
 from surveys.core.editing.arranging import Place
 from surveys.core.editing.blocks import Block, chosen_blocks, find_block
 from surveys.core.editing.converting import converted
-from surveys.core.questionnaire import Question
+from surveys.core.question import Question
 from surveys.core.scoring import Scoring
 from surveys.core.sections import Section
 from surveys.editor.drafts import open_draft, require_unchanged, save_edit

@@ -8,7 +8,8 @@ from django.db.models import Max
 
 from surveys.core.codes import number_at, with_answers, with_numbers
 from surveys.core.importing.conversion import Batch
-from surveys.core.questionnaire import Questionnaire, Role, scored
+from surveys.core.question import Role
+from surveys.core.questionnaire import Questionnaire, scored
 from surveys.models import Identity, Response, Study, TextSample, Version
 from surveys.studies import staging
 from surveys.studies.bulk import insert_rows, stored_json, stored_moments, stored_rows

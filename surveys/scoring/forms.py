@@ -7,7 +7,8 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from surveys.core.labels import shorten
-from surveys.core.questionnaire import PURPOSES, Option, Question, as_read
+from surveys.core.question import PURPOSES, Option, Question
+from surveys.core.questionnaire import as_read
 from surveys.core.rescoring import changed
 from surveys.core.scale_editing import (
     option_points,

@@ -8,7 +8,8 @@ from django.utils.translation import gettext as _
 from surveys.core.editing import fingerprint
 from surveys.core.frozen import unchecked
 from surveys.core.plain import plainly
-from surveys.core.questionnaire import PURPOSES, Question, Questionnaire, pool
+from surveys.core.question import PURPOSES, Question
+from surveys.core.questionnaire import Questionnaire, pool
 from surveys.editor.queries import DraftState, draft_state
 from surveys.models import ScoringVersion, Study
 

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from surveys.core.errors import InputError
 from surveys.core.keys import KEY_RULE, LEGAL_KEY, new_key
-from surveys.core.questionnaire import Question
+from surveys.core.question import Question
 from surveys.core.rescoring import changed, with_points
 from surveys.core.scale_editing import fitted_points, new_items, proposed_steps, revised_scales
 from surveys.core.scale_text import read_items, read_steps, write_steps

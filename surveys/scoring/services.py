@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from surveys.core.editing.arranging import Place
 from surveys.core.editing.blocks import Block
 from surveys.core.errors import InputError
-from surveys.core.questionnaire import Question
+from surveys.core.question import Question
 from surveys.core.rescoring import changed
 from surveys.core.scale_editing import restored
 from surveys.core.scoring import Scoring

@@ -11,7 +11,8 @@ from django.utils.translation import ngettext
 
 from surveys.core.changes import describe_rescoring
 from surveys.core.errors import InputError
-from surveys.core.questionnaire import PURPOSES, as_read
+from surveys.core.question import PURPOSES
+from surveys.core.questionnaire import as_read
 from surveys.core.scale_editing import linked_scales
 from surveys.editor.forms import SeenForm
 from surveys.editor.presets import PRESETS

@@ -17,7 +17,8 @@ from surveys.core.checks import (
     passes,
     run_checks,
 )
-from surveys.core.questionnaire import Questionnaire, Role
+from surveys.core.question import Role
+from surveys.core.questionnaire import Questionnaire
 from surveys.models import Response, Study
 
 IDS_PER_QUERY = 900

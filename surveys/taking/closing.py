@@ -11,7 +11,7 @@ from surveys.core.errors import InputError
 from surveys.core.formatting import as_text
 from surveys.core.kinds import Kind
 from surveys.core.panels import Exit, Outcome, Panel, outcome_of_finisher
-from surveys.core.questionnaire import Question
+from surveys.core.question import Question
 from surveys.models import Identity, Response, TextSample
 from surveys.studies.queries import as_scored
 from surveys.studies.revisions import mark_changed

@@ -1,7 +1,7 @@
 """A study with few questions, so that its whole grid trains in a moment."""
 
 from surveys.core.instruments import load_template
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import Study
 from surveys.studies.services import create_study

@@ -13,7 +13,8 @@ from urllib.request import urlopen
 import psutil
 import psycopg
 
-from surveys.core.questionnaire import Question, Questionnaire
+from surveys.core.question import Question
+from surveys.core.questionnaire import Questionnaire
 from tests.keying import keyed
 from tests.support import Install, wait_for
 from tests.surveys.taking.small import YES_NO, statement

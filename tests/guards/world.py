@@ -23,7 +23,8 @@ from surveys.accounts import teams
 from surveys.accounts.services import ensure_user, set_password_path
 from surveys.accounts.tokens import create_token
 from surveys.core.instruments import numbered_options
-from surveys.core.questionnaire import Question, Questionnaire
+from surveys.core.question import Question
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.simulation import simulate
 from surveys.core.study_file import write_questionnaire
 from surveys.editor.services import publish

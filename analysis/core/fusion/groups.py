@@ -7,7 +7,7 @@ from itertools import zip_longest
 from analysis.core.prediction.targets import Group, complete_groups
 from surveys.core.errors import InputError
 from surveys.core.frozen import first_repeated
-from surveys.core.questionnaire import Question
+from surveys.core.question import Question
 
 MAX_NAME_LENGTH = 120
 MOST_VALUES_LISTED = 20

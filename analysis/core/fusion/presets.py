@@ -4,7 +4,7 @@ The paper lists the same options in different orders, so these go by wording, ne
 """
 
 from analysis.core.prediction.targets import Group
-from surveys.core.questionnaire import Question
+from surveys.core.question import Question
 
 PRESETS: dict[str, dict[str, tuple[str, ...]]] = {
     "travel_ban": {

@@ -10,7 +10,7 @@ from analysis.core.fusion.searches import SEARCHES, Search
 from analysis.core.metrics import mean_interval
 from analysis.core.prediction import live
 from analysis.core.prediction.targets import Group, Target, make_target
-from surveys.core.questionnaire import Question
+from surveys.core.question import Question
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from analysis.core.prediction.targets import Target, make_target
 from analysis.core.prediction.verdicts import Stopping, judge
 from surveys.core.codes import MAX_CODE
 from surveys.core.errors import InputError
-from surveys.core.questionnaire import Option, Question
+from surveys.core.question import Option, Question
 
 
 def targets_from(answers: pd.DataFrame, unordered: Collection[str] = ()) -> list[Target]:

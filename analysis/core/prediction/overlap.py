@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from surveys.core.questionnaire import Question
+from surveys.core.question import Question
 
 POLITICS = "politics"
 # The IPIP's two openness items on how one votes. A file may give only their keys.

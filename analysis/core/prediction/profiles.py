@@ -10,7 +10,8 @@ import pandas as pd
 from surveys.core.codes import MAX_CODE
 from surveys.core.errors import InputError
 from surveys.core.importing import layouts
-from surveys.core.questionnaire import Question, Questionnaire, Role
+from surveys.core.question import Question, Role
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.scoring import Scale
 from surveys.core.tables import find_column, read_source
 from surveys.core.tables.cells import (

@@ -13,7 +13,7 @@ from analysis.core.prediction.habits import Habits, agreement_weights
 from analysis.core.prediction.numeric import Outcome
 from analysis.core.prediction.overlap import Overlap
 from analysis.core.prediction.uninformative import uninformative
-from surveys.core.questionnaire import Question
+from surveys.core.question import Question
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 
 from analysis.core.metrics import log_losses
 from surveys.core.codes import MAX_CODE
-from surveys.core.questionnaire import Question
+from surveys.core.question import Question
 
 MISSING = -1
 MIN_PEOPLE = 30

@@ -9,7 +9,8 @@ import numpy as np
 from surveys.core.codes import MAX_CODE, UNANSWERED
 from surveys.core.dataset import Dataset
 from surveys.core.orders import shown_places
-from surveys.core.questionnaire import Questionnaire, Role
+from surveys.core.question import Role
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.shuffling import shuffle_tree
 
 # A zigzag up and down a five-point scale repeats every eight answers.

@@ -6,7 +6,7 @@ import numpy as np
 
 from surveys.core.careless.screening import Fieldwork, count_checks
 from surveys.core.checks import is_fair
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 
 SHORT_STUDY_SECONDS = 300
 DEVIATIONS_BELOW_MEAN = 3

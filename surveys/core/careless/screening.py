@@ -14,8 +14,8 @@ from surveys.core.codes import MAX_CODE, UNANSWERED
 from surveys.core.covariances import in_blocks, pairwise_moments
 from surveys.core.dataset import Dataset, comparable
 from surveys.core.kinds import Kind
-from surveys.core.question import TICKED
-from surveys.core.questionnaire import Question, Questionnaire, Role, scored
+from surveys.core.question import TICKED, Question, Role
+from surveys.core.questionnaire import Questionnaire, scored
 from surveys.core.scores import facets, reverse_key
 
 PAIR_CUTOFF = 0.3

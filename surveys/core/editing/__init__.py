@@ -13,7 +13,8 @@ from surveys.core.errors import InputError
 from surveys.core.frozen import Frozen, explain
 from surveys.core.history import History
 from surveys.core.instruments import INVENTORIES, load_inventory
-from surveys.core.questionnaire import Question, Questionnaire, Role
+from surveys.core.question import Question, Role
+from surveys.core.questionnaire import Questionnaire
 
 Part = TypeVar("Part", bound=Frozen)
 WORDING = (

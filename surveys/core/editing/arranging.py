@@ -11,7 +11,8 @@ from surveys.core.errors import InputError
 from surveys.core.frozen import unchecked
 from surveys.core.history import History
 from surveys.core.keys import FreeKeys, key_problem, new_key
-from surveys.core.questionnaire import Question, Questionnaire
+from surveys.core.question import Question
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.scoring import Scoring
 from surveys.core.sections import Section
 

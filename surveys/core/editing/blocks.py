@@ -6,7 +6,8 @@ from functools import cached_property
 from surveys.core.editing import fingerprint
 from surveys.core.errors import InputError
 from surveys.core.frozen import Frozen, unchecked
-from surveys.core.questionnaire import Question, Questionnaire
+from surveys.core.question import Question
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.sections import Group
 
 

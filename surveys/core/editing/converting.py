@@ -10,7 +10,8 @@ from surveys.core.frozen import unchecked
 from surveys.core.keys import FreeKeys
 from surveys.core.kinds import Kind
 from surveys.core.paging import page_kind
-from surveys.core.questionnaire import Question, Questionnaire, Role
+from surveys.core.question import Question, Role
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.sections import Section
 
 SECTION_KEYS: dict[str, str] = {

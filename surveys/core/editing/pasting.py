@@ -9,7 +9,8 @@ from surveys.core.errors import InputError
 from surveys.core.frozen import first_repeated
 from surveys.core.keys import FreeKeys, new_key
 from surveys.core.kinds import Kind
-from surveys.core.questionnaire import MAX_QUESTIONS, Option, Question
+from surveys.core.question import Option, Question
+from surveys.core.questionnaire import MAX_QUESTIONS
 from surveys.core.scale_text import NUMBERING, read_items
 from surveys.core.steps import declines, is_off_scale
 

@@ -15,8 +15,8 @@ from surveys.core.editing.rewiring import conditions_of
 from surveys.core.flow import NOT_SHOWN
 from surveys.core.kinds import Kind, Storage
 from surveys.core.piping import piped_keys
-from surveys.core.question import TICKED
-from surveys.core.questionnaire import Question, Questionnaire
+from surveys.core.question import TICKED, Question
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.sections import Section
 
 MOST_STEPS = 2000

@@ -10,7 +10,8 @@ from surveys.core.frozen import first_repeated, unchecked
 from surveys.core.history import History
 from surveys.core.keys import key_problem, new_key
 from surveys.core.kinds import Kind
-from surveys.core.questionnaire import PURPOSES, Question, Questionnaire, Role
+from surveys.core.question import PURPOSES, Question, Role
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.rescoring import following
 from surveys.core.scoring import Scoring
 

@@ -8,7 +8,8 @@ from surveys.core.conditions import Condition, Operator
 from surveys.core.errors import InputError
 from surveys.core.frozen import Frozen, unchecked
 from surveys.core.piping import PIPE, piped_keys
-from surveys.core.questionnaire import Option, Question, Questionnaire
+from surveys.core.question import Option, Question
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.sections import Group, Section
 
 Part = TypeVar("Part", bound=Frozen)

@@ -5,7 +5,8 @@ from surveys.core.editing import arranging, changed
 from surveys.core.errors import InputError
 from surveys.core.frozen import unchecked
 from surveys.core.history import History
-from surveys.core.questionnaire import Question, Questionnaire
+from surveys.core.question import Question
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.sections import Randomiser, Section
 
 

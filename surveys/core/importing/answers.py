@@ -13,7 +13,7 @@ from surveys.core.codes import MAX_CODE
 from surveys.core.errors import Advice, InputError
 from surveys.core.importing.advice import missing_code_advice
 from surveys.core.labels import shorten
-from surveys.core.questionnaire import Question
+from surveys.core.question import Question
 from surveys.core.steps import DECLINES, OFF_SCALE
 from surveys.core.tables.cells import cell_error, distinct, option_codes
 from surveys.core.tables.lookalikes import Form, as_written, column_form, may_be_code

@@ -17,7 +17,8 @@ from surveys.core.importing.durations import page_seconds
 from surveys.core.importing.missing import Blanked, MissingCodes, blanked_cells, left_empty
 from surveys.core.importing.people import ids_in, refuse_totals
 from surveys.core.importing.plan import Plan, Use
-from surveys.core.questionnaire import Questionnaire, Role
+from surveys.core.question import Role
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.tables import Source
 from surveys.core.tables.cells import codes_for
 from surveys.core.tables.columns import list_names

@@ -8,7 +8,7 @@ import pandas as pd
 
 from surveys.core.errors import InputError
 from surveys.core.instruments import INVENTORIES, Inventory, load_inventory
-from surveys.core.questionnaire import Question
+from surveys.core.question import Question
 from surveys.core.tables import Source
 from surveys.core.tables.columns import list_names
 from surveys.core.tables.spelling import canonical, fold

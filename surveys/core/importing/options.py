@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from surveys.core.codes import MAX_CODE
 from surveys.core.importing.answers import Answers, too_many
 from surveys.core.importing.vocabularies import Vocabulary, closest_vocabulary, level_of
-from surveys.core.questionnaire import Option
+from surveys.core.question import Option
 from surveys.core.steps import DECLINES
 from surveys.core.tables.spelling import as_number
 

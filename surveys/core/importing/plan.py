@@ -7,7 +7,7 @@ from typing import Literal
 from surveys.core.codes import MAX_CODE
 from surveys.core.errors import InputError
 from surveys.core.frozen import Frozen
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 
 TimeUnit = Literal["ms", "s", "min"]
 DateOrder = Literal["dmy", "mdy"]

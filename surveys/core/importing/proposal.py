@@ -19,7 +19,8 @@ from surveys.core.importing.options import word_levels
 from surveys.core.importing.plan import ROLES, Plan, Use
 from surveys.core.importing.scale_steps import labelled_ends
 from surveys.core.instruments import INVENTORIES, load_inventory
-from surveys.core.questionnaire import Question, Questionnaire
+from surveys.core.question import Question
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.tables import Source
 from surveys.core.tables.cells import distinct
 from surveys.core.tables.spelling import as_number, canonical

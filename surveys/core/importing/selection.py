@@ -11,7 +11,8 @@ from surveys.core.importing.design import known_questions
 from surveys.core.importing.layouts import recognise
 from surveys.core.importing.plan import ANSWERS, Use, parse_missing, parse_scale, split_steps
 from surveys.core.importing.proposal import USES
-from surveys.core.questionnaire import Questionnaire, Role
+from surveys.core.question import Role
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.tables import Source, select_columns
 from surveys.core.tables.cells import distinct
 from surveys.core.tables.columns import list_names

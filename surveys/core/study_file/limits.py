@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from surveys.core.errors import InputError
-from surveys.core.questionnaire import Question
+from surveys.core.question import Question
 
 MAX_KEY_PARTS = 16
 MAX_TABLES = 100_000

@@ -16,13 +16,8 @@ from surveys.core.history import History
 from surveys.core.instruments import load_inventory
 from surveys.core.kinds import Kind
 from surveys.core.phrases import require_known
-from surveys.core.question import TICK_OPTIONS
-from surveys.core.questionnaire import (
-    MAX_QUESTIONS,
-    Option,
-    Question,
-    Questionnaire,
-)
+from surveys.core.question import TICK_OPTIONS, Option, Question
+from surveys.core.questionnaire import MAX_QUESTIONS, Questionnaire
 from surveys.core.references import broken_reference
 from surveys.core.sections import Group, Section
 from surveys.core.study_file.groups import read_group

@@ -11,8 +11,8 @@ from surveys.core.expressions import write_condition
 from surveys.core.frozen import first_repeated
 from surveys.core.history import History
 from surveys.core.kinds import Kind
-from surveys.core.question import TICK_OPTIONS
-from surveys.core.questionnaire import Option, Question, Questionnaire
+from surveys.core.question import TICK_OPTIONS, Option, Question
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.scoring import Scale
 from surveys.core.steps import declines
 from surveys.core.study_file.groups import write_group

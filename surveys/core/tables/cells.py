@@ -11,7 +11,7 @@ import pandas as pd
 from surveys.core.codes import UNANSWERED
 from surveys.core.errors import Advice, InputError
 from surveys.core.labels import shorten
-from surveys.core.questionnaire import Question, Role
+from surveys.core.question import Question, Role
 from surveys.core.tables.columns import list_names
 from surveys.core.tables.lookalikes import Form, options_form
 from surveys.core.tables.spelling import (

@@ -14,7 +14,7 @@ from analysis.core.grid.estimator import PaperClassifier
 from analysis.core.grid.folds import prepare
 from analysis.core.learners import PAPER_CLASSIFIERS
 from analysis.core.prediction.targets import make_target
-from surveys.core.questionnaire import Option, Question
+from surveys.core.question import Option, Question
 from tests.analysis.no_cache import run_without_numba_cache
 
 

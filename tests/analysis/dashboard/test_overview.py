@@ -1,6 +1,6 @@
 from django.urls import reverse
 
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 from surveys.fieldwork.lifecycle import close_study
 from surveys.fieldwork.simulation import add_simulated
 from surveys.studies.queries import pooled_questionnaire

@@ -1,7 +1,8 @@
 import pytest
 
 from surveys.core.codes import pack_seconds
-from surveys.core.questionnaire import Option, Question, Questionnaire
+from surveys.core.question import Option, Question
+from surveys.core.questionnaire import Questionnaire
 from surveys.models import Identity, Response, Study
 from surveys.studies.services import create_study
 from tests.keying import keyed

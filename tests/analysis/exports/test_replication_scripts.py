@@ -17,7 +17,7 @@ from analysis.scales.queries import summarise_scales
 from analysis.statistics.queries import result_of, without_people
 from analysis.statistics.services import save_analysis, specify
 from analysis.training.services import train_now
-from surveys.core.questionnaire import Question
+from surveys.core.question import Question
 from surveys.studies.services import create_study
 from tests.analysis.statistics.trial import RATING, TRIAL, add_people, trial_columns
 from tests.keying import keyed

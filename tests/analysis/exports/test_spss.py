@@ -19,7 +19,8 @@ from analysis.exports.table import Table
 from surveys.accounts.tokens import create_token
 from surveys.core.errors import InputError
 from surveys.core.instruments import numbered_options
-from surveys.core.questionnaire import Option, Question, Questionnaire
+from surveys.core.question import Option, Question
+from surveys.core.questionnaire import Questionnaire
 from surveys.models import Response, Study
 from surveys.studies.services import create_study
 from tests.analysis.exports.conftest import options

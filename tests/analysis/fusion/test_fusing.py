@@ -10,7 +10,8 @@ from analysis.fusion.services import fuse
 from analysis.fusion.workbench import preview_fusion
 from analysis.prediction.results import results_frame
 from analysis.training.services import train_now
-from surveys.core.questionnaire import Option, Question, Questionnaire, Role
+from surveys.core.question import Option, Question, Role
+from surveys.core.questionnaire import Questionnaire
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import MemberRole
 from surveys.studies.services import create_study

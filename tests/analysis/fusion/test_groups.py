@@ -12,7 +12,7 @@ from analysis.core.prediction import live
 from analysis.core.prediction.targets import Group, grouping_of, make_target
 from surveys.core.errors import InputError
 from surveys.core.instruments import load_template
-from surveys.core.questionnaire import Option, Question
+from surveys.core.question import Option, Question
 
 
 def question_of(*values, ordered=False):

@@ -10,7 +10,8 @@ from django.utils import timezone
 from analysis.jobs import health, kinds, lanes, runner, tasks
 from analysis.models import Job, Lane, Pulse
 from persense_site import supervisor
-from surveys.core.questionnaire import Question, Questionnaire
+from surveys.core.question import Question
+from surveys.core.questionnaire import Questionnaire
 from surveys.studies.services import create_study
 from tests import trial_job
 from tests.surveys.taking.small import YES_NO

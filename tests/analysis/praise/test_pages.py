@@ -8,7 +8,7 @@ from analysis.jobs import runner
 from analysis.models import Job
 from analysis.models.praise import ActList, Corpus, CorpusFile, PraiseJudge, PraiseLexicon
 from surveys.accounts.services import ensure_user
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 from surveys.editor.services import publish
 from surveys.models import MemberRole, Response, Study
 from surveys.studies.queries import current_version, pooled_questionnaire

@@ -3,7 +3,7 @@
 import numpy as np
 
 from analysis.core.prediction.targets import make_target
-from surveys.core.questionnaire import Option, Question
+from surveys.core.question import Option, Question
 
 
 def rate(leanings):

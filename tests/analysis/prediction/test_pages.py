@@ -10,7 +10,8 @@ from analysis.prediction.data import load_training_data
 from analysis.prediction.predicting import predict_answers
 from analysis.prediction.question import QuestionReport
 from analysis.prediction.verdicts import headline
-from surveys.core.questionnaire import Option, Question, Questionnaire, Role
+from surveys.core.question import Option, Question, Role
+from surveys.core.questionnaire import Questionnaire
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import MemberRole
 from surveys.studies.queries import pooled_questionnaire

@@ -19,7 +19,8 @@ from analysis.prediction.plans import background_was_changed, stopping_of
 from analysis.prediction.results import results_frame
 from surveys.core.dataset import Dataset
 from surveys.core.instruments import load_template
-from surveys.core.questionnaire import Option, Question, Role, scored
+from surveys.core.question import Option, Question, Role
+from surveys.core.questionnaire import scored
 from surveys.core.scoring import Purpose, Scoring, Variable
 from surveys.fieldwork.lifecycle import apply_schedules, close_study, open_study
 from surveys.fieldwork.simulation import add_simulated

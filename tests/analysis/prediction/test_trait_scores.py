@@ -11,7 +11,7 @@ from django.core.management import call_command
 from analysis.prediction.predicting import profiles_in_file, profiles_in_records
 from analysis.prediction.served import Predictor
 from surveys.core.errors import InputError
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 from surveys.studies.queries import pooled_questionnaire
 
 

@@ -16,7 +16,7 @@ from analysis.core.prediction.tails import hommel
 from analysis.core.prediction.verdicts import Stopping
 from surveys.core.errors import InputError
 from surveys.core.instruments import load_template
-from surveys.core.questionnaire import Question, Role
+from surveys.core.question import Question, Role
 from tests.analysis.prediction.people import driven_by, rate, sample, target_of
 
 

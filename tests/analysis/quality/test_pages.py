@@ -11,7 +11,7 @@ from analysis.quality.payment import payments
 from surveys.core.careless.rules import Rules
 from surveys.core.codes import pack_seconds
 from surveys.core.instruments import load_template
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 from surveys.core.scoring import Scoring
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import MemberRole, Response

@@ -16,7 +16,8 @@ from analysis.core.inference.regression import fit_steps
 from analysis.core.inference.slopes import Interaction
 from analysis.core.inference.specification import Regression, Specification
 from analysis.core.inference.variables import variables_of
-from surveys.core.questionnaire import Question, Questionnaire
+from surveys.core.question import Question
+from surveys.core.questionnaire import Questionnaire
 from tests.analysis.statistics.trial import dataset_of
 from tests.experiment import options
 from tests.keying import keyed

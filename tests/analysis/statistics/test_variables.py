@@ -4,8 +4,8 @@ import pytest
 from analysis.core.inference.variables import variables_of
 from analysis.prediction.background import covariates
 from surveys.core.errors import InputError
-from surveys.core.question import IMPORTED
-from surveys.core.questionnaire import Question, Questionnaire
+from surveys.core.question import IMPORTED, Question
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.subgroups import read_subgroup, who_meets, write_subgroup
 from tests.analysis.statistics.trial import TRIAL, dataset_of
 from tests.experiment import options

@@ -4,7 +4,8 @@ import numpy as np
 
 from surveys.core.codes import NUMBER_GIVEN
 from surveys.core.dataset import Dataset
-from surveys.core.questionnaire import Option, Question, Questionnaire, scored
+from surveys.core.question import Option, Question
+from surveys.core.questionnaire import Questionnaire, scored
 from surveys.models import Response, Study
 from surveys.studies.bulk import insert_rows, stored_rows
 from surveys.studies.revisions import mark_changed

@@ -3,13 +3,8 @@
 from hypothesis import strategies as st
 
 from surveys.core.conditions import Condition
-from surveys.core.questionnaire import (
-    PURPOSES,
-    Option,
-    Question,
-    Questionnaire,
-    Role,
-)
+from surveys.core.question import PURPOSES, Option, Question, Role
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.rescoring import with_scales
 from surveys.core.scoring import Purpose, Scale, Step, Variable
 from surveys.core.study_file import read_questionnaire

@@ -9,7 +9,7 @@ from surveys.core.checks import judge, passes, run_checks
 from surveys.core.dataset import Dataset
 from surveys.core.instruments import TEMPLATES, load_template, numbered_options
 from surveys.core.paging import shown_order
-from surveys.core.questionnaire import Question, Role
+from surveys.core.question import Question, Role
 from surveys.core.simulation import simulate
 from tests.inventories import careless_set
 

@@ -14,7 +14,7 @@ from surveys.core.covariances import pairwise_moments
 from surveys.core.dataset import Dataset
 from surveys.core.instruments import load_template
 from surveys.core.paging import shown_order
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 from surveys.core.scores import keyed_points
 from surveys.core.simulation import simulate
 from tests.inventories import all_keyed, careless_set, inventory, people_of

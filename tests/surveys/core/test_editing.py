@@ -12,7 +12,8 @@ from surveys.core.history import History, Rewording
 from surveys.core.instruments import load_template
 from surveys.core.keys import LEGAL_KEY, key_problem, new_key
 from surveys.core.norms import bundled_norm
-from surveys.core.questionnaire import Option, pool
+from surveys.core.question import Option
+from surveys.core.questionnaire import pool
 from tests.surveys.core.questionnaires import pets
 
 PUBLISHED = History([pets()])

@@ -10,7 +10,7 @@ from surveys.core.errors import InputError
 from surveys.core.formatting import as_text
 from surveys.core.instruments import TEMPLATES, load_inventory, load_template
 from surveys.core.keys import key_problem
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 from surveys.core.scores import score_of
 from surveys.editor.queries import ready_made
 from surveys.studies.datasets import load_dataset

@@ -9,7 +9,8 @@ from pydantic import ValidationError
 from surveys.core.codes import pack_seconds, unpack_seconds, with_answers
 from surveys.core.dataset import Dataset, stack_page_seconds
 from surveys.core.instruments import load_template
-from surveys.core.questionnaire import Option, Question, Questionnaire, pool
+from surveys.core.question import Option, Question
+from surveys.core.questionnaire import Questionnaire, pool
 from surveys.core.scores import scale_scores
 from surveys.core.scoring import Scoring
 from surveys.models import Version

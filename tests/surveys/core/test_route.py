@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from surveys.core.instruments import load_template, numbered_options
 from surveys.core.paging import option_order
-from surveys.core.questionnaire import Question, Questionnaire
+from surveys.core.question import Question
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.route import Route, VersionLayout
 
 SEEDS = st.integers(0, 2**31 - 1)

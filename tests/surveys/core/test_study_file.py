@@ -9,7 +9,7 @@ from surveys.core.editing import settle_inventory
 from surveys.core.errors import InputError
 from surveys.core.history import History
 from surveys.core.instruments import TEMPLATES, load_template
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 from surveys.core.study_file import decode, read_questionnaire, write_questionnaire
 from tests.support import ROOT
 from tests.surveys.core.questionnaires import PETS, pets, questionnaires

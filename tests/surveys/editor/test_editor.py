@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from surveys.core.editing import fingerprint
 from surveys.core.instruments import load_template
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 from surveys.editor.queries import draft_state
 from surveys.editor.question_services import add_questions
 from surveys.models import MemberRole

@@ -7,7 +7,7 @@ import pytest
 from surveys.core.editing import fingerprint
 from surveys.core.errors import InputError
 from surveys.core.paging import option_order
-from surveys.core.questionnaire import Role
+from surveys.core.question import Role
 from surveys.core.study_file import read_questionnaire
 from surveys.editor import services
 from surveys.editor.queries import draft_state

@@ -2,7 +2,8 @@
 
 from surveys.core.codes import number_at
 from surveys.core.instruments import numbered_options
-from surveys.core.questionnaire import Option, Question, Questionnaire
+from surveys.core.question import Option, Question
+from surveys.core.questionnaire import Questionnaire
 from surveys.models import Response, Study
 from surveys.studies.services import create_study
 from tests.keying import keyed
