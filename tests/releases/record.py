@@ -16,7 +16,6 @@ import pandas as pd
 
 from analysis.core.text.simulation import simulate_writing
 from surveys.core.study_file import write_questionnaire
-from tests.any_survey import take_any_survey
 from tests.experiment import EXPERIMENT
 from tests.support import PASSWORD, ROOT, Install
 from tests.taking import Participant, take_survey
@@ -96,8 +95,6 @@ def record(site, scratch, folder):
     server, entry = site.serve("--no-worker"), f"{site.url}/s/fielded/"
     for seed in range(36):
         take_survey(f"{entry}?PROLIFIC_PID={seed:024d}", seed=seed)
-    for seed in range(12):
-        take_any_survey(f"{site.url}/s/experiment/", EXPERIMENT, seed=seed, age=str(20 + seed))
     part_way = Participant()
     part_way.start(entry)
     part_way.answer_page()
@@ -109,6 +106,7 @@ def record(site, scratch, folder):
 
     site.run("fuse", "fielded", "pet", "1+3")
     site.run("train", "fielded")
+    site.run("simulate", "experiment", "--people", 40)
     site.run("regress", "experiment", "--outcome", "risk", "--step", "age", "--save", "Risk by age")
     site.run("bundle", "fielded", "--output", folder / "bundle.zip")
     columns = ("--items", "a:c", "--questions", "Hiphop, Rap,drink", "--id", "id")

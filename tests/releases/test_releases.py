@@ -39,12 +39,13 @@ def test_its_database_opens_whole(release, install):
     for leftover in install.folder.glob("persense.sqlite3-*"):
         leftover.unlink()
     path.write_bytes(gzip.decompress((release / "persense.sqlite3.gz").read_bytes()))
-    with closing(sqlite3.connect(path)) as database:
-        database.executescript(WAITING_UPLOAD)
-    assert install.python(READ_UPLOAD) == "(b'a,b', False)"
+    if release.name == "0.1.0":  # which kept an upload in one row
+        with closing(sqlite3.connect(path)) as database:
+            database.executescript(WAITING_UPLOAD)
+        assert install.python(READ_UPLOAD) == "(b'a,b', False)"
+        del expected["rows"]["analysis_upload"], expected["rows"]["analysis_uploadcontent"]
     assert install.python(f"print(User.objects.get().check_password({PASSWORD!r}))") == "True"
     del expected["rows"]["analysis_summary"]  # a cache, which an upgrade may empty
-    del expected["rows"]["analysis_upload"], expected["rows"]["analysis_uploadcontent"]
     with closing(sqlite3.connect(path)) as database:
         assert count_rows(database).items() >= expected["rows"].items()
 
