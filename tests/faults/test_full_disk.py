@@ -48,12 +48,13 @@ def filled(disk, processes):
 
 def test_a_full_disk_loses_nothing_and_needs_no_restart(disk, tmp_path, prepared_folder):
     with Site(shutil.copytree(prepared_folder, disk / "data"), tmp_path / "log") as site:
-        server = site.serve()
+        # With room for a second bulk worker, one would come and go with the queue.
+        server, worker = site.serve("--no-worker"), site.start("worker", "--processes", 1)
         with ExitStack() as while_full:
             with site.frozen_mid_fit():
                 person = Person(site).begin()
                 page = person.answer_page()
-                answers, processes = page.hidden | person.choices(), family(server)
+                answers, processes = page.hidden | person.choices(), family(server) + family(worker)
                 fill = while_full.enter_context(filled(disk, processes))
                 fill()
 
@@ -75,6 +76,6 @@ def test_a_full_disk_loses_nothing_and_needs_no_restart(disk, tmp_path, prepared
         site.finish_jobs()
         site.wait_until_well()
         assert site.sql("PRAGMA integrity_check") == [("ok",)]
-        assert family(server) == processes
+        assert family(server) + family(worker) == processes
         site.assert_stops(server, lambda: os.kill(server.pid, 15))
         site.assert_log_is_clean(most_lines=15)

@@ -46,10 +46,11 @@ def test_a_crowd_shares_a_few_connections(site):
 def test_outages_of_postgresql_and_redis_heal_by_themselves(site, services):
     postgres, redis = services
     site.create_study()
-    server = site.serve()
+    # With room for a second bulk worker, one would come and go with the queue.
+    server, worker = site.serve("--no-worker"), site.start("worker", "--processes", 1)
     with site.frozen_mid_fit():
         interrupted = Person(site).begin()
-        page, processes = interrupted.answer_page(), family(server)
+        page, processes = interrupted.answer_page(), family(server) + family(worker)
         postgres.stop()
     status, _, html = interrupted.request(page.url, page.hidden | interrupted.choices())
     assert status == 503
@@ -73,6 +74,6 @@ def test_outages_of_postgresql_and_redis_heal_by_themselves(site, services):
     site.wait_until_well()
 
     site.assert_stored_once([interrupted, meanwhile])
-    assert family(server) == processes
+    assert family(server) + family(worker) == processes
     site.assert_stops(server, server.terminate)
     site.assert_log_is_clean(most_lines=30)
