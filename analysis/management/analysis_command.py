@@ -1,5 +1,6 @@
 """What the commands that run an analysis share."""
 
+from abc import ABC, abstractmethod
 from argparse import ArgumentParser
 from collections.abc import Iterable
 from pathlib import Path
@@ -72,14 +73,15 @@ class ResultCommand(PersenseCommand):
             self.note(message)
 
 
-class AnalysisCommand(ResultCommand):
+class AnalysisCommand(ResultCommand, ABC):
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("--subgroup", default="", metavar="CONDITION", help="like 'age >= 18'")
         parser.add_argument("--save", metavar="NAME", help="also save it with the study")
 
+    @abstractmethod
     def method(self, keys: Keys, **options: Any) -> dict[str, Any]:
-        raise NotImplementedError
+        """The analysis that these options ask for."""
 
     def handle(self, *, slug: str, subgroup: str, save: str | None, **options: Any) -> None:
         from analysis.core.inference.variables import variables_of

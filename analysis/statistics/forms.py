@@ -1,5 +1,6 @@
 """Choosing an analysis. The choices go in the address, so that a result can be linked to."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Container
 from typing import Any
 from urllib.parse import urlencode
@@ -66,8 +67,9 @@ class AnalysisForm(forms.Form):
     def is_asked_by(self, data: QueryDict) -> bool:
         return True
 
+    @abstractmethod
     def add_fields(self) -> None:
-        raise NotImplementedError
+        """Add the fields that this kind of analysis needs."""
 
     def method(self) -> dict[str, Any]:
         return {name: value for name, value in self.cleaned_data.items() if name != "subgroup"}

@@ -1,5 +1,6 @@
 """What a control does, and finding the one for a question."""
 
+from abc import ABC, abstractmethod
 from functools import cache
 
 from django.http import QueryDict
@@ -22,7 +23,7 @@ class Unfit(Exception):
         self.entered = entered
 
 
-class Control:
+class Control(ABC):
     # Its file in static/js/taking, if it needs one.
     script = ""
 
@@ -34,11 +35,12 @@ class Control:
         """Why the person may not go on with this value, although it can be stored."""
         return _("Choose an answer.") if question.required and value == BLANK else ""
 
+    @abstractmethod
     def html(self, sheet: Sheet, position: int) -> str:
-        raise NotImplementedError
+        """The question as it stands on the page."""
 
 
-class GroupControl:
+class GroupControl(ABC):
     """`rows` are the positions of the rows that this person is shown."""
 
     script = ""
@@ -54,8 +56,9 @@ class GroupControl:
     def problem(self, sheet: Sheet, group: Group, rows: list[int]) -> str:
         return ""
 
+    @abstractmethod
     def html(self, sheet: Sheet, group: Group, rows: list[int]) -> str:
-        raise NotImplementedError
+        """The group and its rows as they stand on the page."""
 
 
 @cache
