@@ -16,7 +16,7 @@ from surveys.core.instruments import load_inventory
 ADULT_AGES = (18, 100)
 PUBLISHED_NEO_ALPHAS = {"O": 0.82, "C": 0.81, "E": 0.86, "A": 0.77, "N": 0.86}
 HEADING = """\
-# Written by `python -m benchmarks.norms`; docs/participants.md gives the method.
+# Written by `python -m benchmarks.norms`; docs/reference/participants.md gives the method.
 # Markers: adults who answered every item in the Open Psychometrics Big Five test, about 2012.
 # NEO domains: the IPIP's published alphas. It has no sample, so it borrows the markers' SDs.
 """

@@ -1,4 +1,4 @@
-"""Settings, driven by the PERSENSE_* environment variables in docs/deployment.md."""
+"""Settings, driven by the PERSENSE_* environment variables in docs/guides/deployment.md."""
 
 import os
 from pathlib import Path

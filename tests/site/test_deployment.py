@@ -1,4 +1,4 @@
-"""The two set-ups of docs/deployment.md, with the files in deploy/."""
+"""The two set-ups of docs/guides/deployment.md, with the files in deploy/."""
 
 import csv
 import json

@@ -10,30 +10,52 @@ from django.core.management import get_commands
 from persense_site.usage import COMMANDS
 from tests.support import ROOT, require
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = ROOT / "docs"
+PAGES = sorted(MANUAL.rglob("*.md"))
 
 
 def test_help_and_the_manual_name_every_command():
     apps = ("persense_site", "analysis", "surveys")
     ours = {name for name, app in get_commands().items() if app in apps}
     assert {name for group in COMMANDS.values() for name in group} == ours
-    assert set(re.findall(r"^\| `(\w+)", (ROOT / "docs/commands.md").read_text(), re.M)) >= ours
+    assert (
+        set(re.findall(r"^\| `(\w+)", (MANUAL / "reference/commands.md").read_text(), re.M)) >= ours
+    )
+
+
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
 
 
 def anchors(page):
-    headings = re.findall(r"^#+ (.+)", page.read_text(), re.M)
+    headings = re.findall(r"^#+ (.+)", prose(page), re.M)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def test_links_lead_somewhere_and_the_front_page_reaches_each_page():
-    for page in [*PAGES, ROOT / "CHANGELOG.md"]:
-        for link in re.findall(r"\]\((?!https?:|picture:)([^)]+)", page.read_text()):
+def sources(*patterns):
+    folders = ("analysis", "surveys", "persense_site", "templates", "benchmarks", "deploy")
+    return [path for name in folders for kind in patterns for path in (ROOT / name).rglob(kind)]
+
+
+def test_links_lead_somewhere():
+    for page in [*PAGES, *ROOT.glob("*.md")]:
+        for link in re.findall(r"\]\((?!https?:|picture:)([^)]+)", prose(page)):
             path, _, anchor = link.partition("#")
             target = page.parent / path if path else page
-            assert target.exists(), f"{page.name} links to {link}"
-            assert not anchor or anchor in anchors(target), f"{page.name} links to {link}"
-    front = (ROOT / "docs/README.md").read_text()
-    assert {page.name for page in PAGES if f"({page.name})" not in front} == {"README.md"}
+            assert target.exists(), f"{page} links to {link}"
+            assert not anchor or anchor in anchors(target), f"{page} links to {link}"
+
+
+def test_the_front_page_reaches_each_page():
+    front = (MANUAL / "README.md").read_text()
+    names = {str(page.relative_to(MANUAL)) for page in PAGES}
+    assert {name for name in names if f"({name})" not in front} == {"README.md"}
+
+
+def test_the_source_names_only_pages_that_exist():
+    for source in sources("*.py", "*.html", "*.toml", "*.env"):
+        for name in re.findall(r"\bdocs/[\w/-]+\.md", source.read_text()):
+            assert (ROOT / name).exists(), f"{source} names {name}"
 
 
 def test_the_api_and_notebook_examples_run(install, tmp_path):
@@ -48,7 +70,7 @@ def test_the_api_and_notebook_examples_run(install, tmp_path):
     install.run("create_user", "admin@example.org", "--admin")
     token = install.run("create_token", "admin@example.org").stdout.strip()
     install.serve("--no-worker")
-    page = (ROOT / "docs/api.md").read_text().replace("http://127.0.0.1:8000", install.url)
+    page = (MANUAL / "reference/api.md").read_text().replace("http://127.0.0.1:8000", install.url)
     examples = re.findall(r"```(python|r)\n(.*?)```", page, re.S)
     for (language, code), expected in zip(
         examples, ["no evidence", r"O +C +E", "trolley"], strict=True

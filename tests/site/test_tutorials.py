@@ -40,7 +40,7 @@ def follow(db, tmp_path, monkeypatch):
 
 
 def test_the_first_study_gives_the_verdicts_that_it_describes(follow):
-    page, _ = follow("docs/first-study.md")
+    page, _ = follow("docs/tutorials/first-study.md")
     results = pd.read_csv("results.csv").set_index("question")
     for key, verdict in {"holiday": "predictable", "pet": "no evidence"}.items():
         assert results.verdict[key] == verdict
@@ -48,7 +48,7 @@ def test_the_first_study_gives_the_verdicts_that_it_describes(follow):
         assert f"{results.baseline_accuracy[key]:.0%}" in page
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/from-qualtrics.md"])
+@pytest.mark.parametrize("name", ["README.md", "docs/tutorials/from-qualtrics.md"])
 def test_the_example_data_end_in_a_report(follow, name):
     _, report = follow(name)
     assert "Reversed: ipip_3, ipip_7, ipip_11, ipip_15, ipip_19." in report

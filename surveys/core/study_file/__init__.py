@@ -1,4 +1,4 @@
-"""A questionnaire as a TOML file that is pleasant to write by hand (docs/questionnaire-file.md)."""
+"""A questionnaire as a hand-written TOML file (docs/reference/questionnaire-file.md)."""
 
 from surveys.core.study_file.reading import decode, read_questionnaire
 from surveys.core.study_file.writing import write_questionnaire

@@ -112,7 +112,7 @@ def test_a_value_of_any_wrong_type_is_refused_or_survives_a_round_trip(data):
 
 
 def test_the_example_in_the_docs_is_a_working_questionnaire():
-    page = (ROOT / "docs" / "questionnaire-file.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/questionnaire-file.md").read_text(encoding="utf-8")
     read = settle_inventory(read_questionnaire(re.search(r"```toml\n(.*?)```", page, re.S)[1]))
     assert read.inventory == "ipip-markers-50"
     assert {question.role for question in read.questions} == set(Role)

@@ -217,7 +217,7 @@ def test_feedback_is_off_for_a_researchers_own_scale_and_on_for_a_bundled_one():
 
 
 def test_the_example_in_the_manual():
-    example = (ROOT / "docs/scoring.md").read_text().split("```")[1].removeprefix("toml")
+    example = (ROOT / "docs/reference/scoring.md").read_text().split("```")[1].removeprefix("toml")
     study = open_study(example)
     answer(study, ["Sometimes", "Never"]), answer(study, ["Skip this", "Never"])
     assert scores(study, "mood") == [1 + 2, None]
