@@ -86,7 +86,7 @@ def _family(question):
 def _guess(page, questionnaire, draw):
     """By key. None is a tick that is left empty."""
     keys = [name.removeprefix("q-") for name in page.questions]
-    asked = [questionnaire[key] for key in keys]
+    asked = [questionnaire.question(key) for key in keys]
     fields = {one.key: _answer(one, page.questions[f"q-{one.key}"], draw) for one in asked}
     for group in questionnaire.groups:
         if rows := [row for row in questionnaire.rows[group.key] if row.key in fields]:

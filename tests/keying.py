@@ -11,10 +11,10 @@ def keyed(questionnaire, key, items, reverse=(), **settings):
     settings = {
         "name": key,
         "feedback": True,
-        "steps": steps_of(questionnaire[items[0]]),
+        "steps": steps_of(questionnaire.question(items[0])),
     } | settings
     scale = Scale(key=key, items=items, reversed=reverse, **settings)
-    points = {item: declared_points(questionnaire[item]) for item in items}
+    points = {item: declared_points(questionnaire.question(item)) for item in items}
     return questionnaire.with_scoring(with_scales(questionnaire.scoring, [scale], points))
 
 

@@ -88,7 +88,7 @@ def fusions_table(study: Study, choices: Choices) -> Table:
 
     def row(key: str, groups: list[Group], **facts: object) -> dict[str, object]:
         names = "; ".join(group.name for group in groups)
-        spelled = spell_groups(questionnaire[key], groups)
+        spelled = spell_groups(questionnaire.question(key), groups)
         return {"question": key, "groups": spelled, "names": names, **facts}
 
     # A question may have been removed from the draft since.
@@ -115,7 +115,7 @@ def fusions_table(study: Study, choices: Choices) -> Table:
     rows += [
         row(
             key,
-            groups_in(questionnaire[key], grouping),
+            groups_in(questionnaire.question(key), grouping),
             from_data=True,
             in_force=False,
             kind="suggested" if suggested else "previewed",

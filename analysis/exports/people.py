@@ -97,7 +97,7 @@ def responses_table(study: Study, choices: Choices) -> Table:
 
 def was_shown(part: Slice, key: str) -> pa.Array:
     """Empty where someone who did not finish may never have got that far."""
-    shown = part.dataset.shown_in([part.dataset.questionnaire[key]])[:, 0]
+    shown = part.dataset.shown_in([part.dataset.questionnaire.question(key)])[:, 0]
     return pa.array(shown, mask=shown & part.unfinished & (part.dataset.column(key) == UNANSWERED))
 
 

@@ -80,7 +80,9 @@ class TrainingData:
 
     def target(self, key: str, *, fused: bool = True) -> Target:
         merged = self.merges.get(key, ()) if fused else ()
-        return make_target(self.dataset.questionnaire[key], self.dataset.column(key), merged)
+        return make_target(
+            self.dataset.questionnaire.question(key), self.dataset.column(key), merged
+        )
 
     def before_and_after(self, key: str) -> list[Target]:
         """The original options, then the fused ones if there are any."""

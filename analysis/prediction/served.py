@@ -173,7 +173,7 @@ class Predictor:
         ):
             if served.key not in self.questionnaire.positions:
                 continue
-            question = self.questionnaire[served.key]
+            question = self.questionnaire.question(served.key)
             option_of = {option.code: option for option in question.options}
             codes = [*served.codes, *served.declined]
             if not option_of.keys() >= set(codes):

@@ -89,7 +89,7 @@ def _read_rule(
     operator, negated = Operator(comparison.removeprefix(NOT)), comparison.startswith(NOT)
     if operator is Operator.ANSWERED:
         return Condition(key=variable, operator=operator, negated=negated)
-    question = questionnaire[variable] if variable in questionnaire.positions else None
+    question = questionnaire.question(variable) if variable in questionnaire.positions else None
     if question and operator not in ORDERINGS and (code := _code_of(value, question)):
         return Condition(key=variable, codes=(code,), negated=negated)
     rule = Condition(key=variable, operator=operator, value=_number(value), negated=negated)
@@ -129,6 +129,8 @@ def _number(value: str) -> str:
 def _as_typed(rule: Condition, questionnaire: Questionnaire) -> dict[str, str]:
     operator, value = rule.operator, rule.value
     if rule.codes:
-        labels = questionnaire[rule.key].labels if rule.key in questionnaire.positions else {}
+        labels = (
+            questionnaire.question(rule.key).labels if rule.key in questionnaire.positions else {}
+        )
         operator, value = Operator.EQUALS, labels.get(rule.codes[0], "")
     return {"variable": rule.key, "comparison": NOT * rule.negated + operator, "value": value}

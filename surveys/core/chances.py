@@ -55,7 +55,7 @@ class _Forecast:
             else:
                 chance = 1 - math.prod(1 - part for part in parts)
         elif any(map(self._is_open, condition.question_keys())):
-            options = self.questionnaire[condition.key].options if condition.codes else ()
+            options = self.questionnaire.question(condition.key).options if condition.codes else ()
             chance = len(condition.codes) / len(options) if options else TOSS_UP
             if chance == 1:
                 chance = TOSS_UP  # It may still be skipped.

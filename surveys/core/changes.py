@@ -60,7 +60,7 @@ def compare(before: Questionnaire, after: Questionnaire) -> Changes:
         added=[question for question in after.questions if question.key not in before.positions],
         dropped=[question for question in before.questions if question.key not in after.positions],
         edited=[(part, found) for part, found in edited if found],
-        moved=[after[key] for key in new_order if key not in in_place],
+        moved=[after.question(key) for key in new_order if key not in in_place],
     )
 
 

@@ -59,7 +59,7 @@ class Dataset:
 
     def values(self, key: str) -> np.ndarray:
         """A number's answers, or a choice's points. NaN is missing."""
-        question = self.questionnaire[key]
+        question = self.questionnaire.question(key)
         return self.numbers[key] if question.is_number else self.points([question])[:, 0]
 
     def points(self, questions: Sequence[Question], dtype: type = np.float64) -> np.ndarray:

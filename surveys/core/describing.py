@@ -58,7 +58,7 @@ def _comparison(leaf: Condition, questionnaire: Questionnaire) -> str:
     words = [leaf.key, VERBS[leaf.operator][leaf.negated]]
     if leaf.operator is Operator.CHOSE:
         # In pooled versions, the question may be one that has been dropped.
-        question = questionnaire[leaf.key] if leaf.key in questionnaire.positions else None
+        question = questionnaire.question(leaf.key) if leaf.key in questionnaire.positions else None
         labels = question.labels if question else {}
         if question and question.kind is Kind.TICK and leaf.codes in ((TICKED,), (UNTICKED,)):
             is_ticked = (leaf.codes == (TICKED,)) != leaf.negated

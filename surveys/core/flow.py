@@ -87,7 +87,7 @@ class Flow:
         """Whether piping it could repeat something that the person answered or brought along."""
         if key not in self.questionnaire.positions:
             return True
-        question = self.questionnaire[key]
+        question = self.questionnaire.question(key)
         is_given = question.on_page or question.kind is Kind.PARAMETER
         return is_given or bool(piped_keys(*question.labels.values()))
 

@@ -119,7 +119,7 @@ def outcome_of_finisher(questionnaire: Questionnaire, answers: bytes) -> Outcome
     """Who is paid is decided by the attention checks alone, not by who is analysed."""
     checks = run_checks(questionnaire, answers)
     failed = [one.key for one in checks if one.kind == "attention" and not one.passed]
-    slips = sum(is_fair(questionnaire[key]) for key in failed)
+    slips = sum(is_fair(questionnaire.question(key)) for key in failed)
     return Outcome.FAILED_ATTENTION if slips >= ATTENTION_SLIPS_TO_FAIL else Outcome.COMPLETE
 
 

@@ -39,7 +39,7 @@ def _plain_question(questionnaire: Questionnaire, question: Question) -> Questio
     markdown, group = questionnaire.markdown, questionnaire.group_of(question)
     parts = [group.text if group else "", question.text]
     if question.box_for:
-        parts[0] = questionnaire.full_text(questionnaire[question.box_for.key])
+        parts[0] = questionnaire.full_text(questionnaire.question(question.box_for.key))
     text = " – ".join(plain_text(part, markdown) for part in parts if part)
     labels = [plain_text(option.label, markdown) for option in question.options]
     options = tuple(

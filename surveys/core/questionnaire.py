@@ -53,7 +53,7 @@ class Questionnaire(Frozen):
         """Where each key's byte sits in a response's answers."""
         return {question.key: position for position, question in enumerate(self.questions)}
 
-    def __getitem__(self, key: str) -> Question:
+    def question(self, key: str) -> Question:
         return self.questions[self.positions[key]]
 
     def with_role(self, *roles: Role) -> tuple[Question, ...]:

@@ -99,7 +99,7 @@ def _broken_references(questionnaire: "Questionnaire") -> Iterator[str]:
                 yield f"question {question.key!r} {problem}"
             yield from check(f"question {question.key!r}", None, *question.wording)
             if group and any(
-                questionnaire[key].group == group.key
+                questionnaire.question(key).group == group.key
                 for key in questionnaire.depends_on[question.key]
             ):
                 yield f"question {question.key!r} depends on a row of its own group"

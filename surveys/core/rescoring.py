@@ -60,7 +60,7 @@ def keeping_dropped(
         if key in steps_now:
             points = refit(published[key], points, steps_then.get(key, ()), steps_now[key])
         if key in present:
-            variable, offered = new.variable(key), file[key].labels
+            variable, offered = new.variable(key), file.question(key).labels
             # Outside a scale, old points hold only while those of the other options do.
             holds = key in steps_now or variable.points.items() <= points.items()
             dropped_points = {
@@ -124,7 +124,9 @@ def settled(new: Scoring, pooled: Questionnaire) -> Scoring:
     """`new`, checked against every question that the study has or had, and ready to store."""
     new = new.restricted(pooled.positions)
     variables = {
-        key: one.replace(points={c: p for c, p in one.points.items() if c in pooled[key].labels})
+        key: one.replace(
+            points={c: p for c, p in one.points.items() if c in pooled.question(key).labels}
+        )
         for key, one in new.variables.items()
     }
     new = changed(new, variables={key: one for key, one in variables.items() if one != AS_ASKED})
@@ -162,7 +164,11 @@ def check_scoring(questionnaire: Questionnaire) -> None:
     for key in dict.fromkeys([*scale_of, *scoring.variables]):
         if key not in questionnaire.positions:
             raise InputError(f"The scoring names {key!r}, but no question has that key.")
-        question, variable, scale = questionnaire[key], scoring.variable(key), scale_of.get(key)
+        question, variable, scale = (
+            questionnaire.question(key),
+            scoring.variable(key),
+            scale_of.get(key),
+        )
         if question.role not in PURPOSES:
             place = f"Take it out of the scale {scale.key!r}." if scale else "It has no scoring."
             what = "is only recorded" if question.role is Role.RECORD else "is a check or free text"

@@ -52,7 +52,7 @@ def fitted_points(study: Questionnaire, scales: Sequence[Scale]) -> dict[str, Op
                 )
     return {
         key: refit(
-            study[key],
+            study.question(key),
             study.scoring.variable(key).points,
             before[key].steps if key in before else (),
             home.steps,
@@ -70,7 +70,7 @@ def proposed_steps(study: Questionnaire, keys: Iterable[str]) -> tuple[Step, ...
             return scale_of[key].steps
         stated = study.scoring.variable(key).points
         counted = as_read(
-            study[key], Variable(points={c: None for c in stated if stated[c] is None})
+            study.question(key), Variable(points={c: None for c in stated if stated[c] is None})
         )
         proposals.append(steps_of(counted, declared_points(counted) | stated))
     return max(proposals, key=len, default=())
@@ -169,9 +169,9 @@ def restored(study: Questionnaire, earlier: Scoring, unchanged: Container[str]) 
     for key, scale in earlier.first_scales().items():
         variable = variables.get(key, Variable())
         if key in unchanged:
-            points = match_steps(study[key], scale.steps) | variable.points
+            points = match_steps(study.question(key), scale.steps) | variable.points
         else:
             steps = scale_now[key].steps if key in scale_now else ()
-            points = refit(study[key], variable.points, steps, scale.steps)
+            points = refit(study.question(key), variable.points, steps, scale.steps)
         variables[key] = variable.replace(points=points)
     return changed(earlier, variables=variables)

@@ -126,7 +126,7 @@ def _deciding_keys(questionnaire: Questionnaire) -> set[str]:
         key
         for question in questionnaire.questions
         for key in questionnaire.depends_on[question.key]
-        if questionnaire[key].section == question.section
+        if questionnaire.question(key).section == question.section
     }
 
 

@@ -67,9 +67,12 @@ def check_subgroup(condition: Condition, questionnaire: Questionnaire) -> None:
         for key in sorted(leaf.question_keys()):
             if key not in questionnaire.positions and key not in scales:
                 raise InputError(f"This study has no question or scale {key!r}.")
-            if key in questionnaire.positions and questionnaire[key].storage is Storage.TEXT:
+            if (
+                key in questionnaire.positions
+                and questionnaire.question(key).storage is Storage.TEXT
+            ):
                 raise InputError(f"{key!r} is free text, so people cannot be selected by it.")
-        question = questionnaire[leaf.key] if leaf.key in questionnaire.positions else None
+        question = questionnaire.question(leaf.key) if leaf.key in questionnaire.positions else None
         labels = question.labels if question else {}
         if not labels.keys() >= set(leaf.codes):
             raise InputError(f"The condition names an option that {leaf.key!r} does not have.")
@@ -100,7 +103,7 @@ def _distinct_answers(dataset: Dataset, key: str) -> tuple[list[Answer], np.ndar
         codes = np.full(len(dataset), UNANSWERED)
         numbers = score_of(dataset, scale).round(SCORE_DECIMALS)
     else:
-        question = questionnaire[key]
+        question = questionnaire.question(key)
         questions, codes = [question], dataset.column(key)
         labels = {TICKED: question.text} if question.kind is Kind.TICK else question.labels
         numbers = dataset.numbers.get(key, np.full(len(dataset), np.nan))

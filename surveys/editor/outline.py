@@ -172,7 +172,7 @@ class Outline:
         )
 
     def _facts(self, block: Block) -> Iterator[str]:
-        first, role = block.first, self._read[block.first.key].role
+        first, role = block.first, self._read.question(block.first.key).role
         scales = dict.fromkeys(name for row in block.rows for name in self._scales[row.key])
         if (name := type_name(block)) != "choice":
             yield str(TYPES[name].name)

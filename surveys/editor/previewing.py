@@ -28,13 +28,13 @@ SEEDS_TRIED = 40
 
 def answers_showing(questionnaire: Questionnaire, block: Block) -> Answers:
     """Those that lead to it, with an example for each that its wording pipes in."""
-    reach, first = Reach(questionnaire), questionnaire[block.first.key]
+    reach, first = Reach(questionnaire), questionnaire.question(block.first.key)
     piped = piped_keys(block.head.text, *first.wording) & questionnaire.positions.keys()
     answered = (Condition(key=key, operator=Operator.ANSWERED) for key in sorted(piped))
     way = reach.way_to(first, *answered) or reach.way_to(first) or {}
     answers: Answers = {}
     for key, answer in way.items():
-        question = questionnaire[key]
+        question = questionnaire.question(key)
         if not _can_be_given(question) or not answer.shown:
             continue
         if question.storage is Storage.CODE:

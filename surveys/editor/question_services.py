@@ -44,7 +44,7 @@ def add_blocks(
         edited, place = arranging.at_the_end(edited)
     edited, added = arranging.add(edited, blocks, state.history, place)
     if with_sections:
-        edited = sectioning.add_section_for_each(edited, edited[added[0].key])
+        edited = sectioning.add_section_for_each(edited, edited.question(added[0].key))
     edited = edited.with_scoring(scoring) if scoring else edited
     save_edit(study, state, edited, user, f"added {listed([block.key for block in added])}")
     return added
@@ -90,7 +90,7 @@ def revise_block(
     note = f"changed {key}" if block.key == key else f"replaced {key} with {block.key}"
     if repeat:
         again = revising.repeat_of(edited, block.key)
-        section = sectioning.section_named(edited, edited[block.key].section)
+        section = sectioning.section_named(edited, edited.question(block.key).section)
         edited, place = arranging.at_the_end(edited, section)
         edited, _added = arranging.add(edited, [again], state.history, place)
         note += ", and repeated it"

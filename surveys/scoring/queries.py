@@ -27,7 +27,7 @@ class ScoringState:
     def scorable(self) -> dict[str, Question]:
         """With plain wording. Labels stay as they were typed, since they are matched to steps."""
         asked = (one for one in self.pooled.with_role(*PURPOSES) if one.on_page)
-        return {one.key: unchecked(one, text=self.plain[one.key].text) for one in asked}
+        return {one.key: unchecked(one, text=self.plain.question(one.key).text) for one in asked}
 
     @cached_property
     def plain(self) -> Questionnaire:

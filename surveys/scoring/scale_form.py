@@ -175,7 +175,10 @@ class ScaleForm(SeenForm):
         data = self.cleaned_data
         items, turned = ({self.keys[one] for one in data[name]} for name in ("items", "reversed"))
         # A pasted line that is already an item stands for it, so pasting twice adds nothing.
-        own = {self.study[key].text: key for key in (*items, *(self.old.items if self.old else ()))}
+        own = {
+            self.study.question(key).text: key
+            for key in (*items, *(self.old.items if self.old else ()))
+        }
         fresh = [text for text in data["pasted"] if text not in own]
         self.added = new_items(fresh, data["key"], data["steps"], self.study.positions)
         own |= {item.text: item.key for item in self.added}
@@ -192,7 +195,7 @@ class ScaleForm(SeenForm):
         """Add a field for each option of a list that needs a decision, and read those sent."""
         lists: dict[str, OptionList] = {}
         for key, points in self.points.items():
-            question = self.study[key]
+            question = self.study.question(key)
             if points.keys() >= question.labels.keys():
                 continue
             # A choice counts only for the very options and steps that it was made for.

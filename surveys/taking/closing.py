@@ -87,7 +87,7 @@ def own_answers(snapshot: ResponseSnapshot) -> Iterator[tuple[str, str, str, str
             if option.code == value.code:
                 yield question.key, asked, plain(option.label), option.value, ""
     for sample in TextSample.objects.filter(response_id=snapshot.id).order_by("id"):
-        asked = plain(questionnaire.full_text(questionnaire[sample.question_key]))
+        asked = plain(questionnaire.full_text(questionnaire.question(sample.question_key)))
         yield (
             sample.question_key,
             asked,

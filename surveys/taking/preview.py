@@ -21,7 +21,7 @@ def preview_route(
     layout = VersionLayout(questionnaire)
     values = {at: Value(layout.questions[at].options[0].code) for at in layout.assignments}
     for key, answer in answers.items():
-        position, storage = questionnaire.positions[key], questionnaire[key].storage
+        position, storage = questionnaire.positions[key], questionnaire.question(key).storage
         if storage is Storage.TEXT:
             values[position] = Value(text=str(answer))
         elif storage is Storage.NUMBER:

@@ -74,12 +74,6 @@ def scrolling_table(
 
 
 @register.filter
-def its(questionnaire: Questionnaire, name: str) -> object:
-    """A template would read `questionnaire.consent` as the question that has the key `consent`."""
-    return getattr(questionnaire, name, "")
-
-
-@register.filter
 def in_order(questionnaire: Questionnaire, keys: tuple[str, ...]) -> list[str]:
     """These keys, in the order of their questions."""
     return sorted(keys, key=questionnaire.positions.__getitem__)

@@ -47,7 +47,7 @@ show_if = "a"
 show_if_answers = ["Yes"]
 """
 COLUMNS = pd.DataFrame(columns=["E1", "E2", "Hiphop, Rap", "Q: why"])
-QUESTION = questionnaire()[".."]
+QUESTION = questionnaire().question("..")
 PARSERS = {
     "questionnaire": (TOML, read_questionnaire),
     "COLS": ("e1:E2,Hiphop, Rap:Q: why", lambda text: select_columns(COLUMNS, text)),

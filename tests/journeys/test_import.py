@@ -35,6 +35,6 @@ def test_a_researcher_uploads_corrects_the_preview_and_reaches_the_dashboard(ins
     assert_accessible(page)
     page.get_by_role("link", name="Go to the overview").click()
     page.wait_for_url("**/studies/pilot/")
-    stored = install.python("print(Version.objects.get().questionnaire['arrives'].labels)")
+    stored = install.python("print(Version.objects.get().questionnaire.question('arrives').labels)")
     assert stored == "{1: 'late', 2: 'early'}"
     assert not errors

@@ -26,7 +26,7 @@ def answers_as_shown(
 
     `shuffled` is False for people who never saw the survey's own order, such as imported ones.
     """
-    items = [dataset.questionnaire[item.key] for item in version.with_role(Role.ITEM)]
+    items = [dataset.questionnaire.question(item.key) for item in version.with_role(Role.ITEM)]
     level_of: dict[float, int] = {}
     answers = np.zeros((len(dataset), len(items)), dtype=np.uint16, order="F")
     for column, item in enumerate(items):

@@ -70,7 +70,7 @@ class Reach:
         for rule in rules:
             for key in (leaf.key for leaf in rule.leaves() if self._is_decidable(leaf)):
                 if key not in keys:
-                    keys[key] = self.questionnaire[key]
+                    keys[key] = self.questionnaire.question(key)
                     rules += self._rules_for(keys[key])
         if len(keys) > MOST_KEYS:
             return {}
@@ -142,7 +142,7 @@ class Reach:
         if leaf.operator in (Operator.CHOSE, Operator.ANSWERED, Operator.SHOWN):
             return True
         # What a label says after formatting and piping is not known here.
-        has_options = self.questionnaire[leaf.key].storage is Storage.CODE
+        has_options = self.questionnaire.question(leaf.key).storage is Storage.CODE
         return leaf.operator is not Operator.CONTAINS and not has_options
 
     def _holds(self, condition: Condition, given: Mapping[str, Answer]) -> bool | None:

@@ -86,7 +86,7 @@ def known_questions(
     asking = (one for one in questionnaire.questions if one.role is not Role.DISPLAY)
     texts = {one.key: "" if one.role is Role.REPEAT else one.text for one in asking}
     matches = match_columns(source, columns, texts, keys_first=True)
-    return {column: questionnaire[key] for column, key in matches.items()}
+    return {column: questionnaire.question(key) for column, key in matches.items()}
 
 
 def design_questionnaire(
@@ -103,7 +103,7 @@ def design_questionnaire(
     if target.questionnaire and target.fielded:
         # A file holds labels as they are exported.
         plain = plainly(target.questionnaire)
-        known = {column: plain[question.key] for column, question in known.items()}
+        known = {column: plain.question(question.key) for column, question in known.items()}
     _check_new_columns([column for column in fresh if column not in known], target)
     check_known_columns(keying, known, target.scoring)
     notes: list[str] = []

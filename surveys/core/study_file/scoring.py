@@ -177,11 +177,11 @@ def _option_names(question: Question) -> dict[int, str]:
 def _named(asked: Questionnaire, key: str, place: str) -> Question:
     if key not in asked.positions:
         raise InputError(f"{place} names {key!r}, but no question has that key.")
-    if asked[key].role not in PURPOSES:
+    if asked.question(key).role not in PURPOSES:
         raise InputError(
             f"{key!r} is not an item, a question or a demographic, so it is not scored."
         )
-    return asked[key]
+    return asked.question(key)
 
 
 def _plain(points: float) -> float:

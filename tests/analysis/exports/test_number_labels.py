@@ -70,7 +70,7 @@ def test_a_value_never_contradicts_its_label(labels, values):
     assert {name for one in stored["questions"][0]["options"] for name in one} == {"code", "label"}
     from_file = read_questionnaire(write_questionnaire(asked))
     for each in (asked, Questionnaire.model_validate(stored), from_file):
-        assert [option.value for option in each["q"].options] == values
+        assert [option.value for option in each.question("q").options] == values
 
 
 def test_an_imported_value_stays_as_its_file_wrote_it():
@@ -83,7 +83,7 @@ def test_a_published_question_may_gain_a_number():
         for labels in (["None", "Some"], ["None", "Some", "100"])
     )
     History([before]).check(after)
-    assert [option.value for option in after["q"].options] == ["None", "Some", "100"]
+    assert [option.value for option in after.question("q").options] == ["None", "Some", "100"]
 
 
 @pytest.mark.parametrize(

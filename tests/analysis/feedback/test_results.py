@@ -183,7 +183,7 @@ def test_results_can_be_turned_off(client, db):
 
 
 def test_a_study_without_scales_still_has_a_kind_page(client, db):
-    small_study(questions=(SMALL["pet"],))
+    small_study(questions=(SMALL.question("pet"),))
     assert "Nothing to compare yet" in take_survey("/s/small/", client).page.html
 
 

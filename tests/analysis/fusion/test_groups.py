@@ -73,8 +73,10 @@ def test_spelling_groups_and_reading_them_again_changes_nothing(group_of_option)
 def test_presets_follow_the_wording_wherever_the_options_stand():
     questionnaire = load_template("persense")
     for key in PRESETS:
-        assert checked_groups(questionnaire[key], preset_for(questionnaire[key])), key
-    ban = questionnaire["travel_ban"]
+        assert checked_groups(
+            questionnaire.question(key), preset_for(questionnaire.question(key))
+        ), key
+    ban = questionnaire.question("travel_ban")
     labels = [option.label for option in ban.substantive_options]
     shuffled = question_of(*(labels[at] for at in (1, 3, 0, 2))).replace(key=ban.key)
     assert preset_for(shuffled) == [Group("Supports", (3, 4)), Group("Opposes", (1, 2))]

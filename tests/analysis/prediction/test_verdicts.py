@@ -142,12 +142,17 @@ def test_items_that_ask_the_same_thing_are_found_by_topic_and_wording():
     form = load_template("persense")
     items = form.with_role(Role.ITEM)
     overlap = Overlap(items)
-    assert {items[at].key for at in overlap.of(form["party_values"])} == {"neo_O3", "neo_O10"}
-    assert overlap.of(form["backyard"].replace(topic="")) == overlap.of(form["party_values"])
-    assert overlap.of(form["backyard"]) == ()
-    assert overlap.of(form["backyard"].replace(text=items[4].text.upper())) == (4,)
+    assert {items[at].key for at in overlap.of(form.question("party_values"))} == {
+        "neo_O3",
+        "neo_O10",
+    }
+    assert overlap.of(form.question("backyard").replace(topic="")) == overlap.of(
+        form.question("party_values")
+    )
+    assert overlap.of(form.question("backyard")) == ()
+    assert overlap.of(form.question("backyard").replace(text=items[4].text.upper())) == (4,)
     alike = [Question(key=f"i{n}", text=f"I{n}", topic="work", role="text") for n in range(6)]
-    assert Overlap(alike).of(form["job_opening"]) == ()
+    assert Overlap(alike).of(form.question("job_opening")) == ()
 
 
 def test_the_way_of_stopping_decides_the_test():

@@ -76,7 +76,7 @@ def test_reliability_on_bfi_agrees_with_independent_libraries(bfi, trait):
 
 def test_rotated_loadings_on_bfi_agree_with_an_independent_library(bfi):
     structure = factor_structure(bfi, seed=0)["varimax"]
-    items = [bfi.questionnaire[key] for key in structure["item_keys"]]
+    items = [bfi.questionnaire.question(key) for key in structure["item_keys"]]
     unrotated = principal_axes(pd.DataFrame(all_keyed(bfi, items)).corr().to_numpy(), 5)
     lengths = np.linalg.norm(unrotated, axis=1, keepdims=True)
     theirs = rotate_factors(unrotated / lengths, "varimax")[0] * lengths
@@ -98,7 +98,7 @@ for (path in commandArgs(TRUE)) {
 def test_oblimin_agrees_with_r(bfi, tmp_path):
     rscript = require(shutil.which("Rscript"), "needs R")
     structure = factor_structure(bfi, seed=0)["oblimin"]
-    items = all_keyed(bfi, [bfi.questionnaire[key] for key in structure["item_keys"]])
+    items = all_keyed(bfi, [bfi.questionnaire.question(key) for key in structure["item_keys"]])
     grit = pd.read_csv(shared("grit/data.csv"), sep="\t").loc[:, "E1":"O10"]
     grit = grit.mask(grit == 0)
     ours = {

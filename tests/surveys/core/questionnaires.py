@@ -103,7 +103,10 @@ def scorings(draw, asked):
     ]
     worth = st.sampled_from([None, *(step.points for step in steps)])
     points = {
-        key: {code: steps[0].points if code == 1 else draw(worth) for code in asked[key].labels}
+        key: {
+            code: steps[0].points if code == 1 else draw(worth)
+            for code in asked.question(key).labels
+        }
         for key in keys
     }
     purpose = draw(st.sampled_from(Purpose))

@@ -49,7 +49,9 @@ def test_indices_match_r(reference, ours, theirs):
 def test_even_odd_matches_r(reference):
     dataset, keys = careless_set()[0], pd.read_csv(shared("careless/keys.csv"))
     # R was given each scale in the order of its facets, and wrote 0 for "not computable".
-    by_facet = [[dataset.questionnaire[key] for key in s["item"]] for _, s in keys.groupby("trait")]
+    by_facet = [
+        [dataset.questionnaire.question(key) for key in s["item"]] for _, s in keys.groupby("trait")
+    ]
     found = consistency.even_odd([all_keyed(dataset, items) for items in by_facet])
     np.testing.assert_allclose(np.nan_to_num(found), reference.res_evenodd, rtol=0, atol=1e-6)
     assert np.isnan(found).sum() == 8

@@ -64,7 +64,7 @@ def test_a_change_of_meaning_is_refused(old, new, message):
 def test_a_scale_may_gain_a_way_to_decline():
     edited = pets('"Yes"]', '"Yes", "Prefer not to say"]', PUBLISHED)
     PUBLISHED.check(edited)
-    assert edited["talk"].points == pets()["talk"].points
+    assert edited.question("talk").points == pets().question("talk").points
 
 
 def test_rewordings_are_found_even_after_a_version_without_the_question():
@@ -87,28 +87,31 @@ def test_a_question_cannot_move_above_the_one_it_depends_on():
 
 
 def test_unpublished_options_are_renumbered_and_conditions_follow():
-    without_cat = pets()["pet"].replace(options=pets()["pet"].options[1:])
+    without_cat = pets().question("pet").replace(options=pets().question("pet").options[1:])
     edited = revise(pets(), "pet", without_cat, History())
-    assert edited["pet"].labels == {1: "Dog", 2: "Fish"}
-    assert edited["walks"].show_if.codes == (1,)
-    assert revise(pets(), "pet", without_cat, PUBLISHED)["pet"].labels[2] == "Dog"
+    assert edited.question("pet").labels == {1: "Dog", 2: "Fish"}
+    assert edited.question("walks").show_if.codes == (1,)
+    assert revise(pets(), "pet", without_cat, PUBLISHED).question("pet").labels[2] == "Dog"
 
 
 def test_an_option_that_a_condition_uses_cannot_go():
-    only_birds = pets()["pet"].replace(options=[Option(code=4, label="Bird")])
+    only_birds = pets().question("pet").replace(options=[Option(code=4, label="Bird")])
     with pytest.raises(InputError, match="option that you removed"):
         revise(pets(), "pet", only_birds, History())
 
 
 def test_a_replaced_item_takes_its_repeat_to_a_new_key_too():
-    chat = pets()["talk"].replace(key="chat", text="I chat.")
+    chat = pets().question("talk").replace(key="chat", text="I chat.")
     edited = revise(pets(), "talk", chat, PUBLISHED)
-    assert (edited["chat_again"].repeats, edited["chat_again"].text) == ("chat", "I chat.")
+    assert (edited.question("chat_again").repeats, edited.question("chat_again").text) == (
+        "chat",
+        "I chat.",
+    )
     assert "talk_again" not in edited.positions
 
 
 def test_a_dropped_key_comes_back_only_for_the_same_question():
-    without, walks = drop(pets(), ["walks"]), pets()["walks"]
+    without, walks = drop(pets(), ["walks"]), pets().question("walks")
     assert add(without, [walks], PUBLISHED).questions[-1].key == "walks"
     other = walks.replace(text="Do you walk to work?")
     assert add(without, [other], PUBLISHED).questions[-1].key == "walks_2"
@@ -123,7 +126,7 @@ def test_a_dropped_key_comes_back_only_for_the_same_question():
 )
 def test_norms_are_claimed_only_for_the_exact_form(change, inventory):
     form = load_template("persense-markers")
-    edited = revise(form, "E1", form["E1"].replace(**change), History())
+    edited = revise(form, "E1", form.question("E1").replace(**change), History())
     assert editing.settle_inventory(edited, form).inventory == inventory
 
 
@@ -145,7 +148,7 @@ def test_a_rescored_scale_loses_its_norms(change):
 def test_dropping_an_item_loses_the_norms_and_restoring_it_regains_them():
     form = load_template("persense-markers")
     shorter = editing.settle_inventory(drop(form, ["O1"]), form)
-    restored = editing.settle_inventory(add(shorter, [form["O1"]], History()), shorter)
+    restored = editing.settle_inventory(add(shorter, [form.question("O1")], History()), shorter)
     assert (shorter.inventory, restored.inventory) == (None, "ipip-markers-50")
 
 

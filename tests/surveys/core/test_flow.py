@@ -40,8 +40,8 @@ def test_an_early_ending_hides_everything_after_it():
 def test_an_assignment_decides_sections_and_wording():
     gain, loss = route_of(frame=1), route_of(frame=2)
     assert set(keys_shown(loss)) - set(keys_shown(gain)) == {"regret"}
-    assert gain.flow.piped(EXPERIMENT["story"].text) == "If you stop now, you keep $5."
-    assert loss.flow.piped(EXPERIMENT["story"].text) == "If you stop now, you lose $5."
+    assert gain.flow.piped(EXPERIMENT.question("story").text) == "If you stop now, you keep $5."
+    assert loss.flow.piped(EXPERIMENT.question("story").text) == "If you stop now, you lose $5."
     assert loss.shown_answers()[AT["outcome"]] == 2
 
 

@@ -113,7 +113,7 @@ def test_pooling_keeps_every_answer_under_its_own_key_and_label(forms, random):
 
 def test_pooling_takes_the_newest_wording_and_puts_a_dropped_option_back_in_place():
     newer = pets('"Cat", "Dog", "Fish"', '{code=2, label="Dog"}, {code=3, label="Goldfish"}')
-    assert list(pool([pets(), newer])["pet"].labels.values()) == ["Cat", "Dog", "Goldfish"]
+    assert list(pool([pets(), newer]).question("pet").labels.values()) == ["Cat", "Dog", "Goldfish"]
 
 
 def test_pooled_scores_need_most_of_the_items_of_each_persons_own_version():

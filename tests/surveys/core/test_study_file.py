@@ -40,10 +40,10 @@ def test_imported_options_that_share_a_label_round_trip_and_block_no_edit():
 def test_what_is_left_out_is_implied():
     read = pets('"Fish"', '"Prefer not to say"')
     assert [q.role for q in read.questions] == ["item", "question", "question", "repeat"]
-    assert (read["talk"].ordered, read["pet"].ordered) == (True, False)
-    assert read["talk_again"].text == "I talk a lot."
-    assert read["walks"].show_if.codes == (2,)
-    assert [option.declines for option in read["pet"].options] == [False, False, True]
+    assert (read.question("talk").ordered, read.question("pet").ordered) == (True, False)
+    assert read.question("talk_again").text == "I talk a lot."
+    assert read.question("walks").show_if.codes == (2,)
+    assert [option.declines for option in read.question("pet").options] == [False, False, True]
 
 
 def test_a_file_saved_on_windows_reads_the_same():
@@ -54,7 +54,7 @@ def test_a_file_saved_on_windows_reads_the_same():
 def test_labels_keep_their_published_codes_and_new_ones_get_unused_codes():
     history = History([pets(), pets(', "Fish"')])
     read = pets('"Cat", "Dog", "Fish"', '"Bird", "Dog", "Fish"', history)
-    assert read["pet"].labels == {4: "Bird", 2: "Dog", 3: "Fish"}
+    assert read.question("pet").labels == {4: "Bird", 2: "Dog", 3: "Fish"}
 
 
 def test_a_drafted_correction_is_written_with_its_code():

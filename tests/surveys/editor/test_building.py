@@ -135,7 +135,7 @@ def test_a_matrix_keeps_what_its_rows_have_of_their_own(owner_client, experiment
     saved(
         edit(owner_client, "habit_2", show_if="age > 20", required=None, option_label=["No", "Yes"])
     )
-    own = drafted(experiment)["habit_2"]
+    own = drafted(experiment).question("habit_2")
     saved(
         edit(
             owner_client,
@@ -144,8 +144,8 @@ def test_a_matrix_keeps_what_its_rows_have_of_their_own(owner_client, experiment
             option_label=["Never", "Now and then", "Often"],
         )
     )
-    assert drafted(experiment)["habit_2"] == own.replace(topic="habits")
-    assert drafted(experiment)["habit_1"].labels[2] == "Now and then"
+    assert drafted(experiment).question("habit_2") == own.replace(topic="habits")
+    assert drafted(experiment).question("habit_1").labels[2] == "Now and then"
 
 
 def test_a_new_key_and_moved_options_carry_conditions_pipes_and_boxes(owner_client, experiment):
@@ -155,12 +155,19 @@ def test_a_new_key_and_moved_options_carry_conditions_pipes_and_boxes(owner_clie
     saved(edit(owner_client, "pets", key="animals"))
     saved(edit(owner_client, "outcome", key="result"))
     now = drafted(experiment)
-    conditions = (now.sections[3].show_if, now["result"].options[1].when, now["job_other"].box_for)
-    chosen = [now[one.key].labels[one.codes[0]] for one in (*conditions, now["check"].valid_if)]
+    conditions = (
+        now.sections[3].show_if,
+        now.question("result").options[1].when,
+        now.question("job_other").box_for,
+    )
+    chosen = [
+        now.question(one.key).labels[one.codes[0]]
+        for one in (*conditions, now.question("check").valid_if)
+    ]
     assert chosen == ["Loss", "Loss", "Other", "Yes"]
-    assert now["framing"].labels == {1: "Loss", 2: "Gain"}
-    assert now["story"].text == "If you stop now, {{result}}."
-    assert now["comment"].text == "You have: {{animals}}. More?"
+    assert now.question("framing").labels == {1: "Loss", 2: "Gain"}
+    assert now.question("story").text == "If you stop now, {{result}}."
+    assert now.question("comment").text == "You have: {{animals}}. More?"
 
 
 @pytest.mark.parametrize(
@@ -192,7 +199,7 @@ def test_published_groups_keep_their_meaning(owner_client, experiment):
     assert "means the same as before" in owner_client.get(BASE + "versions/").text
     saved(edit(owner_client, "pets", as_new=""))
     assert not {"pets", "pets_cat"} & set().union(*(b.keys for b in blocks_of(drafted(experiment))))
-    assert "{{pets_2}}" in drafted(experiment)["comment"].text
+    assert "{{pets_2}}" in drafted(experiment).question("comment").text
 
 
 def test_the_outline_moves_copies_and_drops_and_each_step_is_undone(owner_client, experiment):
@@ -212,7 +219,7 @@ def test_the_outline_moves_copies_and_drops_and_each_step_is_undone(owner_client
         states.append(drafted(experiment))
         assert states[-1] != states[-2]
     assert list(states[1].positions)[-2:] == ["job", "job_other"]
-    assert states[3]["outcome_2"].options[1].when.key == "frame_2"
+    assert states[3].question("outcome_2").options[1].when.key == "frame_2"
     assert states[5].randomisers[0].arms == (("habits",), ("mood",))
     assert states[-1].randomisers == ()
     for before in states[-2::-1]:
@@ -274,12 +281,12 @@ def test_pasted_questions_convert_an_older_questionnaire(owner_client, study):
     rated = {"shape": "statements", "pasted": "Hot\nCold", "labels": "No\nYes\nDon't know"}
     saved(send(owner_client, address("paste", section="drinks"), **rated))
     now = drafted(study)
-    assert (now.markdown, now["tea_or_coffee"].labels) == (True, {1: "Tea", 2: "Coffee"})
+    assert (now.markdown, now.question("tea_or_coffee").labels) == (True, {1: "Tea", 2: "Coffee"})
     assert [(q.text, q.kind, q.section) for q in now.questions[-3:-1]] == [
         ("Why?", "short_text", "drinks"),
         ("Hot", "choice", "drinks"),
     ]
-    assert len(now["cold"].substantive_options) == 2
+    assert len(now.question("cold").substantive_options) == 2
     assert "means the same as before" not in owner_client.get(BASE + "versions/").text
 
 
@@ -312,8 +319,8 @@ def test_an_attention_check_among_the_rows_stays_one(owner_client, experiment):
     saved(edit(owner_client, "habit_1", role="attention", option_right="2"))
     saved(edit(owner_client, "how_often", role="question"))
     now = drafted(experiment)
-    assert (now["habit_1"].role, now["habit_1"].expected) == ("attention", 2)
-    assert now["habit_2"].role == "question"
+    assert (now.question("habit_1").role, now.question("habit_1").expected) == ("attention", 2)
+    assert now.question("habit_2").role == "question"
 
 
 @pytest.mark.parametrize(("key", "kind"), [("story", "long_text"), ("pets", "ranking")])

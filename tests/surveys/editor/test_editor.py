@@ -51,7 +51,7 @@ def test_editing_a_live_study_makes_a_version_that_pools_with_the_old(owner_clie
     assert "Version 2 is published" in publish(owner_client, study).text
     respond(version=draft_state(study).current, answers=bytes([1, 4, 0, 1]))
     dataset = load_dataset(study, responses.included(study))
-    assert [dataset.questionnaire["pet"].labels[c] for c in dataset.column("pet")] == [
+    assert [dataset.questionnaire.question("pet").labels[c] for c in dataset.column("pet")] == [
         "Fish",
         "Bird",
     ]
@@ -75,7 +75,7 @@ def test_swapping_labels_is_refused_but_works_as_a_new_question(owner_client, st
     assert draft_state(study).draft is None
     edit(owner_client, "pet", option_label=swapped, as_new="")
     assert list(drafted(study).positions) == ["talk", "pet_2", "walks", "talk_again"]
-    assert drafted(study)["walks"].show_if.key == "pet_2"
+    assert drafted(study).question("walks").show_if.key == "pet_2"
 
 
 def test_the_review_says_who_would_lose_a_trait_score(owner_client, study):
@@ -86,7 +86,7 @@ def test_the_review_says_who_would_lose_a_trait_score(owner_client, study):
 def test_a_repeat_copies_the_question_as_saved_with_its_condition(owner_client, study):
     rows = {"option_code": ["2", ""], "option_label": ["Rarely", "Never"]}
     edit(owner_client, "walks", **rows, repeat="")
-    original, repeat = drafted(study)["walks"], drafted(study)["walks_again"]
+    original, repeat = drafted(study).question("walks"), drafted(study).question("walks_again")
     assert (repeat.labels, repeat.show_if) == ({2: "Rarely", 3: "Never"}, original.show_if)
 
 
@@ -125,12 +125,15 @@ def test_two_editors_of_one_question_are_told_and_lose_nothing(owner_client, stu
     edit(owner_client, "pet", text="Their words")
     page = owner_client.post(BASE + "question/?key=pet", mine | {"text": "My words"})
     assert all(words in page.text for words in ("Someone else", "Their words", "My words"))
-    assert drafted(study)["pet"].text == "Their words"
+    assert drafted(study).question("pet").text == "Their words"
 
     owner_client.post(BASE + "question/?key=walks", elsewhere | {"topic": "dogs"})
     again = mine | {"text": "My words", "seen": page.context["form"]["seen"].value()}
     owner_client.post(BASE + "question/?key=pet", again)
-    assert (drafted(study)["pet"].text, drafted(study)["walks"].topic) == ("My words", "dogs")
+    assert (drafted(study).question("pet").text, drafted(study).question("walks").topic) == (
+        "My words",
+        "dogs",
+    )
 
 
 def test_an_edit_to_a_question_dropped_meanwhile_can_be_saved_as_new(owner_client, study):
@@ -156,13 +159,13 @@ def test_nobody_publishes_or_overwrites_changes_they_have_not_seen(owner_client,
     stale = seen(study)
     edit(owner_client, "walks", topic="second")
     assert "Someone else" in owner_client.post(BASE + page, sent | stale, follow=True).text
-    assert draft_state(study).draft.questionnaire["walks"].topic == "second"
+    assert draft_state(study).draft.questionnaire.question("walks").topic == "second"
 
 
 @pytest.mark.django_db(transaction=True)
 def test_edits_made_at_the_same_moment_all_land(study):
     def add():
-        add_questions(study=type(study)(pk=study.pk), questions=[pets()["pet"]], user=None)
+        add_questions(study=type(study)(pk=study.pk), questions=[pets().question("pet")], user=None)
         connection.close()
 
     threads = [threading.Thread(target=add) for _ in range(5)]
@@ -196,7 +199,7 @@ def test_questions_move_and_ready_made_ones_are_added(owner_client, study):
     owner_client.post(BASE + "ready-made/", {"keys": ["about_you", "adult", "gender"]})
     order = ["adult", "pet", "talk", "talk_again", "walks", "gender", "about_you"]
     assert list(drafted(study).positions) == order
-    assert drafted(study)["about_you"].role is Role.TEXT
+    assert drafted(study).question("about_you").role is Role.TEXT
 
 
 def test_all_sensitive_questions_drop_at_once_and_the_inventory_stands(owner_client, owner):
@@ -220,7 +223,7 @@ def test_an_uploaded_file_becomes_the_draft_or_stays_on_the_page(owner_client, s
     upload(owner_client.get(BASE + "newest.toml").text)
     assert draft_state(study).draft is None
     upload(PETS.replace('"Cat"', '"Bird"').replace("traits", 'inventory = "ipip-neo-50"\ntraits'))
-    assert drafted(study)["pet"].labels == {4: "Bird", 2: "Dog", 3: "Fish"}
+    assert drafted(study).question("pet").labels == {4: "Bird", 2: "Dog", 3: "Fish"}
     assert drafted(study).inventory is None
     assert "Bird" not in owner_client.get(BASE + "1.toml").text
 

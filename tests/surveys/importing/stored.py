@@ -21,7 +21,7 @@ def dataset(slug="data"):
 
 
 def question(key, slug="data"):
-    return dataset(slug).questionnaire[key]
+    return dataset(slug).questionnaire.question(key)
 
 
 def options(key):

@@ -36,12 +36,12 @@ def check_import(rng, rounds):
             for cell, number in zip(source.cells[key], numbers, strict=True):
                 assert as_number(cell) in (None, number)
         for key in set(batch.keys) - batch.numbers.keys():
-            spelt = {o.code: (o.value, o.label) for o in batch.questionnaire[key].options}
+            spelt = {o.code: (o.value, o.label) for o in batch.questionnaire.question(key).options}
             for cell, [code] in zip(source.cells[key], batch.answers_to([key]), strict=True):
                 meanings = set(map(canonical, spelt[code])) if code else NO_VALUE
                 assert canonical(cell) in meanings or cell.isdigit()
         for before in target.questionnaire.questions if target.questionnaire else ():
-            assert set(before.options) <= set(batch.questionnaire[before.key].options)
+            assert set(before.options) <= set(batch.questionnaire.question(before.key).options)
         target = Destination("Study", batch.questionnaire)
     return accepted
 

@@ -111,7 +111,7 @@ class Converted:
         assert read_questionnaire(write_questionnaire(self.questionnaire)) == self.questionnaire
 
     def __getitem__(self, key):
-        return self.questionnaire[key]
+        return self.questionnaire.question(key)
 
     def route(self, seed=1, **given):
         """Answers are codes, numbers or texts."""

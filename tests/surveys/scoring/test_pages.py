@@ -119,7 +119,7 @@ def test_a_pasted_scale_is_asked_and_scored(warmth, owner_client):
     services.publish(study=warmth, user=None)
     answer(warmth, [None] * 8 + ["Often", "Never"])
     assert scores(warmth, "mood") == [None, 3 + 4]
-    assert pooled_questionnaire(warmth)["mood1"].role is Role.QUESTION
+    assert pooled_questionnaire(warmth).question("mood1").role is Role.QUESTION
     assert not current_scoring(warmth).scale("mood").feedback
 
 
@@ -243,7 +243,7 @@ def test_an_imports_missing_code_is_undone(owner, owner_client):
     study = imported(owner, range(3), declined=[0], scale=False)
     assert "Give it points" in send(owner_client, question_page("a"), **{"skip-1": None}).text
     save(owner_client, question_page("a"), purpose="outcome", **{"skip-1": None, "points-1": "0"})
-    read = pooled_questionnaire(study)["a"]
+    read = pooled_questionnaire(study).question("a")
     assert (read.points, read.role) == ({1: 0, 2: 1, 3: 2}, Role.QUESTION)
 
 
@@ -253,7 +253,7 @@ def test_one_of_two_no_answer_options_can_count_again(owner, owner_client):
     only_other = study.scorings.last()
     save(owner_client, question_page("pet"), **{"skip-3": "on"})
     restore(owner_client, only_other)
-    assert list(pooled_questionnaire(study)["pet"].points) == [1, 2, 3]
+    assert list(pooled_questionnaire(study).question("pet").points) == [1, 2, 3]
 
 
 def test_a_dropped_option_stays_no_answer_through_edits_and_uploads(owner, owner_client):
@@ -263,7 +263,7 @@ def test_a_dropped_option_stays_no_answer_through_edits_and_uploads(owner, owner
     services.publish(study=study, user=None)
     edit(owner_client, "pet", text="Which pet?")
     upload(study, draft_state(study).as_toml())
-    assert list(pooled_questionnaire(study)["pet"].points) == [1, 2, 3]
+    assert list(pooled_questionnaire(study).question("pet").points) == [1, 2, 3]
 
 
 def test_a_dropped_item_follows_steps_that_a_file_turns_round(warmth):

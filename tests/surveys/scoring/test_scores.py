@@ -100,7 +100,7 @@ def test_no_answer_listed_first_in_the_editor_moves_no_step_in_exports(owner, ow
     services.publish(study=study, user=None)
     answer(study)
     assert scores(study) == [RIGHT_SCORE]
-    options = draft_state(study).questionnaire["w1"].options
+    options = draft_state(study).questionnaire.question("w1").options
     assert [option.value for option in options] == list("81234567")
 
 
@@ -109,7 +109,7 @@ def test_adding_an_option_keeps_an_items_values_and_cannot_add_a_step(owner, own
     study.versions.update(published_at=None)
     assert "is not a step of the scale" in edit(owner_client, "w1", **with_option("Twice")).text
     edit(owner_client, "w1", **with_option("Not applicable"))
-    options = draft_state(study).questionnaire["w1"].options
+    options = draft_state(study).questionnaire.question("w1").options
     assert [option.value for option in options[:7]] == [str(n) for n in range(-3, 4)]
     services.publish(study=study, user=None)
     answer(study)
@@ -122,7 +122,7 @@ def test_options_keep_their_points_when_they_move(owner, owner_client):
     turn = dict.fromkeys(("option_code", "option_label"), lambda rows: rows[::-1])
     edit(owner_client, "w1", **turn)
     services.publish(study=study, user=None)
-    assert pooled_questionnaire(study)["w1"].labels[1] == "Always"
+    assert pooled_questionnaire(study).question("w1").labels[1] == "Always"
     answer(study)
     assert scores(study) == [RIGHT_SCORE]
 
@@ -154,7 +154,11 @@ def test_typing_over_a_published_option_and_adding_it_again_keeps_its_answers(ow
     with pytest.raises(InputError, match="do not retype"):
         upload(study, text.replace('["Cat", "Fish"]', retyped))
     edit(owner_client, "pet", option_label=["Cat", "Bird", "Fish"])
-    assert draft_state(study).questionnaire["pet"].labels == {1: "Cat", 3: "Bird", 2: "Fish"}
+    assert draft_state(study).questionnaire.question("pet").labels == {
+        1: "Cat",
+        3: "Bird",
+        2: "Fish",
+    }
 
 
 def test_shuffling_leaves_the_steps_of_a_rating_in_order(owner, owner_client):

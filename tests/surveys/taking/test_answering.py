@@ -218,7 +218,7 @@ def test_people_part_way_finish_their_own_version(person, small):
 
 def test_random_order_is_fixed_for_a_person_and_leaves_the_columns_alone(client, db):
     items = tuple(statement(f"i{number}") for number in range(8))
-    kind = SMALL["pet_kind"].replace(show_if=None)
+    kind = SMALL.question("pet_kind").replace(show_if=None)
     study = small_study(questions=(*items, kind), shuffle_items=True, shuffle_options=True)
     questionnaire, seen = study.versions.get().questionnaire, set()
     for seed in range(4):

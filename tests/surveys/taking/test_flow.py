@@ -72,7 +72,9 @@ def test_an_early_ending_has_its_own_words_status_and_way_back(client):
     assert re.findall("Adults only|cc=..", person.page.html) == ["Adults only", "cc=S1"]
     assert (response_of(person).status, "frame" in held(person)) == ("screened_out", False)
     dataset, _ = load_with_fields(study, responses.counted(study))
-    assert dataset.count_shown([EXPERIMENT["age"], EXPERIMENT["risk"]]).tolist() == [1]
+    assert dataset.count_shown(
+        [EXPERIMENT.question("age"), EXPERIMENT.question("risk")]
+    ).tolist() == [1]
     assert bytes(response_of(person).not_shown)
 
 
@@ -279,7 +281,7 @@ def test_a_link_parameter_may_be_called_result(client):
 
 
 def test_nobody_answers_past_an_assignment_that_a_changed_answer_brought_up(client):
-    last = FACTORIAL["last"].replace(page_break=True)
+    last = FACTORIAL.question("last").replace(page_break=True)
     person = start(*FACTORIAL.questions[:3], last, client=client)
     person.answer_page(first=2)
     person.request(person.link + "1/save/", {"q-first": 1})
