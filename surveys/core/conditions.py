@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 from surveys.core.codes import UNANSWERED
 from surveys.core.frozen import Code, Frozen
 from surveys.core.piping import fill, piped_keys
+from surveys.core.tables.spelling import fold
 
 
 class Operator(StrEnum):
@@ -73,8 +74,12 @@ class Condition(Frozen):
     def holds(self, answer_to: Callable[[str], Answer]) -> bool:
         """
         >>> adult = Condition(key="age", operator="at_least", value="18")
-        >>> [adult.holds(lambda key: Answer(text=age)) for age in ("18", "9", "")]
-        [True, False, False]
+        >>> [adult.holds(lambda key: Answer(text=age)) for age in ("18", "9", "", "infinity")]
+        [True, False, False, False]
+        >>> Condition(key="why", operator="contains", value="don't know").holds(
+        ...     lambda key: Answer(text="I DON’T  know")
+        ... )
+        True
         """
         if self.parts:
             join = all if self.operator is Operator.ALL else any
@@ -91,11 +96,11 @@ class Condition(Frozen):
             case Operator.SHOWN:
                 return answer.shown
             case Operator.CONTAINS:
-                return _folded(value) in _folded(answer.text)
+                return fold(value) in fold(answer.text)
             case Operator.EQUALS:
-                same_number = as_number(answer.text) == as_number(value)
-                return same_number or _folded(answer.text) == _folded(value)
-        return bool(ORDERINGS[self.operator](as_number(answer.text), as_number(value)))
+                same_number = number_or_nan(answer.text) == number_or_nan(value)
+                return same_number or fold(answer.text) == fold(value)
+        return bool(ORDERINGS[self.operator](number_or_nan(answer.text), number_or_nan(value)))
 
     @model_validator(mode="after")
     def check_parts(self) -> Self:
@@ -107,12 +112,10 @@ class Condition(Frozen):
         return self
 
 
-def _folded(text: str) -> str:
-    return text.strip().casefold()
-
-
-def as_number(text: str) -> float:
+def number_or_nan(text: str) -> float:
+    """NaN fails every comparison. Unlike in a file's cell, a comma is never a decimal mark."""
     try:
-        return float(text)
+        number = float(text)
     except ValueError:
         return math.nan
+    return number if math.isfinite(number) else math.nan

@@ -8,7 +8,8 @@ from surveys.core.errors import InputError
 from surveys.core.frozen import first_repeated
 from surveys.core.questionnaire import MAX_QUESTIONS
 from surveys.core.scoring import Step
-from surveys.core.steps import check_steps, folded
+from surveys.core.steps import check_steps
+from surveys.core.tables.spelling import fold
 
 NUMBER = r"[-+−]?\d{1,9}(?:[.,]\d+)?"
 # "0 = Never", "0 - Never", "0. Never" and two cells of a spreadsheet, but not "1-2 times".
@@ -37,7 +38,7 @@ def read_steps(text: str) -> tuple[Step, ...]:
             "its points, an equals sign and its label, such as “0 = Never”."
         )
     check_steps(steps)
-    if label := first_repeated(folded(step.label) for step in steps):
+    if label := first_repeated(fold(step.label) for step in steps):
         raise InputError(f"Two steps are called “{label}”.")
     if len({step.points for step in steps}) == 1:
         raise InputError("The steps cannot all be worth the same.")

@@ -9,6 +9,7 @@ from surveys.core.errors import InputError
 from surveys.core.numbered_labels import NUMBERED_LABEL
 from surveys.core.question import IMPORTED, Option, Question
 from surveys.core.scoring import OptionPoints, Step
+from surveys.core.tables.spelling import fold
 
 # In English, and then in each language that participants' pages come in.
 DECLINING = (
@@ -41,7 +42,7 @@ def declines(label: str) -> bool:
     >>> declines("I would rather not say"), declines("Never")
     (True, False)
     """
-    return bool(DECLINES.fullmatch(folded(label)))
+    return bool(DECLINES.fullmatch(fold(label)))
 
 
 def is_off_scale(label: str, among: Iterable[str] = ()) -> bool:
@@ -50,10 +51,10 @@ def is_off_scale(label: str, among: Iterable[str] = ()) -> bool:
     >>> is_off_scale("Does not apply"), is_off_scale("Does not apply", ["Applies fully"])
     (True, False)
     """
-    if not OFF_SCALE.fullmatch(folded(label)):
-        return declines(label) or folded(label) == "n/a"
-    verb = RATED_VERB.search(folded(label))
-    return not (verb and any(verb[0] in folded(one) and not is_off_scale(one) for one in among))
+    if not OFF_SCALE.fullmatch(fold(label)):
+        return declines(label) or fold(label) == "n/a"
+    verb = RATED_VERB.search(fold(label))
+    return not (verb and any(verb[0] in fold(one) and not is_off_scale(one) for one in among))
 
 
 def check_steps(steps: Sequence[Step]) -> None:
@@ -106,12 +107,12 @@ def match_steps(question: Question, steps: Sequence[Step]) -> OptionPoints:
 
     An option that names none is left out, for a person to settle. Position is never used.
     """
-    by_label = {folded(step.label): step.points for step in steps}
+    by_label = {fold(step.label): step.points for step in steps}
     matched: OptionPoints = {}
     unmatched = []
     for option in question.options:
-        if not option.declines and folded(option.label) in by_label:
-            matched[option.code] = by_label[folded(option.label)]
+        if not option.declines and fold(option.label) in by_label:
+            matched[option.code] = by_label[fold(option.label)]
         elif option.declines or is_off_scale(option.label, question.labels.values()):
             matched[option.code] = None
         else:
@@ -145,8 +146,8 @@ def refit(
         if p is not None and p in moved
     ):
         # The options' numbers contradict the steps that moved, so only labels are trusted.
-        labels = {folded(step.label) for step in after}
-        now = {code: now[code] for code in now if folded(question.labels[code]) in labels}
+        labels = {fold(step.label) for step in after}
+        now = {code: now[code] for code in now if fold(question.labels[code]) in labels}
     fitted: OptionPoints = {}
     for option in question.options:
         code = option.code
@@ -166,8 +167,8 @@ def refit(
 
 def _moved_points(before: Sequence[Step], after: Sequence[Step]) -> dict[float, float]:
     """New points by old, for the steps that are certainly the same ones."""
-    by_label = {folded(step.label): step.points for step in after}
-    pairs = {(step.points, by_label.get(folded(step.label))) for step in before}
+    by_label = {fold(step.label): step.points for step in after}
+    pairs = {(step.points, by_label.get(fold(step.label))) for step in before}
     same_points = [step.points for step in before] == [step.points for step in after]
     if same_points and all(new in (old, None) for old, new in pairs):
         return {old: old for old, _ in pairs}
@@ -185,9 +186,5 @@ def _stated_numbers(question: Question, options: Sequence[Option]) -> list[float
             values = [math.nan]
         if all(map(math.isfinite, values)):
             return values
-    found = [NUMBERED_LABEL.fullmatch(folded(option.label)) for option in options]
+    found = [NUMBERED_LABEL.fullmatch(fold(option.label)) for option in options]
     return [float(match[1]) for match in found if match] if all(found) else []
-
-
-def folded(label: str) -> str:
-    return " ".join(label.casefold().replace("’", "'").replace("−", "-").split())

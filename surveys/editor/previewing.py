@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext as _
 
-from surveys.core.conditions import Condition, Operator, as_number
+from surveys.core.conditions import Condition, Operator, number_or_nan
 from surveys.core.editing.blocks import Block
 from surveys.core.editing.reach import Reach
 from surveys.core.editing.rewiring import keys_named_by
@@ -41,7 +41,7 @@ def answers_showing(questionnaire: Questionnaire, block: Block) -> Answers:
             answers |= {key: answer.code} if answer.code else {}
         elif question.storage is Storage.TEXT:
             answers[key] = answer.text
-        elif math.isfinite(number := as_number(answer.text)):
+        elif math.isfinite(number := number_or_nan(answer.text)):
             answers[key] = number
     return answers
 

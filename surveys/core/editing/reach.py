@@ -10,7 +10,7 @@ from functools import cache
 from itertools import pairwise
 
 from surveys.core.codes import UNANSWERED, written
-from surveys.core.conditions import Answer, Condition, Operator, as_number
+from surveys.core.conditions import Answer, Condition, Operator, number_or_nan
 from surveys.core.editing.rewiring import conditions_of
 from surveys.core.flow import NOT_SHOWN
 from surveys.core.kinds import Kind, Storage
@@ -127,7 +127,7 @@ class Reach:
         low = -math.inf if question.minimum is None else question.minimum
         high = math.inf if question.maximum is None else question.maximum
         marks = sorted(
-            {*filter(math.isfinite, (*map(as_number, self._compared[question.key]), low, high))}
+            {*filter(math.isfinite, (*map(number_or_nan, self._compared[question.key]), low, high))}
         )
         marks = marks or [0.0]
         between = [(one + other) / 2 for one, other in pairwise(marks)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import isnan
 
-from surveys.core.conditions import ORDERINGS, as_number
+from surveys.core.conditions import ORDERINGS, number_or_nan
 from surveys.core.editing.blocks import blocks_of
 from surveys.core.editing.reach import Reach
 from surveys.core.editing.rewiring import conditions_of, keys_named_by
@@ -75,7 +75,7 @@ def _broken_references(questionnaire: Questionnaire) -> Iterator[Finding]:
                 yield Finding(problem, **place)
         for leaf in (leaf for condition in conditions_of(part) for leaf in condition.leaves()):
             is_fixed = leaf.operator in ORDERINGS and not piped_keys(leaf.value)
-            if is_fixed and isnan(as_number(leaf.value)):
+            if is_fixed and isnan(number_or_nan(leaf.value)):
                 problem = f"It compares {leaf.key!r} with “{leaf.value}”, which is not a number."
                 yield Finding(problem, **place)
 
