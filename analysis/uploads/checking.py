@@ -9,10 +9,13 @@ from typing import Any
 
 from analysis.uploads.forms import OPTION_INSTRUCTIONS
 from surveys.core.errors import InputError, Note
-from surveys.core.importing.keying import find_keying
-from surveys.core.importing.plan import Plan
+from surveys.core.importing.design import known_questions
+from surveys.core.importing.keying import KeyedScale, find_keying, scales_of_study
+from surveys.core.importing.plan import ANSWERS, Plan
 from surveys.core.tables import Source
+from surveys.importing.queries import import_destination
 from surveys.importing.summary import Summary, shown_steps
+from surveys.models import Study
 
 
 def worded_for_page(notes: Iterable[Note]) -> list[str]:
@@ -47,17 +50,23 @@ def passed_check(plan: Plan, summary: Summary) -> dict[str, Any]:
     return check | {"digest": hashlib.sha256(shown.encode()).hexdigest()}
 
 
-def failed_check(source: Source, plan: Plan, error: InputError) -> dict[str, Any]:
-    """With the plan's scales, so that the page can ask for their steps."""
-    scales = []
+def failed_check(
+    source: Source, plan: Plan, study: Study | None, error: InputError
+) -> dict[str, Any]:
+    """With the scales of the study and of the plan, so that the page can ask for their steps."""
+    scales: list[KeyedScale] = []
     with suppress(InputError):
-        scales = [
-            {
-                "key": scale.key,
-                "name": scale.name,
-                "count": len(scale.columns),
-                "reversed": [column for column, reverse in scale.columns.items() if reverse],
-            }
-            for scale in find_keying(source, plan).scales
-        ]
-    return {"problem": error.message.for_page(OPTION_INSTRUCTIONS), "scales": scales}
+        target = import_destination(study)
+        known = known_questions(source, plan.columns(*ANSWERS), target.questionnaire)
+        scales += scales_of_study(target.scoring, known)
+        scales += find_keying(source, plan).scales
+    shown = {
+        scale.key: {
+            "key": scale.key,
+            "name": scale.name,
+            "count": len(scale.columns),
+            "reversed": [column for column, reverse in scale.columns.items() if reverse],
+        }
+        for scale in scales
+    }
+    return {"problem": error.message.for_page(OPTION_INSTRUCTIONS), "scales": list(shown.values())}

@@ -154,7 +154,7 @@ def _check(upload: Upload, source: Source) -> tuple[PreparedImport | None, dict[
             name=upload.choices.get("name", ""),
         )
     except InputError as error:
-        return None, failed_check(source, plan, error)
+        return None, failed_check(source, plan, study, error)
     return prepared, passed_check(plan, summarise(prepared))
 
 

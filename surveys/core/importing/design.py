@@ -14,7 +14,7 @@ from surveys.core.importing.joining import (
     check_same_steps,
     extend_scored,
 )
-from surveys.core.importing.keying import Keying, find_keying, with_typed_steps
+from surveys.core.importing.keying import Keying, find_keying, scales_of_study, with_typed_steps
 from surveys.core.importing.matching import match_columns
 from surveys.core.importing.missing import (
     MissingCodes,
@@ -37,6 +37,7 @@ from surveys.core.importing.scales import (
     with_imported_scales,
     with_scales_of_known,
 )
+from surveys.core.importing.shorter_scales import check_answers_reach_ends
 from surveys.core.instruments import load_inventory
 from surveys.core.kinds import Kind
 from surveys.core.plain import plainly
@@ -111,9 +112,11 @@ def design_questionnaire(
         keyed = find_keying(source, plan)
         scoring, notes = with_scales_of_known(target.scoring, keyed, known)
         target = replace(target, questionnaire=target.questionnaire.with_scoring(scoring))
-        plan = with_typed_steps(plan, keyed).replace(keys=(), inventory=None)
-    designer = _Designer(source, with_typed_steps(plan, keying), target, missing, keying, known)
-    design = designer.design(columns)
+        plan = plan.replace(keys=(), inventory=None)
+    own = scales_of_study(target.scoring, known)
+    plan = with_typed_steps(plan, [*keying.scales, *own])
+    design = _Designer(source, plan, target, missing, keying, known).design(columns)
+    check_answers_reach_ends(source, plan, own, known, design.answers, target.scoring)
     return replace(design, notes=[*notes, *design.notes])
 
 

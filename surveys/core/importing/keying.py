@@ -7,6 +7,8 @@ from surveys.core.errors import InputError
 from surveys.core.importing.matching import inventory_items, match_columns, named_items
 from surveys.core.importing.plan import ANSWERS, Plan, ScoringKey, Use, parse_scale, split_steps
 from surveys.core.instruments import INVENTORIES, load_inventory
+from surveys.core.question import Question
+from surveys.core.scoring import Scoring
 from surveys.core.tables import Source
 from surveys.core.tables.columns import list_names
 
@@ -50,6 +52,15 @@ def find_keying(source: Source, plan: Plan) -> Keying:
     return Keying([*form.scales, *own.scales], own.texts | form.texts, notes)
 
 
+def scales_of_study(scoring: Scoring, known: Mapping[str, Question]) -> list[KeyedScale]:
+    """The study's scales that have items among `known`, which is by column."""
+    column_of = {question.key: column for column, question in known.items()}
+    return [
+        KeyedScale(one.key, one.name, {column_of[key]: key in one.reversed for key in one.items})
+        for one in scoring.restricted(column_of).scales
+    ]
+
+
 def sharing_steps(scales: Sequence[KeyedScale]) -> list[list[KeyedScale]]:
     """Scales have the same steps if they have an item in common, or are one inventory's."""
     # Each group with its columns. None stands for the inventory.
@@ -64,10 +75,10 @@ def sharing_steps(scales: Sequence[KeyedScale]) -> list[list[KeyedScale]]:
     return [members for members, _ in groups]
 
 
-def with_typed_steps(plan: Plan, keying: Keying) -> Plan:
+def with_typed_steps(plan: Plan, scales: Sequence[KeyedScale]) -> Plan:
     """The plan, with the steps that were typed for a scale given to each of its columns."""
     orders, ends = dict(plan.orders), dict(plan.column_scales)
-    for scale in keying.scales:
+    for scale in scales:
         typed = plan.typed_steps.get(scale.key, "")
         if "|" in typed:
             orders = dict.fromkeys(scale.columns, split_steps(typed)) | orders

@@ -26,10 +26,8 @@ PLENTY = 100
 EXPECTED = 5
 LONGEST_RATING_SCALE = 11
 CODES = (9, 77, 88, 98, 99, 999)
-# Answers that span one of these are not taken for a longer scale that fell short.
 USUAL_ENDS = {(0, 1), (0, 4), (0, 6), (0, 10), (0, 100), (1, 5), (1, 7), (1, 10)}
-# These are in use too, but so are scales with one step more.
-OTHER_ENDS = {(0, 2), (0, 3), (0, 8), (1, 2), (1, 3), (1, 4), (1, 6), (1, 9), (1, 11)}
+KNOWN_ENDS = USUAL_ENDS | {(0, 2), (0, 3), (0, 8), (1, 2), (1, 3), (1, 4), (1, 6), (1, 9), (1, 11)}
 
 
 def pooled_counts(items: Sequence[Answers]) -> Counter[float]:
@@ -39,9 +37,9 @@ def pooled_counts(items: Sequence[Answers]) -> Counter[float]:
     return counts
 
 
-def is_last_step(at_end: int, before_end: int) -> bool:
+def is_last_step(at_end: int, before_end: int, expected: int = EXPECTED) -> bool:
     """Whether a further step would have been seen, had the answers thinned out at the same rate."""
-    return min(at_end, at_end**2 / max(before_end, 1)) >= EXPECTED
+    return min(at_end, at_end**2 / max(before_end, 1)) >= expected
 
 
 def ends_without_strays(counts: Counter[float]) -> Ends:
@@ -71,10 +69,12 @@ def shown_ends(counts: Counter[float], *, has_reversed: bool) -> tuple[Ends, boo
         reach = max(-low, high)
         return (-reach, reach), not has_reversed or _mirrors(counts, reach)
     likeliest = (min(low, 1), high) if high <= LONGEST_RATING_SCALE else seen
-    if not has_reversed or seen in USUAL_ENDS:
+    if not has_reversed:
+        return likeliest, True
+    if seen in KNOWN_ENDS and not any(_may_reach(counts, seen, wider) for wider in KNOWN_ENDS):
         return likeliest, True
     if is_last_step(counts[high], counts[high - 1]):
-        return likeliest, seen in OTHER_ENDS
+        return likeliest, False
     longer = (ends for ends in sorted(USUAL_ENDS) if ends[0] == likeliest[0] and ends[1] >= high)
     return next(longer, likeliest), False
 
@@ -104,16 +104,6 @@ def zero_acts_as_a_step(items: Sequence[Answers], turned: Sequence[bool]) -> boo
     return bool(leaning.sum() < -CLEARLY_LOW * np.sqrt((leaning**2).sum()))
 
 
-def may_reach(counts: Counter[float], ends: Ends, wider: Ends) -> bool:
-    """Whether answers between `ends` may have fallen short of the `wider` ends of another scale."""
-    low, high = ends
-    if wider[0] == low and high < wider[1] <= LONGEST_RATING_SCALE:
-        return not is_last_step(counts[high], counts[high - 1])
-    if wider[1] == high and wider[0] < low:
-        return not is_last_step(counts[low], counts[low + 1])
-    return False
-
-
 def stops_short(item: Answers, ends: Ends) -> bool:
     """Whether an item is plainly on a shorter scale than the others, such as 1 to 5 beside 7."""
     counts = pooled_counts([item])
@@ -129,6 +119,16 @@ def likely_missing_code(answers: Answers) -> str | None:
     low, high = ends_without_strays(pooled_counts([answers]))
     codes = (value for value, number in answers.numbers.items() if number <= 0 or number in CODES)
     return next((value for value in codes if not low <= answers.numbers[value] <= high), None)
+
+
+def _may_reach(counts: Counter[float], ends: Ends, wider: Ends) -> bool:
+    """Whether answers between `ends` may have fallen short of `wider` ends."""
+    low, high = ends
+    if wider[0] == low and high < wider[1] <= LONGEST_RATING_SCALE:
+        return not is_last_step(counts[high], counts[high - 1])
+    if wider[1] == high and wider[0] < low:
+        return not is_last_step(counts[low], counts[low + 1])
+    return False
 
 
 def _numbers_by_row(item: Answers) -> np.ndarray:

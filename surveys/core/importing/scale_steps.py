@@ -1,7 +1,7 @@
 """The steps of scored items: as the user, the file or the inventory says, or the answers show."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,7 +15,6 @@ from surveys.core.importing.number_steps import (
     Ends,
     ends_without_strays,
     is_last_step,
-    may_reach,
     pooled_counts,
     shown_ends,
     stops_short,
@@ -91,8 +90,6 @@ class StepReader:
     items: Sequence[Answers]
     # The study's own scale, if the items join one.
     joined: Scale | None = None
-    # What the answers to the file's other scales span. It can raise a doubt, but sets nothing.
-    other_ends: Collection[Ends] = ()
     # Where the steps came from, to finish "T is scored from 1 to 5, ...".
     basis: str = "as the answers show"
 
@@ -211,8 +208,6 @@ class StepReader:
             return 1, 5
         for item in items:
             self._check_within(item, ends if certain or not self._inventory_labels else (1, 5))
-        if has_reversed and any(may_reach(counts, ends, other) for other in self.other_ends):
-            certain = False
         if not certain or any(stops_short(item, ends) for item in items):
             raise self._unclear(items, "scale", f"{ends[0]:g}:{ends[1]:g}")
         return ends

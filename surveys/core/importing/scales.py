@@ -9,7 +9,6 @@ from surveys.core.frozen import first_repeated
 from surveys.core.importing.answers import Answers
 from surveys.core.importing.joining import ON_SCORING_PAGE
 from surveys.core.importing.keying import KeyedScale, Keying, sharing_steps
-from surveys.core.importing.number_steps import pooled_counts, shown_ends
 from surveys.core.importing.options import Step as OptionStep
 from surveys.core.importing.plan import Plan
 from surveys.core.importing.scale_steps import StepReader, UnclearSteps
@@ -30,16 +29,12 @@ def read_scored_columns(
     steps: dict[str, list[OptionStep]] = {}
     unclear: list[UnclearSteps] = []
     said: dict[str, list[str]] = {}
-    groups = []
     for scales in sharing_steps(keying.scales):
         members = {column for scale in scales for column in scale.columns}
-        if items := [answers for column, answers in new.items() if column in members]:
-            groups.append((scales, items))
-    pooled = filter(None, (pooled_counts(items) for _, items in groups))
-    spans = {shown_ends(counts, has_reversed=False)[0] for counts in pooled}
-    for scales, items in groups:
+        if not (items := [answers for column, answers in new.items() if column in members]):
+            continue
         joined = next(filter(None, (before.scale(scale.key) for scale in scales)), None)
-        reader = StepReader(source, plan, scales, items, joined, spans)
+        reader = StepReader(source, plan, scales, items, joined)
         try:
             steps |= reader.read()
         except UnclearSteps as error:

@@ -16,7 +16,7 @@ from surveys.models import MemberRole, Study
 from surveys.web.uploads import UploadField
 from tests.support import shared
 from tests.surveys.importing import samples
-from tests.surveys.importing.stored import answers, dataset, people, scores
+from tests.surveys.importing.stored import answers, dataset, people, ratings, scores
 
 
 def work():
@@ -78,7 +78,7 @@ def test_a_failed_import_keeps_the_choices_and_speaks_of_the_page(owner_client):
     assert "--missing" not in failed
     assert "<b>" not in failed
     assert not Study.objects.exists()
-    confirm(owner_client, page, missing="a,b=99")
+    confirm(owner_client, page, missing="a,b=99", scale="1 to 5")
     assert scores("T", "wave-1")[::2] == [1.5, 2.5]
 
 
@@ -93,6 +93,19 @@ def test_unclear_steps_are_asked_for_and_shown_before_anything_is_stored(owner_c
     assert not Study.objects.exists()
     assert "Your data is in" in send(owner_client, page).text
     assert (scores("T", "wave-1")[:2], answers("c", "wave-1")) == ([2, 4.5], ["0", "NA", "Asia"])
+
+
+def test_a_later_file_on_fewer_steps_needs_the_users_word(owner_client):
+    first, later = (
+        "a,b\n" + "".join(f"{a},{b}\n" for a, b in ratings(60, 2, high=n)) for n in (7, 5)
+    )
+    confirm(owner_client, upload(owner_client, first), keys=keys_file())
+    page = upload(owner_client, later, "/studies/wave-1/exports/import/")
+    asked = owner_client.get(page)
+    assert "If they were offered 1 to 7, enter “1:7” under “Set the steps”" in asked.text
+    (scale,) = asked.context["form"].scales()
+    confirm(owner_client, page, **{scale["field"]: "1:7"})
+    assert people("wave-1").count() == 120
 
 
 def test_the_check_page_counts_who_is_dropped_or_partial(owner_client):
@@ -121,7 +134,7 @@ def test_a_keys_file_outlasts_an_error_in_the_form_until_it_is_dropped(owner_cli
 def test_a_file_is_parsed_once(owner_client, monkeypatch):
     page = upload(owner_client, "a,b\n1,4\n5,3")
     monkeypatch.setattr(services, "read_source", None)
-    confirm(owner_client, page, keys=keys_file())
+    confirm(owner_client, page, keys=keys_file(), scale="1 to 5")
     assert scores("T", "wave-1") == [1.5, 4]
 
 

@@ -92,12 +92,12 @@ def test_one_form_is_not_scored_as_the_other(bring):
 @pytest.mark.parametrize(
     ("rows", "expected"),
     [
-        ("1,4\n5,3", [1.5, 4]),
-        ("0,3\n4,2", [0.5, 3]),
+        ("1,4\n5,3\n" * 5, [1.5, 4] * 5),
+        ("0,3\n4,2\n" * 5, [0.5, 3] * 5),
         ("-3,2\n2,1", [-2.5, 0.5]),
         ("Strongly agree,Disagree\nNeutral,agree", [4.5, 2.5]),
         ("Always,Rarely\nSometimes,Often", [4.5, 2.5]),
-        ("5 - Always,2\n3,1 - Never", [4.5, 4]),
+        ("5 - Always,2\n3,1 - Never\n" * 5, [4.5, 4] * 5),
     ],
 )
 def test_a_reversed_item_turns_on_the_whole_scale_though_it_never_reached_the_ends(
@@ -118,7 +118,7 @@ def test_a_missing_code_does_not_stretch_a_keyed_scale(bring, keys, stray):
 
 def test_a_keys_file_is_read_as_it_is_typed(bring, keys):
     typed = keys("My keys\n\nItem;Trait;Key\nA;Grit;1.0\n b ;grit.;−1\nage;;")
-    bring("a,b\n1,4\n5,3", "--items", "a:b", "--keys", typed)
+    bring("a,b\n1,4\n5,3", "--items", "a:b", "--keys", typed, "--scale", "1:5")
     assert scores("Grit") == [1.5, 4]
 
 

@@ -39,6 +39,9 @@ def spss(folder, rows, labels, names="ab"):
     [
         ("2,6\n6,5", "--scale a,b=1:7", [2, 4.5]),
         ("1,4\n3,2", "--scale a,b=1:5", [1.5, 3.5]),
+        ("1,4\n5,3", "--scale a,b=1:5", [1.5, 4]),
+        ("0,4\n3,2", "--scale a,b=0:4", [0, 2.5]),
+        ("1,4\n7,3", "--scale a,b=1:7", [2.5, 6]),
         ("10,40\n50,30", "--scale a,b=10:50", [15, 40]),
         (
             "Strongly agree,Agree\nDisagree,Strongly disagree",
@@ -138,14 +141,45 @@ def test_keys_make_facets_and_outcomes_beside_an_inventory(bring, keys):
     ("rows", "options"), [("7,1", ()), ("7,1", ("--scale", "1:7")), ("4,2", ("--scale", "1:7"))]
 )
 def test_a_later_file_on_other_steps_is_refused(scored, bring, rows, options):
-    scored("a,b\n1,4\n5,3")
+    scored("a,b\n1,4\n5,3", "--scale", "1:5")
     with pytest.raises(CommandError, match="Scoring page"):
         bring(f"a,b\n{rows}", *options)
     assert scores("T") == [1.5, 4]
 
 
+def test_a_lowest_step_that_few_chose_may_not_be_the_first(scored):
+    with pytest.raises(CommandError, match="do not show which steps were offered"):
+        scored([["a", "b"], [1, 2], *ratings(60, 2, low=2, high=10)])
+
+
+@pytest.mark.parametrize(
+    ("first", "later"), [((1, 7), (1, 5)), ((0, 4), (1, 4)), ((-3, 3), (-2, 2))]
+)
+def test_a_later_file_of_bare_numbers_on_fewer_steps_is_refused(scored, bring, first, later):
+    steps = "--scale={}:{}".format(*first)
+    scored([["a", "b"], *ratings(40, 2, 0, *first)], steps)
+    wave = [["a", "b"], *ratings(60, 2, 1, *later)]
+    with pytest.raises(CommandError, match="stop sharply at {} and {}.*fewer steps".format(*later)):
+        bring(wave)
+    assert people().count() == 40
+    bring(wave, steps)
+    assert people().count() == 100
+
+
+def test_a_built_study_refuses_a_file_on_fewer_steps(bring, study):
+    with pytest.raises(CommandError, match=r"run from 1 to 5, but .* stop sharply at 1 and 4"):
+        bring([["neo_E1", "neo_E2"], *ratings(60, 2, high=4)], study="s")
+
+
+def test_later_answers_that_thin_out_or_come_from_few_people_are_taken(scored, bring):
+    scored([["a", "b"], *ratings(40, 2, high=7)])
+    bring([["a", "b"], [1, 4], *[[5, 5]] * 8])
+    bring([["a", "b"], *[[1, 2]] * 40, *[[3, 4]] * 40, *[[2, 5]] * 12])
+    assert people().count() == 141
+
+
 def test_a_dry_run_shows_the_steps_and_the_blanks_and_stores_nothing(scored, capsys):
-    scored("a,b\n1,4\n5,9", "--missing", "b=9", "--dry-run")
+    scored("a,b\n1,4\n5,9", "--missing", "b=9", "--scale", "1:5", "--dry-run")
     shown = capsys.readouterr().out
     assert "Reversed: b. Steps: 1 | 2 | 3 | 4 | 5." in shown
     assert "No answer in b: 9 (1)." in shown
