@@ -58,6 +58,16 @@ def test_the_source_names_only_pages_that_exist():
             assert (ROOT / name).exists(), f"{source} names {name}"
 
 
+def test_guides_are_short_and_name_only_what_is_on_the_screen():
+    screen = " ".join(source.read_text() for source in sources("*.py", "*.html"))
+    for page in MANUAL.glob("guides/*.md"):
+        assert len(re.findall(r"\w\S*", page.read_text())) < 600, page
+        # Bold text that ends in a full stop opens a paragraph, and is no button.
+        for path in re.findall(r"(?<!\S)\*\*(\S[^*]*[^*.])\*\*", prose(page)):
+            for name in path.split(" → "):
+                assert re.search(rf"[\"'}}]{re.escape(name)}\b", screen), f"{page} names {name}"
+
+
 def test_the_api_and_notebook_examples_run(install, tmp_path):
     programs = {
         "python": [sys.executable, "-c"],
