@@ -17,6 +17,7 @@ from analysis.jobs.state import has_later_twin
 from analysis.models import Job, Lane, Watermark
 from analysis.models.imports import Upload
 from analysis.models.praise import CorpusFile
+from analysis.models.viewers import KeptReport
 from analysis.uploads.files import delete_unused
 from surveys.fieldwork.lifecycle import apply_schedules
 from surveys.models import Study
@@ -74,6 +75,8 @@ def tidy() -> None:
     Job.objects.filter(finished_at__lt=now - KEEP_ENDED_JOBS).exclude(pk__in=kept).delete()
     Upload.expired().delete()
     delete_unused()
+    if (outdated := KeptReport.with_erased()).exists():
+        outdated.delete()
     forget_old_forms()
     apply_retention()
     # The corpora of a deleted account.

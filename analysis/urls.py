@@ -4,7 +4,7 @@ from surveys.web.routes import LazyView
 
 FEATURES = (
     *("feedback", "dashboard", "scales", "prediction", "quality", "classifiers", "fusion"),
-    *("training", "uploads", "text", "praise", "statistics", "exports", "jobs"),
+    *("training", "uploads", "text", "praise", "statistics", "exports", "viewers", "jobs"),
 )
 
 urlpatterns = [

@@ -37,7 +37,7 @@ class TargetForm(forms.Form):
     people = forms.IntegerField(min_value=MIN_PEOPLE, max_value=10**8)
 
 
-@study_view(MemberRole.VIEWER, MemberRole.OWNER)
+@study_view(MemberRole.VIEWER, MemberRole.OWNER, checks_floor_itself=True)
 def plan(request: StudyRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
         _set_target(request, study)

@@ -13,7 +13,7 @@ from analysis.exports.table import Choices
 from surveys.models import MemberRole
 from surveys.web.access import study_for
 from surveys.web.api import ApiRequest, Slug, replies
-from surveys.web.floor import floor_of, require_floor
+from surveys.web.floor import floor_of, showing_results
 
 router = Router(tags=["studies"])
 
@@ -68,6 +68,8 @@ def get_table(
 def get_report(request: ApiRequest, slug: Slug, part: PartName = "") -> StreamingHttpResponse:
     """A Word file in APA style."""
     study, role = study_for(request.auth, slug, MemberRole.VIEWER)
-    require_floor(study, role)
-    download = export_manuscript(study=study, part=part, user=request.auth, floor=floor_of(role))
+    with showing_results(study, role):
+        download = export_manuscript(
+            study=study, part=part, user=request.auth, floor=floor_of(role)
+        )
     return StreamingHttpResponse(download.content, content_type=download.content_type)

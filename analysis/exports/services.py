@@ -1,6 +1,7 @@
 """Exporting a study's tables. Pages, the admin, commands and the API all come through here."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 
 from django.contrib.auth.models import User
@@ -16,7 +17,7 @@ from analysis.exports.table import Choices, Table
 from analysis.quality.exclusions import apply_rules
 from surveys.models import MemberRole, Study
 from surveys.studies import audit
-from surveys.web.floor import floor_of, require_floor
+from surveys.web.floor import floor_of, showing_results
 
 
 @dataclass(frozen=True)
@@ -48,9 +49,8 @@ def export_table(
     chosen = FORMATS[file_format]
     write = write_plain_csv if for_a_program and file_format == "csv" else chosen.write
     apply_rules(study=study)
-    if TABLES[name].rests_on_answers:
-        require_floor(study, role)
-    table = build_table(study, name, choices)
+    with showing_results(study, role) if TABLES[name].rests_on_answers else nullcontext():
+        table = build_table(study, name, choices)
     table = (table.marked() if chosen.marks_not_shown else table).above_floor(floor_of(role))
     if only_ids is not None:
         table = table.of_responses(only_ids)

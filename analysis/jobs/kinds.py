@@ -111,6 +111,8 @@ PLAN_GRID_LATER = register(
     "grid.catch_up", "analysis.classifiers.services.catch_up", plans=TRAIN_GRID
 )
 
+KEEP_REPORT = register("viewers.keep_report", "analysis.viewers.reports.keep_report")
+
 PREVIEW_UPLOAD = register(
     "imports.preview_upload", "analysis.uploads.services.preview_upload", lane=Lane.QUICK
 )

@@ -60,10 +60,15 @@ def current(study: Study, summarise: Summarise) -> dict[str, Any]:
 def for_page(request: StudyRequest, summarise: Summarise) -> dict[str, Any]:
     """As `current`, but a slow study's may lag. Then study.html says how old it is."""
     study = request.study
-    summary = stored(study, summarise, awaits_a_worker) or compute(study, summarise)
+    summary = stored_for_page(request, summarise) or compute(study, summarise)
     if summary.revision < study.revision:
         request.figures_from = summary.computed_at
     return summary.data
+
+
+def stored_for_page(request: StudyRequest, summarise: Summarise) -> Summary | None:
+    """A viewer's never lags, or it could be subtracted from a figure that is up to date."""
+    return stored(request.study, summarise, None if request.floor else awaits_a_worker)
 
 
 def stored(

@@ -34,7 +34,7 @@ def waiting_page(
     """What to answer in place of the page, if its summary is not ready."""
     study = request.study
     is_polling = "Awaiting-Summary" in request.headers
-    must_wait = _is_for_a_worker(study, summarise)
+    must_wait = _is_for_a_worker(request, summarise)
     if "HX-Request" in request.headers and must_wait != is_polling:
         # The browser has the waiting page and needs the real one, or the other way round.
         return HttpResponseClientRefresh()
@@ -47,9 +47,9 @@ def waiting_page(
     return render(request, "partials/working_out.html", {"frame": frame, "job": job})
 
 
-def _is_for_a_worker(study: Study, summarise: summaries.Summarise) -> bool:
+def _is_for_a_worker(request: StudyRequest, summarise: summaries.Summarise) -> bool:
     return (
-        not summaries.stored(study, summarise, summaries.awaits_a_worker)
-        and summaries.is_slow(study)
+        not summaries.stored_for_page(request, summarise)
+        and summaries.is_slow(request.study)
         and has_bulk_worker()
     )

@@ -1,4 +1,4 @@
-from analysis.models import imports, praise, quality, served, statistics, text
+from analysis.models import imports, praise, quality, served, statistics, text, viewers
 from analysis.models.jobs import Job, Lane, Pulse, Summary, Watermark
 from analysis.models.training import Evaluation, Fusion, FusionPreview, Run
 
@@ -18,4 +18,5 @@ __all__ = [
     "served",
     "statistics",
     "text",
+    "viewers",
 ]

@@ -16,7 +16,7 @@ from analysis.prediction.served import above_floor
 from surveys.models import MemberRole
 from surveys.web.access import study_for
 from surveys.web.api import ApiRequest, Slug, replies
-from surveys.web.floor import floor_of, require_floor
+from surveys.web.floor import floor_of, showing_results
 
 router = Router(tags=["models"])
 
@@ -50,9 +50,9 @@ class EstimatedNumber(Schema):
 def predict(request: ApiRequest, slug: Slug, asked: People) -> Any:
     """Give every item, or else every trait score; null is unknown. `row` counts people from 1."""
     study, role = study_for(request.auth, slug, MemberRole.VIEWER)
-    require_floor(study, role)
-    profiles = profiles_in_records(study=study, records=asked.people)
-    predictions = above_floor(predict_people(study=study, profiles=profiles), floor_of(role))
+    with showing_results(study, role):
+        profiles = profiles_in_records(study=study, records=asked.people)
+        predictions = above_floor(predict_people(study=study, profiles=profiles), floor_of(role))
     rows = [
         {"row": row + 1, "question": each.question.key, "option": option.value, "probability": p}
         for row in range(len(profiles))
@@ -67,8 +67,8 @@ def predict(request: ApiRequest, slug: Slug, asked: People) -> Any:
 def estimate(request: ApiRequest, slug: Slug, asked: People) -> Any:
     """As `predictions`, for numbers and outcome scales. 80% of people lie from `low` to `high`."""
     study, role = study_for(request.auth, slug, MemberRole.VIEWER)
-    require_floor(study, role)
-    profiles = profiles_in_records(study=study, records=asked.people)
-    estimates = estimate_people(study=study, profiles=profiles)
+    with showing_results(study, role):
+        profiles = profiles_in_records(study=study, records=asked.people)
+        estimates = estimate_people(study=study, profiles=profiles)
     rows = estimate_rows(estimates, range(1, len(profiles) + 1))
     return JsonResponse([dict(zip(ESTIMATE_COLUMNS, row, strict=True)) for row in rows], safe=False)

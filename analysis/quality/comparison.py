@@ -86,8 +86,8 @@ def _above_floor(
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     if not floor:
         return analysed, everyone
-    # The difference between the two means is the mean of those who were excluded.
-    if 0 < everyone["scored"] - analysed["scored"] < floor:
+    # The two means give that of the excluded, who may differ by one between a viewer's steps.
+    if everyone["scored"] != analysed["scored"]:
         everyone = everyone | dict.fromkeys(SCALE_FIGURES)
     return scale_above_floor(analysed, floor), scale_above_floor(everyone, floor)
 

@@ -20,7 +20,7 @@ from surveys.core.subgroups import write_subgroup
 from surveys.models import MemberRole, Study
 from surveys.web.access import study_for
 from surveys.web.api import PLAIN_TEXT, ApiRequest, Name, Slug, replies
-from surveys.web.floor import floor_of, require_floor
+from surveys.web.floor import floor_of, require_floor, showing_results
 
 router = Router(tags=["statistics"])
 
@@ -68,7 +68,8 @@ def run_analysis(request: ApiRequest, slug: Slug, body: AnalysisRequest) -> Any:
     study, role = _for_reading(request, slug)
     asked = services.specify(body.method, body.subgroup, without_people(study))
     require_role_for(asked, role)
-    result = services.run_analysis(study=study, asked=asked, floor=floor_of(role))
+    with showing_results(study, role):
+        result = services.run_analysis(study=study, asked=asked, floor=floor_of(role))
     if result.obstacle:
         raise InputError(result.obstacle)
     return _result(study, result)
@@ -92,9 +93,10 @@ def add_analysis(request: ApiRequest, slug: Slug, body: SavingRequest) -> Any:
 def get_analysis(request: ApiRequest, slug: Slug, analysis_id: int) -> Any:
     study, role = _for_reading(request, slug)
     saved = get_object_or_404(study.analyses, pk=analysis_id)
-    result = services.run_analysis(
-        study=study, asked=saved.asked, floor=floor_of(role), planned=saved.planned
-    )
+    with showing_results(study, role):
+        result = services.run_analysis(
+            study=study, asked=saved.asked, floor=floor_of(role), planned=saved.planned
+        )
     return _analysis(saved, without_people(study)) | {"result": _result(study, result)}
 
 

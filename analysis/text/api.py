@@ -127,7 +127,9 @@ def train_on_a_file(request: ApiRequest, new: Form[FromFile], file: File[Uploade
 @router.get("/text-models/{pk}", response=replies(ModelDetail))
 def get_model(request: ApiRequest, pk: ModelId) -> Any:
     """With its cross-validated figures, each beside its baseline."""
-    return queries.model_for(request.auth, pk)[0]
+    model, role = queries.model_for(request.auth, pk)
+    with queries.showing(model, role):
+        return model
 
 
 @router.post("/text-models/{pk}/estimates", response=replies(list[Estimate]) | {202: Batch})
@@ -136,10 +138,12 @@ def estimate(request: ApiRequest, pk: ModelId, asked: Texts) -> Any:
 
     A method that must be fitted again first is left to a worker: poll the batch by its `number`.
     """
-    model, _role = queries.model_for(request.auth, pk)
-    if model.trained_at and METHODS[model.method].refits_on_use:
-        return Status(202, _batch(queue_batch(model=model, user=request.auth, texts=asked.texts)))
-    return _estimates(estimate_rows(model=model, texts=asked.texts))
+    model, role = queries.model_for(request.auth, pk)
+    with queries.showing(model, role):
+        if model.trained_at and METHODS[model.method].refits_on_use:
+            batch = queue_batch(model=model, user=request.auth, texts=asked.texts)
+            return Status(202, _batch(batch))
+        return _estimates(estimate_rows(model=model, texts=asked.texts))
 
 
 @router.get("/text-models/{pk}/estimates/{number}", response=replies(Batch))

@@ -54,7 +54,8 @@ def model_view(write: MemberRole, *, needs_training: bool = True) -> Callable[[V
             if needs_training and not model.trained_at:
                 job = current_job(kinds.TRAIN_TEXT, model.pk)
                 return model_page(request, model, "untrained", job=job)
-            return view(request, model, **kwargs)
+            with queries.showing(model, role):
+                return view(request, model, **kwargs)
 
         return guarded
 

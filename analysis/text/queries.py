@@ -1,5 +1,6 @@
 """Finding text models, who may use them, and their stored figures."""
 
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -11,6 +12,7 @@ from analysis.models.text import TextModel
 from surveys.core.errors import InputError
 from surveys.models import MemberRole
 from surveys.web.access import study_for, visible_studies
+from surveys.web.floor import showing_results
 
 FIGURE_COLUMNS = (
     *("method", "label", "n", "accuracy", "baseline_accuracy", "accuracy_low", "accuracy_high"),
@@ -36,6 +38,11 @@ def model_for(
     if model.study is None:
         return model, MemberRole.OWNER
     return model, study_for(user, model.study.slug, at_least)[1]
+
+
+def showing(model: TextModel, role: MemberRole) -> AbstractContextManager[None]:
+    """A study's model is one of its results, which viewers see only in steps."""
+    return showing_results(model.study, role) if model.study else nullcontext()
 
 
 def model_named(name: str) -> TextModel:

@@ -1,6 +1,7 @@
 """Who may open a study's pages. Signing in is required everywhere by default."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from datetime import datetime
 from functools import wraps
 from typing import Any
@@ -8,13 +9,14 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.http import Http404, HttpRequest
+from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
+from django_htmx.http import HttpResponseClientRefresh
 
 from surveys.models import MemberRole, Study
-from surveys.web.floor import floor_of, is_below_floor
+from surveys.web.floor import ResultsHeld, floor_of, is_below_floor, showing_results
 
 View = Callable[..., HttpResponseBase]
 
@@ -37,7 +39,8 @@ def study_view(
 ) -> Callable[[View], View]:
     """Turn `slug` into `study` for members: GET needs `read`, and other methods `write`.
 
-    Pages outside `surveys` show what people answered, so they stay shut below the role's floor.
+    Pages outside `surveys` show what people answered, so they stay shut below the role's floor,
+    and between a viewer's steps.
     """
 
     def decorate(view: View) -> View:
@@ -46,18 +49,27 @@ def study_view(
         @wraps(view)
         def guarded(request: StudyRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
             needed = read if request.method in ("GET", "HEAD") else write or read
-            request.study, request.role = study_for(request.user, slug, needed)
-            request.floor = floor_of(request.role)
-            if shows_answers and is_below_floor(request.study, request.role):
+            study, role = study_for(request.user, slug, needed)
+            request.study, request.role, request.floor = study, role, floor_of(role)
+            if shows_answers and is_below_floor(study, role):
                 return render(request, "studies/too_few.html")
             try:
-                return view(request, request.study, **kwargs)
+                with showing_results(study, role) if shows_answers else nullcontext():
+                    return view(request, study, **kwargs)
+            except ResultsHeld as held:
+                return _held_page(request, held)
             except Study.DoesNotExist as error:
                 raise Http404 from error  # It was deleted during the request.
 
         return guarded
 
     return decorate
+
+
+def _held_page(request: HttpRequest, held: ResultsHeld) -> HttpResponse:
+    if "HX-Request" in request.headers:
+        return HttpResponseClientRefresh()
+    return render(request, "viewers/held.html", {"held": held})
 
 
 def study_context(request: HttpRequest) -> dict[str, Any]:

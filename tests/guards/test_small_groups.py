@@ -6,6 +6,7 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
+from analysis.models.quality import UnfilteredHeadline
 from surveys.core.small_groups import blanked, merged_bins, pooled
 from surveys.models import Response
 from surveys.studies import responses
@@ -20,10 +21,14 @@ WITHOUT_ANSWERS = ("/questionnaire/", "/scoring/", "/field/")
 
 
 def analyse_only(world, people):
+    """As if the study had always had these people, so that no viewer has seen any others."""
     ids = list(responses.finished(world.study).order_by("id").values_list("id", flat=True))
     Response.objects.filter(pk__in=ids).update(included=False)
     Response.objects.filter(pk__in=ids[:people]).update(included=True)
     mark_changed(world.study.pk)
+    world.study.shown_samples.all().delete()
+    world.study.runs.all().delete()
+    UnfilteredHeadline.objects.all().delete()
     return ids[:people]
 
 
@@ -42,18 +47,34 @@ def test_whatever_is_shown_or_left_to_infer_is_ten_people_or_more(table):
         assert (blanked(counts, 0), len(merged_bins(counts, 0))) == (counts, 3)
 
 
-def test_every_route_about_answers_is_shut_below_ten_people(world):
-    analyse_only(world, 9)
+def open_to_viewers(world, refusal):
     viewer, open_routes = world.client("viewer"), set()
     for route, levels in who_may().items():
-        if "<slug>" in route and "viewer" in levels and not any(map(route.count, WITHOUT_ANSWERS)):
+        if "viewer" in levels and not any(map(route.count, WITHOUT_ANSWERS)):
             method = "GET" if levels[0] == "viewer" else "POST"
             reply = send(viewer, method, address(world, route), body(world, route))
-            if reply.status_code != 403 and b"Too few people yet" not in reply.getvalue():
+            if reply.status_code != 403 and refusal not in reply.getvalue():
                 open_routes.add(route)
-    assert open_routes == {"/api/studies/<slug>", "/api/studies/<slug>/training"}
+    return open_routes - {"/api/studies/<slug>", "/api/studies/<slug>/training"}
+
+
+def test_every_route_about_answers_is_shut_below_ten_people(world):
+    analyse_only(world, 9)
+    assert not open_to_viewers(world, b"Too few people yet")
     analyse_only(world, 10)
-    assert "Too few people yet" not in viewer.get(f"{STUDY}/").text
+    assert "Analysed people" in world.client("viewer").get(f"{STUDY}/").text
+
+
+def test_every_route_about_answers_is_shut_after_a_change_of_one_person(world):
+    analyse_only(world, 40)
+    assert "Analysed people" in world.client("viewer").get(f"{STUDY}/").text
+    Response.objects.filter(pk=world.response.pk).update(included=True)
+    mark_changed(world.study.pk)
+    assert open_to_viewers(world, b"Results are on hold") == {
+        "/studies/<slug>/exports/report/kept/",
+        "/api/studies/<slug>/analyses",
+        "/api/studies/<slug>/analysis-plan",
+    }
 
 
 def test_histograms_and_answers_have_no_small_cell(world):

@@ -40,6 +40,8 @@ LONG_AWKWARD = f"{AWKWARD}\nX-Out: 1\n\n\x0b\x1b\u202e@{'w' * 300}"
 QUESTION_KEYS = (AWKWARD, "two\nlines", "..")
 PANEL_ID, FREE_TEXT, REVIEW_NOTE = "PANELID", "mydiarysecret", "reviewersnote"
 PEOPLE = 60
+# Opening a page fills its cache, and records which people a viewer has seen.
+BY_LOOKING = re.compile("analysis_summary|analysis_shownsample|viewers.keep_report")
 GOOD = ("helped", "thanked", "praised", "rescued")
 BAD = ("hit", "robbed", "insulted", "cheated")
 
@@ -92,8 +94,7 @@ def undone():
     def note(execute, sql, parameters, many, context):
         result = execute(sql, parameters, many, context)
         changed = sql.startswith(("UPDATE", "DELETE")) and context["cursor"].rowcount
-        # A summary is a cache, which whoever first opens its page fills.
-        if (changed or sql.startswith("INSERT")) and "analysis_summary" not in sql:
+        if (changed or sql.startswith("INSERT")) and not BY_LOOKING.search(f"{sql} {parameters}"):
             writes.append(sql)
         return result
 

@@ -1,0 +1,1 @@
+"""What viewers are shown while a study changes: results in steps of ten people or more."""

@@ -1,0 +1,34 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET, require_http_methods
+
+from analysis.exports.services import Download, attachment
+from analysis.viewers import steps
+from surveys.models import MemberRole, Study
+from surveys.studies import audit
+from surveys.web.access import StudyRequest, study_view
+from surveys.web.floor import require_floor
+
+
+@require_GET
+@study_view(MemberRole.VIEWER, checks_floor_itself=True)
+def kept_report(request: StudyRequest, study: Study) -> HttpResponseBase:
+    require_floor(study, request.role)
+    if not (kept := steps.kept_report(study)):
+        return redirect("exports", study.slug)
+    audit.record(study=study, user=request.user, action="export", detail="viewers' report")
+    name, content = f"{study.slug}-report.html", iter([kept.html.encode()])
+    return attachment(Download(name, "text/html; charset=utf-8", content))
+
+
+@require_http_methods(["GET", "POST"])
+@study_view(MemberRole.OWNER)
+def viewers(request: StudyRequest, study: Study) -> HttpResponse:
+    if request.method == "POST":
+        steps.release(study=study, user=request.user)
+        messages.success(request, _("Viewers may now see the present results."))
+        return redirect("team_viewers", study.slug)
+    return render(request, "viewers/viewers.html", {"is_held": steps.is_held(study)})
