@@ -2,8 +2,10 @@
 
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
-from surveys.core.codes import MAX_CODE
+from surveys.core.codes import MAX_CODE, written
+from surveys.core.describing import describe
 from surveys.core.errors import InputError
 from surveys.core.formatting import as_markdown
 from surveys.core.frozen import first_repeated
@@ -11,6 +13,7 @@ from surveys.core.keys import EXPORT_COLUMNS
 from surveys.core.kinds import Kind
 from surveys.core.question import Option, Question, Role
 from surveys.core.questionnaire import Questionnaire, pool
+from surveys.core.sections import GroupKind
 
 AS_NEW = "Save it as a new question, under a new key."
 OTHER_KIND = f"has been published, so it cannot become another kind of question. {AS_NEW}"
@@ -28,6 +31,7 @@ class Rewording:
 
 class History:
     def __init__(self, versions: Sequence[Questionnaire] = ()) -> None:
+        self._versions = versions
         pooled = pool(versions) if versions else None
         self.questions = {one.key: one for one in pooled.questions} if pooled else {}
         self.groups = pooled.groups_by_key if pooled else {}
@@ -75,6 +79,11 @@ class History:
             known = self.groups.get(group.key)
             if group.key in self.questions or (known and known.kind != group.kind):
                 raise InputError(f"Question {group.key!r} {OTHER_KIND}")
+            if known and known.total != group.total:
+                raise InputError(
+                    f"Question {group.key!r} has been published, so its total cannot change. "
+                    + AS_NEW
+                )
 
     def rewordings(self, questionnaire: Questionnaire) -> list[Rewording]:
         found = [
@@ -90,8 +99,15 @@ class History:
                     for option in question.options
                     if option.code in before
                 ]
+                pairs += zip_longest(known.marks, question.marks, fillvalue="")
                 found += [Rewording(question.key, old, new) for old, new in pairs]
-        return [one for one in found if not _reads_the_same(one, questionnaire.markdown)]
+        found = [one for one in found if not _reads_the_same(one, questionnaire.markdown)]
+        then = {key: said for version in self._versions for key, said in _settings(version).items()}
+        return found + [
+            Rewording(key, then[key], now)
+            for key, now in _settings(questionnaire).items()
+            if then.get(key, now) != now
+        ]
 
     def _problem(self, question: Question) -> str | None:
         known = self.questions.get(question.key)
@@ -108,6 +124,9 @@ class History:
             return OTHER_KIND
         if known.unit != question.unit and known.unit:
             return f"has been published in {known.unit}, so its unit cannot change. {AS_NEW}"
+        ends = {(one.minimum, one.maximum) for one in (known, question)}
+        if kinds == {Kind.SLIDER} and len(ends) > 1:
+            return f"has been published as a slider, so its ends cannot change. {AS_NEW}"
         before = self.options(question.key)
         owners = {option.label.casefold(): option.code for option in before.values()}
         for option in question.options:
@@ -140,6 +159,26 @@ class History:
                 "or to count it as no answer, open Scoring, under Design."
             )
         return None
+
+
+def _settings(questionnaire: Questionnaire) -> dict[str, str]:
+    """By key, what gives an answer its meaning besides the wording and the labels."""
+    said = {one.key: _setting_of(one, questionnaire) for one in questionnaire.questions}
+    rankings = (group.key for group in questionnaire.groups if group.kind is GroupKind.RANKING)
+    return said | {key: f"Places from 1 to {len(questionnaire.rows[key])}" for key in rankings}
+
+
+def _setting_of(question: Question, questionnaire: Questionnaire) -> str:
+    if question.is_number:
+        limits = (("from", question.minimum), ("up to", question.maximum))
+        stated = (f"{word} {written(limit)}" for word, limit in limits if limit is not None)
+        return " ".join(["A number", *stated, question.unit]).strip()
+    if question.kind is Kind.DERIVED:
+        return "; ".join(
+            f"{one.value} if {describe(one.when, questionnaire)}" if one.when else one.value
+            for one in question.options
+        )
+    return question.lead_in
 
 
 def _reads_the_same(one: Rewording, markdown: bool) -> bool:

@@ -14,6 +14,7 @@ from surveys.core.keys import LEGAL_KEY, key_problem, new_key
 from surveys.core.norms import bundled_norm
 from surveys.core.question import Option
 from surveys.core.questionnaire import pool
+from tests.experiment import EXPERIMENT, IS_MINOR, SUMS
 from tests.surveys.core.questionnaires import pets
 
 PUBLISHED = History([pets()])
@@ -71,6 +72,41 @@ def test_rewordings_are_found_even_after_a_version_without_the_question():
     history = History([pets(), drop(pets(), ["walks"])])
     found = history.rewordings(pets("walk it", "feed it", history))
     assert found == [Rewording("walks", "Do you walk it?", "Do you feed it?")]
+
+
+def experiment_with(key, **changes):
+    def changed(parts):
+        return [one.replace(**changes) if one.key == key else one for one in parts]
+
+    return EXPERIMENT.replace(
+        questions=changed(EXPERIMENT.questions), groups=changed(EXPERIMENT.groups)
+    )
+
+
+@pytest.mark.parametrize(
+    ("key", "change"),
+    [("risk", {"maximum": 10}), ("risk", {"minimum": 1}), ("split", {"total": 5})],
+)
+def test_a_published_slider_keeps_its_ends_and_a_sum_its_total(key, change):
+    with pytest.raises(InputError, match="Save it as a new question"):
+        History([EXPERIMENT]).check(experiment_with(key, **change))
+
+
+@pytest.mark.parametrize(
+    ("key", "edited"),
+    [
+        ("risk", experiment_with("risk", marks=["Surely", "Never"])),
+        ("mood_1", experiment_with("mood_1", lead_in="My partner …")),
+        ("age", experiment_with("age", kind="slider", maximum=10)),
+        ("outcome", experiment_with("outcome", options=[SUMS[0], SUMS[1].replace(when=IS_MINOR)])),
+        ("rank", drop(EXPERIMENT, ["rank_3"])),
+    ],
+)
+def test_whatever_else_gives_an_answer_its_meaning_must_be_confirmed(key, edited):
+    history = History([EXPERIMENT])
+    history.check(edited)
+    assert {one.key for one in history.rewordings(edited)} == {key}
+    assert History([EXPERIMENT, edited]).rewordings(edited) == []
 
 
 def test_dropping_takes_repeats_along_but_never_orphans_a_condition():
