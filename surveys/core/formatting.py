@@ -128,9 +128,18 @@ def show_pictures(html: str, pictures: Mapping[str, ShownPicture]) -> str:
 
 @cache
 def _parser() -> "MarkdownIt":
+    from linkify_it import LinkifyIt
     from markdown_it import MarkdownIt
 
+    class Addresses(LinkifyIt):
+        """A bare name must start with "www.", since "datei.py" is a site's name too."""
+
+        def match(self, text: str) -> list[Any]:
+            found = super().match(text) or ()
+            return [one for one in found if one.schema or one.raw.lower().startswith("www.")]
+
     parser = MarkdownIt("js-default", {"html": False, "linkify": True, "breaks": True})
+    parser.linkify = Addresses()
     parser.core.ruler.push("fit_the_page", _fit_the_page)
     parser.add_render_rule("link_open", _open_in_new_tab)
     parser.add_render_rule("image", _picture_place)

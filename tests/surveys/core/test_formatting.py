@@ -24,6 +24,18 @@ def test_a_bare_address_becomes_a_link_that_opens_beside_the_survey():
     assert link in as_html("Call https://example.org/help.", True)
 
 
+@pytest.mark.parametrize(
+    ("text", "address"),
+    [
+        ("Open datei.py or README.md, schnell.Es eilt", None),
+        ("See (www.example.org/a).", "http://www.example.org/a"),
+        ("Ask help@example.org.", "mailto:help@example.org"),
+    ],
+)
+def test_only_what_is_plainly_an_address_becomes_a_link(text, address):
+    assert re.findall('href="(.*?)"', as_html(text, True)) == [address] * bool(address)
+
+
 def test_a_label_does_not_start_a_list_but_longer_wording_may_hold_one():
     assert as_html("1. *Never*", True, inline=True) == "1. <em>Never</em>"
     assert "<li>one</li>" in as_html("Read:\n\n- one\n- two", True, inline=True)
