@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from surveys.models import MemberRole, Study
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Place:
     """A page, with those whose addresses start with its own."""
 

@@ -78,25 +78,25 @@ def with_imported_scales(
 def with_scales_of_known(
     before: Scoring, keying: Keying, known: Mapping[str, Question]
 ) -> tuple[Scoring, list[str]]:
-    """Score questions that the study has, on the steps that their own options declare."""
+    """Score questions that the study has, on the points that they have or declare."""
     scales, notes = [], list(keying.notes)
     points: dict[str, OptionPoints] = {}
     for keyed in keying.scales:
         items = [known[column] for column in keyed.columns]
         first = items[0]
+        points |= {i.key: declared_points(i) | before.variable(i.key).points for i in items}
+        steps = steps_of(first, points[first.key])
         for item in items:
             if not item.ordered or item.role not in PURPOSES:
                 raise InputError(
                     f"{item.key} is not a rating with ordered options, so it cannot be an item of "
                     f"{keyed.key}. Leave it out of the keys, or change it {ON_SCORING_PAGE}."
                 )
-            if item.role is not first.role or steps_of(item) != steps_of(first):
+            if item.role is not first.role or steps_of(item, points[item.key]) != steps:
                 raise InputError(
                     f"{first.key} and {item.key} differ in their options or their purpose. "
                     f"Leave {keyed.key} out of the keys, and make that scale {ON_SCORING_PAGE}."
                 )
-            points[item.key] = declared_points(item)
-        steps = steps_of(first)
         scales.append(
             Scale(
                 key=keyed.key,

@@ -75,7 +75,11 @@ def _read(asking: Asking, side: str, randomization: str) -> tuple[list[Choice], 
             carried = carried_forward(asking.state, locator)
         except Unsupported as what:
             raise Unsupported(f"Its choices are carried forward from {what}.") from None
-        choices = [replace(one, id=f"x{one.id}", given={}) for one in carried]
+        # Only the wording comes along, which a loop over these choices pipes in.
+        choices = [
+            replace(one, id=f"x{one.id}", given={"Display": one.given.get("Display")})
+            for one in carried
+        ]
     choices += listed(asking, given.get(f"{side}s"), given.get(f"{side}Order"))
     if given.get(f"{side}Groups"):
         asking.entry.change(Topic.LAYOUT, "Its choices are no longer grouped under headings.")

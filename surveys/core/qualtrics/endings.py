@@ -33,7 +33,7 @@ def report_closing(entry: Entry, options: Table) -> None:
     match options.get("SurveyTermination"):
         case "Redirect":
             address = shorten(text(options.get("EOSRedirectURL")), 300)
-            detail = f"Set under Recruiting where people are sent on to. It was {address}"
+            detail = f"Set under Fieldwork, Recruit, where people are sent on to. It was {address}"
             entry.change(Topic.ENDING, detail)
         case "DisplayMessage":
             detail = (

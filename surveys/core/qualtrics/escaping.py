@@ -17,7 +17,7 @@ SYNTAX = re.compile(
     r"[\\`*]|(?<![^\W_])_|_(?![^\W_])|~(?=~)|(?<=\])[(:]|!(?=\[)|&(?=#?\w+;)|<(?=[^\s<]*[:@])"
 )
 PIPE_OR_SYNTAX = re.compile(r"(\{\{\w+\}\})|" + SYNTAX.pattern)
-LIST_AND_QUOTE_MARKS = re.compile(r"^(?:[ >]|- |\d+\. )*+", re.M)
+LIST_AND_QUOTE_MARKS = re.compile(r"^(?:[ >]|[-+] |\d+[.)] )*+", re.M)
 # It ends before the character that would start a list, a quotation, a heading or a rule.
 LINE_SYNTAX = re.compile(r"\d{1,9}(?=[.)](?:\s|$))|(?=>|(?:#+|\+|[-=]+)(?:\s|$)|[-:| ]+$)", re.M)
 WORD_JOINER = "\u2060"

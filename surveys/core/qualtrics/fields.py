@@ -61,7 +61,9 @@ class Fields:
         if BUILT_IN.fullmatch(name):
             entry.change(Topic.DATA, f"Qualtrics's own field {name} is not recorded.")
         elif name.lower() in PANEL_IDS:
-            entry.change(Topic.DATA, f"To record {name}, choose its panel under Recruiting.")
+            entry.change(
+                Topic.DATA, f"To record {name}, choose its panel under Fieldwork, Recruit."
+            )
         elif not (self.settings_to_come[name] or known.values or known.variable or known.set_by):
             self._take_from_link(name, entry)
 

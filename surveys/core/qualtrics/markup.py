@@ -28,6 +28,7 @@ BLOCKS = ("center", "pre", "dl", "dt", "dd", "details", "summary", "form", "opti
 MAX_SPAN = 100
 TABLE_PARTS = ("thead", "tbody", "tfoot", "tr", "td", "th")
 ADDRESS = re.compile(r"(https?:|mailto:|tel:)", re.I)
+LIST_MARK = re.compile(r"\A(?:(\d+)\.|-)")
 PIPED_SITE = re.compile(f"\\w+:/*[^/?#]*{PIPE_MARK}")
 
 
@@ -157,6 +158,7 @@ class _Converter(MarkdownConverter):
         strip = [*emphasis.TAGS, "s", "del", "code", "kbd", "samp", *["hr"] * inline]
         super().__init__(bullets="-", strip=strip, table_infer_header=True, autolinks=False)
         self.found = found
+        self.marked_otherwise: set[int] = set()
 
     def process_text(self, el: Any, parent_tags: set[str]) -> str:
         text = super().process_text(el, parent_tags - {"_noformat"})  # type: ignore[misc]
@@ -174,6 +176,16 @@ class _Converter(MarkdownConverter):
     def convert_hN(self, n: int, el: Tag, text: str, parent_tags: set[str]) -> str:
         """As a bold paragraph: authors pick a level for its size, which misleads screen readers."""
         return str(self.convert_p(el, text, parent_tags))  # type: ignore[attr-defined]
+
+    def convert_li(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        """Markdown joins neighbouring lists unless their marks differ."""
+        item = str(super().convert_li(el, text, parent_tags))  # type: ignore[misc]
+        if el.parent is None or not (before := _list_before(el.parent)):
+            return item
+        if id(before) in self.marked_otherwise:
+            return item
+        self.marked_otherwise.add(id(el.parent))
+        return LIST_MARK.sub(lambda mark: f"{mark[1]})" if mark[1] else "+", item)
 
     def convert_sup(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         return f"^{text}" if el.get_text().strip().lstrip("-").isdigit() else text
@@ -203,6 +215,13 @@ class _Converter(MarkdownConverter):
 
     convert_audio = convert_iframe = convert_embed = convert_video
     convert_object = convert_svg = convert_canvas = convert_video
+
+
+def _list_before(listing: Tag) -> Tag | None:
+    """The list of the same kind and depth that ends just before this one, with no words between."""
+    text = listing.find_previous(string=re.compile(r"\S"))
+    lists = text.find_parents(listing.name) if text else ()
+    return next((one for one in lists if one.find_parent("li") is listing.find_parent("li")), None)
 
 
 def _link(text: str, address: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 from surveys.core.codes import MAX_CODE
@@ -14,7 +15,7 @@ from surveys.core.qualtrics.loose import Table, flag, number, text, within
 from surveys.core.qualtrics.placed import Cell, Choice
 from surveys.core.qualtrics.report import Topic, Unsupported
 from surveys.core.question import Option
-from surveys.core.scoring import MAX_POINTS, Variable
+from surveys.core.scoring import MAX_POINTS, OptionPoints, Variable
 from surveys.core.steps import declines, is_off_scale
 
 # Words that stand at the ends of rating scales.
@@ -61,7 +62,8 @@ def ask_choice(
     for end in ends if ordered else ():
         off_scale[end] = True
         asking.entry.mention(Topic.SCORING, f"“{labels[end]}” counts as no answer.")
-    values = _values(asking, choices, labels, recodes)
+    is_recoded = any(choice.id in recodes for choice in choices)
+    values = _values(asking, choices, labels, recodes if is_recoded else {})
     is_distinct = len(set(values)) == len(values)
     options = [
         Option(
@@ -74,7 +76,10 @@ def ask_choice(
         )
         for index, choice in enumerate(choices)
     ]
-    _keep_points(asking, key, options, values, ordered)
+    if is_recoded:
+        _keep_points(asking, key, options, values, ordered)
+    elif values:
+        asking.variables[key] = Variable(points=_points_as_listed(options))
     shuffling = {"shuffle_options": True} if shuffled else {}
     asking.ask(key, wording, Kind.CHOICE, options=options, ordered=ordered, **shuffling, **fields)
     asking.placed.chosen[row] = key
@@ -141,20 +146,33 @@ def _reads_as_scale(labels: list[str]) -> bool:
 
 
 def _values(asking: Asking, choices: list[Choice], labels: list[str], recodes: Table) -> list[str]:
-    """The recodes, where they are not what PerSense would export anyway."""
+    """What Qualtrics exports, where PerSense must export the same. Otherwise it is empty."""
     usual = values_from_labels(dict(enumerate(labels, start=1)))
     exported = [usual.get(code, str(code)) for code in range(1, len(choices) + 1)]
     values = [text(recodes.get(choice.id)).strip() or choice.id for choice in choices]
     if values == exported:
         return []
-    if any(choice.id in recodes for choice in choices):
+    if recodes:
         return values
-    # Qualtrics then exports its choices' IDs, which only tell in what order they were typed.
+    # Without recodes Qualtrics exports its choices' IDs, which only tell in what order they were
+    # typed. They stay only where its data would otherwise be imported as other options.
+    pairs = zip(values, exported, strict=True)
+    if not usual and any(theirs != ours and theirs in exported for theirs, ours in pairs):
+        asking.entry.mention(
+            Topic.SCORING,
+            f"Exports give its options as {_few(values)}, as Qualtrics did. Scores count from 1.",
+        )
+        return values
     asking.entry.mention(
         Topic.SCORING,
         f"Exports give its options as {_few(exported)}, where Qualtrics gave {_few(values)}.",
     )
     return []
+
+
+def _points_as_listed(options: list[Option]) -> OptionPoints:
+    places = count(1)
+    return {option.code: None if option.declines else next(places) for option in options}
 
 
 def _few(values: list[str]) -> str:

@@ -24,8 +24,11 @@ LEAST_ITEMS = 4
 def with_roles(asking: Asking, *, screens: bool) -> list[Question]:
     """`screens` says that some answer ends the survey, as refusing consent does."""
     role = _role(asking, screens)
-    # A mere record cannot have points, which would lose its recodes.
-    role = Role.QUESTION if role is Role.RECORD and asking.variables else role
+    # A mere record cannot have points, so one whose recodes are points stays a question.
+    if role is Role.RECORD and asking.variables and asking.given.get("RecodeValues"):
+        role = Role.QUESTION
+    elif role is Role.RECORD:
+        asking.variables.clear()
     return [
         one.replace(role=role) if role in ROLES_OF[one.kind] else one for one in asking.questions
     ]

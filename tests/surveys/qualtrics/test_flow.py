@@ -125,6 +125,20 @@ def test_a_loop_repeats_its_block_for_each_ticked_choice():
     assert survey.pages(pets_1=2, pets_2=2, like_L1=1, like_L2=2)[1:] == ["cat?", "why", "big dog?"]
 
 
+def test_a_loop_names_choices_that_were_carried_forward():
+    carried = {"Locator": "q://pets/ChoiceGroup/SelectedChoices"}
+    survey = Converted(
+        block(choice("pets", "cat", "dog", selector="MAVR")),
+        block(question("fed", "MC", "MAVR", DynamicChoices=carried)),
+        block(
+            question("why", text="Why the ${lm://Field/1}?"),
+            Looping="Question",
+            LoopingOptions={"Locator": "q://fed/ChoiceGroup/SelectedChoices"},
+        ),
+    )
+    assert survey.pages(pets_2=2, fed_x2=2)[-1] == "Why the dog?"
+
+
 def test_a_loop_may_count_to_an_answer_or_draw_its_turns():
     counted = {"Locator": "q://n/LoopAndMerge/MergeOnNumericResponse?v=3"}
     drawn = {"Static": [{"1": "x"}, {"1": "y"}], "Randomization": "Subset", "TotalRandSubset": "1"}

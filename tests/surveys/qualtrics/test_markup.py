@@ -41,6 +41,17 @@ def test_html_becomes_the_markdown_that_looks_the_same(html, markdown):
     assert to_markdown(html).markdown == markdown
 
 
+@pytest.mark.parametrize("tag", ["ol", "ul"])
+@pytest.mark.parametrize(
+    "shape", ["{0}{0}{0}", "<div>{0}</div><p>&nbsp;</p>{0}<br>{0}", "<ul><li>x{0}{0}{0}</li></ul>"]
+)
+def test_neighbouring_lists_stay_apart(tag, shape):
+    html = shape.format(f"<{tag}><li>a</li><li>- b</li></{tag}>")
+    shown = as_html(to_markdown(html).markdown, True)
+    for opening in ("<ol>", "<ul>", "<li>"):
+        assert shown.count(opening) == html.count(opening)
+
+
 PIECES = st.text("ab1 *_.:-#>\\`[]()!~&;<|=+", max_size=5).map(escape)
 TAGGED = st.tuples(st.sampled_from(["b", "i", "span", "p", "u", "center"]), PIECES).map(
     lambda one: f"<{one[0]}>{one[1]}</{one[0]}>"

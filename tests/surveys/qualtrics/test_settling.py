@@ -6,11 +6,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
 from surveys.core.errors import InputError
+from surveys.core.scores import scale_scores
 from surveys.editor.services import publish
 from surveys.fieldwork.lifecycle import open_study
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import Study
-from tests.surveys.qualtrics.files import block, choice, matrix, question, survey
+from surveys.studies.datasets import load_dataset
+from tests.surveys.qualtrics.files import STEPS, block, choice, matrix, question, survey
 
 FILE = survey(
     block(
@@ -104,3 +106,27 @@ def test_the_first_import_scores_a_converted_survey_by_its_keys(tmp_path, db):
     run("export", "mood", "--table", "scores", "--output", tmp_path / "scores.csv")
     scores = csv.DictReader((tmp_path / "scores.csv").read_text().splitlines())
     assert [float(row["calm"]) for row in scores] == [3.5, 2.25]
+
+
+@pytest.mark.parametrize("ids", [(1, 2, 4, 5), (1, 3, 2, 4)])
+def test_qualtrics_own_numbers_import_as_the_options_that_they_stood_for(db, tmp_path, ids):
+    """A deleted or moved choice leaves its IDs out of step with its places."""
+    steps = {"Answers": dict(zip(ids, STEPS, strict=True)), "AnswerOrder": ids}
+    pets = {"Choices": dict(zip(ids, ("Cat", "Dog", "Eel", "Fox"), strict=True))}
+    asked = block(matrix("m", "abcd", **steps), question("pet", "MC", "SAVR", **pets))
+    people = [",".join([str(one)] * 5) for one in ids[:3]]
+    files = {
+        "s.qsf": survey(asked).decode(),
+        "s.csv": "\n".join(["m_1,m_2,m_3,m_4,pet", *people]),
+        "keys.csv": "id,trait,key\nm_1,T,+\nm_2,T,+\nm_3,T,+\nm_4,T,-",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    run("create_study", "s", "--file", tmp_path / "s.qsf")
+    run("settle_study", "s", "--all")
+    run("import_responses", tmp_path / "s.csv", "--study", "s", "--keys", tmp_path / "keys.csv")
+    study = Study.objects.get()
+    dataset = load_dataset(study, study.responses.all())
+    pet = dataset.questionnaire.question("pet")
+    assert [pet.labels[code] for code in dataset.column("pet")] == ["Cat", "Dog", "Eel"]
+    assert scale_scores(dataset)["T"].tolist() == [1.75, 2.25, 2.75]
