@@ -61,7 +61,7 @@ def _as_asked(questionnaire: Questionnaire) -> tuple[object, ...]:
         (
             question.key,
             questionnaire.full_text(question),
-            tuple(question.labels.items()),
+            tuple((option.code, option.label) for option in question.asked_options),
             question.show_if,
         )
         for question in questionnaire.questions

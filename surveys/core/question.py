@@ -177,6 +177,11 @@ class Question(Frozen):
         return [option.code for option in self.options if option.missing_code and option.declines]
 
     @cached_property
+    def asked_options(self) -> tuple[Option, ...]:
+        """Those that a participant may be offered."""
+        return tuple(option for option in self.options if option.code not in self.blank_codes)
+
+    @cached_property
     def points(self) -> dict[int, float]:
         """What each answer is worth, by code.
 

@@ -63,7 +63,7 @@ class VersionLayout:
 def expected_seconds(question: Question) -> float:
     if not question.on_page or question.box_for:
         return 0
-    labels = question.labels.values() if question.kind is Kind.CHOICE else ()
+    labels = [one.label for one in question.asked_options if question.kind is Kind.CHOICE]
     characters = len(question.text) + (0 if is_statement(question) else sum(map(len, labels)))
     return KINDS[question.kind].seconds + characters / CHARACTERS_READ_A_SECOND
 

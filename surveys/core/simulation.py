@@ -9,7 +9,7 @@ from surveys.core.codes import NUMBER_GIVEN, pack_flags
 from surveys.core.dataset import pack_answers
 from surveys.core.kinds import KINDS, Kind
 from surveys.core.paging import page_slots, shown_order
-from surveys.core.question import Question, Role
+from surveys.core.question import Option, Question, Role
 from surveys.core.questionnaire import Questionnaire, as_read
 from surveys.core.route import VersionLayout
 from surveys.core.scoring import Scale
@@ -72,7 +72,7 @@ def simulate(
             codes[:, position] = codes[:, questionnaire.positions[question.repeats or ""]]
         elif question.role is Role.ATTENTION:
             slipped = rng.random(people) < ATTENTION_SLIP_RATE
-            anything = rng.choice(list(question.labels), people)
+            anything = rng.choice([one.code for one in question.asked_options], people)
             codes[:, position] = np.where(slipped, anything, question.expected or 0)
         elif question.kind in CHOSEN_KINDS:
             has_link = question.role is Role.QUESTION and population.random() < LINKED_SHARE
@@ -153,7 +153,7 @@ def _choose(
     population: np.random.Generator,
     rng: np.random.Generator,
 ) -> np.ndarray:
-    options = [option for option in question.options if not option.screens_out] or question.options
+    options = _likely_options(question)
     declines = np.array([option.declines for option in options])
     appeal = np.where(declines, -2.0, population.normal(0, 0.55, len(options)))
     leaning = _leaning(traits, population)
@@ -198,7 +198,7 @@ def _answer_carelessly(
     rng: np.random.Generator,
 ) -> None:
     choices = [
-        [one.code for one in question.options if not one.screens_out] or [*question.labels] or [0]
+        [one.code for one in _likely_options(question)] or [0]
         for question in questionnaire.questions
     ]
     sizes = np.array([len(choice) for choice in choices])
@@ -274,3 +274,8 @@ def _follow_flows(
                 if not any(blocks[slot] for slot in slots):
                     seconds[person, page] = np.nan
     return not_shown, screened_out
+
+
+def _likely_options(question: Question) -> list[Option]:
+    asked = question.asked_options
+    return [option for option in asked if not option.screens_out] or list(asked)

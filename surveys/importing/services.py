@@ -141,6 +141,10 @@ def store_import(*, prepared: PreparedImport, user: User | None = None) -> Impor
         finish_partials(batch, returning.finished, version)
         if batch.simulated.any():
             Study.objects.filter(pk=study.pk).update(has_simulated=True)
+        if study.state == Study.State.DRAFT and not study.opens_at:
+            # Its answers have been collected. An owner can still open it for more.
+            study.state = Study.State.CLOSED
+            study.save(update_fields=["state"])
         ImportedFile.objects.create(
             study=study,
             name=prepared.file_name.encode(errors="replace").decode()[-255:],
@@ -224,22 +228,22 @@ def _version_for(
 ) -> Version:
     """The published version that has this questionnaire, which may be a new one."""
     now = timezone.now()
-    current = current_version(study)
+    current, definition = current_version(study), questionnaire.as_stored()
     if current is None:
         # A version with answers must not change, so it is published.
         _check_draft_is_ready(study)
         check_may_publish(study=study, user=user)
-        study.versions.update(published_at=now)
+        study.versions.update(definition=definition, published_at=now)
+        study.draft_edits.only("pk").delete()
         audit.record(study=study, user=user, action="publish", detail="version 1, by an import")
         return study.versions.get()
-    definition = questionnaire.as_stored()
     if definition == current.questionnaire.as_stored():
         return current
     if draft := study.versions.filter(published_at=None).first():
         _check_draft(current.questionnaire, questionnaire, draft.questionnaire)
     study.versions.filter(published_at=None).update(number=F("number") + 1)
     number = current.number + 1
-    notes.append(f"The file has new columns or options, so the study is now at version {number}.")
+    notes.append(f"The study is now at version {number}, to hold the file's new columns or values.")
     version = staged_in or Version(definition=definition)
     version.study, version.number, version.published_at = study, number, now
     version.save()

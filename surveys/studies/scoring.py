@@ -42,7 +42,18 @@ def rescoring_since_answers(study: Study, keys: Container[str]) -> str:
     if (first := scoring_at(study, responses.first_arrival(study))) is None:
         return ""
     then, now = (_as_computed(scoring, keys) for scoring in (first, current_scoring(study)))
+    now = _without_later_non_answers(now, then)
     return "" if then == now else describe_rescoring(then, now)
+
+
+def _without_later_non_answers(now: Scoring, then: Scoring) -> Scoring:
+    """An item's new option that is worth nothing, such as a missing code, rescored nobody."""
+    variables = dict(now.variables)
+    for key in then.first_scales().keys() & variables.keys():
+        before, points = then.variable(key).points, variables[key].points
+        kept = {code: one for code, one in points.items() if one is not None or code in before}
+        variables[key] = variables[key].replace(points=kept)
+    return now.replace(variables=variables)
 
 
 def _as_computed(scoring: Scoring, keys: Container[str]) -> Scoring:

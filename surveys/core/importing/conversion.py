@@ -11,6 +11,7 @@ from surveys.core.codes import PAGE_SECONDS_DTYPE
 from surveys.core.dataset import comparable, pack_answers, without_missing_codes
 from surveys.core.errors import InputError, Message, Note
 from surveys.core.importing import layouts
+from surveys.core.importing.assignments import fill_in_conditions
 from surveys.core.importing.dates import date_order, moments_in, zone_named
 from surveys.core.importing.design import Design, Destination, design_questionnaire
 from surveys.core.importing.durations import page_seconds
@@ -94,6 +95,7 @@ def convert(source: Source, plan: Plan, target: Destination, *, time_zone: str =
     design = design_questionnaire(source, plan, target, missing)
     codes, texts = _answers(cells, design, missing)
     notes += design.notes
+    notes += fill_in_conditions(design.questionnaire, codes, texts)
 
     unfinished = layouts.unfinished(cells, layout, design.questions.keys())
     answered = without_missing_codes(codes, design.questionnaire.questions).any(axis=1)
@@ -155,7 +157,7 @@ def _check_plan(plan: Plan) -> None:
 def _answers(
     cells: pd.DataFrame, design: Design, missing: MissingCodes
 ) -> tuple[np.ndarray, dict[str, list[str]]]:
-    positions = design.questionnaire.positions
+    positions, scoring = design.questionnaire.positions, design.questionnaire.scoring
     codes = np.zeros((len(positions), len(cells)), dtype=np.uint8)
     texts = {}
     for column, question in design.questions.items():
@@ -169,7 +171,7 @@ def _answers(
         elif column in design.numbers:
             codes[positions[question.key]] = design.numbers[column].codes
         else:
-            empty = left_empty(question, absent)
+            empty = left_empty(question, design.answers[column], absent, scoring)
             codes[positions[question.key]] = codes_for(question, cells[column], empty)
     return np.ascontiguousarray(codes.T), texts
 

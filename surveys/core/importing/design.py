@@ -8,6 +8,7 @@ from surveys.core.errors import InputError, Note
 from surveys.core.frozen import first_repeated
 from surveys.core.importing import options
 from surveys.core.importing.answers import Answers, count_answers
+from surveys.core.importing.fielded import with_options_for_codes
 from surveys.core.importing.joining import (
     ON_SCORING_PAGE,
     check_labels,
@@ -21,6 +22,7 @@ from surveys.core.importing.missing import (
     check_real_answers,
     missing_code_notes,
     with_missing_codes,
+    without_coded_steps,
 )
 from surveys.core.importing.numbers import (
     NumberColumn,
@@ -54,7 +56,7 @@ class Destination:
 
     title: str
     questionnaire: Questionnaire | None = None
-    # Participants answer this questionnaire, so a file must fit it and cannot change it.
+    # Participants answer this questionnaire, so a file must fit it and cannot change what they see.
     fielded: bool = False
     # Both by key: every question and option ever published, and earlier files' missing codes.
     published: Mapping[str, Question] = field(default_factory=dict)
@@ -102,8 +104,11 @@ def design_questionnaire(
     if target.questionnaire:
         known |= _same_items(keying, target.questionnaire, known)
     if target.questionnaire and target.fielded:
+        asked = with_options_for_codes(
+            target.questionnaire, source, known, missing, target.published
+        )
         # A file holds labels as they are exported.
-        plain = plainly(target.questionnaire)
+        target, plain = replace(target, questionnaire=asked), plainly(asked)
         known = {column: plain.question(question.key) for column, question in known.items()}
     _check_new_columns([column for column in fresh if column not in known], target)
     check_known_columns(keying, known, target.scoring)
@@ -254,6 +259,7 @@ class _Designer:
         column = answers.name
         fields = {"text": self.keying.texts[column]} if column in self.keying.texts else {}
         fields |= {"origin": "IPIP"} if column in self.keying.inventory_columns else {}
+        steps = without_coded_steps(steps, answers)
         question = self._new(answers, steps, True, **fields)
         worth = {one.code: step.points for one, step in zip(question.options, steps, strict=False)}
         self.points[question.key] = dict.fromkeys(question.labels) | worth

@@ -1,7 +1,7 @@
 """What means "no answer" in each column. A code is stored as an option, so it can be undone."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from surveys.core.codes import MAX_CODE
 from surveys.core.errors import InputError, Message, Note
@@ -112,10 +112,36 @@ def with_missing_codes(
     return (*listed, *(option for option in added if option.missing_code))
 
 
-def left_empty(question: Question, missing: Collection[str]) -> set[str]:
-    """The missing codes that the question has no option to keep as no answer."""
-    kept = (one for one in question.options if one.missing_code or one.declines)
-    return set(missing) - {canonical(option.value) for option in kept}
+def without_coded_steps(steps: Sequence[Step], answers: Answers) -> list[Step]:
+    """A step inside a scale, such as an undecided 3, becomes no answer if the user says so."""
+    points = [step.points for step in steps if step.points is not None]
+    ends = min(points), max(points)
+    return [
+        replace(step, points=None, declines=True, missing_code=True)
+        if canonical(step.value) in answers.missing and step.points not in ends
+        else step
+        for step in steps
+    ]
+
+
+def left_empty(
+    question: Question, answers: Answers, missing: Collection[str], scoring: Scoring
+) -> set[str]:
+    """The missing codes that name no option. One that names a real answer would erase it."""
+    codes = option_codes(question)
+    read = as_read(question, scoring.variable(question.key))
+    real = {option.code for option in read.substantive_options if not option.missing_code}
+    for value in (value for value in answers.missing if codes.get(value) in real):
+        spelling = answers.spellings[value]
+        raise InputError(
+            f"In {answers.name}, {spelling} is one of the question's answers, so it cannot also "
+            "be a code for no answer. If it is no answer for anybody, import it, and then say so "
+            f"{ON_SCORING_PAGE}.",
+            column_advice(
+                "Give the code only to the other columns, or", "answer", answers.name, spelling
+            ),
+        )
+    return set(missing) - codes.keys()
 
 
 def missing_code_notes(

@@ -68,7 +68,7 @@ def shown_options(sheet: Sheet, position: int) -> list[Option]:
 def is_dropdown(question: Question) -> bool:
     if question.layout != "auto":
         return question.layout == "dropdown"
-    return len(question.options) > LONGEST_LIST and all(
+    return len(question.asked_options) > LONGEST_LIST and all(
         len(label) <= LONGEST_DROPDOWN_LABEL and "![" not in label
         for label in question.labels.values()
     )
@@ -77,4 +77,4 @@ def is_dropdown(question: Question) -> bool:
 def _is_row(question: Question) -> bool:
     if question.layout != "auto":
         return question.layout == "row"
-    return is_statement(question) and len(question.options) <= LONGEST_SCALE_IN_A_ROW
+    return is_statement(question) and len(question.asked_options) <= LONGEST_SCALE_IN_A_ROW

@@ -7,11 +7,17 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from analysis.prediction.predicting import profiles_in_records
+from surveys.core.question import Role
 from surveys.core.rescoring import with_points
+from surveys.core.study_file.reading import read_questionnaire
+from surveys.core.study_file.writing import write_questionnaire
 from surveys.models import Study
-from surveys.studies.queries import current_scoring
-from surveys.studies.scoring import store_scoring
-from tests.surveys.importing.stored import answers, people, question
+from surveys.studies.queries import current_scoring, current_version
+from surveys.studies.scoring import rescoring_since_answers, store_scoring
+from surveys.taking.preview import preview_html, preview_route
+from tests.experiment import EXPERIMENT
+from tests.surveys.importing.stored import answers, people, question, scores
+from tests.surveys.taking.small import open_study
 
 TABLE = "a,knows\n1,0\n0,1\n5,0"
 OPTIONS = "--items", "a", "--questions", "knows", "--missing", "a=0"
@@ -62,3 +68,47 @@ def test_na_is_kept_as_an_answer_on_the_users_word(bring):
     bring(table, *options, "--answer", "region=NA")
     bring("a,region\n2,NA")
     assert (answers("region"), answers("a")) == (["NA", "EU", "NA"], ["1", "", "2"])
+
+
+def test_a_built_study_keeps_a_code_so_that_it_can_be_undone(bring):
+    study = open_study(EXPERIMENT, "data")
+    bring("job,age\n9,0\n1,30", "--missing", "job=9", "--missing", "age=0")
+    assert (answers("job"), answers("age")) == (["", "1"], ["", "30"])
+    points = {"job": {question("job").options[-1].code: 9}}
+    store_scoring(study=study, scoring=with_points(current_scoring(study), (), points), user=None)
+    assert answers("job") == ["9", "1"]
+
+
+def test_kept_codes_change_nothing_that_participants_see_or_the_report_says(bring, study):
+    for asked in (open_study(EXPERIMENT), study):
+        before = current_version(asked).questionnaire
+        keys = [one.key for one in before.questions if one.on_page]
+        keys = [key for key in keys if before.question(key).role not in (Role.TEXT, Role.DISPLAY)]
+        bring([keys[-1:], [""], [1]], "--all-new", study=asked.slug)
+        bring([keys, [-99] * len(keys)], "--missing=-99", study=asked.slug)
+        after = current_version(asked).questionnaire
+        assert all(after.question(key).blank_codes for key in keys)
+        assert pages_of(after) == pages_of(before)
+        assert rescoring_since_answers(asked, before.positions) == ""
+        written = after.with_scoring(current_scoring(asked))
+        assert read_questionnaire(write_questionnaire(written)).questions == after.questions
+
+
+def pages_of(questionnaire):
+    route = preview_route(questionnaire, {}, seed=3)
+    return [line for page in route.shown for line in preview_html(route, page).splitlines()]
+
+
+def test_a_code_cannot_erase_one_of_the_studys_answers(bring):
+    bring(TABLE, *OPTIONS)
+    with pytest.raises(CommandError, match=r"In knows, 0 is one of .* `--answer knows=0`"):
+        bring("a,knows\n0,0", "--missing", "0")
+    bring("a,knows\n0,0", "--missing", "0", "--answer", "knows=0")
+    assert (answers("a")[-1], answers("knows")[-1]) == ("", "0")
+
+
+def test_a_middle_step_that_is_a_code_is_kept_as_one(bring, keys):
+    options = "--items", "a", "--keys", keys("id,trait,key\na,T,-"), "--scale", "1:5"
+    bring("a\n3\n2", *options, "--missing", "3")
+    assert (answers("a"), scores("T")[1]) == (["", "2"], 4)
+    assert list(bytes(people().first().answers)) == question("a").blank_codes
