@@ -152,7 +152,7 @@ def _fits(stored: bundle.StoredResponse, version: Questionnaire, allowed: list[s
         return False
     offsets = version.number_offsets
     return (
-        len(stored.not_shown) in (0, (len(allowed) + 7) // 8)
+        len(stored.not_shown) in (0, version.flag_bytes)
         and all(map(set.__contains__, allowed, stored.answers))
         and all(math.isfinite(number_at(stored.answers, offsets, at) or 0) for at in offsets)
     )

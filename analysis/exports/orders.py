@@ -1,6 +1,7 @@
 """Tables of what each person was shown, and in which order."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -8,15 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis.exports.answers import FIXED_COLUMNS
-from analysis.exports.people import Columns, Slice, per_response, survey_texts, was_shown
+from analysis.exports.people import Columns, Slice, per_response, was_shown
 from analysis.exports.table import Choices, Table, unique_names
-from surveys.core.flow import Flow
+from surveys.core.dataset import unpack_flags
 from surveys.core.kinds import Kind
 from surveys.core.orders import option_orders, shown_places
 from surveys.core.paging import shuffled_positions
-from surveys.core.question import Question, Role
+from surveys.core.question import Question
 from surveys.core.questionnaire import Questionnaire
-from surveys.core.shuffling import shuffle_tree
 from surveys.models import Response, Study
 from surveys.studies.queries import pooled_questionnaire, published_versions
 
@@ -27,7 +27,7 @@ class Takers(NamedTuple):
     """People who took one version."""
 
     version: Questionnaire
-    response_ids: np.ndarray
+    not_shown: list[bytes]
     seeds: np.ndarray
     # (people, questions): what stood on their pages.
     seen: np.ndarray
@@ -89,34 +89,27 @@ def option_order_table(study: Study, choices: Choices) -> Table:
     def orders(takers: Takers) -> Columns:
         return {
             takers.version.questions[at].key: spelled(takers, at, offered)
-            for at, offered in _offered(study, takers).items()
+            for at, offered in _offered(takers).items()
         }
 
     keys = [question.key for question in _on_pages(study) if question.kind is Kind.CHOICE]
     return Table("option_order", _as_shown(study, choices, keys, orders, "order", pa.string()))
 
 
-def _offered(study: Study, takers: Takers) -> dict[int, np.ndarray]:
+def _offered(takers: Takers) -> dict[int, np.ndarray]:
     """For each choice's position, (people, options) of what each person could choose."""
-    version, ids = takers.version, takers.response_ids.tolist()
-    choices = {at: one for at, one in enumerate(version.questions) if one.kind is Kind.CHOICE}
+    version = takers.version
     offered = {
-        at: np.tile([code not in one.blank_codes for code in one.labels], (len(ids), 1))
-        for at, one in choices.items()
+        at: np.tile([code not in one.blank_codes for code in one.labels], (len(takers.seeds), 1))
+        for at, one in enumerate(version.questions)
+        if one.kind is Kind.CHOICE
     }
-    if not any(option.when for one in choices.values() for option in one.options):
-        return offered
-    near = study.responses.filter(id__range=(min(ids), max(ids)))
-    answers, written = dict(near.values_list("id", "answers")), survey_texts(study, ids)
-    prompts = {version.positions[one.key]: one.key for one in version.with_role(Role.TEXT)}
-    tree = shuffle_tree(version)
-    for row, (pk, seed) in enumerate(zip(ids, takers.seeds.tolist(), strict=True)):
-        texts = {at: written.get((pk, key), "") for at, key in prompts.items()}
-        # Someone may have been erased since this slice was read.
-        own = bytes(answers.get(pk, version.answer_bytes))
-        withheld = Flow(version, tree, seed, own, texts).withheld
-        for at in withheld.keys() & choices.keys():
-            offered[at][row] &= [code not in withheld[at] for code in choices[at].labels]
+    if version.option_flags:
+        blank = bytes(version.flag_bytes)
+        withheld = unpack_flags(version, (flags or blank for flags in takers.not_shown))
+        for (at, code), bit in version.option_flags.items():
+            if at in offered:
+                offered[at][:, list(version.questions[at].labels).index(code)] &= ~withheld[:, bit]
     return offered
 
 
@@ -156,12 +149,12 @@ def _as_shown(
             if (rows := saw_pages & (numbers == version.number)).any():
                 seen = part.dataset.take(rows).shown_in(version.questionnaire.questions)
                 seen &= np.array([one.on_page for one in version.questionnaire.questions])
-                ids, mask = part.dataset.response_ids[rows], pa.array(rows)
-                found = describe(Takers(version.questionnaire, ids, seeds[rows], seen))
+                flags, mask = list(compress(part.fields["not_shown"], rows)), pa.array(rows)
+                found = describe(Takers(version.questionnaire, flags, seeds[rows], seen))
                 for key in names.keys() & found.keys():
                     name = names[key]
                     measured[name] = pc.replace_with_mask(measured[name], mask, found[key])
         return measured
 
-    long_names = ("key", value_name)
-    return per_response(study, choices, measure, ["source", "version"], long_names, "order_seed")
+    described, long_names = ["source", "version"], ("key", value_name)
+    return per_response(study, choices, measure, described, long_names, "order_seed", "not_shown")

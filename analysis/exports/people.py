@@ -63,7 +63,7 @@ def responses_table(study: Study, choices: Choices) -> Table:
 
     def answers(part: Slice) -> Columns:
         ids = part.dataset.response_ids.tolist()
-        texts = survey_texts(study, ids) if choices.texts else {}
+        texts = _survey_texts(study, ids) if choices.texts else {}
         return {
             one.name: one.cells(part.dataset)
             if isinstance(one, AnswerColumn | NumberColumn)
@@ -101,7 +101,7 @@ def was_shown(part: Slice, key: str) -> pa.Array:
     return pa.array(shown, mask=shown & part.unfinished & (part.dataset.column(key) == UNANSWERED))
 
 
-def survey_texts(study: Study, ids: list[int]) -> dict[tuple[int, str], str]:
+def _survey_texts(study: Study, ids: list[int]) -> dict[tuple[int, str], str]:
     """By response and key, without those that were added after finishing."""
     bounds = min(ids, default=0), max(ids, default=0)
     near = TextSample.objects.filter(response__study=study, response__id__range=bounds, number=0)

@@ -52,9 +52,9 @@ def written(number: float) -> str:
     return repr(float(number)).removesuffix(".0")
 
 
-def pack_flags(positions: Iterable[int], count: int) -> bytes:
-    """A bit for each of `count` questions, set at these positions, lowest bit first."""
-    return sum(1 << position for position in positions).to_bytes((count + 7) // 8, "little")
+def pack_flags(positions: Iterable[int], length: int) -> bytes:
+    """`length` bytes with a bit set at each of these positions, lowest bit first."""
+    return sum(1 << position for position in positions).to_bytes(length, "little")
 
 
 def pack_seconds(seconds: Sequence[float]) -> bytes:

@@ -1,6 +1,6 @@
 """Matrices with a row per person: answers, what each one was shown, and page times."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
@@ -120,11 +120,16 @@ def _shown(
         return None
     count = len(version.questions)
     is_known = np.fromiter(map(bool, not_shown), dtype=bool, count=len(not_shown))
-    flags = np.frombuffer(b"".join(not_shown), dtype=np.uint8).reshape(-1, (count + 7) // 8)
     shown = np.empty((len(stored), count), dtype=bool)
-    shown[is_known] = np.unpackbits(flags, axis=1, count=count, bitorder="little") == 0
+    shown[is_known] = ~unpack_flags(version, not_shown)[:, :count]
     shown[~is_known] = _conditions_met(version, stored[~is_known])
     return shown
+
+
+def unpack_flags(version: Questionnaire, not_shown: Iterable[bytes]) -> np.ndarray:
+    """(people, bits) of `Flow.not_shown`. Those for whom it is empty get no row."""
+    packed = np.frombuffer(b"".join(not_shown), dtype=np.uint8).reshape(-1, version.flag_bytes)
+    return np.unpackbits(packed, axis=1, bitorder="little").view(bool)
 
 
 def _conditions_met(version: Questionnaire, stored: np.ndarray) -> np.ndarray:

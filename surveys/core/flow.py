@@ -7,6 +7,7 @@ from surveys.core.codes import (
     NUMBER_GIVEN,
     UNANSWERED,
     number_at,
+    pack_flags,
     with_answers,
     with_numbers,
     written,
@@ -100,6 +101,12 @@ class Flow:
         numbers = dict.fromkeys(self.hidden & self.questionnaire.number_offsets.keys())
         answers = with_numbers(self.answers, self.questionnaire.number_offsets, numbers)
         return with_answers(answers, dict.fromkeys(self.hidden, UNANSWERED))
+
+    def not_shown(self) -> bytes:
+        """For `Response.not_shown`: the hidden questions, and then the withheld options."""
+        flags = self.questionnaire.option_flags.items()
+        options = (bit for (at, code), bit in flags if code in self.withheld.get(at, ()))
+        return pack_flags((*self.hidden, *options), self.questionnaire.flag_bytes)
 
     def _text_at(self, position: int) -> str:
         question, value = self.questionnaire.questions[position], self.value_at(position)

@@ -141,6 +141,22 @@ class Questionnaire(Frozen):
         )
 
     @cached_property
+    def option_flags(self) -> dict[tuple[int, int], int]:
+        """By position and code: the bit of `Response.not_shown` for each conditional option."""
+        conditional = (
+            (position, option.code)
+            for position, question in enumerate(self.questions)
+            for option in question.options
+            if option.when and question.on_page
+        )
+        return {option: bit for bit, option in enumerate(conditional, start=len(self.questions))}
+
+    @property
+    def flag_bytes(self) -> int:
+        """The length of a response's `not_shown`."""
+        return (len(self.questions) + len(self.option_flags) + 7) // 8 if self.has_flow else 0
+
+    @cached_property
     def looks_back(self) -> bool:
         """Whether its flow, its wording or a check of some answer needs earlier answers."""
         texts = [

@@ -10,7 +10,7 @@ from statistics import median
 from typing import Any
 
 from surveys.core.chances import chances_from
-from surveys.core.codes import UNANSWERED, pack_flags, with_answers
+from surveys.core.codes import UNANSWERED, with_answers
 from surveys.core.flow import Flow
 from surveys.core.kinds import KINDS, Kind
 from surveys.core.paging import is_statement, section_pages
@@ -173,10 +173,7 @@ class Route:
         return with_answers(self.shown_answers(), drawn)
 
     def not_shown(self) -> bytes:
-        """For `Response.not_shown`."""
-        if not self.layout.questionnaire.has_flow:
-            return b""
-        return pack_flags(self.hidden, len(self.layout.questions))
+        return self.flow.not_shown() if self.layout.questionnaire.has_flow else b""
 
     def progress(self, page: int | None, page_seconds: Sequence[float]) -> Progress:
         """At the start of `page`, or before any. Time left is at this person's pace so far."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surveys.core.codes import NUMBER_GIVEN, pack_flags
+from surveys.core.codes import NUMBER_GIVEN
 from surveys.core.dataset import pack_answers
 from surveys.core.kinds import KINDS, Kind
 from surveys.core.paging import page_slots, shown_order
@@ -251,8 +251,8 @@ def _follow_flows(
     rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Amends `answers`, `texts` and `seconds`. Returns `not_shown`, and who was screened out."""
-    count, people = len(questionnaire.questions), len(answers)
-    not_shown = np.zeros((people, (count + 7) // 8 * questionnaire.has_flow), dtype=np.uint8)
+    people = len(answers)
+    not_shown = np.zeros((people, questionnaire.flag_bytes), dtype=np.uint8)
     screened_out = np.zeros(people, dtype=bool)
     if not needs_walking(questionnaire):
         return not_shown, screened_out
@@ -266,8 +266,7 @@ def _follow_flows(
         for position, column in columns.items():
             is_kept = position not in flow.hidden or position in layout.parameters
             column[person] = own[position] if is_kept else ""
-        if flow.hidden:
-            not_shown[person] = np.frombuffer(pack_flags(flow.hidden, count), np.uint8)
+        not_shown[person] = np.frombuffer(flow.not_shown(), np.uint8)
         screened_out[person] = flow.ending is not None and flow.ending.ends is Ending.SCREENED_OUT
         for _, node, blocks in flow.walked:
             for page, slots in layout.pages[node]:

@@ -49,7 +49,7 @@ class Response(models.Model):
 
     # Laid out in surveys.core.codes.
     answers = models.BinaryField()
-    # A bit for each question that the flow hid. Empty where it hides none, or was not followed.
+    # See `Flow.not_shown`. Empty where the flow hides nothing, or was not followed.
     not_shown = models.BinaryField(default=b"")
     page_seconds = models.BinaryField(default=b"")
     order_seed = models.PositiveIntegerField(default=new_order_seed)

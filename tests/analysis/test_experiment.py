@@ -186,6 +186,7 @@ def test_the_order_of_options_lists_only_those_that_were_offered(owner):
     asked = ASKED.replace(questions=[*ASKED.questions, last])
     study = create_study(slug="offers", questionnaire=asked, owner=owner)
     add_simulated(study=study, people=20, seed=0)
+    TextSample.objects.filter(response__study=study).delete()
     answers, orders = table(study, "responses"), table(study, "option_order")["last"]
     listed = orders.dropna().map(lambda order: "".join(sorted(order.split("|"))))
     assert listed.to_dict() == answers.frame.dropna().map({1: "123", 2: "13"}).to_dict()
