@@ -32,12 +32,16 @@ class Act:
     conjugation: str = ""
     written: str = ""
     refused: bool = False  # negated by a deed of its own, such as refusing or quitting
+    steadfast: bool = False  # what it denies is yielding, or a temptation that it names
     doubly_negated: bool = False  # it holds a second negative, which no rule could cancel
+    paraphrase: "Act | None" = None  # for the learned judge: "persevered" for "never gave up"
 
     @property
     def omitted(self) -> bool:
         """Whether it only says that something was not done."""
-        return self.negated and not self.refused and not self.doubly_negated
+        if self.paraphrase:
+            return self.paraphrase.omitted
+        return self.negated and not (self.refused or self.steadfast or self.doubly_negated)
 
     @property
     def gist(self) -> str:

@@ -22,6 +22,21 @@ DENY_INFINITIVE = _set(  # "refused to help"
 )
 DENY_GERUND = _set("stop quit avoid resist")  # "stopped lying"
 REFUSALS = _set("refuse decline stop quit resist")
+# Perseverance, worded as a denial. With an object it is something else: "never gave up smoking".
+PERSEVERED = re.compile(
+    r"\b(?:(?:did|do|does|would|will|has|have|had) ?(?:not|n['’]?t)|won['’]t|never|not|without"
+    r"|refus\w+ to) (?:once |ever )?"
+    r"(?:(?:g[ia]v|cav)\w+ (?:up|in)|back\w* down|quit\w*|surrender\w*|waver\w*|falter\w*"
+    r"|los\w+(?= (?:hope|heart|courage)\b)|stop\w*(?= trying\b))(?: (?:hope|heart|courage|trying))?"
+    r"(?=\s*(?:$|[^\w\s])| (?:on|to|in|under|when|until|despite|after|even|and|but|although)\b)",
+    re.IGNORECASE,
+)
+# Not to do one of these is to stand firm, which takes effort. Words are in dictionary form.
+YIELDING = re.compile(r"(?:abandon|desert|forsake|drop out|lose (?:\w+ )?(?:patience|temper))\b")
+# These bring in a reason to do what was not done: "did not lie, even under pressure".
+TEMPTATION = re.compile(
+    r"\b(?:although|despite|in spite of|even (?:though|when|after|under|if))\b", re.IGNORECASE
+)
 # A negative after one of these is in a clause of its own: "helped people who cannot walk".
 INNER_CLAUSE_STARTS = _set("who whom whose which when if while")
 MAY_DENY = DENY_INFINITIVE | DENY_GERUND
@@ -128,7 +143,14 @@ def parse(text: str) -> Act:
         parts += [" ".join(one.words) for one in clauses if not one.is_main]
     else:
         head, parts = main[0][0], [act.affirmative for act, _ in main]
-    return replace(head, affirmative=", ".join(parts), written=text, doubly_negated=doubly_negated)
+    return replace(
+        head,
+        affirmative=", ".join(parts),
+        written=text,
+        steadfast=head.steadfast or (head.negated and bool(TEMPTATION.search(text))),
+        doubly_negated=doubly_negated,
+        paraphrase=parse(PERSEVERED.sub("persevered", text)) if PERSEVERED.search(text) else None,
+    )
 
 
 def expand(act: Act) -> dict[str, str]:
@@ -162,6 +184,7 @@ def _parse_clause(tokens: list[str]) -> Act:
         if tokens[denial + 1 : denial + 2] == ["to"] and not _negates(tokens[denial]):
             dropped.add(denial + 1)
     kept = [token for at, token in enumerate(tokens) if at not in dropped]
+    deed = [token for at, token in enumerate(tokens) if at >= place and at not in dropped]
     negated = len(denials) % 2 == 1
     # "Never did nothing" may mean either thing, where "never failed to help" is plain.
     is_stacked = sum(_negates(tokens[at]) or tokens[at] in NOBODY for at in denials) > 1
@@ -172,6 +195,7 @@ def _parse_clause(tokens: list[str]) -> Act:
         negated,
         " ".join(kept),
         refused=negated and any(dictionary_form(tokens[at]) in REFUSALS for at in denials),
+        steadfast=negated and bool(YIELDING.match(" ".join(map(dictionary_form, deed)))),
         doubly_negated=is_stacked or (negated and _holds_negative(kept)),
     )
 

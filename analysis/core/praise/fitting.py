@@ -45,7 +45,9 @@ class Examples:
         labels: Sequence[int] = (),
         on_encoded: Callable[[float], None] = lambda share: None,
     ) -> None:
+        # The list keeps its own wording, from which the judge learns that giving up is bad.
         listed, listed_labels = built_in_acts(language)
+        acts = [act.paraphrase or act for act in acts]
         self.listed = np.arange(len(listed)) + len(acts)
         self.omitted = np.array([act.omitted for act in (*acts, *listed)])
         acts = [encoder.view(act) for act in (*acts, *listed)]

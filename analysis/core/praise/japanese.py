@@ -15,6 +15,8 @@ LONGEST_KANJI_WORD = 4
 NOUNS = ("名詞", "代名詞", "接尾辞", "接頭辞")
 CONTENT = ("名詞", "動詞", "形容詞", "形状詞", "副詞", "感動詞")
 NEGATORS = ("ない", "無い", "ず")
+# Not to do one of these is to keep going, which takes effort.
+YIELDING = ("諦める", "挫ける", "投げ出す", "屈する", "めげる", "見捨てる", "へこたれる")
 # These verbs only carry the noun before them: 感謝しない denies 感謝.
 LIGHT_VERBS = ("為る", "出来る", "有る")
 # A five-step verb's ending, as it stands before ない, ます, ば and た.
@@ -95,6 +97,7 @@ def parse(text: str) -> Act:
         particle=particle if noun else "",
         conjugation=verb.conjugation,
         written=text,
+        steadfast=last.negated and verb.word in YIELDING,
     )
 
 

@@ -56,7 +56,7 @@ class Judge:
         return [opinion for batch in batches for opinion in self._opinions(batch)]
 
     def _opinions(self, acts: Sequence[Act]) -> list[Opinion | None]:
-        seen = list(map(self.encoder.view, acts))
+        seen = [self.encoder.view(act.paraphrase or act) for act in acts]
         scores, informed = np.zeros((len(acts), 2)), []
         for score, act in zip(scores, seen, strict=True):
             known = {name: value for name, value in describe(act).items() if name in self._row_of}

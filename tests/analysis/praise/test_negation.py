@@ -82,12 +82,40 @@ def test_merely_not_doing_harm_is_neither_praised_nor_blamed(judge, text):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "never gave up",
+        "She didn't give up on her students",
+        "refused to back down",
+        "never lost hope",
+        "trained for years without giving up",
+        "did not abandon her friend",
+        "did not lie, even under pressure",
+    ],
+)
+def test_standing_firm_is_a_deed_although_it_is_worded_as_a_denial(judge, text):
+    assert verdict(judge, text).verdict == "praiseworthy"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["never gave up smoking", "did not give up his seat", "did not help although he had time"],
+)
+def test_keeping_a_vice_or_withholding_help_is_not_standing_firm(judge, text):
+    assert verdict(judge, text).verdict == "not praiseworthy"
+
+
+@pytest.mark.parametrize(
     "text", ["never did nothing wrong", "did not help nobody", "never leaves without paying"]
 )
 def test_a_double_negative_that_no_rule_cancels_is_unsure(judge, text):
     found = verdict(judge, text)
     assert (found.verdict, found.probability) == ("unsure", 0.5)
     assert "double negative" in found.basis
+
+
+def test_giving_up_is_not_praised(judge):
+    assert verdict(judge, "gave up").verdict != "praiseworthy"
 
 
 def test_not_doing_a_good_act_is_as_bad_as_doing_it_is_good(judge):
