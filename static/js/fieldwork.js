@@ -9,5 +9,7 @@ document.addEventListener("htmx:beforeRequest", (event) => {
 });
 
 document.addEventListener("htmx:afterRequest", (event) => {
+  // The study has opened meanwhile, on its date or by someone else.
+  if (document.querySelector("#live form")) byId("opening")?.remove();
   if (byId("not-live")) byId("not-live").hidden = Boolean(event.detail.successful);
 });

@@ -15,7 +15,7 @@ from surveys.core.codes import (
 from surveys.core.conditions import Answer, Condition
 from surveys.core.formatting import as_text
 from surveys.core.kinds import Kind
-from surveys.core.piping import fill, piped_keys
+from surveys.core.piping import fill
 from surveys.core.question import TICKED, Question
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.sections import Section
@@ -83,14 +83,6 @@ class Flow:
         question = self.questionnaire.questions[position]
         unoffered = (*question.blank_codes, *self.withheld.get(position, ()))
         return [code for code in question.labels if code not in unoffered]
-
-    def is_personal(self, key: str) -> bool:
-        """Whether piping it could repeat something that the person answered or brought along."""
-        if key not in self.questionnaire.positions:
-            return True
-        question = self.questionnaire.question(key)
-        is_given = question.on_page or question.kind is Kind.PARAMETER
-        return is_given or bool(piped_keys(*question.labels.values()))
 
     def piped(self, text: str) -> str:
         if not self.questionnaire.markdown:

@@ -130,6 +130,30 @@ class Questionnaire(Frozen):
         return keys.union(*self.depends_on.values())
 
     @cached_property
+    def impersonal_keys(self) -> set[str]:
+        """The values that follow from chance alone, and so tell nothing of what a person gave."""
+        keys: set[str] = set()
+        for section, positions in self.section_runs:
+            for question in self.questions[positions.start : positions.stop]:
+                conditions = [option.when for option in question.options]
+                if question.kind is Kind.DERIVED:
+                    conditions += [question.show_if, section.show_if]
+                sources = piped_keys(*question.labels.values())
+                sources.update(*(one.question_keys() for one in conditions if one))
+                is_given = question.on_page or question.kind is Kind.PARAMETER
+                if not is_given and sources <= keys:
+                    keys.add(question.key)
+        return keys
+
+    @cached_property
+    def sensitive_branching_keys(self) -> set[str]:
+        """The sensitive questions whose answers can be told from what a person is shown."""
+        conditions = [part.show_if for part in self.parts]
+        conditions += [option.when for question in self.questions for option in question.options]
+        keys = self._with_rows({key for one in conditions if one for key in one.question_keys()})
+        return {key for key in keys if self.question(key).sensitive}
+
+    @cached_property
     def has_flow(self) -> bool:
         """Whether anything may be hidden from a person, or is filled in for them."""
         return (

@@ -10,16 +10,14 @@ from django.utils.translation import gettext as _
 
 from surveys.core.changes import describe_rescoring, unscored_versions
 from surveys.core.editing import WORDING, fingerprint
-from surveys.core.editing.reviewing import findings
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Questionnaire, pool
 from surveys.core.rescoring import keeping_dropped, settled
-from surveys.core.route import VersionLayout
 from surveys.core.study_file import read_questionnaire
 from surveys.editor.differences import FIELD_NAMES, changes_between
 from surveys.editor.forms import FileForm, WordingForm
-from surveys.editor.outline import Outline
 from surveys.editor.queries import DraftState, draft_state
+from surveys.editor.review import review_of
 from surveys.editor.services import change_wording, discard_draft, publish, replace_questionnaire
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view
@@ -102,9 +100,7 @@ def review(request: StudyRequest, study: Study) -> HttpResponse:
     state = draft_state(study)
     context: dict[str, Any] = {"state": state, "seen": state.fingerprint}
     if state.draft:
-        context["findings"] = findings(state.questionnaire)
-        context["outline"] = Outline(state.questionnaire)
-        context["minutes"] = VersionLayout(state.questionnaire).minutes
+        context |= review_of(study, state.questionnaire)
     if state.draft and state.current:
         context |= changes_between(state.current.questionnaire, state.questionnaire) | {
             "unscored": unscored_versions(state.scoring, state.versions),

@@ -73,3 +73,9 @@ def last_edit(study: Study, state: DraftState) -> DraftEdit | None:
 def ready_made() -> Questionnaire:
     """Demographics, a screener and a free-text prompt that any study can add."""
     return read_questionnaire((FOLDER / "ready-made.toml").read_text(encoding="utf-8"))
+
+
+def ready_made_in(questionnaire: Questionnaire) -> set[str]:
+    """The keys of the ready-made questions that it already asks, in the same words."""
+    asked = {question.text for question in questionnaire.questions}
+    return {question.key for question in ready_made().questions if question.text in asked}

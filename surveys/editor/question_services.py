@@ -14,7 +14,7 @@ from surveys.core.question import Question
 from surveys.core.scoring import Scoring
 from surveys.core.sections import Section
 from surveys.editor.drafts import open_draft, require_unchanged, save_edit
-from surveys.editor.queries import ready_made
+from surveys.editor.queries import ready_made, ready_made_in
 from surveys.models import Study
 
 
@@ -59,10 +59,10 @@ def add_questions(
 
 @transaction.atomic
 def add_ready_made(*, study: Study, keys: Collection[str], user: User | None) -> None:
-    """One that screens out goes first, and the others last."""
+    """One that screens out goes first, and the others last. None is added twice."""
     state = open_draft(study)
     edited, added = state.questionnaire, []
-    for block in chosen_blocks(ready_made(), keys):
+    for block in chosen_blocks(ready_made(), set(keys) - ready_made_in(edited)):
         if any(option.screens_out for option in block.first.options):
             edited, place = arranging.at_the_start(edited)
         else:

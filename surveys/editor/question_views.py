@@ -22,13 +22,14 @@ from surveys.editor.block_building import BlockBuilder
 from surveys.editor.differences import changes_between
 from surveys.editor.lines import FLAGS, Line, blank_lines
 from surveys.editor.presets import option_lists
-from surveys.editor.queries import DraftState, draft_state, ready_made
+from surveys.editor.queries import DraftState, draft_state, ready_made, ready_made_in
 from surveys.editor.question_form import QuestionForm
 from surveys.editor.section_forms import PasteForm
 from surveys.editor.views import to_outline
 from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view
 from surveys.web.forms import errors_as_messages, errors_on
+from surveys.web.sent_forms import ONWARD_BUTTON
 
 # What "Save and add another" does not carry over.
 NOT_CARRIED = ("seen", "key", "text", "rows", "page_break", "valid_if", "invalid_message")
@@ -39,7 +40,7 @@ def question(request: StudyRequest, study: Study) -> HttpResponse:
     """Edits the question that `?key=` names. Else it adds one: see `question_form`."""
     state, key = draft_state(study), request.GET.get("key", "")
     form = question_form(request, state)
-    if form.old and form.old.key != key:
+    if form.old and form.old.key != key and not form.is_bound:
         messages.info(request, _("A repeat follows its original, which is shown here."))
     context: dict[str, Any] = {}
     if key and not form.old and request.POST.get("seen") != "new":
@@ -121,7 +122,7 @@ def _saved(
     messages.success(request, _("Saved “%s” to the draft.") % key)
     whole = chosen_blocks(draft_state(study).questionnaire, [key])
     key = whole[0].key if whole else key
-    if "another" in request.POST:
+    if request.POST.get(ONWARD_BUTTON) == "another":
         address = reverse("editor_question", args=[study.slug])
         return redirect(f"{address}?{urlencode({'after': key})}")
     return to_outline(study, question=key)
@@ -164,6 +165,6 @@ def add_ready_made(request: StudyRequest, study: Study) -> HttpResponse:
             question_services.add_ready_made(study=study, keys=keys, user=request.user)
             messages.success(request, _("Added to the draft. You can reword them like any other."))
             return redirect("editor", study.slug)
-    present = {question.text for question in draft_state(study).questionnaire.questions}
+    present = ready_made_in(draft_state(study).questionnaire)
     context = {"questions": ready_made().questions, "present": present}
     return render(request, "editor/ready_made.html", context)

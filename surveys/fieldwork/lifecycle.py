@@ -19,13 +19,16 @@ RUNNING = (Study.State.OPEN, Study.State.PAUSED)
 
 
 @transaction.atomic
-def open_study(*, study: Study, user: User | None, why: str = "") -> None:
-    """Admit people. Publishes a first version, but never later changes, which need a review."""
+def open_study(*, study: Study, user: User | None, why: str = "", seen: str | None = None) -> None:
+    """Admit people. Publishes a first version, but never later changes.
+
+    `seen` is the fingerprint of the draft whose review the user was shown.
+    """
     lock_study(study)
     if reason := reason_to_close(study):
         raise InputError(_("%s Change that in the settings to open the study.") % reason)
     if current_version(study) is None:
-        publish(study=study, user=user)
+        publish(study=study, user=user, seen=seen)
     make_way_for_real_people(study=study, user=user)
     _enter(study, Study.State.OPEN, "open", user, why)
 

@@ -50,6 +50,8 @@ class Progress:
     median_minutes: float | None
     # People take different routes, so pages are counted among the timed people only.
     has_routes: bool
+    # The pages that someone reached can tell how they answered.
+    has_branches: bool
 
     @property
     def most_reached(self) -> int:
@@ -84,10 +86,11 @@ def progress(study: Study, version: Version | None) -> Progress:
     totals = [
         sum(one.seconds.values()) for one in recent if one.status == Status.COMPLETE and one.seconds
     ]
-    pages, has_routes = [], False
+    pages, has_routes, has_branches = [], False, False
     if version and recent:
         asked = version.questionnaire
         has_routes = bool(asked.sections and (asked.has_flow or asked.randomisers))
+        has_branches = has_routes and not asked.deciding_keys <= asked.impersonal_keys
         counts = (
             _along_routes(asked, recent) if has_routes else _in_line(asked, finished, stopped_after)
         )
@@ -99,6 +102,7 @@ def progress(study: Study, version: Version | None) -> Progress:
         active=holding_places(study).count(),
         pages=pages,
         has_routes=has_routes,
+        has_branches=has_branches,
         timed_people=len(recent),
         median_minutes=median(totals) / 60 if totals else None,
     )

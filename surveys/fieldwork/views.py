@@ -6,6 +6,8 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from surveys.editor.queries import draft_state
+from surveys.editor.review import review_of
 from surveys.fieldwork import lifecycle, progress, simulation
 from surveys.models import MemberRole, Study
 from surveys.studies.forms import SimulateForm
@@ -30,6 +32,14 @@ def field(request: StudyRequest, study: Study) -> HttpResponse:
         "refusal": entry_refusal(study),
         "most_completes": study.target_completes and most_completes(study.target_completes),
     }
+    # The review stands outside the part of the page that refreshes itself.
+    is_refresh = "HX-Request" in request.headers
+    if study.state == Study.State.DRAFT and request.role == MemberRole.OWNER and not is_refresh:
+        state = draft_state(study)
+        fielded = (
+            version.questionnaire.with_scoring(state.scoring) if version else state.questionnaire
+        )
+        context |= review_of(study, fielded) | {"seen": state.fingerprint}
     return render(request, "fieldwork/field.html", context)
 
 
@@ -39,7 +49,8 @@ def change_state(request: StudyRequest, study: Study) -> HttpResponse:
     with errors_as_messages(request):
         match request.POST.get("state"):
             case Study.State.OPEN:
-                lifecycle.open_study(study=study, user=request.user)
+                seen = request.POST.get("seen", "")
+                lifecycle.open_study(study=study, user=request.user, seen=seen)
                 messages.success(request, _("The study is open."))
             case Study.State.PAUSED:
                 lifecycle.pause_study(study=study, user=request.user)

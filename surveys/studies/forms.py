@@ -51,6 +51,12 @@ class NewStudyForm(forms.Form):
         elif data.get("template"):
             data["questionnaire"] = starting_point(data["template"])
 
+    def ask_for_file_again(self) -> None:
+        """A refused form comes back without its file, and would then start from a template."""
+        if self.files and "file" not in self.errors:
+            self.add_error("file", _("Choose the file again."))
+            self.fields["file"].required = True
+
 
 def _moment(label: Any, help_text: Any) -> forms.DateTimeField:
     widget = forms.DateTimeInput({"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")

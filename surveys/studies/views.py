@@ -31,6 +31,7 @@ def new_study(request: ResearcherRequest) -> HttpResponse:
             study = create_study(**fields, owner=request.user, notes=notes)
             messages.success(request, _("Your study is ready to edit. Nobody can enter it yet."))
             return redirect("editor_notes" if notes else "editor", study.slug)
+    form.ask_for_file_again()
     return render(request, "studies/new.html", {"form": form})
 
 

@@ -161,6 +161,8 @@ class EntryRequest:
             if token and token in begun:
                 return self.go_to_response(token)
         if response.token and response.status == Response.Status.PARTIAL:
+            if (snapshot := find_response(response.token)) and limited.would_betray(snapshot):
+                return self.notice("limited", 403)
             return self.go_to_response(limited.issue_link(identity))
         return self.notice("taken_part", 200, exit=exit_for(response))
 

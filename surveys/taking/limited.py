@@ -13,6 +13,12 @@ from surveys.taking.problems import first_incomplete_page
 from surveys.taking.snapshots import ResponseSnapshot
 
 
+def would_betray(snapshot: ResponseSnapshot) -> bool:
+    """Whether the pages that lie ahead could show how a sensitive question was answered."""
+    flow = snapshot.route().flow
+    return any(flow.answer_to(key).text for key in flow.questionnaire.sensitive_branching_keys)
+
+
 def issue_link(identity: Identity) -> UUID:
     """Replace any earlier limited link, whose holder may be someone else."""
     token = uuid4()

@@ -91,7 +91,7 @@ class Sheet:
 
 def piped(html: str, flow: Flow, *, conceals: bool) -> str:
     def value_of(key: str) -> str:
-        if conceals and flow.is_personal(key):
+        if conceals and key not in flow.questionnaire.impersonal_keys:
             return _("[your earlier answer]")
         return flow.answer_to(key).text
 

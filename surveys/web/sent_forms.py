@@ -24,6 +24,8 @@ from django.utils.crypto import salted_hmac
 from surveys.models import SentForm
 
 CSRF_FIELD = "csrfmiddlewaretoken"
+# The name of a button that saves what the main one does, and only leads somewhere else.
+ONWARD_BUTTON = "then"
 REMEMBER_FOR = timedelta(days=1)
 WAIT_SECONDS = 30
 POLL_SECONDS = 0.05
@@ -107,7 +109,8 @@ def _is_guarded(request: HttpRequest, view: Any) -> bool:
 
 def _key_of(request: HttpRequest) -> str:
     files = [(name, list(map(_digest, uploads))) for name, uploads in request.FILES.lists()]
-    content = json.dumps([request.get_full_path(), list(request.POST.lists()), files])
+    fields = [(name, values) for name, values in request.POST.lists() if name != ONWARD_BUTTON]
+    content = json.dumps([request.get_full_path(), fields, files])
     return salted_hmac("sent-form", content, algorithm="sha256").hexdigest()
 
 

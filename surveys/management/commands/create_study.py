@@ -5,6 +5,7 @@ from typing import Any
 from django.db import transaction
 
 from surveys.accounts.services import WAS_UNCONFIRMED, ensure_user, is_unconfirmed, set_password_url
+from surveys.core.editing.reviewing import findings
 from surveys.core.qualtrics.report import Note, Outcome
 from surveys.core.starting_points import STARTING_POINTS, starting_point
 from surveys.management.base import PersenseCommand
@@ -39,6 +40,9 @@ class Command(PersenseCommand):
                 slug=slug, questionnaire=questionnaire, owner=user, state=state, notes=notes
             )
         self.note(f"Created {slug} ({state}). Participants enter at /s/{slug}/")
+        for finding in findings(questionnaire) if options["open"] else ():
+            place = finding.question or finding.section
+            self.note(f"Check {place}: {finding.problem}" if place else finding.problem)
         if was_unconfirmed:
             self.note(WAS_UNCONFIRMED)
         for note in notes:

@@ -74,6 +74,29 @@ def test_a_new_page_or_other_content_is_not_a_repeat(browser_of_owner, study):
     assert study.responses.count() == 4
 
 
+@pytest.mark.parametrize(
+    ("page", "fields", "second_button"),
+    [
+        ("question/", {"seen": "new", "kind": "number", "text": "Age?"}, {"then": "another"}),
+        ("paste/", {"shape": "questions", "pasted": "Age?"}, {}),
+        ("", {"duplicate": "", "selected": "walks"}, {}),
+    ],
+)
+def test_the_editor_adds_a_question_once(browser_of_owner, study, page, fields, second_button):
+    url = f"/studies/s/questionnaire/{page}"
+    form, before = token(browser_of_owner, url) | fields, draft_state(study).questionnaire
+    for button in ({}, {}, second_button):
+        browser_of_owner.post(url, form | button)
+    assert len(draft_state(study).questionnaire.questions) == len(before.questions) + 1
+
+
+def test_a_ready_made_question_is_added_once_from_two_open_pages(browser_of_owner, study):
+    url = "/studies/s/questionnaire/ready-made/"
+    for page in [token(browser_of_owner, url) for _ in range(2)]:
+        browser_of_owner.post(url, page | {"keys": "age"})
+    assert [key for key in draft_state(study).questionnaire.positions if "age" in key] == ["age"]
+
+
 def test_a_refused_form_may_be_sent_again(browser_of_owner, study, respond):
     form, real = token(browser_of_owner) | {"people": 2}, respond()
     browser_of_owner.post(SIMULATE, form)

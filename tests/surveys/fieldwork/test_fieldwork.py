@@ -4,11 +4,13 @@ from django.utils import timezone
 
 from analysis import sweep
 from surveys.core.codes import pack_seconds
+from surveys.editor.services import replace_questionnaire
 from surveys.fieldwork import progress as fieldwork
 from surveys.fieldwork.lifecycle import apply_schedules
 from surveys.fieldwork.simulation import add_simulated
-from surveys.models import Study
+from surveys.models import MemberRole, Study
 from surveys.studies.services import change_settings, create_study
+from tests.experiment import EXPERIMENT
 from tests.surveys.core.questionnaires import pets
 
 HOUR = timedelta(hours=1)
@@ -22,7 +24,9 @@ def after_the_sweep(study, **settings):
 
 
 def press(client, state, slug="s"):
-    page = client.post(f"/studies/{slug}/field/state/", {"state": state}, follow=True)
+    url = f"/studies/{slug}/field/"
+    sent = {"state": state, "seen": client.get(url).context.get("seen") or ""}
+    page = client.post(url + "state/", sent, follow=True)
     return Study.objects.get(slug=slug).state, page.text
 
 
@@ -33,6 +37,28 @@ def test_a_study_opens_pauses_and_closes_by_hand(owner_client, owner):
         assert press(owner_client, state)[0] == state
         assert owner_client.get("/s/s/").status_code == entry
     assert study.versions.get().published_at
+
+
+def test_opening_publishes_only_the_draft_whose_review_was_shown(owner_client, owner):
+    faulty = pets().replace(markdown=True, debrief="{{gone}} ![](picture:door)")
+    study = create_study(slug="s", questionnaire=faulty, owner=owner)
+    page = owner_client.get("/studies/s/field/")
+    assert "no question has that key" in page.text
+    assert "1 picture must be uploaded" in page.text
+    seen = page.context["seen"]
+    replace_questionnaire(study=study, questionnaire=pets(), seen=seen, user=None)
+    for stale in ({}, {"seen": seen}):
+        owner_client.post("/studies/s/field/state/", {"state": "open"} | stale)
+        assert not study.versions.get().published_at
+    assert press(owner_client, "open")[0] == "open"
+
+
+def test_a_viewer_cannot_read_an_answer_from_the_branch_that_someone_reached(client, member):
+    study = create_study(slug="s", questionnaire=EXPERIMENT, state=Study.State.OPEN)
+    add_simulated(study=study, people=3)
+    for role in (MemberRole.VIEWER, MemberRole.ANALYST):
+        client.force_login(member(study, role))
+        assert ('id="funnel"' in client.get("/studies/s/field/").text) == (role.name == "ANALYST")
 
 
 def test_an_opening_date_acts_once(owner_client, owner):

@@ -39,6 +39,8 @@ def test_a_study_is_made_from_an_uploaded_file(owner_client):
     assert "not valid TOML" in upload(b"title = ").text
     upload(PETS.encode())
     assert draft_state(Study.objects.get()).questionnaire == pets()
+    # Its name is now taken. Correcting only that must not start from the template.
+    assert upload(PETS.encode()).context["form"].fields["file"].required
 
 
 def test_cards_count_people_but_not_test_runs(owner_client, respond):

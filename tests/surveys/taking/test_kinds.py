@@ -222,3 +222,40 @@ def test_a_page_can_be_previewed_for_any_answers_without_a_response(django_asser
     assert "If you stop now, you lose $5." in html
     assert not re.search("data-autosave|<button", html)
     assert len(preview_route(EXPERIMENT, {"age": 12}).shown) == 1
+
+
+def by_id_alone():
+    return Participant(Client()).open("/s/e/?PROLIFIC_PID=p1")
+
+
+def test_an_id_alone_is_shown_no_value_that_was_derived_from_an_answer(client):
+    def derived(key, label, when):
+        return asked(key, key, "derived", options=[Option(code=1, label=label, when=when)])
+
+    questions = [
+        asked("ill", "Ill?", options=options("Yes", "No")),
+        asked("arm", "Arm", "assignment", options=options("Blue")),
+        derived("first", "Patient", chose("ill", 1)),
+        derived("second", "Inmate", chose("first", 1)),
+        derived("colour", "Azure", chose("arm", 1)),
+        asked("last", "{{first}} {{second}} {{arm}} {{colour}}", "number"),
+    ]
+    person = start(*questions, client=client, query="?PROLIFIC_PID=p1", markdown=True)
+    send(person, ill=1)
+    assert "Patient Inmate Blue Azure" in person.page.html
+    assert "[your earlier answer] [your earlier answer] Blue Azure" in by_id_alone().html
+
+
+@pytest.mark.parametrize("answer", [1, 2])
+def test_an_id_alone_cannot_follow_a_branch_on_a_sensitive_answer(client, answer):
+    questions = [
+        asked("ill", "Ill?", options=options("Yes", "No"), sensitive=True),
+        asked("since", "Ill since when?", "number", show_if=chose("ill", 1)),
+        asked("last", "Age?", "number", page_break=True),
+    ]
+    person = start(*questions, client=client, query="?PROLIFIC_PID=p1")
+    assert "Ill?" in by_id_alone().html
+    send(person, ill=answer)
+    refusal = by_id_alone()
+    assert (refusal.status, "/r/" in refusal.html) == (403, False)
+    assert person.open("/s/e/?PROLIFIC_PID=p1").questions
