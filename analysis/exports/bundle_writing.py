@@ -17,6 +17,7 @@ from analysis.core import bundle
 from analysis.core.model_names import LIVE
 from analysis.core.prediction.verdicts import Stopping
 from analysis.exports.formats import write_plain_csv
+from analysis.exports.rare_labels import require_labels_read
 from analysis.exports.registry import TABLES
 from analysis.exports.replication_scripts import Scripts, subgroups_table
 from analysis.exports.report import render_report
@@ -48,11 +49,13 @@ def trained_models(study: Study) -> Literal["live", "all"]:
     return "all" if study.evaluations.exclude(model=LIVE).exists() else "live"
 
 
-def export_bundle(*, study: Study, user: User | None = None) -> Download:
+def export_bundle(*, study: Study, user: User | None = None, labels_seen: str = "") -> Download:
+    """`labels_seen` is the digest of the rare labels that may be published."""
     apply_rules(study=study)
     study.refresh_from_db()
     if not responses.finished(study).exists():
         raise InputError(_("Nobody has finished this study yet, so there is nothing to bundle."))
+    require_labels_read(study, labels_seen)
     models = trained_models(study)
     trained = [kinds.TRAIN_LIVE, kinds.TRAIN_GRID] if models == "all" else [kinds.TRAIN_LIVE]
     if any(job_state(kind, study).stale for kind in trained):

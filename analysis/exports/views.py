@@ -9,11 +9,13 @@ from analysis.exports.bundle_reading import import_bundle
 from analysis.exports.bundle_writing import ResultsBehind, export_bundle, trained_models
 from analysis.exports.forms import BundleForm, ExportForm, ReportForm
 from analysis.exports.manuscript import export_manuscript
+from analysis.exports.rare_labels import UnreadLabels
 from analysis.exports.registry import REPORT_PARTS, TABLES
 from analysis.exports.report import export_report
 from analysis.exports.services import attachment, export_table
 from analysis.training.services import request_training
 from surveys.core.errors import InputError
+from surveys.core.small_groups import SMALLEST_GROUP
 from surveys.models import MemberRole, Study
 from surveys.web.access import ResearcherRequest, StudyRequest, study_view
 
@@ -62,8 +64,12 @@ def report(request: StudyRequest, study: Study) -> StreamingHttpResponse:
 @require_POST
 @study_view(MemberRole.ANALYST)
 def bundle(request: StudyRequest, study: Study) -> HttpResponseBase:
+    seen = request.POST.get("labels_seen", "")
     try:
-        return attachment(export_bundle(study=study, user=request.user))
+        return attachment(export_bundle(study=study, user=request.user, labels_seen=seen))
+    except UnreadLabels as unread:
+        context = {"unread": unread, "fewest": SMALLEST_GROUP}
+        return render(request, "exports/rare_labels.html", context)
     except InputError as error:
         if isinstance(error, ResultsBehind):
             request_training(study=study, models=trained_models(study), user=request.user)
