@@ -16,6 +16,7 @@ from surveys.core.careless.catalogue import COLUMNS
 from surveys.core.careless.speed import typical_seconds
 from surveys.models import Response, Study
 from surveys.studies import responses
+from surveys.studies.judging import finish_judging
 from surveys.studies.revisions import lock_study
 
 # Each batch is its own transaction, so that participants never wait long to save a page.
@@ -26,6 +27,7 @@ TOLERANCE = 1e-3
 
 def assess(job: Job) -> None:
     study = runner.study_of(job)
+    finish_judging(study)
     screened = load_screened(study, responses.finished(study))
     apply_rules(study=study, screened=screened)
     flagged = screened.any_of(screened.flags)

@@ -19,6 +19,7 @@ from surveys.core.subgroups import check_subgroup
 from surveys.models import Response, Study
 from surveys.studies import audit, responses
 from surveys.studies.inclusion import IDS_PER_QUERY
+from surveys.studies.judging import finish_judging
 from surveys.studies.revisions import lock_study, mark_changed
 from surveys.studies.simulated import analyses_both
 
@@ -53,6 +54,8 @@ def apply_rules(*, study: Study, screened: Screened | None = None) -> None:
 
     A study that never set any has only the designed checks, which apply as each person finishes.
     """
+    if screened is None:
+        finish_judging(study)
     if not study.exclusion_rules or not (screened or job_state(kinds.ASSESS, study).stale):
         return
     rules = rules_of(study)

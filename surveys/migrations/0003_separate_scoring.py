@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from surveys.core.questionnaire import Questionnaire, scored
 from surveys.core.upgrades import scoring_of, without_keys
-from surveys.studies.inclusion import judge_again
+from surveys.studies.inclusion import checks_differ, judge_again
 
 
 def separate_scoring(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
@@ -34,7 +34,8 @@ def separate_scoring(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> Non
             version.save(update_fields=["definition"])
             asked = Questionnaire.model_validate(version.definition)
             read = scored(asked.with_scoring(scorings[-1][1]))
-            judge_again(version.responses.all(), study=study, before=asked, after=read)
+            if checks_differ(asked, read):
+                judge_again(version.responses.all(), study=study, questionnaire=read)
         if published:
             # Scores that were wrong have changed, so workers must look again.
             study.revision += 1

@@ -52,6 +52,8 @@ class Study(models.Model):
     has_simulated = models.BooleanField(default=False)
     # Its simulated people were removed. They are out of sight until they have all been deleted.
     discards_simulated = models.BooleanField(default=False, editable=False)
+    # Set while a rescoring's checks are being redone: the last response that has been judged.
+    judged_up_to = models.PositiveBigIntegerField(null=True, blank=True, editable=False)
     # Made by `persense demo`. It keeps its simulated people, and its visitors are test runs.
     is_demo = models.BooleanField(default=False, editable=False)
     # Rises with every change to what is analysed; derived results record the one they saw.

@@ -5,6 +5,7 @@ The scoring says how repeats are read, so each questionnaire here comes from `sc
 
 import json
 from collections.abc import Iterable
+from itertools import product
 from typing import Any
 
 from django.db.models import QuerySet
@@ -14,6 +15,7 @@ from surveys.core.checks import (
     Check,
     checked_positions,
     count_slips,
+    judge,
     passes,
     run_checks,
 )
@@ -59,22 +61,29 @@ def judged_columns(
     return {name: [verdict[at] for verdict in verdicts] for at, name in enumerate(names)}
 
 
-def judge_again(
-    people: QuerySet[Response], *, study: Study, before: Questionnaire, after: Questionnaire
-) -> None:
+def checks_differ(before: Questionnaire, after: Questionnaire) -> bool:
+    """Whether any two answers to an item and its repeat would now be judged in another way."""
+    return any(
+        judge(old, *codes) != judge(new, *codes)
+        for old, new in zip(*(one.with_role(Role.REPEAT) for one in (before, after)), strict=True)
+        if old != new
+        for codes in product(new.labels, repeat=2)
+    )
+
+
+def judge_again(people: QuerySet[Response], *, study: Study, questionnaire: Questionnaire) -> None:
     """Correct the checks and inclusion of one version's people. Call it after `lock_study`."""
-    if before.with_role(Role.REPEAT) == after.with_role(Role.REPEAT):
-        return
-    positions, rules = checked_positions(after), Rules(**study.exclusion_rules)
-    alike: dict[bytes, tuple[bytes, list[int]]] = {}
+    positions, rules = checked_positions(questionnaire), Rules(**study.exclusion_rules)
     finished = people.filter(status=Response.Status.COMPLETE)
-    for pk, stored in finished.values_list("id", "answers"):
-        answers = bytes(stored)
-        alike.setdefault(bytes(map(answers.__getitem__, positions)), (answers, []))[1].append(pk)
+    known: dict[bytes, tuple[Check, ...]] = {}
     changes: dict[tuple[tuple[Check, ...], bool], list[int]] = {}
-    for answers, ids in alike.values():
-        if (old := run_checks(before, answers)) != (new := run_checks(after, answers)):
-            changes.setdefault((tuple(new), rules.allow_slips(count_slips(old))), []).extend(ids)
+    for pk, stored, old in finished.values_list("id", "answers", "checks"):
+        answers = bytes(stored)
+        if (pattern := bytes(map(answers.__getitem__, positions))) not in known:
+            known[pattern] = tuple(run_checks(questionnaire, answers))
+        if old != list(map(vars, known[pattern])):
+            was_allowed = rules.allow_slips(sum(not check["passed"] for check in old))
+            changes.setdefault((known[pattern], was_allowed), []).append(pk)
     for (checks, was_allowed), ids in changes.items():
         allowed = rules.allow_slips(count_slips(checks))
         for start in range(0, len(ids), IDS_PER_QUERY):

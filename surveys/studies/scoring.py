@@ -10,7 +10,8 @@ from surveys.core.rescoring import check_comparable, settled, without_abandoned_
 from surveys.core.scoring import Scoring
 from surveys.models import ScoringVersion, Study
 from surveys.studies import audit, responses
-from surveys.studies.inclusion import judge_again
+from surveys.studies.inclusion import checks_differ
+from surveys.studies.judging import start_judging
 from surveys.studies.queries import current_scoring, scoring_at
 from surveys.studies.revisions import mark_changed
 
@@ -31,7 +32,8 @@ def store_scoring(*, study: Study, scoring: Scoring, user: User | None) -> Scori
     audit.record(study=study, user=user, action="rescore", detail=note)
     for version in versions:
         before, after = (scored(version.questionnaire.with_scoring(one)) for one in (old, scoring))
-        judge_again(version.responses.all(), study=study, before=before, after=after)
+        if checks_differ(before, after):
+            start_judging(study, version, after)
     if published:
         mark_changed(study.pk)
     return study.scorings.create(definition=scoring.as_stored(), note=note, author=user)

@@ -2,10 +2,11 @@
 
 import pytest
 
+from analysis.jobs import kinds, runner
 from analysis.quality.exclusions import review
 from analysis.quality.screening import load_screened
 from surveys.models import Response
-from surveys.studies import responses
+from surveys.studies import judging, responses
 from tests.surveys.scoring.pages import question_page, restore, save
 from tests.surveys.scoring.studies import file_text, open_study
 from tests.taking import take_survey
@@ -37,6 +38,23 @@ def test_a_rescoring_judges_everyone_again_and_leaves_reviews_alone(owner, owner
     assert standing(study) == [(0, True), (0, False), (0, True)]
 
     restore(owner_client, study.scorings.first())
+    assert standing(study) == [(2, False)] * 3
+
+
+def test_a_large_study_is_judged_in_steps_that_survive_a_crash(owner, owner_client, monkeypatch):
+    study = open_study(file_text(items=2) + REPEATS, owner)
+    for _ in range(3):
+        take_survey("/s/s/", type(owner_client)(), **FAR_APART)
+    monkeypatch.setattr(judging, "MOST_AT_ONCE", 2)
+    monkeypatch.setattr(judging, "PEOPLE_PER_STEP", 2)
+    save(owner_client, question_page("w1"), everywhere="on", **{"points-7": "none"})
+    assert not responses.included(study).exists()
+    next(judging._judging(study))
+    assert responses.included(study).count() == 2
+    assert owner_client.get("/studies/s/exports/table/?table=scores").getvalue().count(b"true") == 3
+
+    restore(owner_client, study.scorings.first())
+    runner.run_now(runner.enqueue(kinds.ASSESS, subject="s", study=study))
     assert standing(study) == [(2, False)] * 3
 
 

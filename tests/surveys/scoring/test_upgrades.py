@@ -112,11 +112,13 @@ def test_a_database_with_a_wrong_score_is_repaired_by_the_migration(install):
     wrong["questions"] += [
         q | repeat | {"key": f"{q['key']}b", "repeats": q["key"]} for q in originals
     ]
+    slips = [{"key": key, "kind": "repeat", "passed": False} for key in ("w1b", "w2b")]
     with closing(sqlite3.connect(path)) as database, database:
         study, slug = database.execute("SELECT id, slug FROM surveys_study").fetchone()
         for statement, value in (
             ("UPDATE surveys_version SET definition = ? WHERE study_id = ?", json.dumps(wrong)),
             ("UPDATE surveys_response SET answers = ? WHERE study_id = ?", bytes([*ANSWERS, 8, 8])),
+            ("UPDATE surveys_response SET checks = ? WHERE study_id = ?", json.dumps(slips)),
             ("UPDATE surveys_response SET included = ?, review = '' WHERE study_id = ?", False),
         ):
             database.execute(statement, (value, study))
