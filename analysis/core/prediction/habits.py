@@ -30,8 +30,22 @@ def correlations(items: np.ndarray) -> np.ndarray:
     return products / lengths / lengths[:, None]
 
 
-def agreement_weights(items: np.ndarray, keys: np.ndarray) -> np.ndarray | None:
-    """(items, measures): how each counts towards the habit of agreeing. None if that is a trait.
+def shrunk_correlations(items: np.ndarray) -> np.ndarray:
+    """Pulled towards no correlation, so that their inverse is stable."""
+    people, count = items.shape
+    trusted = TRUSTED_CORRELATION * people / (people + count)
+    return trusted * correlations(items) + (1 - trusted) * np.eye(count)
+
+
+@dataclass(frozen=True)
+class Agreement:
+    # (items, measures): how each counts towards the habit. The first measure is the best.
+    weights: np.ndarray
+    is_strong: bool
+
+
+def agreement_in(items: np.ndarray, keys: np.ndarray) -> Agreement | None:
+    """How to measure the habit of agreeing. None if it cannot be told from a trait.
 
     `keys` is (items, traits), with 1, -1 for a reversed item, or 0. Unless most items have a key,
     the answers decide: see `_go_together`.
@@ -48,18 +62,18 @@ def agreement_weights(items: np.ndarray, keys: np.ndarray) -> np.ndarray | None:
     if not is_keyed and _go_together(between, people):
         return None
     side = np.linalg.eigh(between)[1][:, -1] > 0
-    across = between[side][:, ~side]
+    across, is_strong = between[side][:, ~side], False
     if across.size and across.mean() < OPPOSED_CORRELATION:
         # One trait runs through all the items. It cancels if each of its sides gets half.
         weights = [1 / np.where(side, side.sum(), (~side).sum())]
     else:
-        trusted = TRUSTED_CORRELATION * people / (people + count)
-        shrunk = trusted * between + (1 - trusted) * np.eye(count)
-        weights = [np.linalg.solve(shrunk, 1 / Features.learn(items).spread[:count])]
+        spread = Features.learn(items).spread[:count]
+        weights = [np.linalg.solve(shrunk_correlations(items), 1 / spread)]
         with_others = between.sum(axis=1) - between.diagonal()
-        if with_others.mean() / (count - 1) >= STRONG_AGREEING:
+        if is_strong := bool(with_others.mean() / (count - 1) >= STRONG_AGREEING):
             weights += [np.ones(count), with_others]
-    return np.column_stack([w / max(np.linalg.norm(w), 1e-9) for w in weights]).astype(np.float32)
+    columns = np.column_stack([w / max(np.linalg.norm(w), 1e-9) for w in weights])
+    return Agreement(columns.astype(np.float32), is_strong)
 
 
 def _go_together(between: np.ndarray, people: int) -> bool:
@@ -92,12 +106,12 @@ class Habits:
     """
 
     features: Features
-    agreement: np.ndarray | None
+    agreement: Agreement | None
     # Of the ends and the middle on the items' sum; zero unless they are keyed one way.
     trait_slopes: np.ndarray
 
     @classmethod
-    def learn(cls, items: np.ndarray, agreement: np.ndarray | None) -> Self:
+    def learn(cls, items: np.ndarray, agreement: Agreement | None) -> Self:
         features, count = Features.learn(items), items.shape[1]
         if agreement is not None:
             return cls(features, agreement, np.zeros(len(STYLES) - 1))
@@ -106,9 +120,9 @@ class Habits:
         return cls(features, None, trait @ values[:, count + 1 :] / max(trait @ trait, 1e-9))
 
     def split(self, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The items' values, (people, items), and the habits, (people, habits)."""
+        """The items' values, (people, items), and the habits: the ends, the middle, agreeing."""
         values, styles = np.split(self.features.of(items), [self.features.item_count], axis=1)
         habits = [styles[:, 1:] - np.outer(values.sum(axis=1), self.trait_slopes)]
         if self.agreement is not None:
-            habits.append(values @ self.agreement)
+            habits.append(values @ self.agreement.weights)
         return values, np.column_stack(habits).astype(np.float32)

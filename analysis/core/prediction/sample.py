@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from analysis.core.prediction.background import Coding, Covariate
-from analysis.core.prediction.habits import Habits, agreement_weights
+from analysis.core.prediction.habits import Agreement, Habits, agreement_in
 from analysis.core.prediction.numeric import Outcome
 from analysis.core.prediction.overlap import Overlap
 from analysis.core.prediction.uninformative import uninformative
@@ -50,8 +50,8 @@ class Sample:
         return self.take(~left_out) if left_out.any() else self
 
     @cached_property
-    def agreement(self) -> np.ndarray | None:
-        return agreement_weights(self.items, self.keys)
+    def agreement(self) -> Agreement | None:
+        return agreement_in(self.items, self.keys)
 
     def take(self, rows: np.ndarray | slice) -> Self:
         background = [covariate.take(rows) for covariate in self.background]

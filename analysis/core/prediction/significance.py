@@ -1,9 +1,10 @@
 """Whether the items say anything about an answer that the controls do not: two linear-model tests.
 
-The controls Z are the background and the habits. They are regressed out of the items, which leaves
-X, and out of each contrast of the answers, which leaves e. Without a link, X'e is close to normal
-with mean 0. Both tests weigh it in two ways: along the eigenvectors of X'X, where a link through a
-trait shows, and item by item. Neither draws random numbers.
+Agreeing is taken out of the items (`ipsatising`). The controls Z are the background and the other
+habits. They are regressed out of the items, which leaves X, and out of each contrast of the
+answers, which leaves e. Without a link, X'e is close to normal with mean 0. Both tests weigh it in
+two ways: along the eigenvectors of X'X, where a link through a trait shows, and item by item.
+Neither draws random numbers.
 
 Answers are categories whose variance differs between people. So each variance is the larger of the
 usual estimate and the sandwich estimate, sum_i x_i^2 e_i^2 / (1 - leverage_i) (HC2).
@@ -19,6 +20,8 @@ import numpy as np
 from analysis.core.evaluation import answer_shares
 from analysis.core.prediction import contrasts
 from analysis.core.prediction.fitting import by_who_answered
+from analysis.core.prediction.habits import Agreement
+from analysis.core.prediction.ipsatising import ipsatise
 from analysis.core.prediction.numeric import NumericTarget, Outcome
 from analysis.core.prediction.regression import POWERS, SINGLE_VARIANCE, Spectrum, log_priors
 from analysis.core.prediction.sample import Sample
@@ -54,16 +57,17 @@ class Residualised:
     basis: np.ndarray  # orthonormal columns that span the controls and a constant
     x: np.ndarray
     spectrum: Spectrum
+    agreeing: np.ndarray  # orthonormal columns that span a constant and that habit, if it is known
 
     @classmethod
-    def of(cls, items: np.ndarray, controls: np.ndarray) -> Self | None:
+    def of(cls, items: np.ndarray, controls: np.ndarray, agreeing: np.ndarray) -> Self | None:
         """None if the controls leave nothing to test."""
         basis = orthonormal_basis(controls)
         x = items - basis @ (basis.T @ items)
         x = x[:, np.vecdot(x.T, x.T) > USED_UP * len(x)]
         if not x.size or len(x) - basis.shape[1] < FEWEST_DEGREES_OF_FREEDOM:
             return None
-        return cls(basis, x, Spectrum.of(x))
+        return cls(basis, x, Spectrum.of(x), orthonormal_basis(agreeing))
 
     @property
     def df(self) -> int:
@@ -114,6 +118,10 @@ class Association:
         if not kept:
             return None
         sums = (residuals[kept] @ design.x).astype(np.float64)
+        # What is taken out of the items is itself estimated, so a trace of agreeing stays in X.
+        # The variance is therefore raised by 1 / (1 - R^2), for the contrast's R^2 with agreeing.
+        by_agreeing = ((residuals[kept] @ design.agreeing) ** 2).sum(axis=1) / design.df
+        sums *= np.sqrt(np.maximum(1 - by_agreeing, 0))[:, None]
         sandwich = residuals[kept] ** 2 @ design.squares
         of_items, of_components = np.split(sandwich, [design.x.shape[1]], axis=1)
         single = sums**2 / np.maximum(of_items, design.spectrum.diagonal) / design.df
@@ -184,20 +192,33 @@ def associations(
     """By the index of each target that enough people answered. None if nothing is left to test."""
     for part, members in sample.by_overlap(targets):
         items, habits = part.habits()
-        controls = [part.coded_background()]
-        if beyond_habits:
-            controls.append(habits)
-            if part.agreement is not None:
-                # Their items count for less, so that no link can arise among those who guess.
-                guessing = chance_of_random(part.items)[:, None]
-                items, controls = items * (1 - guessing), [*controls, guessing]
-        together = np.concatenate(controls, axis=1)
+        agreeing = habits[:, :0]
+        if not beyond_habits:
+            habits = habits[:, :0]
+        elif part.agreement:
+            items, habits, agreeing = _apart_from_agreeing(part.items, part.agreement, items, habits)
+        controls = np.concatenate([part.coded_background(), habits], axis=1)
         for rows, indices in by_who_answered({at: t.answered for at, t in members.items()}):
-            design = Residualised.of(items[rows], together[rows])
+            design = Residualised.of(items[rows], controls[rows], agreeing[rows])
             for index in indices:
                 target = members[index].take(rows)
                 outcome = (*_contrasts(target), target.answered)
                 yield index, Association.of(design, *outcome) if design else None
+
+
+def _apart_from_agreeing(
+    items: np.ndarray, agreement: Agreement, values: np.ndarray, habits: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The items' values and the other habits, both without agreeing, and then agreeing itself."""
+    others, measures = np.split(habits, [-agreement.weights.shape[1]], axis=1)
+    agreeing = measures[:, :1]
+    # The items of those who guess count for less, so that no link can arise among them.
+    guessing = chance_of_random(items)[:, None]
+    values = ipsatise(values, items, thoroughly=agreement.is_strong) * (1 - guessing)
+    # Agreeing or disagreeing drives answers to the ends. As a control, that would bring it back.
+    curve = orthonormal_basis(np.hstack([agreeing, agreeing**2, np.abs(agreeing)]))
+    others = np.hstack([others, guessing])
+    return values, others - curve @ (curve.T @ others), agreeing
 
 
 def weigh_evidence(

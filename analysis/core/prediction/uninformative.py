@@ -4,7 +4,7 @@ like a link. Both checks are only for a long set of items that is not keyed one 
 
 import numpy as np
 
-from analysis.core.prediction.habits import agreement_weights, correlations
+from analysis.core.prediction.habits import agreement_in, correlations
 
 # On fewer items than this, honest and careless answers look too much alike.
 LONG = 20
@@ -28,7 +28,7 @@ def uninformative(items: np.ndarray, keys: np.ndarray) -> np.ndarray:
         return nobody
     flat, patterned = _straight_liners(items, answered), _repeaters(items)
     suspects = flat | patterned.any(axis=0)
-    if not suspects.any() or agreement_weights(items[~suspects], keys) is None:
+    if not suspects.any() or agreement_in(items[~suspects], keys) is None:
         return nobody
     between = correlations(items[~suspects])
     unexpected = [
