@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from analysis.core.prediction.background import Covariate
+from analysis.core.prediction.habits import correlations
 from analysis.core.prediction.numeric import NumericTarget
 from analysis.core.prediction.sample import Sample
 from analysis.core.prediction.targets import MISSING, Target
@@ -24,10 +25,11 @@ class NullStudy:
     items: np.ndarray
     targets: list[Target]
     background: list[Covariate] = field(default_factory=list)
+    keys: np.ndarray | None = None
 
     def sample(self, people: int | None = None) -> Sample:
         """As it stood when this many people had answered."""
-        return Sample.everyone(self.items, self.background).take(slice(people))
+        return Sample.everyone(self.items, self.background, keys=self.keys).take(slice(people))
 
 
 def answers_of(problem: Problem, rows: np.ndarray) -> list[Target]:
@@ -59,15 +61,51 @@ def habits_only(problem: Problem, people: int, rng: Rng) -> NullStudy:
 def with_agreement(problem: Problem, people: int, rng: Rng, *, sd: float = 0.25) -> NullStudy:
     """As `unlinked`, but each person's items and answers shift alike, by `sd` points."""
     study, shift = unlinked(problem, people, rng), rng.normal(0, sd, people)
+    return _with_habit(study, lambda values: values + shift, rng)
 
-    def shifted(values: np.ndarray) -> np.ndarray:
-        moved = np.floor(values + shift + rng.random(values.shape))
-        return np.clip(moved, np.nanmin(values), np.nanmax(values))
+
+def with_yea_saying(problem: Problem, people: int, rng: Rng) -> NullStudy:
+    """As `unlinked`, but each person gives one of the top two answers up to 60% of the time."""
+    study, share = unlinked(problem, people, rng), rng.uniform(0, 0.6, people)
+
+    def habit(values: np.ndarray) -> np.ndarray:
+        agreed = np.nanmax(values) - rng.integers(2, size=people)
+        return np.where((rng.random(people) < share) & ~np.isnan(values), agreed, values)
+
+    return _with_habit(study, habit, rng)
+
+
+def with_extremity(problem: Problem, people: int, rng: Rng) -> NullStudy:
+    """As `unlinked`, but each person's distances from the middle of the scale stretch alike."""
+    study, stretch = unlinked(problem, people, rng), rng.lognormal(0, 0.3, people)
+
+    def habit(values: np.ndarray) -> np.ndarray:
+        middle = (np.nanmin(values) + np.nanmax(values)) / 2
+        return middle + stretch * (values - middle)
+
+    return _with_habit(study, habit, rng)
+
+
+def _with_habit(study: NullStudy, habit: Callable[[np.ndarray], np.ndarray], rng: Rng) -> NullStudy:
+    """`habit` moves one column. The result is rounded up or down at random, within the scale."""
+
+    def moved(values: np.ndarray) -> np.ndarray:
+        rounded = np.floor(habit(values) + rng.random(values.shape))
+        return np.clip(rounded, np.nanmin(values), np.nanmax(values))
 
     for target in study.targets:
-        moved = shifted(np.where(target.answered, target.labels, np.nan))
-        target.labels[:] = np.nan_to_num(moved, nan=MISSING)
-    return replace(study, items=np.transpose([shifted(item) for item in study.items.T]))
+        labels = moved(np.where(target.answered, target.labels, np.nan))
+        target.labels[:] = np.nan_to_num(labels, nan=MISSING)
+    return replace(study, items=np.transpose([moved(item) for item in study.items.T]))
+
+
+def with_keys(
+    problem: Problem, people: int, rng: Rng, *, sd: float, columns: slice = slice(None)
+) -> NullStudy:
+    """As `with_agreement`, on some items, with a scoring that says that some are reversed."""
+    problem = replace(problem, items=problem.items[:, columns])
+    keys = np.sign(np.linalg.eigh(correlations(problem.items))[1][:, -1:])
+    return replace(with_agreement(problem, people, rng, sd=sd), keys=keys)
 
 
 def background_only(problem: Problem, people: int, rng: Rng, *, name: str) -> NullStudy:

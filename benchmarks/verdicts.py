@@ -25,6 +25,7 @@ PEOPLE = 300
 LOOKS = range(30, PEOPLE + 1, 10)
 Row = Sequence[object]
 Maker = Callable[[Problem, int, Rng], NullStudy]
+NEUROTICISM = partial(nulls.with_keys, columns=slice(10, 20))
 NULLS: list[tuple[str, Maker, str, int]] = [
     ("No link", nulls.unlinked, "young-people", PEOPLE),
     ("No link", nulls.unlinked, "grit", 40),
@@ -50,6 +51,16 @@ NULLS: list[tuple[str, Maker, str, int]] = [
     ("Very strong agreeing", partial(nulls.with_agreement, sd=0.6), "young-people", PEOPLE),
     ("Very strong agreeing", partial(nulls.with_agreement, sd=0.6), "grit", PEOPLE),
     ("Very strong agreeing", partial(nulls.with_agreement, sd=0.6), "young-people", 1000),
+    ("Very strong agreeing", partial(nulls.with_agreement, sd=0.6), "grit", 2000),
+    ("Strong agreeing", partial(nulls.with_agreement, sd=0.35), "grit", 2000),
+    ("Overwhelming agreeing, with keys", partial(nulls.with_keys, sd=1), "young-people", 1000),
+    ("Overwhelming agreeing, with keys", partial(nulls.with_keys, sd=1), "grit", 2000),
+    *(
+        (f"{name}; ten items, two reversed", partial(NEUROTICISM, sd=sd), "grit", 1000)
+        for name, sd in [("Strong agreeing", 0.35), ("Very strong agreeing", 0.6)]
+    ),
+    ("Saying yes whatever is asked", nulls.with_yea_saying, "grit", 2000),
+    ("A habit of extremes is added", nulls.with_extremity, "grit", 2000),
 ]
 
 

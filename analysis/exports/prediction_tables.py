@@ -36,10 +36,13 @@ def verdicts_result(study: Study) -> Result:
     if not (rows := [_row(one, one.live) for one in strongest_first(verdicts) if one.live]):
         return Result(obstacle="The live model has not been trained, so there are no verdicts.")
     found = headline(study, verdicts)
-    sentence = (
-        f"Personality predicted {found.predictable} of {found.questions} outcomes beyond "
-        "background and habits of answering."
-    )
+    outcomes = f"{found.predictable} of {found.questions} outcomes"
+    sentence = f"Personality predicted {outcomes} beyond background and habits of answering."
+    if found.may_be_agreeing:
+        sentence = (
+            f"The items predicted {outcomes} beyond background, but they cannot tell a trait from "
+            "a habit of agreeing."
+        )
     if found.strongest and (live := (best := found.strongest[0]).live):
         measure = "R²" if best.is_numeric else "skill"
         sentence += (
@@ -126,7 +129,8 @@ def _row(verdict: QuestionVerdict, live: Evaluation) -> list[str]:
     standing = ", exploratory" * (verdict.standing is Standing.EXPLORATORY)
     return [
         verdict.text,
-        verdict.verdict.capitalize() + standing,
+        ("Trait or agreeing" if verdict.may_be_agreeing else verdict.verdict.capitalize())
+        + standing,
         f"{live.n:,}",
         *(bounded(value, 3) for value in (live.skill_beyond, live.skill)),
         *map(bounded, (live.accuracy, live.baseline_accuracy)),

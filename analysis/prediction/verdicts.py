@@ -46,6 +46,10 @@ class QuestionVerdict:
         return bool(self.live and self.live.details.get("trend"))
 
     @property
+    def may_be_agreeing(self) -> bool:
+        return bool(self.live and self.live.details.get("may_be_agreeing"))
+
+    @property
     def is_mostly_controls(self) -> bool:
         """Under half of the items' skill is left once background and habits are allowed for."""
         skill, beyond = (self.live.skill, self.live.skill_beyond) if self.live else (None, None)
@@ -80,6 +84,7 @@ class Headline:
     no_evidence: int
     too_few: int
     trends: int
+    may_be_agreeing: bool
     provisional: bool
     background_changed: bool
     # As they stood at the last training: the value of `Stopping`, and the people left out.
@@ -151,6 +156,7 @@ def headline(study: Study, verdicts: list[QuestionVerdict] | None = None) -> Hea
         no_evidence=counts[Verdict.NO_EVIDENCE],
         too_few=counts[Verdict.TOO_FEW],
         trends=sum(each.is_trend for each in verdicts),
+        may_be_agreeing=any(each.may_be_agreeing for each in verdicts),
         provisional=is_collecting(study),
         background_changed=any(each.background_changed for each in verdicts),
         stopping=details.get("stopping", ""),

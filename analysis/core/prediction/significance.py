@@ -45,6 +45,8 @@ class LinkEvidence:
     fixed_p: float
     # The log of an e-value: evidence that may be watched, and stopped on.
     log_e: float
+    # False where agreeing cannot be told from a trait, so that a link may come from either.
+    beyond_agreeing: bool = True
 
 
 NOTHING_TO_TEST = LinkEvidence(1.0, 0.0)
@@ -139,6 +141,10 @@ class Association:
         return shrinkage * eigenvalues, self.squares @ shrinkage.T / inflation / self.design.df
 
     @property
+    def evidence(self) -> LinkEvidence:
+        return LinkEvidence(self.fixed_p, self.log_e, self.design.agreeing.shape[1] > 1)
+
+    @property
     def log_e(self) -> float:
         """The Bayes factor for a link, under priors that do not change as people arrive.
 
@@ -196,7 +202,9 @@ def associations(
         if not beyond_habits:
             habits = habits[:, :0]
         elif part.agreement:
-            items, habits, agreeing = _apart_from_agreeing(part.items, part.agreement, items, habits)
+            items, habits, agreeing = _apart_from_agreeing(
+                part.items, part.agreement, items, habits
+            )
         controls = np.concatenate([part.coded_background(), habits], axis=1)
         for rows, indices in by_who_answered({at: t.answered for at, t in members.items()}):
             design = Residualised.of(items[rows], controls[rows], agreeing[rows])
@@ -227,7 +235,7 @@ def weigh_evidence(
     """Both tests of each target, uncorrected. None where too few of the sample answered."""
     evidence: list[LinkEvidence | None] = [None] * len(targets)
     for index, found in associations(sample, targets, beyond_habits=beyond_habits):
-        evidence[index] = LinkEvidence(found.fixed_p, found.log_e) if found else NOTHING_TO_TEST
+        evidence[index] = found.evidence if found else NOTHING_TO_TEST
     return evidence
 
 

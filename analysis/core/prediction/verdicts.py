@@ -50,6 +50,8 @@ class Decision:
     p_adjusted: float | None = None
     # Not predictable, but it would be had this number of people been fixed beforehand.
     trend: bool = False
+    # Predictable, but these items cannot tell whether by a trait or by a habit of agreeing.
+    may_be_agreeing: bool = False
 
 
 @dataclass(frozen=True)
@@ -102,5 +104,5 @@ def decide(
         found = adjusted <= ALPHA and helps[index]
         trend = not found and at_a_fixed_size <= ALPHA and helps[index]
         verdict = Verdict.PREDICTABLE if found else Verdict.NO_EVIDENCE
-        decided[index] = Decision(verdict, p, adjusted, trend)
+        decided[index] = Decision(verdict, p, adjusted, trend, found and not each.beyond_agreeing)
     return decided

@@ -15,6 +15,7 @@ from analysis.core.prediction.numeric import NumericTarget, fences
 from analysis.core.prediction.sample import Sample
 from analysis.core.prediction.significance import weigh_evidence
 from analysis.core.prediction.verdicts import judge
+from analysis.exports.prediction_tables import verdicts_result
 from analysis.exports.report import render_report
 from analysis.fusion.queries import question_named
 from analysis.prediction.results import results_frame
@@ -123,6 +124,16 @@ def test_a_number_has_a_verdict_everywhere_but_no_classes(study, owner_client, m
     page = owner_client.get(url)
     assert "affects 1 person" not in page.text
     assert min(people for _, people in page.context["distribution"].rows) >= 10
+
+
+def test_a_finding_from_items_that_cannot_show_agreeing_says_so(study, owner_client):
+    assert results_frame(study).set_index("question").loc["risk", "may_be_agreeing"]
+    pages = (owner_client.get(f"/studies/trial/{p}").text for p in ("", "questions/"))
+    question = owner_client.get(reverse("question", args=["trial", "risk"])).text
+    for text in (*pages, question, render_report(study)):
+        assert "agreeing cannot be told from the trait" in text
+        assert "Personality predicts" not in text
+    assert "cannot tell a trait from" in verdicts_result(study).sentence
 
 
 def test_numbers_are_estimated_by_the_command_the_api_and_the_explorer(

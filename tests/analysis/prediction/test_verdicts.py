@@ -111,6 +111,22 @@ def test_very_strong_agreeing_does_not_pass_for_a_scale_keyed_one_way():
     assert table["skill"].min() > 0.02
 
 
+@pytest.mark.parametrize("reversed_items", [20, 8])
+@pytest.mark.parametrize("agreeing", [0.3, 0.6, 1.0])
+def test_agreeing_of_any_strength_makes_no_link_and_hides_none(agreeing, reversed_items):
+    people, rng = 3000, np.random.default_rng(7)
+    keys = np.eye(5)[np.arange(40) % 5] * np.where(np.arange(40) < reversed_items, -1, 1)[:, None]
+    traits, habit = rng.standard_normal((people, 5)), rng.normal(0, agreeing, (people, 1))
+    leanings = 0.6 * traits @ keys.T + rng.normal(0, 0.6, 40) + rng.normal(0, 0.6, (people, 40))
+    answers = rng.standard_normal((people, 41)) + habit
+    answers[:, 0] += 0.25 * traits[:, 0]
+    everyone = Sample.everyone(rate(leanings + habit), keys=keys)
+    real, *false = weigh_evidence(everyone.informative, targets_from(pd.DataFrame(rate(answers))))
+    assert real.fixed_p < 1e-3
+    assert min(hommel([each.fixed_p for each in false])) > 0.05
+    assert np.mean([each.fixed_p < 0.05 for each in false]) <= 0.1
+
+
 @pytest.mark.parametrize("style", ["one column", "pattern", "random"])
 def test_people_who_ignore_the_items_make_no_finding(style):
     leanings, _, rng = mixed(400)
@@ -134,7 +150,7 @@ def test_a_scale_keyed_mostly_one_way_keeps_its_trait_and_its_people(count, reve
     items[:, :reversed_items] = 6 - items[:, :reversed_items]
     assert len(Sample.everyone(items).informative) == 300
     row = verdict_table(pd.DataFrame(items), pd.DataFrame(driven_by(trait, 0.5, rng))).iloc[0]
-    assert row["verdict"] == "predictable"
+    assert (row["verdict"], row["may_be_agreeing"]) == ("predictable", not reversed_items)
     assert row["skill_beyond"] > (0.5 if reversed_items else 0.7) * row["skill"]
 
 
