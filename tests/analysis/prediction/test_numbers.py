@@ -120,6 +120,7 @@ def test_a_number_has_a_verdict_everywhere_but_no_classes(study, owner_client, m
     with pytest.raises(InputError, match="no options to merge"):
         question_named(study, "risk")
 
+    study.jobs.all().delete()  # Viewers wait until all training is done.
     owner_client.force_login(member(study, MemberRole.VIEWER))
     page = owner_client.get(url)
     assert "affects 1 person" not in page.text
