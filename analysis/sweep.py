@@ -11,14 +11,15 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from analysis.jobs import debounce, kinds, runner
+from analysis.jobs.blocks import delete_unused
 from analysis.jobs.broker import wake
 from analysis.jobs.kinds import JOB_KINDS
 from analysis.jobs.state import has_later_twin
 from analysis.models import Job, Lane, Watermark
 from analysis.models.imports import Upload
 from analysis.models.praise import CorpusFile
+from analysis.models.text import TextBatch
 from analysis.models.viewers import KeptReport
-from analysis.uploads.files import delete_unused
 from surveys.fieldwork.lifecycle import apply_schedules
 from surveys.models import Study
 from surveys.studies import erasure, staging
@@ -74,6 +75,7 @@ def tidy() -> None:
     )
     Job.objects.filter(finished_at__lt=now - KEEP_ENDED_JOBS).exclude(pk__in=kept).delete()
     Upload.expired().delete()
+    TextBatch.expired().only("pk").delete()
     delete_unused()
     if (outdated := KeptReport.with_erased()).exists():
         outdated.delete()

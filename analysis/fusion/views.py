@@ -74,7 +74,7 @@ def fusion(request: StudyRequest, study: Study, key: str) -> HttpResponse:
                 messages.warning(request, NOT_TAKEN_AS_PLANNED)
                 return redirect("question", study.slug, key)
             return _back_to_question(study, key)
-    context = {"question": question, **fusion_context(study, question, form)}
+    context = {"question": question, **fusion_context(study, question, form, request.floor)}
     return render(request, "fusion/fusion.html", context)
 
 

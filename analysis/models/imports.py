@@ -55,6 +55,13 @@ class Upload(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def content(self) -> tuple[bytes, bool] | None:
+        """The file and whether it is packed. One query, so it is whole or else gone."""
+        stored = UploadBlock.objects.filter(file__upload=self).order_by("id")
+        if not (blocks := list(stored.values_list("content", "file__is_packed"))):
+            return None
+        return b"".join(content for content, _ in blocks), blocks[0][1]
+
     @classmethod
     def expired(cls) -> models.QuerySet["Upload"]:
         return cls.objects.filter(created_at__lt=timezone.now() - KEEP_UPLOADS)

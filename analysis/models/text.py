@@ -1,13 +1,44 @@
+from datetime import timedelta
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
 from surveys.models import Study
 
+KEEP_BATCHES = timedelta(days=7)
+
+
+class StoredTexts(models.Model):
+    """Uploaded texts, which go as soon as nothing points to them. See analysis.jobs.blocks."""
+
+    # Set while its blocks are being written.
+    arriving_since = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        verbose_name_plural = "stored texts"
+
+    def __str__(self) -> str:
+        return f"Stored texts {self.pk}"
+
+
+class TextBlock(models.Model):
+    file = models.ForeignKey(StoredTexts, models.CASCADE, related_name="blocks")
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Block {self.pk}"
+
+    @classmethod
+    def joined(cls, **conditions: object) -> bytes:
+        return b"".join(
+            cls.objects.filter(**conditions).order_by("id").values_list("content", flat=True)
+        )
+
 
 class WithoutArrays(models.Manager["TextModel"]):
     def get_queryset(self) -> models.QuerySet["TextModel"]:
-        large = ("corpus", "sample_ids", "vectors", "fitted", "item_model")
+        large = ("sample_ids", "vectors", "fitted", "item_model")
         return super().get_queryset().defer(*large)
 
 
@@ -23,7 +54,9 @@ class TextModel(models.Model):
     method = models.CharField(max_length=50)
     options = models.JSONField(default=dict)
     # An uploaded table. A study's writing is never copied here.
-    corpus = models.BinaryField(default=b"")
+    table = models.OneToOneField(
+        StoredTexts, models.SET_NULL, null=True, blank=True, related_name="model"
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     trained_at = models.DateTimeField(null=True, blank=True)
@@ -48,7 +81,10 @@ class TextBatch(models.Model):
     model = models.ForeignKey(TextModel, models.CASCADE, related_name="batches")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
     file_name = models.CharField(max_length=255, blank=True, default="")
-    texts = models.JSONField(default=list, blank=True)
+    # A JSON list.
+    sent = models.OneToOneField(
+        StoredTexts, models.SET_NULL, null=True, blank=True, related_name="batch"
+    )
     # One for each text, if their file had a column of IDs.
     ids = models.JSONField(default=list, blank=True)
     # One pasted text to explain, where the method is too slow to answer within a request.
@@ -61,3 +97,7 @@ class TextBatch(models.Model):
 
     def __str__(self) -> str:
         return f"Batch {self.pk}"
+
+    @classmethod
+    def expired(cls) -> models.QuerySet["TextBatch"]:
+        return cls.objects.filter(created_at__lt=timezone.now() - KEEP_BATCHES)

@@ -150,7 +150,7 @@ def estimate(request: ApiRequest, pk: ModelId, asked: Texts) -> Any:
 def get_batch(request: ApiRequest, pk: ModelId, number: ModelId) -> Any:
     """`estimates` is null until its `state` is done."""
     model, _role = queries.model_for(request.auth, pk)
-    own = model.batches.filter(user=request.auth, explains=False).defer("texts")
+    own = model.batches.filter(user=request.auth, explains=False)
     return _batch(get_object_or_404(own, pk=number))
 
 

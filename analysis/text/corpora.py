@@ -10,7 +10,7 @@ from analysis.core.prediction.targets import Target
 from analysis.core.text import storage
 from analysis.core.text.corpus import MAX_TEXTS, LabelledCorpus, build_corpus, screen_texts
 from analysis.core.text.labels import Label
-from analysis.models.text import TextModel
+from analysis.models.text import TextBlock, TextModel
 from analysis.prediction.data import load_training_data
 from surveys.core.errors import InputError
 from surveys.core.kinds import Kind
@@ -51,9 +51,11 @@ class TrainingSet:
 
 
 def load_training_set(model: TextModel) -> TrainingSet:
-    return (
-        study_training_set(model.study) if model.study else TrainingSet(storage.load(model.corpus))
-    )
+    if model.study:
+        return study_training_set(model.study)
+    if not (table := TextBlock.joined(file__model=model)):
+        raise InputError("The model was deleted.")
+    return TrainingSet(storage.load(table))
 
 
 def writing_samples(study: Study) -> QuerySet[TextSample]:

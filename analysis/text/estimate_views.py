@@ -53,7 +53,7 @@ def estimate(request: ModelRequest, model: TextModel) -> HttpResponse:
 
 @model_view(MemberRole.VIEWER)
 def batch(request: ModelRequest, model: TextModel, number: int) -> HttpResponse:
-    own = TextBatch.objects.filter(model=model, user=request.user).defer("texts")
+    own = TextBatch.objects.filter(model=model, user=request.user)
     found = get_object_or_404(own, pk=number)
     if found.result is None:
         return model_page(request, model, "batch", job=current_job(kinds.ESTIMATE_TEXTS, number))

@@ -1,8 +1,8 @@
 """Using a trained text model."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from datetime import timedelta
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -13,15 +13,14 @@ from django.utils import timezone
 from analysis.core.text import densities, storage
 from analysis.core.text.documents import Documents
 from analysis.core.text.model import TrainedModel
-from analysis.jobs import kinds, runner
+from analysis.jobs import blocks, kinds, runner
 from analysis.models import Job
-from analysis.models.text import TextBatch, TextModel
+from analysis.models.text import KEEP_BATCHES, StoredTexts, TextBatch, TextBlock, TextModel
 from analysis.text.queries import estimated_classes, warnings
 from surveys.core.errors import InputError
 
 ESTIMATE_COLUMNS = ("row", "label", "estimate", "low", "high", "reason", "chance_of", "warning")
 MAX_BATCH = 20_000
-KEEP_BATCHES = timedelta(days=7)
 
 
 def load_fitted(model: TextModel) -> TrainedModel:
@@ -66,7 +65,6 @@ def explain(*, model: TextModel, text: str) -> dict[str, Any]:
     return {"text": text, "reason": "", "labels": labels}
 
 
-@transaction.atomic
 def queue_batch(
     *,
     model: TextModel,
@@ -78,16 +76,16 @@ def queue_batch(
 ) -> TextBatch:
     if not 0 < len(texts) <= MAX_BATCH:
         raise InputError(f"There are {len(texts):,} texts. Send 1 to {MAX_BATCH:,} at a time.")
-    TextBatch.objects.filter(created_at__lt=timezone.now() - KEEP_BATCHES).delete()
-    batch = TextBatch.objects.create(
-        model=model,
-        user=user,
-        texts=list(texts),
-        ids=list(ids),
-        file_name=file_name[-255:],
-        explains=explains,
-    )
-    runner.enqueue(kinds.ESTIMATE_TEXTS, subject=str(batch.pk))
+    with blocks.storing(StoredTexts, json.dumps(list(texts)).encode()) as sent, transaction.atomic():
+        batch = TextBatch.objects.create(
+            model=model,
+            user=user,
+            sent=sent,
+            ids=list(ids),
+            file_name=file_name[-255:],
+            explains=explains,
+        )
+        runner.enqueue(kinds.ESTIMATE_TEXTS, subject=str(batch.pk))
     return batch
 
 
@@ -99,15 +97,17 @@ def recent_batches(*, model: TextModel, user: User) -> QuerySet[TextBatch]:
 
 
 def estimate_batch(job: Job) -> None:
-    if not (batch := TextBatch.objects.filter(pk=job.subject).first()):
+    batch = TextBatch.objects.filter(pk=job.subject).first()
+    if not (batch and (sent := TextBlock.joined(file__batch=batch))):
         return
-    model, texts = batch.model, batch.texts
+    model, texts = batch.model, json.loads(sent)
     if batch.explains:
         result: Any = explain(model=model, text=texts[0])
     else:
         result = estimate_rows(model=model, texts=texts, progress=lambda at: runner.report(job, at))
     with runner.finishing(job):
-        TextBatch.objects.filter(pk=batch.pk).update(result=result, texts=[])
+        TextBatch.objects.filter(pk=batch.pk).update(result=result, sent=None)
+    blocks.delete_unused()
 
 
 def _density(density: densities.Densities, one: Documents) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Making text models, keeping a study's up to date, and comparing methods."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import asdict
 from typing import Any
 
@@ -15,9 +16,9 @@ from analysis.core.text.corpus import LabelledCorpus
 from analysis.core.text.documents import Documents
 from analysis.core.text.methods import DEFAULT_METHOD, METHODS, Method, method_named
 from analysis.core.text.settings import TextSettings
-from analysis.jobs import kinds, runner
+from analysis.jobs import blocks, kinds, runner
 from analysis.models import Job
-from analysis.models.text import TextModel
+from analysis.models.text import StoredTexts, TextModel
 from analysis.quality.exclusions import apply_rules
 from analysis.text.corpora import TrainingSet, load_training_set, scored_traits, writing_samples
 from surveys.core.errors import InputError
@@ -53,8 +54,9 @@ def create_model(
     else:
         fitting.check_suits(chosen, source.truth.labels)
         training.folds_of(source.truth, settings)
-        model.owner, model.corpus = user, storage.dump(source)
-    with transaction.atomic():
+        model.owner = user
+    table = nullcontext() if model.study else blocks.storing(StoredTexts, storage.dump(source))
+    with table as model.table, transaction.atomic():
         if not allow_namesake and namesakes(model).exists():
             raise InputError(f"There is already a model called “{name}”. Choose another name.")
         if model.study:
@@ -69,14 +71,14 @@ def namesakes(model: TextModel) -> QuerySet[TextModel]:
     return same.exclude(pk=model.pk or 0)
 
 
-@transaction.atomic
 def delete_model(*, model: TextModel, user: User | None) -> None:
-    runner.cancel(kinds.TRAIN_TEXT.jobs(model.pk) | kinds.COMPARE_TEXT.jobs(model.pk))
-    if model.study:
-        audit.record(
-            study=model.study, user=user, action="erase", detail=f"text model {model.name}"
-        )
-    model.delete()
+    with transaction.atomic():
+        runner.cancel(kinds.TRAIN_TEXT.jobs(model.pk) | kinds.COMPARE_TEXT.jobs(model.pk))
+        if model.study:
+            detail = f"text model {model.name}"
+            audit.record(study=model.study, user=user, action="erase", detail=detail)
+        model.delete()
+    blocks.delete_unused()
 
 
 def queue_training(*, model: TextModel) -> Job:

@@ -11,10 +11,9 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 
-from analysis.jobs import kinds, runner
+from analysis.jobs import blocks, kinds, runner
 from analysis.models import Job, Lane
-from analysis.models.imports import Upload
-from analysis.uploads import files
+from analysis.models.imports import Upload, UploadFile
 from analysis.uploads.checking import failed_check, passed_check, worded_for_page
 from analysis.uploads.forms import OPTION_INSTRUCTIONS, current_plan
 from surveys.core.errors import InputError
@@ -46,7 +45,7 @@ def receive_upload(
 ) -> Upload:
     # Writing a large file to the database, and later overwriting it, costs more than parsing it.
     smaller = min(content, pa.compress(content, COMPRESSION, asbytes=True), key=len)
-    with files.storing(smaller) as file, transaction.atomic():
+    with blocks.storing(UploadFile, smaller) as file, transaction.atomic():
         if study:
             lock_study(copy(study))
         upload = Upload.objects.create(
@@ -80,7 +79,7 @@ def discard_upload(*, upload: Upload) -> None:
     with transaction.atomic():
         runner.cancel(Job.objects.filter(pk=upload.job_id or 0))
         upload.delete()
-    files.delete_unused()
+    blocks.delete_unused()
 
 
 @contextmanager
@@ -103,12 +102,12 @@ def preview_upload(job: Job) -> None:
     except InputError:
         # No choice on the next page can make this file readable, so there is no reason to keep it.
         Upload.objects.filter(pk=upload.pk).update(file=None)
-        files.delete_unused()
+        blocks.delete_unused()
         raise
     preview["notes"] = worded_for_page(source.notes)
     source, upload.preview = replace(source, notes=tuple(preview["notes"])), preview
     summary, packed = _check(upload, source)[1], pack_source(source)
-    with files.storing(packed, is_packed=True) as file, runner.finishing(job):
+    with blocks.storing(UploadFile, packed, is_packed=True) as file, runner.finishing(job):
         Upload.objects.filter(pk=upload.pk).update(preview=preview, summary=summary, file=file)
 
 
@@ -132,7 +131,7 @@ def import_upload(job: Job) -> None:
         stored.update(
             study=study, outcome=outcome, preview=None, summary=None, choices={}, file=None
         )
-    files.delete_unused()
+    blocks.delete_unused()
 
 
 def clear_leftovers(job: Job) -> None:
@@ -177,7 +176,7 @@ def _upload_of(job: Job) -> Upload:
 
 
 def _read(upload: Upload) -> Source:
-    if not (stored := files.content_of(upload)):
+    if not (stored := upload.content()):
         raise runner.Superseded
     content, is_packed = stored
     if is_packed:

@@ -21,8 +21,12 @@ SELECT hex(zeroblob(16)), id, 'a.csv', 3, '{}', '{}', datetime() FROM auth_user;
 INSERT INTO analysis_uploadcontent (upload_id, content) SELECT id, x'612c62' FROM analysis_upload;
 """
 READ_UPLOAD = """
-from analysis.uploads.files import Upload, content_of
-print(content_of(Upload.objects.get()))
+from analysis.models.imports import Upload
+print(Upload.objects.get().content())
+"""
+READ_TABLE = """
+from analysis.text.corpora import TextModel, load_training_set
+print(len(load_training_set(TextModel.objects.get(name="diaries")).corpus.texts))
 """
 each_release = pytest.mark.parametrize(
     "release", sorted(FOLDER.glob("[0-9]*")), ids=lambda folder: folder.name
@@ -43,6 +47,8 @@ def test_its_database_opens_whole(release, install):
         with closing(sqlite3.connect(path)) as database:
             database.executescript(WAITING_UPLOAD)
         assert install.python(READ_UPLOAD) == "(b'a,b', False)"
+        diaries = pd.read_csv(release / "diaries.csv")
+        assert install.python(READ_TABLE) == str(len(diaries))
         del expected["rows"]["analysis_upload"], expected["rows"]["analysis_uploadcontent"]
     assert install.python(f"print(User.objects.get().check_password({PASSWORD!r}))") == "True"
     del expected["rows"]["analysis_summary"]  # a cache, which an upgrade may empty

@@ -6,7 +6,7 @@ from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
-from analysis.models.text import TextBatch, TextModel
+from analysis.models.text import TextBatch, TextBlock, TextModel
 from analysis.text import training
 from analysis.text.queries import NO_BETTER
 from surveys.accounts.services import ensure_user
@@ -46,7 +46,7 @@ def test_many_texts_become_a_download_and_are_not_kept(owner_client, url, run_jo
     run_jobs("text_")
     assert "Texts: 2. Refused: 1." in owner_client.get(batch).text
     assert owner_client.get(f"{batch}?csv").text.splitlines()[3].startswith("2,E,,,,Too short")
-    assert TextBatch.objects.get().texts == []
+    assert not TextBlock.objects.filter(file__model=None).exists()
 
 
 def test_a_files_estimates_are_found_again_by_their_sender_alone(owner_client, url, run_jobs):

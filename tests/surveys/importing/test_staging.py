@@ -11,8 +11,10 @@ from analysis import sweep
 from analysis.exports.bundle_reading import import_bundle
 from analysis.exports.bundle_writing import export_bundle
 from analysis.models.imports import Upload, UploadBlock, UploadFile
+from analysis.models.text import StoredTexts, TextBlock
+from analysis.text.corpora import load_training_set
+from analysis.text.training import create_model, delete_model
 from analysis.training.services import train_now
-from analysis.uploads import files
 from analysis.uploads.services import discard_upload, receive_upload
 from surveys.core.errors import InputError
 from surveys.fieldwork.lifecycle import open_study
@@ -22,6 +24,7 @@ from surveys.models import Identity, Response, StagedImport, Study, TextSample, 
 from surveys.studies import responses, staging
 from surveys.studies.queries import studies_with_counts
 from surveys.studies.services import create_study, delete_study
+from tests.analysis.text import planted
 from tests.surveys.taking.small import SMALL, small_study
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -228,7 +231,7 @@ def test_many_simulated_people_vanish_at_once_and_are_deleted_later(
 
 
 def test_an_upload_is_stored_and_deleted_in_turns(pauses, owner, monkeypatch):
-    monkeypatch.setattr(files, "BLOCK_BYTES", 4)
+    monkeypatch.setattr("analysis.jobs.blocks.BLOCK_BYTES", 4)
     sent = {"user": owner, "study": None, "name": "a.csv", "content": b"a\n1\n2\n3\n4"}
     fail_once(pauses)
     with pytest.raises(OSError, match="disk full"):
@@ -240,6 +243,17 @@ def test_an_upload_is_stored_and_deleted_in_turns(pauses, owner, monkeypatch):
         lambda: blocks.append(UploadBlock.objects.count()),
     ]
     upload = receive_upload(**sent, reading={})
-    assert files.content_of(upload) == (sent["content"], False)
+    assert upload.content() == (sent["content"], False)
     discard_upload(upload=upload)
     assert (blocks, UploadFile.objects.count()) == ([1, 2, 3, 2, 1, 0], 0)
+
+
+def test_a_text_models_table_is_stored_and_deleted_in_turns(pauses, owner, monkeypatch):
+    monkeypatch.setattr("analysis.jobs.blocks.BLOCK_BYTES", 4000)
+    corpus, blocks = planted.corpus(planted.table(25)), []
+    pauses += [require_the_write_lock_to_be_free, lambda: blocks.append(TextBlock.objects.count())]
+    model = create_model(name="m", source=corpus, user=owner)
+    assert blocks[:3] == [1, 2, 3]
+    assert load_training_set(model).corpus.texts == corpus.texts
+    delete_model(model=model, user=owner)
+    assert (blocks[-3:], StoredTexts.objects.count()) == ([2, 1, 0], 0)
