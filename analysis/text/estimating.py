@@ -76,7 +76,10 @@ def queue_batch(
 ) -> TextBatch:
     if not 0 < len(texts) <= MAX_BATCH:
         raise InputError(f"There are {len(texts):,} texts. Send 1 to {MAX_BATCH:,} at a time.")
-    with blocks.storing(StoredTexts, json.dumps(list(texts)).encode()) as sent, transaction.atomic():
+    with (
+        blocks.storing(StoredTexts, json.dumps(list(texts)).encode()) as sent,
+        transaction.atomic(),
+    ):
         batch = TextBatch.objects.create(
             model=model,
             user=user,
