@@ -13,6 +13,7 @@ from surveys.core.editing.converting import converted
 from surveys.core.question import Question
 from surveys.core.scoring import Scoring
 from surveys.core.sections import Section
+from surveys.editor.added_twice import refuse_same_blocks
 from surveys.editor.drafts import open_draft, require_unchanged, save_edit
 from surveys.editor.queries import ready_made, ready_made_in
 from surveys.models import Study
@@ -35,6 +36,7 @@ def add_blocks(
     state = open_draft(study)
     if not blocks:
         return []
+    refuse_same_blocks(study, state, blocks, place)
     edited = state.questionnaire
     edited = converted(edited) if with_sections or isinstance(place, Section) else edited
     if isinstance(place, Section):

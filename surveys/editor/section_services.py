@@ -8,6 +8,7 @@ from surveys.core.editing import fingerprint, sectioning
 from surveys.core.editing.converting import converted
 from surveys.core.errors import InputError
 from surveys.core.sections import Randomiser, Section
+from surveys.editor.added_twice import refuse_same_section
 from surveys.editor.drafts import open_draft, require_unchanged, save_edit
 from surveys.models import Study
 
@@ -19,6 +20,7 @@ ORDER = ("sections", "randomisers")
 def add_section(*, study: Study, section: Section, after: str, user: User | None) -> Section:
     """Returns it with its key, renamed if that was not free."""
     state = open_draft(study)
+    refuse_same_section(study, state, section)
     edited, section = sectioning.add_section(converted(state.questionnaire), section, after)
     save_edit(study, state, edited, user, f"added the section {section.key}")
     return section

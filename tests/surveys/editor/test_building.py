@@ -329,3 +329,27 @@ def test_a_most_time_is_set_shown_and_kept_by_another_kind(experiment, owner_cli
     assert "Its page turns after 30 s" in words(owner_client.get(BASE))
     saved(edit(owner_client, key, kind=kind))
     assert find_block(drafted(experiment), key).times["most_seconds"] == 30
+
+
+@pytest.mark.parametrize(
+    ("url", "fields"),
+    [
+        (address("question"), {"text": "Tea?", **lines("option", "Yes", "No")}),
+        (address("question", kind="assignment"), {"text": "Arm", **lines("option", "A", "B")}),
+        (address("question", after="age"), {"text": "How tall?"}),
+        (address("paste"), {"pasted": "Tea?\nYes\n\nWhy?", "title": "Drinks"}),
+        (address("section"), {"title": "Drinks"}),
+    ],
+)
+def test_going_back_and_saving_again_adds_nothing(owner_client, experiment, url, fields):
+    saved(send(owner_client, url, **fields))
+    once = drafted(experiment)
+    assert "has just been added" in send(owner_client, url, **fields).text
+    assert drafted(experiment) == once
+    act(owner_client, experiment, undo="")
+    saved(send(owner_client, url, **fields))
+
+
+def test_the_same_question_may_be_added_to_two_sections(owner_client, experiment):
+    for section in ("task", "last"):
+        saved(send(owner_client, address("question", section=section, kind="number"), text="Mood?"))

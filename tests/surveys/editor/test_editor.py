@@ -164,11 +164,12 @@ def test_nobody_publishes_or_overwrites_changes_they_have_not_seen(owner_client,
 
 @pytest.mark.django_db(transaction=True)
 def test_edits_made_at_the_same_moment_all_land(study):
-    def add():
-        add_questions(study=type(study)(pk=study.pk), questions=[pets().question("pet")], user=None)
+    def add(text):
+        question = pets().question("pet").replace(text=text)
+        add_questions(study=type(study)(pk=study.pk), questions=[question], user=None)
         connection.close()
 
-    threads = [threading.Thread(target=add) for _ in range(5)]
+    threads = [threading.Thread(target=add, args=[text]) for text in "abcde"]
     for step in ("start", "join"):
         for thread in threads:
             getattr(thread, step)()
