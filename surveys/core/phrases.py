@@ -15,7 +15,8 @@ from surveys.core.errors import InputError
 
 FOLDER = Path(__file__).resolve().parent.parent / "phrases"
 GROUPS = ("consent", "questions", "closing", "privacy", "notices", "results")
-LANGUAGES = ("de", "es", "fr", "pt", "ja", "zh")
+LANGUAGES = ("de", "es", "fr", "pt", "ja", "zh", "zh-hant")
+TRADITIONAL_CHINESE = re.compile(r"zh-(hant|tw|hk|mo)\b")
 MAX_CHARACTERS = 1000
 PLACEHOLDER = re.compile(r"\{\w+\}")
 # As Python's % and str.format spell a value.
@@ -38,9 +39,18 @@ def all_phrases() -> dict[str, dict[str, str]]:
     return {phrase: worded for group in GROUPS for phrase, worded in phrases_in(group).items()}
 
 
+def base_language(tag: str) -> str:
+    """Without the region, which matters only where it implies a script.
+
+    >>> [base_language(tag) for tag in ("pt-BR", "zh-TW", "zh-Hant-CN", "zh-Hans-HK")]
+    ['pt', 'zh-hant', 'zh-hant', 'zh']
+    """
+    return "zh-hant" if TRADITIONAL_CHINESE.match(tag.lower()) else tag.lower().partition("-")[0]
+
+
 def shipped(language: str) -> dict[str, str]:
     """The translations for a tag such as pt-BR. English needs none."""
-    if (base := language.partition("-")[0].lower()) not in LANGUAGES:
+    if (base := base_language(language)) not in LANGUAGES:
         return {}
     return {phrase: worded[base] for phrase, worded in all_phrases().items()}
 

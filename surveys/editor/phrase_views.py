@@ -11,7 +11,14 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from surveys.core.phrases import GROUPS, all_phrases, phrases_in, shipped, wording_problem
+from surveys.core.phrases import (
+    GROUPS,
+    all_phrases,
+    base_language,
+    phrases_in,
+    shipped,
+    wording_problem,
+)
 from surveys.core.questionnaire import Questionnaire
 from surveys.editor.queries import draft_state
 from surveys.editor.services import reword_phrases
@@ -84,6 +91,6 @@ def phrases(request: StudyRequest, study: Study) -> HttpResponse:
             reword_phrases(study=study, changes=form.changes(), user=request.user)
             messages.success(request, _("Saved to the draft."))
             return redirect("editor_phrases", study.slug)
-    is_english = state.questionnaire.language.lower().partition("-")[0] == "en"
+    is_english = base_language(state.questionnaire.language) == "en"
     context = {"state": state, "form": form, "is_english": is_english}
     return render(request, "editor/phrases.html", context)

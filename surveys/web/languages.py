@@ -9,11 +9,11 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.utils.translation import to_locale, trans_real
 
-from surveys.core.phrases import LANGUAGES, as_message, phrase_of, shipped
+from surveys.core.phrases import LANGUAGES, as_message, base_language, phrase_of, shipped
 from surveys.core.questionnaire import Questionnaire
 
 # Django keeps its dates and numbers for these under a longer tag.
-DJANGO_TAGS = {"zh": "zh-hans", "zh-cn": "zh-hans", "zh-tw": "zh-hant", "zh-hk": "zh-hant"}
+DJANGO_TAGS = {"zh": "zh-hans", "zh-hant": "zh-hant"}
 
 
 class Catalogue:
@@ -54,7 +54,7 @@ def in_language_of(questionnaire: Questionnaire) -> AbstractContextManager[None]
 def in_browsers_language(request: HttpRequest) -> AbstractContextManager[None]:
     """For a participant whose study is not known, as when a link is wrong."""
     accepted = trans_real.parse_accept_lang_header(request.headers.get("Accept-Language", ""))
-    bases = (tag.partition("-")[0] for tag, _ in accepted)
+    bases = (base_language(tag) for tag, _ in accepted)
     return in_language(next((one for one in bases if one in ("en", *LANGUAGES)), "en"), {})
 
 
@@ -63,7 +63,7 @@ def in_language(language: str, phrases: Mapping[str, str]) -> Iterator[None]:
     # Django can only activate a catalogue that every study in a language would share.
     active = trans_real._active  # type: ignore[attr-defined]
     before = getattr(active, "value", None)
-    tag = DJANGO_TAGS.get(language.lower(), language.lower())
+    tag = DJANGO_TAGS.get(base_language(language), language.lower())
     active.value = _catalogue(trans_real.translation(tag), tuple(phrases.items()))
     try:
         yield

@@ -8,7 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from surveys.core.errors import InputError
-from surveys.core.phrases import LANGUAGES, all_phrases, as_message, phrase_of, wording_problem
+from surveys.core.phrases import (
+    LANGUAGES,
+    all_phrases,
+    as_message,
+    base_language,
+    phrase_of,
+    wording_problem,
+)
 from surveys.core.steps import declines, is_off_scale
 from surveys.core.study_file import read_questionnaire, write_questionnaire
 from surveys.editor.phrase_views import field_name
@@ -56,12 +63,12 @@ def test_participants_templates_have_no_words_that_escape_translation():
         assert not re.search("[A-Za-z]", re.sub(r'<[^>]*>|[\w-]+="[^"]*"', "", bare)), path
 
 
-@pytest.mark.parametrize("language", ["de-AT", "es", "fr", "pt-BR", "ja", "zh"])
+@pytest.mark.parametrize("language", ["de-AT", "es", "fr", "pt-BR", "ja", "zh", "zh-TW"])
 def test_no_english_is_left_from_consent_to_withdrawal(db, language):
     small_study(language=language)
     html = every_page("small")
-    assert all_phrases()["Do you agree to take part?"][language[:2]] in html
-    assert all_phrases()["Your results"][language[:2]] in html
+    assert all_phrases()["Do you agree to take part?"][base_language(language)] in html
+    assert all_phrases()["Your results"][base_language(language)] in html
     starts = (re.split(r"[{*]", phrase)[0] for phrase in all_phrases())
     assert [one for one in starts if one.count(" ") > 1 and one in html] == []
 
@@ -81,6 +88,8 @@ def test_pages_without_a_published_study_are_translated_too(client, db):
     french = {"Accept-Language": "nl, fr-BE;q=0.8, en;q=0.5"}
     for wrong in ("/s/none/", "/r/cut-short/"):
         assert "Cette page n’existe pas" in client.get(wrong, headers=french).text
+    for tag, words in (("zh-HK", "頁面不存在"), ("zh-CN", "页面不存在")):
+        assert words in client.get("/s/none/", headers={"Accept-Language": tag}).text
     assert gettext("Continue") == "Continue"
 
 
