@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import cpu_seconds, print_table, scratch_folder, start_django
+from persense_site.processes import collect_garbage_rarely
 from surveys.core.instruments import load_inventory
 
 INVENTORY = load_inventory("ipip-markers-50")
@@ -95,6 +96,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     start_django()
+    collect_garbage_rarely()  # as every command and worker does
     header = ["People", "117 answers as", "Floor", "Command", "Upload, preview and import"]
     print_table(header, results(options.people, options.repeats))
 

@@ -1,9 +1,12 @@
 """Storing the people of a converted table."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from django.db.models import Max
 
 from surveys.core.codes import number_at, with_answers, with_numbers
@@ -12,7 +15,7 @@ from surveys.core.question import Role
 from surveys.core.questionnaire import Questionnaire, scored
 from surveys.models import Identity, Response, Study, TextSample, Version
 from surveys.studies import staging
-from surveys.studies.bulk import insert_rows, stored_json, stored_moments, stored_rows
+from surveys.studies.bulk import insert_rows, stored_json, stored_rows
 from surveys.studies.inclusion import judged_columns, mark_complete
 
 
@@ -56,13 +59,8 @@ class NewResponses:
             "status": batch.statuses[rows].tolist(),
             "source": source.tolist(),
             "included": complete.tolist(),
-            "started_at": stored_moments(_at(rows, batch.started)),
-            "finished_at": stored_moments(
-                (
-                    at if done else None
-                    for at, done in zip(_at(rows, batch.finished), complete, strict=True)
-                ),
-            ),
+            "started_at": _stored_moments(batch.started[rows]),
+            "finished_at": _stored_moments(batch.finished[rows], mask=~complete),
         }
         if study and batch.questionnaire.with_role(Role.ATTENTION, Role.REPEAT):
             people = zip(columns["answers"], complete, strict=True)
@@ -102,7 +100,8 @@ def finish_partials(batch: Batch, response_ids: Mapping[int, int], version: Vers
         response.answers = _with_earlier_answers(batch, row, earlier, bytes(response.answers))
         response.version, response.not_shown = version, b""
         response.page_seconds = batch.page_seconds[row].tobytes() or response.page_seconds
-        response.finished_at = batch.finished[row]
+        finished = batch.finished[row].item()
+        response.finished_at = finished and finished.replace(tzinfo=UTC)
         if batch.excluded[row]:
             response.review, response.review_note = Response.Review.EXCLUDE, batch.exclusion_reason
         mark_complete(response, study=version.study, questionnaire=read)
@@ -116,6 +115,14 @@ def finish_partials(batch: Batch, response_ids: Mapping[int, int], version: Vers
 
 def _insert_responses(columns: Mapping[str, Sequence[Any]], study: int, version: Version) -> None:
     insert_rows(Response, columns, study_id=study, version_id=version.pk, token=None, order_seed=0)
+
+
+def _stored_moments(moments: np.ndarray, mask: np.ndarray | bool = False) -> list[str | None]:
+    """As `bulk.stored_moments`, for an array in UTC."""
+    if (mask := mask | np.isnat(moments)).all():
+        return [None] * len(moments)
+    texts = pa.array(moments, mask=mask).cast(pa.string())
+    return pc.replace_substring(texts, ".000000", "").to_pylist()
 
 
 def _at(rows: np.ndarray, values: Sequence[Any]) -> list[Any]:
@@ -137,7 +144,8 @@ def _with_earlier_answers(batch: Batch, row: int, version: Questionnaire, stored
 
 def _filled(columns: dict[str, list[Any]], name: str) -> dict[str, list[Any]]:
     """Without the rows that are empty in one column."""
-    keep = columns[name]
+    if all(keep := columns[name]):
+        return columns
     return {
         key: [value for value, kept in zip(values, keep, strict=True) if kept]
         for key, values in columns.items()

@@ -1,7 +1,6 @@
 """Carrying out a plan: from cells to answer codes, times, dates and IDs."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +11,7 @@ from surveys.core.dataset import comparable, pack_answers, without_missing_codes
 from surveys.core.errors import InputError, Message, Note
 from surveys.core.importing import layouts
 from surveys.core.importing.assignments import fill_in_conditions
-from surveys.core.importing.dates import date_order, moments_in, zone_named
+from surveys.core.importing.dates import MOMENT, date_order, moments_in, zone_named
 from surveys.core.importing.design import Design, Destination, design_questionnaire
 from surveys.core.importing.durations import page_seconds
 from surveys.core.importing.missing import Blanked, MissingCodes, blanked_cells, left_empty
@@ -24,8 +23,6 @@ from surveys.core.tables import Source
 from surveys.core.tables.cells import codes_for
 from surveys.core.tables.columns import list_names
 from surveys.core.tables.spelling import NO_VALUE, canonical
-
-Moments = list[datetime | None]
 
 
 @dataclass(frozen=True)
@@ -47,8 +44,9 @@ class Batch:
     excluded: np.ndarray
     exclusion_reason: str
     page_seconds: np.ndarray
-    started: Moments
-    finished: Moments
+    # In UTC, with NaT for none.
+    started: np.ndarray
+    finished: np.ndarray
     # "" for a person without one; empty if there is no ID column.
     ids: list[str]
     details: dict[str, list[str]]
@@ -178,8 +176,8 @@ def _answers(
 
 def _dates(
     cells: pd.DataFrame, plan: Plan, zone_name: str, notes: list[Note]
-) -> dict[Use, Moments]:
-    dates: dict[Use, Moments] = {use: [None] * len(cells) for use in (Use.STARTED, Use.FINISHED)}
+) -> dict[Use, np.ndarray]:
+    dates = dict.fromkeys((Use.STARTED, Use.FINISHED), np.full(len(cells), "NaT", MOMENT))
     columns = plan.columns(Use.STARTED, Use.FINISHED)
     zone = zone_named(zone_name)
     for column in columns:

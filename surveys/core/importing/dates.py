@@ -13,6 +13,7 @@ from surveys.core.errors import Advice, InputError
 from surveys.core.importing.layouts import NOT_COMPLETED
 from surveys.core.importing.plan import DateOrder
 from surveys.core.tables.cells import cell_error, distinct
+from surveys.core.tables.source import places_matching
 from surveys.core.tables.spelling import NO_VALUE, as_number
 
 NO_DATE = NO_VALUE | {NOT_COMPLETED, "n", "y", "0000-00-00 00:00:00"}
@@ -31,6 +32,7 @@ ZONE_AT_END = re.compile(r"(.*\d:\d\d.*) (?![AP]M)([A-Z]{3,4})")
 SPREADSHEET_DAY_ZERO = datetime(1899, 12, 30)
 # LimeSurvey dates anonymous responses 1 January 1980.
 PLACEHOLDER = datetime(1980, 1, 1)
+MOMENT = np.dtype("datetime64[us]")
 NO_YEAR = datetime(4, 1, 1)
 
 
@@ -53,7 +55,9 @@ def date_order(columns: list[pd.Series]) -> DateOrder | None:
     """The order that the dates themselves prove. None if no date depends on it."""
     doubtful = None
     for column in columns:
-        for match in filter(None, map(YEAR_LAST.fullmatch, distinct(column)[1])):
+        cells = distinct(column)[1]
+        short_first = (cells[place] for place in places_matching(cells, r"^\d\d?[-/.]"))
+        for match in filter(None, map(YEAR_LAST.fullmatch, short_first)):
             first, second = int(match[1]), int(match[3])
             if first > 12 or second > 12:
                 return "dmy" if first > 12 else "mdy"
@@ -65,18 +69,19 @@ def date_order(columns: list[pd.Series]) -> DateOrder | None:
     return None
 
 
-def moments_in(column: pd.Series, order: DateOrder | None, zone: tzinfo) -> list[datetime | None]:
-    """Each row's moment. `zone` is for dates that do not state their own."""
+def moments_in(column: pd.Series, order: DateOrder | None, zone: tzinfo) -> np.ndarray:
+    """Each row's moment in UTC, or NaT. `zone` is for dates that do not state their own."""
     places, cells = distinct(column)
-    moments = np.full(len(cells), None, dtype=object)
+    moments = _iso_moments(cells, zone)
     with warnings.catch_warnings(action="error", category=parser.UnknownTimezoneWarning):
-        for place, cell in enumerate(cells):
-            if cell.lower() in NO_DATE:
+        for place in np.flatnonzero(np.isnat(moments)).tolist():
+            if (cell := cells[place]).lower() in NO_DATE:
                 continue
             try:
                 moment = _moment(cell, order, zone)
                 if moment != PLACEHOLDER:
-                    moments[place] = moment if moment.tzinfo else moment.replace(tzinfo=zone)
+                    moment = moment if moment.tzinfo else moment.replace(tzinfo=zone)
+                    moments[place] = moment.astimezone(UTC).replace(tzinfo=None)
             except UnknownZone as unknown:
                 cause = f"it is not clear which time zone {unknown} is."
                 advice = Advice("To name it,", "time-zone", "AREA/CITY")
@@ -84,7 +89,16 @@ def moments_in(column: pd.Series, order: DateOrder | None, zone: tzinfo) -> list
             except (ValueError, ArithmeticError, parser.UnknownTimezoneWarning):
                 cause = "a date is needed there, like 2024-03-31 14:05."
                 raise cell_error(column, cell, cause) from None
-    return list(moments[places])
+    return moments[places]
+
+
+def _iso_moments(cells: list[str], zone: tzinfo) -> np.ndarray:
+    """The commonest spelling, read at once. NaT for all that `_moment` must look at."""
+    local = pd.to_datetime(cells, format="%Y-%m-%d %H:%M:%S", errors="coerce", cache=False)
+    is_plain = np.fromiter(map(len, cells), int) == len("2024-03-31 14:05:00")
+    local = local.where(is_plain & (local > PLACEHOLDER) & (local < datetime.now()))
+    known = local.tz_localize(zone, ambiguous="NaT", nonexistent="NaT")
+    return known.tz_convert(None).to_numpy(MOMENT, copy=True)
 
 
 def _moment(cell: str, order: DateOrder | None, zone: tzinfo) -> datetime:

@@ -3,14 +3,18 @@
 import re
 from collections import Counter
 
+import numpy as np
 import pandas as pd
 
 from surveys.core.errors import InputError
 from surveys.core.labels import shorten
 from surveys.core.tables.cells import cell_error, distinct
+from surveys.core.tables.source import places_matching
 from surveys.core.tables.spelling import NO_VALUE, as_number, fold
 
 MAX_ID_LENGTH = 200
+# Any other cell is an ID as it stands.
+MAY_NEED_READING = rf"[^\w-]|^[a-zA-Z]{{1,4}}$|^.{{{MAX_ID_LENGTH}}}"
 WHOLE_WITH_POINT = re.compile(r"([0-9]+)[.,]0+")
 ROUNDED_BY_SPREADSHEET = re.compile(r"[0-9][.,][0-9]+E\+[0-9]{2}")
 UNFILLED_PLACEHOLDER = re.compile(r"\{\{.*\}\}|\$\{.*\}|%\w+%")
@@ -20,8 +24,11 @@ TOTAL = re.compile(r"((grand|sub) ?)?totals?:?|sum:?|summe|gesamt|mean:?")
 def ids_in(column: pd.Series) -> list[str]:
     """Each row's ID, or "" where it has none."""
     places, cells = distinct(column)
-    spelt = [_as_id(column, cell) for cell in cells]
-    ids = [spelt[place] for place in places.tolist()]
+    for place in places_matching(cells, MAY_NEED_READING):
+        cells[place] = _as_id(column, cells[place])
+    ids = np.array(cells, dtype=object)[places].tolist()
+    if len(set(ids)) == len(ids):
+        return ids
     for twice, count in Counter(ids).items():
         if twice and count > 1:
             rows = [row for row, each in zip(column.index, ids, strict=True) if each == twice]
@@ -39,7 +46,7 @@ def loosely(external_id: str) -> str:
 
 def refuse_totals(cells: pd.DataFrame) -> None:
     """A last row that sums up the others would otherwise be taken for a person."""
-    last = cells.iloc[-1]
+    last = {name: column.iat[-1] for name, column in cells.items()}
     words = [column for column, cell in last.items() if cell and as_number(cell) is None]
     if len(words) == 1 and TOTAL.fullmatch(fold(cell := last[words[0]])):
         column = cells[words[0]]

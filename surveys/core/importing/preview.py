@@ -82,7 +82,7 @@ def _column(source: Source, proposal: Proposal, scoring: Scoring, name: str) -> 
 def _holds_dates(column: pd.Series) -> bool:
     try:
         order = None if _ambiguous([column]) else date_order([column])
-        return any(moments_in(column.head(1000), order, UTC))
+        return pd.notna(moments_in(column.head(1000), order, UTC)).any()
     except InputError:
         return False
 

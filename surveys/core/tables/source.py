@@ -7,6 +7,7 @@ from itertools import accumulate, islice, zip_longest
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from surveys.core.errors import InputError, Note
 from surveys.core.labels import shorten
@@ -14,6 +15,7 @@ from surveys.core.limits import check_shape
 from surveys.core.tables.headers import Header, unique_names
 from surveys.core.tables.spelling import clean
 
+MAY_NEED_CLEANING = r"^[ ']| $|[^ -~]"
 CELLS_PER_BATCH = 2_000_000
 ROWS_PER_BATCH = 50_000
 CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
@@ -49,6 +51,12 @@ def compact(chunk: pa.DictionaryArray) -> pa.DictionaryArray:
     return pa.DictionaryArray.from_buffers(
         BYTE_CODED_TEXT, len(chunk), [None, narrow], chunk.dictionary
     )
+
+
+def places_matching(cells: Sequence[str] | pa.Array, pattern: str) -> list[int]:
+    """Finds the few cells that need a closer look, far quicker than a loop over all."""
+    found = pc.match_substring_regex(pa.array(cells, pa.string()), pattern)
+    return pc.indices_nonzero(found).to_pylist()
 
 
 def columns_from_rows(rows: Iterable[Sequence[str]], width: int) -> list[Chunks]:
@@ -98,10 +106,10 @@ def _cleaned(column: Chunks) -> tuple[np.ndarray, list[str]]:
     if not column:
         return np.empty(0, np.int8), [""]
     written = pa.concat_arrays([chunk.dictionary for chunk in column]).dictionary_encode()
-    spellings = {"": 0}
-    merged = [
-        spellings.setdefault(clean(cell), len(spellings)) for cell in written.dictionary.to_pylist()
-    ]
+    cells, spellings = written.dictionary.to_pylist(), {"": 0}
+    for place in places_matching(written.dictionary, MAY_NEED_CLEANING):
+        cells[place] = clean(cells[place])
+    merged = [spellings.setdefault(cell, len(spellings)) for cell in cells]
     # The code of every value of every chunk, one chunk after another.
     places = np.array(merged, np.min_scalar_type(-len(spellings)))[written.indices.to_numpy()]
     starts = accumulate((len(chunk.dictionary) for chunk in column), initial=0)

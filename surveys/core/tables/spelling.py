@@ -41,6 +41,8 @@ def canonical(text: str) -> str:
     >>> [canonical(cell) for cell in ("4.0", "4,0", "+04", "-2,50", " Very  Good", "1,234")]
     ['4', '4', '4', '-2.5', 'very good', '1,234']
     """
+    if text.isascii() and text.isdigit() and text[0] != "0":
+        return text
     text = fold(text)
     if as_number(text) is None:
         return text
