@@ -80,6 +80,7 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "surveys.web.template_tags",
             ],
+            "libraries": {"phrases": "surveys.web.phrase_tags"},
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",

@@ -24,6 +24,10 @@ def participant_templates():
     return [path for pattern in TEMPLATES for path in sorted((ROOT / "templates").glob(pattern))]
 
 
+def participant_code():
+    return [path for pattern in CODE for path in sorted(ROOT.glob(pattern))]
+
+
 def participant_messages():
     """Each message with the first file that has it."""
     found = {}
@@ -31,7 +35,7 @@ def participant_messages():
         for call in CALL.findall(templatize(path.read_text(encoding="utf-8"))):
             for literal in filter(None, call):
                 found.setdefault(ast.literal_eval(literal), path)
-    for path in (path for pattern in CODE for path in sorted(ROOT.glob(pattern))):
+    for path in participant_code():
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Call) and getattr(node.func, "id", "") in GETTEXT:
                 for text in (getattr(one, "value", None) for one in node.args[:2]):

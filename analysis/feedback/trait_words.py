@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from django.utils.functional import Promise
-from django.utils.translation import gettext_lazy as _
 
 from surveys.core.norms import bundled_form
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.scoring import Scale
+from surveys.web.languages import gettext_lazy as _
 
 
 @dataclass(frozen=True)

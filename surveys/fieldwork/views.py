@@ -1,5 +1,7 @@
 """The live view of recruitment, and the buttons that open, pause and close a study."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -23,7 +25,7 @@ def field(request: StudyRequest, study: Study) -> HttpResponse:
     numbers = list(published.values_list("number", flat=True))
     chosen = [number for number in numbers if str(number) == request.GET.get("version")] or numbers
     version = published.get(number=chosen[-1]) if chosen else None
-    context = {
+    context: dict[str, Any] = {
         "progress": progress.progress(study, version),
         "version": version,
         "numbers": numbers,

@@ -7,7 +7,6 @@ from random import SystemRandom
 from django.db.models import BinaryField, Count, Q
 from django.db.models.functions import Substr
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from surveys.core.balancing import least_filled
 from surveys.core.codes import UNANSWERED
@@ -18,6 +17,7 @@ from surveys.models import Response, Study, Version
 from surveys.studies.revisions import lock_study
 from surveys.taking.admission import PLACE_HELD_FOR
 from surveys.taking.snapshots import ResponseSnapshot, layout_of
+from surveys.web.languages import gettext as _
 
 # The screened-out count too, or a condition that screens people out would attract everyone.
 ENDED = (Response.Status.COMPLETE, Response.Status.SCREENED_OUT)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from django.db import transaction
 from django.utils.safestring import mark_safe
-from django.utils.translation import gettext as _
 
 from surveys.core.codes import written
 from surveys.core.errors import InputError
@@ -17,6 +16,7 @@ from surveys.studies.queries import as_scored
 from surveys.studies.revisions import mark_changed
 from surveys.taking.sheet import piped
 from surveys.taking.snapshots import ResponseSnapshot
+from surveys.web.languages import gettext as _
 from surveys.web.template_tags import phrase, prose
 
 MOST_LATER_SAMPLES = 100

@@ -5,8 +5,6 @@ from typing import Any
 
 from django import forms
 from django.http import QueryDict
-from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from surveys.core.careless.bot_signs import BotSign, is_instant
 from surveys.core.errors import InputError
@@ -20,6 +18,8 @@ from surveys.taking.controls.groups import GROUP_CONTROLS
 from surveys.taking.controls.texts import length_problem, tidy_text
 from surveys.taking.sheet import FIELD_PREFIX, Sheet, field_name
 from surveys.taking.snapshots import ResponseSnapshot
+from surveys.web.languages import gettext as _
+from surveys.web.languages import gettext_lazy
 
 # The trap is in taking/page.html, and static/js/taking/texts.js adds the others.
 SIGN_FIELDS = {"remarks": BotSign.TRAP, "pasted": BotSign.PASTED, "instant": BotSign.INSTANT}

@@ -1,13 +1,12 @@
 """What keeps a person from going on from a page."""
 
-from django.utils.translation import gettext as _
-
 from surveys.core.codes import unpack_seconds
 from surveys.core.route import Route
 from surveys.core.values import BLANK
 from surveys.taking.controls.base import control_for
 from surveys.taking.controls.groups import GROUP_CONTROLS
 from surveys.taking.sheet import Sheet
+from surveys.web.languages import gettext as _
 
 
 def page_problems(sheet: Sheet) -> dict[str, str]:

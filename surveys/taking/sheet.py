@@ -8,7 +8,6 @@ from typing import Any
 
 from django.template.loader import render_to_string
 from django.utils.safestring import mark_safe
-from django.utils.translation import gettext as _
 
 from surveys.core.flow import Flow
 from surveys.core.formatting import as_text, fill_html
@@ -17,6 +16,7 @@ from surveys.core.route import Route, VersionLayout
 from surveys.core.sections import Group
 from surveys.core.values import Value
 from surveys.taking.caching import layout_cache
+from surveys.web.languages import gettext as _
 
 # Marks where per-person content goes in a cached piece. Escaped text cannot contain it.
 GAP = mark_safe("<gap>")

@@ -5,7 +5,6 @@ from functools import cache
 
 from django.http import QueryDict
 from django.utils.module_loading import import_string
-from django.utils.translation import gettext as _
 
 from surveys.core.errors import InputError
 from surveys.core.kinds import KINDS, Kind
@@ -13,6 +12,7 @@ from surveys.core.question import Question
 from surveys.core.sections import Group
 from surveys.core.values import BLANK, Value
 from surveys.taking.sheet import Sheet, field_name
+from surveys.web.languages import gettext as _
 
 
 class Unfit(Exception):

@@ -5,7 +5,6 @@ import math
 from django.http import QueryDict
 from django.utils.formats import get_format
 from django.utils.html import escape
-from django.utils.translation import gettext as _
 
 from surveys.core import typed_numbers
 from surveys.core.codes import written
@@ -15,6 +14,7 @@ from surveys.taking.controls.base import Control, Unfit, boxes_html, chosen_code
 from surveys.taking.controls.choices import shown_options
 from surveys.taking.controls.texts import tidy_text
 from surveys.taking.sheet import DECLINE_PREFIX, Sheet
+from surveys.web.languages import gettext as _
 
 # Unless it says otherwise, a slider moves in the largest power of ten that gives this many steps.
 FEWEST_SLIDER_STEPS = 20

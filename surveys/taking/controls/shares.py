@@ -3,7 +3,6 @@
 import math
 
 from django.http import QueryDict
-from django.utils.translation import gettext as _
 
 from surveys.core.codes import written
 from surveys.core.sections import Group
@@ -12,6 +11,7 @@ from surveys.taking.controls.base import GroupControl, Unfit, boxes_html, contro
 from surveys.taking.controls.numbers import as_typed
 from surveys.taking.controls.rows import questions_html
 from surveys.taking.sheet import Sheet
+from surveys.web.languages import gettext as _
 
 SUM_DECIMALS = 9
 

@@ -2,12 +2,12 @@
 
 from django.http import QueryDict
 from django.utils.html import escape
-from django.utils.translation import gettext as _
 
 from surveys.core.question import MAX_TEXT_CHARACTERS, Question
 from surveys.core.values import Value
 from surveys.taking.controls.base import Control, Unfit, sent_for
 from surveys.taking.sheet import Sheet
+from surveys.web.languages import gettext as _
 
 
 class LongText(Control):

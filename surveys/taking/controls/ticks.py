@@ -1,7 +1,6 @@
 """Several choices."""
 
 from django.http import QueryDict
-from django.utils.translation import gettext as _
 
 from surveys.core.question import TICKED, UNTICKED
 from surveys.core.sections import Group
@@ -16,6 +15,7 @@ from surveys.taking.controls.base import (
     sent_for,
 )
 from surveys.taking.sheet import GROUP_PREFIX, Sheet
+from surveys.web.languages import gettext as _
 
 
 class Tick(Control):

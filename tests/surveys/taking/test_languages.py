@@ -2,6 +2,7 @@ import re
 from html import unescape
 
 import pytest
+from django.template import Context, Template
 from django.test import Client
 from django.utils.translation import gettext
 from hypothesis import given
@@ -22,7 +23,8 @@ from surveys.editor.phrase_views import field_name
 from surveys.editor.queries import draft_state
 from surveys.editor.services import publish
 from surveys.studies.services import create_study
-from tests.phrases import participant_messages, participant_templates
+from surveys.web.languages import in_language
+from tests.phrases import participant_code, participant_messages, participant_templates
 from tests.surveys.taking.small import SMALL, USUAL, small_study
 from tests.taking import Participant, take_survey
 
@@ -61,6 +63,29 @@ def test_participants_templates_have_no_words_that_escape_translation():
         syntax = r"{% block class %}[a-z ]*|{%.*?%}|{{.*?}}|{#.*?#}"
         bare = re.sub(f"{block}|{syntax}", "", source, flags=re.S)
         assert not re.search("[A-Za-z]", re.sub(r'<[^>]*>|[\w-]+="[^"]*"', "", bare)), path
+
+
+def test_no_participants_page_uses_djangos_own_translation_which_knows_no_study():
+    for path in participant_templates():
+        source = path.read_text(encoding="utf-8")
+        assert "translate" not in source or re.search(r"{% load [\w ]*phrases", source), path
+        assert not re.search(r"\b_\(", source), path
+    for path in participant_code():
+        assert not re.search(r"utils\.translation import .*gettext", path.read_text("utf-8")), path
+
+
+@pytest.mark.parametrize("count", [1, 1200])
+def test_the_phrase_tags_render_as_djangos_do(count):
+    source = (
+        '{% translate "5% <b>" as share %}{{ share }}'
+        "{% blocktranslate asvar who with big=name|upper %}<i>{{ big }}{% endblocktranslate %}"
+        "{% blocktranslate count n=count %}{{ who }}{% plural %}{{ n }}% {{ name }}"
+        "{% endblocktranslate %}"
+    )
+    context = Context({"name": "<%s>", "count": count})
+    with in_language("de", {}):
+        ours = Template("{% load phrases %}" + source).render(context)
+        assert ours == Template(source).render(context)
 
 
 @pytest.mark.parametrize("language", ["de-AT", "es", "fr", "pt-BR", "ja", "zh", "zh-TW"])
