@@ -151,7 +151,8 @@ class Gateway:
             logger.exception("A response could not be completed")
             exchange.refuse(500, "The file could not be written. The server's log has the details.")
         finally:
-            pieces.close()
+            if hasattr(pieces, "close"):
+                pieces.close()
 
 
 async def _send(client: Any, exchange: Exchange) -> None:

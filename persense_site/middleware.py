@@ -2,8 +2,6 @@ from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
-from django.urls import is_valid_path
-from django.utils import translation
 
 from surveys.core.limits import MAX_FILE_BYTES, MEGABYTE
 
@@ -37,19 +35,6 @@ def refuse_oversized(get_response: Handler) -> Handler:
         if str(length).isdecimal() and int(length) > MAX_REQUEST_BYTES:
             page = render_to_string("413.html", {"megabytes": MAX_FILE_BYTES // MEGABYTE})
             return HttpResponse(page, status=413)
-        return get_response(request)
-
-    return middleware
-
-
-def participants_shortcut(get_response: Handler) -> Handler:
-    """Participants have no session, sign-in or CSRF token, so they skip the middleware below."""
-
-    def middleware(request: HttpRequest) -> HttpResponse:
-        path = request.path_info
-        if path.startswith(PARTICIPANT_PATHS) and (match := is_valid_path(path)):
-            translation.deactivate()  # the language of this thread's last researcher
-            return match.func(request, **match.kwargs)
         return get_response(request)
 
     return middleware

@@ -56,7 +56,6 @@ MIDDLEWARE = [
     "persense_site.middleware.refuse_oversized",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "persense_site.middleware.participants_shortcut",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -1,6 +1,9 @@
 import os
 
-from django.core.wsgi import get_wsgi_application
+import django
+
+from persense_site.shortcut import ShortcutHandler
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "persense_site.settings")
-application = get_wsgi_application()
+django.setup(set_prefix=False)
+application = ShortcutHandler()
