@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from operator import mul
 from statistics import median
-from typing import Any
+from typing import Any, TypeVar
 
 from surveys.core.chances import chances_from
 from surveys.core.codes import UNANSWERED, with_answers
@@ -24,6 +23,8 @@ from surveys.core.values import Value, with_values
 CHARACTERS_READ_A_SECOND = 25
 PAGES_TO_JUDGE_PACE = 2
 FASTEST_PACE, SLOWEST_PACE = 0.5, 2.0
+
+Copied = TypeVar("Copied")
 
 
 class VersionLayout:
@@ -45,6 +46,13 @@ class VersionLayout:
             questionnaire.positions[prompt.key] for prompt in questionnaire.with_role(Role.TEXT)
         )
         self.with_least_time = {at for at, one in enumerate(self.questions) if one.least_seconds}
+        # The position and the code of each option that screens people out.
+        self.screening_out = [
+            (position, option.code)
+            for position, question in enumerate(self.questions)
+            for option in question.options
+            if option.screens_out
+        ]
         self.assignments = self._positions_of(Kind.ASSIGNMENT)
         self.parameters = self._positions_of(Kind.PARAMETER)
         # Filled by `layout_cache`.
@@ -104,6 +112,7 @@ class Route:
                 self.sections.append(section)
                 self.page_ids.append(page_id)
         self.shown = [number for number, page in enumerate(self.pages) if page]
+        self.usual_seconds = [sum(map(layout.seconds.__getitem__, page)) for page in self.pages]
 
     def with_values(self, values: Mapping[int, Value]) -> "Route":
         answers = with_values(self.layout.questionnaire, self.answers, values)
@@ -157,11 +166,8 @@ class Route:
         return page_seconds[page_id] if is_timed else None
 
     def screens_out(self, page: int) -> bool:
-        return any(
-            option.screens_out and option.code == self.flow.answers[position]
-            for position in self.pages[page]
-            for option in self.layout.questions[position].options
-        )
+        answers, shown = self.flow.answers, self.pages[page]
+        return any(answers[at] == code and at in shown for at, code in self.layout.screening_out)
 
     def shown_answers(self) -> bytes:
         """The answers with their derived values, and without those that have since been hidden."""
@@ -177,16 +183,22 @@ class Route:
 
     def progress(self, page: int | None, page_seconds: Sequence[float]) -> Progress:
         """At the start of `page`, or before any. Time left is at this person's pace so far."""
-        ahead = self._pages_ahead(page)
-        chances = [max(chance_of.values(), default=0) for chance_of in ahead]
+        chances, seconds = self._outlook(page)
         passed = 0 if page is None else self.shown.index(page)
-        seconds = sum(self._seconds_for(chance_of) for chance_of in ahead)
         return Progress(
             step=passed + 1,
             steps=passed + math.ceil(round(sum(chances), 6)),
-            is_exact=all(chance in (0, 1) for chance in chances),
+            is_exact=set(chances) <= {0, 1},
             minutes_left=max(math.ceil(seconds * self._pace(page_seconds) / 60), 1),
         )
+
+    def _outlook(self, page: int | None) -> tuple[list[float], float]:
+        """From `page` on: each page's chance of being shown, and the seconds to expect in all."""
+        if not (self.layout.questionnaire.has_flow or self.layout.with_least_time):
+            return [1] * len(self.pages[page:]), sum(self.usual_seconds[page:])
+        ahead = self._pages_ahead(page)
+        chances = [max(chance_of.values(), default=0) for chance_of in ahead]
+        return chances, sum(map(self._seconds_for, ahead))
 
     def _pages_ahead(self, page: int | None) -> list[dict[int, float]]:
         """From `page` on, each page's questions with their chances of being shown."""
@@ -207,12 +219,9 @@ class Route:
         return max([sum(map(mul, map(seconds.__getitem__, chance_of), chance_of.values())), *least])
 
     def _pace(self, page_seconds: Sequence[float]) -> float:
-        paces = [
-            taken / usual
-            for page in self.shown
-            if (taken := self.seconds_on(page, page_seconds)) is not None
-            and (usual := sum(map(self.layout.seconds.__getitem__, self.pages[page])))
-        ]
+        timed = {at: taken for at, taken in enumerate(page_seconds) if not math.isnan(taken)}
+        pages = zip(self.page_ids, self.usual_seconds, strict=True)
+        paces = [timed[at] / usual for at, usual in pages if usual and at in timed]
         pace = median(paces) if len(paces) >= PAGES_TO_JUDGE_PACE else 1.0
         return min(max(pace, FASTEST_PACE), SLOWEST_PACE)
 
@@ -221,10 +230,15 @@ def route_for(layout: VersionLayout, seed: int, answers: bytes, texts: Mapping[i
     """As `Route`, but pages that no answer can change are worked out once for each seed."""
     if layout.questionnaire.looks_back:
         return Route(layout, seed, answers, texts)
-    route = copy(_blank_route(layout, seed))
-    route.flow = copy(route.flow)
-    route.answers, route.flow.answers, route.flow.texts = answers, answers, texts
-    return route
+    blank = _blank_route(layout, seed)
+    return _copy(blank, answers=answers, flow=_copy(blank.flow, answers=answers, texts=texts))
+
+
+def _copy(original: Copied, **changes: Any) -> Copied:
+    """`copy.copy` takes five times as long."""
+    copied = object.__new__(type(original))
+    copied.__dict__ = original.__dict__ | changes
+    return copied
 
 
 @lru_cache(maxsize=512)

@@ -6,7 +6,8 @@ and a withdrawal cannot undo one another, and most pages need no lock.
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import Any
 
 from django.db import connection, transaction
 from django.utils import timezone
@@ -29,11 +30,12 @@ TAB_NUMBERS = 2**30
 
 # Raw SQL for speed, like `snapshots.FIND_BY_TOKEN`.
 UPDATE_IF_UNCHANGED = """
-    UPDATE surveys_response
-    SET answers = %s, page_seconds = %s, pages_done = %s, turn = %s, autosaved_by = %s,
-        page_shown_at = %s, not_shown = %s, bot_signs = %s
+    UPDATE surveys_response SET {}
     WHERE id = %s AND status = 'partial' AND turn = %s AND answers = %s
 """
+
+# New values for a response, by the names of its columns.
+Columns = dict[str, Any]
 
 
 class WriteConflict(Exception):
@@ -53,19 +55,19 @@ def save_draft(
 ) -> None:
     """Store the answers to an unfinished page. Every open page but `author` goes out of date."""
     layout, values = snapshot.layout, page_answers.values
-    saved = replace(
-        snapshot,
-        answers=with_values(layout.questionnaire, snapshot.answers, values),
-        bot_signs=snapshot.bot_signs | page_answers.bot_signs,
-        sequence_number=snapshot.sequence_number + 1,
-        autosaved_by=author,
-    )
-    _store(snapshot, saved, {at: values[at].text for at in layout.text_positions & values.keys()})
+    # None of these is indexed, so the database writes one page.
+    columns = {
+        "answers": with_values(layout.questionnaire, snapshot.answers, values),
+        "bot_signs": snapshot.bot_signs | page_answers.bot_signs,
+        "turn": snapshot.sequence_number + 1,
+        "autosaved_by": author,
+    }
+    _store(snapshot, columns, {at: values[at].text for at in layout.text_positions & values.keys()})
 
 
 def begin(*, snapshot: ResponseSnapshot, values: Mapping[int, Value]) -> None:
     """Store what came with the link, and go to the first page, or to the end if there is none."""
-    _go_on(snapshot, snapshot, snapshot.route().with_values(values), BEFORE_THE_FIRST_PAGE)
+    _go_on(snapshot, {}, snapshot.route().with_values(values), BEFORE_THE_FIRST_PAGE)
 
 
 def submit_page(
@@ -75,41 +77,40 @@ def submit_page(
 
     `route` holds the page's answers.
     """
-    saved = replace(
-        snapshot,
-        page_seconds=_with_page_time(snapshot, route, page),
-        bot_signs=snapshot.bot_signs | bot_signs,
-        sequence_number=snapshot.sequence_number + 1,
-        autosaved_by=None,
-    )
+    columns: Columns = {
+        "page_seconds": _with_page_time(snapshot, route, page),
+        "bot_signs": snapshot.bot_signs | bot_signs,
+        "turn": snapshot.sequence_number + 1,
+        "autosaved_by": None,
+    }
     if route.screens_out(page):
-        _end(snapshot, replace(saved, pages_done=page + 1), route, screened_out=True)
+        _end(snapshot, columns | {"pages_done": page + 1}, route, screened_out=True)
         return None
-    return _go_on(snapshot, saved, route, page)
+    return _go_on(snapshot, columns, route, page)
 
 
-def _go_on(read: ResponseSnapshot, saved: ResponseSnapshot, route: Route, page: int) -> int | None:
+def _go_on(read: ResponseSnapshot, columns: Columns, route: Route, page: int) -> int | None:
     if route.due_assignment(page) is not None:
         with transaction.atomic():
-            return _go_on(read, saved, with_assignments(read, route, page), page)
-    following = route.after(page)
+            return _go_on(read, columns, with_assignments(read, route, page), page)
+    following, page_seconds = route.after(page), columns.get("page_seconds", read.page_seconds)
     if following is None:
-        following = first_incomplete_page(route, saved.page_seconds)
+        following = first_incomplete_page(route, page_seconds)
     if following is None:
         screened_out = bool(route.flow.ending and route.flow.ending.ends is Ending.SCREENED_OUT)
         pages_done = page + 1 if screened_out else len(route.pages)
-        _end(read, replace(saved, pages_done=pages_done), route, screened_out=screened_out)
+        _end(read, columns | {"pages_done": pages_done}, route, screened_out=screened_out)
         return None
-    is_unseen = route.seconds_on(following, unpack_seconds(saved.page_seconds)) is None
-    is_on_the_clock = following == read.pages_done and saved.page_seconds == read.page_seconds
+    is_unseen = route.seconds_on(following, unpack_seconds(page_seconds)) is None
+    is_on_the_clock = following == read.pages_done and page_seconds == read.page_seconds
+    columns = columns | {"answers": route.answers_so_far(), "not_shown": route.not_shown()}
     if following > read.pages_done or (is_unseen and not (is_on_the_clock and read.page_shown_at)):
         # The redirect shows the page at once, so its clock starts here and a GET writes nothing.
-        pages_done = max(following, read.pages_done)
-        saved = replace(saved, pages_done=pages_done, page_shown_at=timezone.now())
-    saved = replace(saved, answers=route.answers_so_far(), not_shown=route.not_shown())
+        columns["pages_done"] = max(following, read.pages_done)
+        columns["page_shown_at"] = connection.ops.adapt_datetimefield_value(timezone.now())
     # A box stays on its page while its option is not chosen, and so does its text.
     on_pages = {position for shown in route.pages for position in shown} if route.hidden else set()
-    _store(read, saved, _changed_texts(read, route, erased=route.hidden - on_pages))
+    _store(read, columns, _changed_texts(read, route, erased=route.hidden - on_pages))
     return following
 
 
@@ -132,21 +133,19 @@ def _changed_texts(read: ResponseSnapshot, route: Route, erased: set[int]) -> di
     }
 
 
-def _store(read: ResponseSnapshot, saved: ResponseSnapshot, texts: Mapping[int, str]) -> None:
+def _store(read: ResponseSnapshot, columns: Columns, texts: Mapping[int, str]) -> None:
     if not texts:
-        _update(read, saved)
+        _update(read, columns)
         return
     with transaction.atomic():
-        _update(read, saved)
+        _update(read, columns)
         _store_texts(read, texts)
 
 
-def _update(read: ResponseSnapshot, saved: ResponseSnapshot) -> None:
-    shown_at = connection.ops.adapt_datetimefield_value(saved.page_shown_at)
-    progress = (saved.pages_done, saved.sequence_number, saved.autosaved_by, shown_at)
-    values = (saved.answers, saved.page_seconds, *progress, saved.not_shown, saved.bot_signs)
+def _update(read: ResponseSnapshot, columns: Columns) -> None:
+    statement = UPDATE_IF_UNCHANGED.format(", ".join([f"{name} = %s" for name in columns]))
     with connection.cursor() as cursor:
-        cursor.execute(UPDATE_IF_UNCHANGED, (*values, read.id, read.sequence_number, read.answers))
+        cursor.execute(statement, (*columns.values(), read.id, read.sequence_number, read.answers))
         if not cursor.rowcount:
             raise WriteConflict
 
@@ -168,13 +167,7 @@ def _store_texts(snapshot: ResponseSnapshot, texts: Mapping[int, str]) -> None:
 
 
 @transaction.atomic
-def _end(
-    read: ResponseSnapshot,
-    saved: ResponseSnapshot,
-    route: Route,
-    *,
-    screened_out: bool,
-) -> None:
+def _end(read: ResponseSnapshot, columns: Columns, route: Route, *, screened_out: bool) -> None:
     # First, so that the study's row is locked and its rules cannot change before the commit.
     if not read.is_test:
         mark_changed(read.study_id)
@@ -184,9 +177,9 @@ def _end(
     response = unchanged.select_related("study").select_for_update(of=["self"]).first()
     if response is None:
         raise WriteConflict
-    response.answers, response.page_seconds = route.shown_answers(), saved.page_seconds
-    response.pages_done, response.turn = saved.pages_done, saved.sequence_number
-    response.not_shown, response.bot_signs = route.not_shown(), saved.bot_signs
+    for name, value in columns.items():
+        setattr(response, name, value)
+    response.answers, response.not_shown = route.shown_answers(), route.not_shown()
     response.page_shown_at = response.autosaved_by = None
     response.finished_at = timezone.now()
     if screened_out:

@@ -29,7 +29,7 @@ def responses_begun(request: HttpRequest) -> Iterator[ResponseSnapshot]:
 
 
 def was_cleared(request: HttpRequest, token: UUID) -> bool:
-    return _mark(token) in _read(request, CLEARED)
+    return CLEARED in request.COOKIES and _mark(token) in _read(request, CLEARED)
 
 
 def update(

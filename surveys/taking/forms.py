@@ -1,10 +1,10 @@
 """The forms that participants send."""
 
-from functools import cached_property
 from typing import Any
 
 from django import forms
 from django.http import QueryDict
+from django.utils.functional import cached_property
 
 from surveys.core.careless.bot_signs import BotSign, is_instant
 from surveys.core.errors import InputError
@@ -16,7 +16,7 @@ from surveys.taking.answering import TAB_NUMBERS, PageAnswers
 from surveys.taking.controls.base import Unfit, changed_questions, control_for
 from surveys.taking.controls.groups import GROUP_CONTROLS
 from surveys.taking.controls.texts import length_problem, tidy_text
-from surveys.taking.sheet import FIELD_PREFIX, Sheet, field_name
+from surveys.taking.sheet import DECLINE_PREFIX, FIELD_PREFIX, Sheet
 from surveys.taking.snapshots import ResponseSnapshot
 from surveys.web.languages import gettext as _
 from surveys.web.languages import gettext_lazy
@@ -42,7 +42,7 @@ class PageForm:
     ) -> None:
         if not snapshot.has_reached(route, page):
             raise InputError(_("This page is out of date."))
-        if data.get("stamp", page_stamp(snapshot, page)) != page_stamp(snapshot, page):
+        if "stamp" in data and data["stamp"] != page_stamp(snapshot, page):
             raise InputError(
                 _("This page was opened from another link, or the survey has changed.")
             )
@@ -62,9 +62,9 @@ class PageForm:
         self.answers = PageAnswers(values, self._bot_signs(data))
         tab, turn = data.get("tab", "")[:10], str(snapshot.sequence_number)
         self.tab = int(tab) % TAB_NUMBERS if tab.isdecimal() else None
-        wrote_last = snapshot.autosaved_by is not None and snapshot.autosaved_by in (
-            self.tab,
-            limited.author_number(snapshot, page),
+        wrote_last = snapshot.autosaved_by is not None and (
+            snapshot.autosaved_by == self.tab
+            or snapshot.autosaved_by == limited.author_number(snapshot, page)
         )
         # Whether its sender has seen everything that is stored.
         self.is_current = (wrote_last or data.get("turn", turn) == turn) and limited.may_open(
@@ -73,10 +73,13 @@ class PageForm:
 
     def _read(self, data: QueryDict) -> None:
         sheet, questions = self.sheet, self.snapshot.layout.questions
-        names = {field_name(questions[position]) for position in sheet.positions}
-        if any(name.startswith(FIELD_PREFIX) and name not in names for name in data):
+        asked = {questions[position].key: position for position in sheet.positions}
+        answered = {name.removeprefix(FIELD_PREFIX) for name in data if name.startswith(FIELD_PREFIX)}
+        if not asked.keys() >= answered:
             raise changed_questions()
-        for position in sheet.positions:
+        for key, position in asked.items():
+            if key not in answered and DECLINE_PREFIX + key not in data:
+                continue
             try:
                 if value := control_for(questions[position].kind).read(sheet, position, data):
                     self.entered[position] = value
@@ -87,7 +90,9 @@ class PageForm:
                 self.entered |= GROUP_CONTROLS[group.kind].read(sheet, group, rows, data)
 
     def _bot_signs(self, data: QueryDict) -> int:
-        signs: int = sum(sign for name, sign in SIGN_FIELDS.items() if data.get(name, "").strip())
+        signs: int = sum(
+            [sign for name, sign in SIGN_FIELDS.items() if name in data and data[name].strip()]
+        )
         if not self.written or (signs | self.snapshot.bot_signs) & BotSign.PASTED:
             return signs
         added = sum(len(text) - len(self.sheet.value(at).text) for at, text in self.written.items())

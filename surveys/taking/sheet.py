@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import groupby, zip_longest
 from typing import Any
 
 from django.template.loader import render_to_string
+from django.utils.functional import cached_property
 from django.utils.safestring import mark_safe
 
 from surveys.core.flow import Flow
@@ -27,7 +27,7 @@ def field_name(question: Question) -> str:
     return FIELD_PREFIX + question.key
 
 
-@dataclass(frozen=True)
+@dataclass
 class Sheet:
     route: Route
     page: int
@@ -38,13 +38,8 @@ class Sheet:
     # For a limited link, to which no pipe may repeat an earlier answer.
     conceals: bool = False
 
-    @property
-    def layout(self) -> VersionLayout:
-        return self.route.layout
-
-    @property
-    def positions(self) -> list[int]:
-        return self.route.pages[self.page]
+    def __post_init__(self) -> None:
+        self.layout, self.positions = self.route.layout, self.route.pages[self.page]
 
     def value(self, position: int) -> Value:
         return self.overrides.get(position) or self.route.flow.value_at(position)
@@ -82,7 +77,7 @@ class Sheet:
         return self.join(render_pieces(self.layout, template, position, **state), *contents)
 
     def join(self, pieces: list[str], *contents: str) -> str:
-        if self.layout.questionnaire.markdown:
+        if self.layout.questionnaire.looks_back:
             pieces = [piped(piece, self.route.flow, conceals=self.conceals) for piece in pieces]
         if len(pieces) == 1:
             return pieces[0]

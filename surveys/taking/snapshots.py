@@ -3,13 +3,14 @@
 import math
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from uuid import UUID
 
 from django.db import connection
 from django.db.models import TextField
 from django.db.models.functions import Cast
 from django.utils import timezone
+from django.utils.functional import cached_property
 
 from surveys.core.codes import unpack_seconds
 from surveys.core.panels import PANEL_PARAMETERS, PLATFORMS
@@ -19,11 +20,12 @@ from surveys.models import Identity, Picture, Response, TextSample, Version
 from surveys.studies.pictures import with_pictures
 
 # Raw SQL, because building this query through the ORM costs more than the rest of a page.
+# The columns are in the order of `ResponseSnapshot`'s fields.
 FIND = """
-    SELECT r.id, r.study_id, r.version_id, r.source, r.status, r.order_seed, r.pages_done,
-           r.turn AS sequence_number, r.autosaved_by, s.slug, s.state, s.shared_computers,
+    SELECT r.id, r.study_id, r.source, r.status, r.order_seed, r.pages_done,
+           r.turn, r.autosaved_by, s.slug, s.state, s.shared_computers,
            s.closed_at_target, s.target_completes, r.not_shown, r.bot_signs,
-           r.answers, r.page_seconds, r.page_shown_at, s.closes_at, v.published_at
+           r.answers, r.page_seconds, r.page_shown_at, s.closes_at, v.id, v.published_at
     FROM surveys_response r
     JOIN surveys_study s ON s.id = r.study_id
     JOIN surveys_version v ON v.id = r.version_id
@@ -32,13 +34,13 @@ FIND_BY_TOKEN = FIND + "WHERE r.token = %s"
 FIND_BY_LIMITED_TOKEN = FIND + "JOIN surveys_identity i ON i.response_id = r.id WHERE i.token = %s"
 
 
-@dataclass(frozen=True)
+# Never changed, but not frozen, as that makes it five times dearer to build.
+@dataclass
 class ResponseSnapshot:
     """A response as it stood when it was read, with what its pages need to know of the study."""
 
     id: int
     study_id: int
-    version_id: int
     source: str
     status: str
     order_seed: int
@@ -56,6 +58,7 @@ class ResponseSnapshot:
     page_seconds: bytes
     page_shown_at: datetime | None
     closes_at: datetime | None
+    version_id: int
     token: UUID
     is_limited: bool  # found by its limited link, which `token` and `link` then give
     layout: VersionLayout
@@ -108,15 +111,12 @@ def find_response(token: UUID) -> ResponseSnapshot | None:
                 break
         else:
             return None
-        fields = dict(zip((column[0] for column in cursor.description), row, strict=True))
-    for name in ("page_shown_at", "closes_at", "published_at"):
-        fields[name] = _aware(fields[name])
-    layout = layout_of(fields["version_id"], fields.pop("published_at"))
-    if len(fields["answers"]) != layout.questionnaire.answer_bytes:
-        return None  # a test run of a draft that has just been edited
-    return ResponseSnapshot(
-        **fields, token=token, is_limited=query is FIND_BY_LIMITED_TOKEN, layout=layout
-    )
+    *stored, shown_at, closes_at, version_id, published_at = row
+    layout, is_limited = layout_of(version_id, _aware(published_at)), query is not FIND_BY_TOKEN
+    rest = (_aware(shown_at), _aware(closes_at), version_id, token, is_limited, layout)
+    snapshot = ResponseSnapshot(*(*stored, *rest))
+    # A test run of a draft that has just been edited no longer fits it.
+    return snapshot if len(snapshot.answers) == layout.questionnaire.answer_bytes else None
 
 
 def _aware(moment: datetime | None) -> datetime | None:
