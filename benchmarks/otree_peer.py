@@ -123,7 +123,7 @@ class OTree:
         with urlopen(request) as reply:
             return json.load(reply)["session_wide_url"]
 
-    def take_survey(self, link: str, seed: int = 0) -> None:
+    def take_survey(self, link: str, seed: str) -> None:
         choose = random.Random(seed).choice
         with closing(Participant()) as person:
             person.open(link)

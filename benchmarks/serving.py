@@ -14,6 +14,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from itertools import count, islice
 from statistics import median
 from urllib.parse import urljoin
 from urllib.request import urlopen
@@ -34,7 +35,7 @@ Response.objects.update(source="imported")
 Study.objects.update(has_simulated=False)
 Study.objects.filter(slug="plain").update(shows_results=False)
 """
-Taker = Callable[[int], object]
+Taker = Callable[[str], object]
 Clock = Callable[[], float]
 
 
@@ -48,13 +49,18 @@ def prepare(install: Install) -> None:
 
 def cpu_per_person(takers: dict[str, tuple[Taker, Clock]], people: int) -> dict[str, float]:
     """Milliseconds, as the median of some rounds after a warm-up."""
-    rounds = defaultdict(list)
+    rounds, seeds = defaultdict(list), count()
     for size in (WARM_UP, *[people] * ROUNDS):
-        for name, (take, cpu_seconds) in takers.items():
-            before = cpu_seconds()
-            for seed in range(size):
-                take(seed)
-            rounds[name].append(1000 * (cpu_seconds() - before) / size)
+        spent = dict.fromkeys(takers, 0.0)
+        # Everyone answers differently, so that no cache is spared work that it would really have.
+        # They take turns one by one, since a shared machine's speed changes within seconds.
+        for seed in islice(seeds, size):
+            for name, (take, cpu_seconds) in takers.items():
+                before = cpu_seconds()
+                take(f"{name} {seed}")
+                spent[name] += cpu_seconds() - before
+        for name, seconds in spent.items():
+            rounds[name].append(1000 * seconds / size)
     return {name: median(times[1:]) for name, times in rounds.items()}
 
 

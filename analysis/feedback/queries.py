@@ -1,7 +1,6 @@
 """One participant's results, set against the study's other participants."""
 
-from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -12,11 +11,10 @@ from django.utils import timezone
 
 from analysis.core.feedback import Agreement, agreement, norm_of
 from analysis.prediction.design import Design
-from analysis.prediction.guesses import held_out_guesses
+from analysis.prediction.guesses import held_out_guesses, likeliest
 from surveys.core.codes import MAX_CODE
 from surveys.core.dataset import read_answers
-from surveys.core.norms import SMALLEST_SAMPLE, Norm, Rank, bundled_norm
-from surveys.core.plain import plainly
+from surveys.core.norms import SMALLEST_SAMPLE, Norm, Rank, bundled_form, bundled_norm
 from surveys.core.question import Question
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.scores import keyed_points, score_of
@@ -32,7 +30,9 @@ NOBODY: dict[str, Any] = {"people": 0, "simulated": False, "scales": {}, "answer
 
 @dataclass(frozen=True)
 class TraitResult:
-    trait: Scale
+    trait: Scale = field(compare=False)
+    # Its key in a bundled inventory, if it is exactly one of those scales.
+    bundled_key: str
     score: float
     ends: tuple[float, float]
     band: tuple[float, float] | None
@@ -108,7 +108,8 @@ def trait_results(
         low, high = trait.score_range(int(person.count_shown(questionnaire.items_of(trait))[0]))
         if np.isnan(score) or low == high:
             continue
-        bundled = bundled_norm(questionnaire, trait) or Norm()
+        form = bundled_form(questionnaire, trait)
+        bundled, key = bundled_norm(form), form[1] if form else ""
         local = Norm(**local_norms.get(trait.key, {}))
         if bundled.counts:
             margin, rank_of = bundled.margin, partial(bundled.rank)
@@ -119,7 +120,9 @@ def trait_results(
         ranked_band = tuple(rank.percent for end in band or () if (rank := rank_of(end)))
         has_norms = bool(bundled.counts)
         results.append(
-            TraitResult(trait, score, (low, high), band, rank_of(score), has_norms, ranked_band)
+            TraitResult(
+                trait, key, score, (low, high), band, rank_of(score), has_norms, ranked_band
+            )
         )
     return results
 
@@ -127,27 +130,24 @@ def trait_results(
 def answer_results(
     response: Response, questionnaire: Questionnaire, sample: dict[str, Any], design: Design
 ) -> list[AnswerResult]:
-    """Sensitive questions are left out, since people print and share this page."""
+    """`questionnaire` is the person's own version, in plain words.
+
+    Sensitive questions are left out, since people print and share this page.
+    """
     if sample["people"] < SMALLEST_SAMPLE:
         return []
     # A model that learnt from simulated people says nothing about a real one.
     would_mislead = response.study.has_simulated and not sample["simulated"]
     guesses = {} if would_mislead else held_out_guesses(response, design)
-    merges = design.merges
     counted, results = _is_in(sample, response), []
-    asked = plainly(questionnaire).questions
-    for question, code in zip(asked, bytes(response.answers), strict=False):
+    for question, code in zip(questionnaire.questions, bytes(response.answers), strict=False):
         others = dict(sample["answers"].get(question.key, ()))
         if question.sensitive or code not in others:
             continue
         others[code] = max(others[code] - counted, 0)
         if not (standing := agreement(others, code)):
             continue
-        fused = {one: group.codes for group in merges.get(question.key, ()) for one in group.codes}
-        by_group: Counter[tuple[int, ...]] = Counter()
-        for one, people in others.items():
-            by_group[fused.get(one, (one,))] += people
-        commonest = max(by_group, key=by_group.__getitem__)
+        commonest = likeliest(others, design.merges.get(question.key, ()))
         guess = guesses.get(question.key, ())
         results.append(AnswerResult(question, code, standing, guess, code in commonest))
     return results

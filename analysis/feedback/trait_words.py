@@ -4,13 +4,11 @@ from dataclasses import dataclass
 
 from django.utils.functional import Promise
 
-from surveys.core.norms import bundled_form
-from surveys.core.questionnaire import Questionnaire
 from surveys.core.scoring import Scale
 from surveys.web.languages import gettext_lazy as _
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class TraitWords:
     name: Promise
     about: Promise
@@ -71,12 +69,11 @@ WORDS = {
 BUNDLED_KEYS = {name[0].upper(): name for name in WORDS}
 
 
-def words_for(questionnaire: Questionnaire, trait: Scale) -> TraitWords | None:
+def words_for(trait: Scale, bundled_key: str) -> TraitWords | None:
     """Only a bundled inventory's keys can be trusted: elsewhere, E may be Emotionality."""
-    form = bundled_form(questionnaire, trait)
-    by_key = BUNDLED_KEYS[form[1]] if form else ""
-    translated = {str(words.name).casefold(): words for words in WORDS.values()}
-    return (translated | WORDS).get(trait.name.casefold()) or WORDS.get(by_key)
+    name = trait.name.casefold()
+    translated = (words for words in WORDS.values() if str(words.name).casefold() == name)
+    return WORDS.get(name) or next(translated, None) or WORDS.get(BUNDLED_KEYS.get(bundled_key, ""))
 
 
 def name_of(trait: Scale) -> str:

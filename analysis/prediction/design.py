@@ -1,15 +1,16 @@
 """A study's versions, scoring and fusions, kept between the results pages of its participants."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from analysis.core.prediction.targets import Group
 from analysis.jobs.debounce import ChangeLog
 from analysis.prediction.data import current_merges
 from surveys.core.dataset import Dataset
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.scoring import Scoring
 from surveys.models import Response, Study, Version
-from surveys.studies.datasets import pool_answers
+from surveys.studies.datasets import pool_versions, read_pooled
 from surveys.studies.queries import current_scoring, published_versions
 
 
@@ -20,10 +21,14 @@ class Design:
     scoring: Scoring
     merges: dict[str, list[Group]]
 
+    @cached_property
+    def questionnaire(self) -> Questionnaire:
+        return pool_versions(self.versions, self.scoring)
+
     def answers_of(self, response: Response) -> Dataset:
         """As `load_dataset` reads them."""
         ids, stored = [response.pk], ([bytes(response.answers)], [bytes(response.not_shown)])
-        return pool_answers(self.versions, self.scoring, ids, [response.version_id], *stored)
+        return read_pooled(self.questionnaire, self.versions, ids, [response.version_id], *stored)
 
 
 def read_design(study: Study) -> Design:

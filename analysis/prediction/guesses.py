@@ -1,8 +1,9 @@
 """Guessing one person's answers from a model that never saw them."""
 
-import numpy as np
+from collections.abc import Mapping, Sequence
 
 from analysis.core.prediction.live import LiveModel
+from analysis.core.prediction.targets import Group
 from analysis.models.served import ServedModel
 from analysis.prediction.design import Design, read_design
 from analysis.prediction.outcomes import numeric_outcomes
@@ -42,7 +43,7 @@ def _unseen(
     person = (design or read_design(response.study)).answers_of(response)
     # A retrain may replace the model between two queries.
     for _ in range(ATTEMPTS):
-        if not (served := ServedModel.objects.filter(study=response.study).first()):
+        if not (served := ServedModel.objects.filter(pk=response.study_id).first()):
             break
         predictor = Predictor(served, person.questionnaire)
         if model := predictor.model_without(response.pk):
@@ -58,8 +59,22 @@ def held_out_guesses(
     guesses = {}
     for prediction, _ in held_out_predictions(response, design):
         if prediction.modelled:
-            groups, into_groups = prediction.grouped(design.merges.get(prediction.question.key, ()))
-            is_an_answer = [not option.declines for option in prediction.options]
-            likeliest = np.argmax((prediction.probabilities[0] * is_an_answer) @ into_groups)
-            guesses[prediction.question.key] = groups[likeliest].codes
+            chances = zip(prediction.options, prediction.probabilities[0].tolist(), strict=True)
+            by_code = {option.code: chance for option, chance in chances if not option.declines}
+            key = prediction.question.key
+            guesses[key] = likeliest(by_code, design.merges.get(key, ()))
     return guesses
+
+
+def likeliest(weights: Mapping[int, float], merged: Sequence[Group]) -> tuple[int, ...]:
+    """The code with the most weight, or the codes of the fused group that has.
+
+    >>> likeliest({1: 4, 2: 3, 3: 3}, ()), likeliest({1: 4, 2: 3, 3: 3}, [Group("Yes", (2, 3))])
+    ((1,), (2, 3))
+    """
+    fused = {code: group.codes for group in merged for code in group.codes}
+    totals: dict[tuple[int, ...], float] = {}
+    for code, weight in weights.items():
+        codes = fused.get(code, (code,))
+        totals[codes] = totals.get(codes, 0) + weight
+    return max(totals, key=totals.__getitem__)

@@ -211,5 +211,7 @@ def above_floor(predictions: list[Prediction], floor: int) -> list[Prediction]:
 def _with_declined(probabilities: np.ndarray, question: ServedQuestion) -> np.ndarray:
     if not question.declined:
         return probabilities
-    declined = np.tile(list(question.declined.values()), (len(probabilities), 1))
-    return np.hstack([probabilities * (1 - declined.sum(axis=1, keepdims=True)), declined])
+    declined, (people, answers) = list(question.declined.values()), probabilities.shape
+    joined = np.empty((people, answers + len(declined)))
+    joined[:, :answers], joined[:, answers:] = probabilities * (1 - sum(declined)), declined
+    return joined

@@ -78,9 +78,9 @@ def bundled_form(questionnaire: Questionnaire, scale: Scale) -> tuple[str, str] 
     )
 
 
-def bundled_norm(questionnaire: Questionnaire, scale: Scale) -> Norm | None:
-    form = bundled_form(questionnaire, scale)
-    return _bundled_norms()[form[0]][form[1]] if form else None
+def bundled_norm(form: tuple[str, str] | None) -> Norm:
+    """`form` comes from `bundled_form`. Without one, the norm is empty."""
+    return _bundled_norms()[form[0]][form[1]] if form else Norm()
 
 
 def _content(items: Iterable[Question], scale: Scale, scoring: Scoring) -> frozenset[object]:

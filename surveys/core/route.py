@@ -13,8 +13,10 @@ from surveys.core.codes import UNANSWERED, with_answers
 from surveys.core.flow import Flow
 from surveys.core.kinds import KINDS, Kind
 from surveys.core.paging import is_statement, section_pages
+from surveys.core.plain import plainly
 from surveys.core.question import Question, Role
-from surveys.core.questionnaire import Questionnaire
+from surveys.core.questionnaire import Questionnaire, scored
+from surveys.core.scoring import Scoring
 from surveys.core.sections import Section
 from surveys.core.shuffling import shuffle_tree
 from surveys.core.values import Value, with_values
@@ -57,6 +59,18 @@ class VersionLayout:
         self.parameters = self._positions_of(Kind.PARAMETER)
         # Filled by `layout_cache`.
         self.caches: dict[object, Callable[..., Any]] = {}
+        self._scored: Questionnaire | None = None
+
+    def scored(self, scoring: Scoring) -> Questionnaire:
+        """The version as this scoring reads it. It is kept until the scoring changes."""
+        kept = self._scored
+        if kept is None or kept.scoring != scoring:
+            kept = self._scored = scored(self.questionnaire.with_scoring(scoring))
+        return kept
+
+    @cached_property
+    def plain(self) -> Questionnaire:
+        return plainly(self.questionnaire)
 
     @cached_property
     def minutes(self) -> int:

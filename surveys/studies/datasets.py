@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from surveys.core.dataset import Dataset, read_answers, without_missing_codes
 from surveys.core.plain import plainly
-from surveys.core.questionnaire import pool, scored
+from surveys.core.questionnaire import Questionnaire, pool, scored
 from surveys.core.scoring import Scoring
 from surveys.models import Response, Study, Version
 from surveys.studies.queries import current_scoring, published_versions
@@ -49,8 +49,25 @@ def pool_answers(
     answers: Sequence[bytes],
     not_shown: Sequence[bytes],
 ) -> Dataset:
+    return read_pooled(
+        pool_versions(versions, scoring), versions, ids, version_ids, answers, not_shown
+    )
+
+
+def pool_versions(versions: Sequence[Version], scoring: Scoring) -> Questionnaire:
     pooled = pool([plainly(version.questionnaire) for version in versions])
-    questionnaire = scored(pooled.with_scoring(scoring))
+    return scored(pooled.with_scoring(scoring))
+
+
+def read_pooled(
+    questionnaire: Questionnaire,
+    versions: Sequence[Version],
+    ids: Sequence[int],
+    version_ids: Sequence[int],
+    answers: Sequence[bytes],
+    not_shown: Sequence[bytes],
+) -> Dataset:
+    """`questionnaire` comes from `pool_versions`."""
     response_ids = np.array(ids, dtype=np.int64)
     if len(versions) == 1:
         only = read_answers(versions[0].questionnaire, response_ids, answers, not_shown)

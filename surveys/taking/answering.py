@@ -18,7 +18,7 @@ from surveys.core.sections import Ending
 from surveys.core.values import Value, with_values
 from surveys.models import Response, TextSample
 from surveys.studies.inclusion import mark_complete
-from surveys.studies.queries import as_scored
+from surveys.studies.queries import current_scoring
 from surveys.studies.revisions import mark_changed
 from surveys.taking.assigning import with_assignments
 from surveys.taking.problems import first_incomplete_page
@@ -185,7 +185,7 @@ def _end(read: ResponseSnapshot, columns: Columns, route: Route, *, screened_out
     if screened_out:
         response.status = Response.Status.SCREENED_OUT
     else:
-        questionnaire = as_scored(response.study, read.layout.questionnaire)
+        questionnaire = read.layout.scored(current_scoring(response.study))
         mark_complete(response, study=response.study, questionnaire=questionnaire)
     response.save()
     _store_texts(read, _changed_texts(read, route, erased=route.hidden))

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from surveys.core.errors import InputError
 from surveys.core.panels import Panel
-from surveys.core.questionnaire import Questionnaire, scored
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.scoring import Scoring
 from surveys.core.spreadsheet import write_csv
 from surveys.models import Response, Study, TextSample
@@ -42,9 +42,7 @@ def results_questionnaire(
     """The person's own version as it is scored now, if they have a page of results."""
     if response.status != Response.Status.COMPLETE or not response.study.shows_results:
         return None
-    own = scored(
-        snapshot.layout.questionnaire.with_scoring(scoring or current_scoring(response.study))
-    )
+    own = snapshot.layout.scored(scoring or current_scoring(response.study))
     return own if own.feedback_scales or own.compared_questions else None
 
 

@@ -185,7 +185,7 @@ class EntryRequest:
             self.questionnaire,
             minutes=self.layout.minutes,
             shows_results=self.study.shows_results
-            and self.questionnaire.with_scoring(current_scoring(self.study)).feedback_scales,
+            and self.layout.scored(current_scoring(self.study)).feedback_scales,
             version=self.version.pk,
             ticket=uuid4().hex,
             # A POST to the page's own address would drop it from the browser's cache.

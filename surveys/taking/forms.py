@@ -74,7 +74,9 @@ class PageForm:
     def _read(self, data: QueryDict) -> None:
         sheet, questions = self.sheet, self.snapshot.layout.questions
         asked = {questions[position].key: position for position in sheet.positions}
-        answered = {name.removeprefix(FIELD_PREFIX) for name in data if name.startswith(FIELD_PREFIX)}
+        answered = {
+            name.removeprefix(FIELD_PREFIX) for name in data if name.startswith(FIELD_PREFIX)
+        }
         if not asked.keys() >= answered:
             raise changed_questions()
         for key, position in asked.items():

@@ -11,7 +11,7 @@ from surveys.core.errors import InputError
 from surveys.core.history import History, Rewording
 from surveys.core.instruments import load_template
 from surveys.core.keys import LEGAL_KEY, key_problem, new_key
-from surveys.core.norms import bundled_norm
+from surveys.core.norms import bundled_form, bundled_norm
 from surveys.core.question import Option
 from surveys.core.questionnaire import pool
 from tests.experiment import EXPERIMENT, IS_MINOR, SUMS
@@ -177,8 +177,8 @@ def test_norms_are_claimed_only_for_the_exact_form(change, inventory):
 def test_a_rescored_scale_loses_its_norms(change):
     form = load_template("persense-markers")
     scale = form.scoring.scale("E")
-    assert bundled_norm(form, scale).counts
-    assert bundled_norm(form, scale.replace(**change)) is None
+    assert bundled_norm(bundled_form(form, scale)).counts
+    assert bundled_form(form, scale.replace(**change)) is None
 
 
 def test_dropping_an_item_loses_the_norms_and_restoring_it_regains_them():
