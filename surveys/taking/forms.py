@@ -93,7 +93,7 @@ class PageForm:
 
     def _bot_signs(self, data: QueryDict) -> int:
         signs: int = sum(
-            [sign for name, sign in SIGN_FIELDS.items() if name in data and data[name].strip()]
+            SIGN_FIELDS[name] for name in SIGN_FIELDS.keys() & data if data.get(name, "").strip()
         )
         if not self.written or (signs | self.snapshot.bot_signs) & BotSign.PASTED:
             return signs

@@ -20,12 +20,13 @@ from surveys.models import Identity, Picture, Response, TextSample, Version
 from surveys.studies.pictures import with_pictures
 
 # Raw SQL, because building this query through the ORM costs more than the rest of a page.
-# The columns are in the order of `ResponseSnapshot`'s fields.
+# From the second line on, the columns are in the order of `ResponseSnapshot`'s fields.
 FIND = """
-    SELECT r.id, r.study_id, r.source, r.status, r.order_seed, r.pages_done,
+    SELECT v.published_at, v.id, r.page_shown_at, s.closes_at,
+           r.id, r.study_id, r.source, r.status, r.order_seed, r.pages_done,
            r.turn, r.autosaved_by, s.slug, s.state, s.shared_computers,
            s.closed_at_target, s.target_completes, r.not_shown, r.bot_signs,
-           r.answers, r.page_seconds, r.page_shown_at, s.closes_at, v.id, v.published_at
+           r.answers, r.page_seconds
     FROM surveys_response r
     JOIN surveys_study s ON s.id = r.study_id
     JOIN surveys_version v ON v.id = r.version_id
@@ -39,6 +40,12 @@ FIND_BY_LIMITED_TOKEN = FIND + "JOIN surveys_identity i ON i.response_id = r.id 
 class ResponseSnapshot:
     """A response as it stood when it was read, with what its pages need to know of the study."""
 
+    token: UUID
+    is_limited: bool  # found by its limited link, which `token` and `link` then give
+    layout: VersionLayout
+    version_id: int
+    page_shown_at: datetime | None
+    closes_at: datetime | None
     id: int
     study_id: int
     source: str
@@ -56,12 +63,6 @@ class ResponseSnapshot:
     bot_signs: int
     answers: bytes
     page_seconds: bytes
-    page_shown_at: datetime | None
-    closes_at: datetime | None
-    version_id: int
-    token: UUID
-    is_limited: bool  # found by its limited link, which `token` and `link` then give
-    layout: VersionLayout
 
     @property
     def is_test(self) -> bool:
@@ -111,10 +112,11 @@ def find_response(token: UUID) -> ResponseSnapshot | None:
                 break
         else:
             return None
-    *stored, shown_at, closes_at, version_id, published_at = row
+    published_at, version_id, shown_at, closes_at, *stored = row
     layout, is_limited = layout_of(version_id, _aware(published_at)), query is not FIND_BY_TOKEN
-    rest = (_aware(shown_at), _aware(closes_at), version_id, token, is_limited, layout)
-    snapshot = ResponseSnapshot(*(*stored, *rest))
+    snapshot = ResponseSnapshot(
+        token, is_limited, layout, version_id, _aware(shown_at), _aware(closes_at), *stored
+    )
     # A test run of a draft that has just been edited no longer fits it.
     return snapshot if len(snapshot.answers) == layout.questionnaire.answer_bytes else None
 
