@@ -8,7 +8,7 @@ gets every request that is refused or redirected.
 from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache, partial
 from io import BytesIO
-from typing import Any
+from typing import Any, cast
 from urllib.parse import parse_qs
 
 from django.conf import settings
@@ -61,7 +61,7 @@ class ShortcutHandler(WSGIHandler):
 def _view_at(path: str) -> Handler | None:
     if not path.isascii() or not (match := is_valid_path(path)):
         return None
-    return convert_exception_to_response(partial(match.func, **match.kwargs))
+    return cast(Handler, convert_exception_to_response(partial(match.func, **match.kwargs)))
 
 
 def _headers_for(*origin: str | None) -> dict[str, str] | None:
@@ -72,8 +72,8 @@ def _headers_for(*origin: str | None) -> dict[str, str] | None:
         request.get_host()
     except DisallowedHost:
         return None
-    protect = protective_headers(XFrameOptionsMiddleware(lambda request: HttpResponse()))
-    reply = SecurityMiddleware(protect)(request)
+    empty = protective_headers(lambda request: HttpResponse())
+    reply = cast(HttpResponse, SecurityMiddleware(XFrameOptionsMiddleware(empty))(request))
     return dict(reply.items()) if reply.status_code == 200 else None
 
 
