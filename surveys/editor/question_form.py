@@ -34,6 +34,7 @@ from surveys.editor.question_types import (
 from surveys.web.forms import LongText
 
 MOST_ROWS = 1000
+ALL_LIMITS = ("least", "most", "total", *LIMITS, "min_length", "max_length")
 # A row with one of these roles keeps it, whatever its group is given.
 CHECKS = (Role.ATTENTION, Role.REPEAT)
 
@@ -180,9 +181,7 @@ class QuestionForm(PartForm):
         return [replace(line, tree=self.conditions.tree(line.detail)) for line in lines]
 
     def limits(self) -> list[forms.BoundField]:
-        return [
-            self[name] for name in ("least", "most", "total", *LIMITS, "min_length", "max_length")
-        ]
+        return [self[name] for name in ALL_LIMITS]
 
     def details(self) -> list[forms.BoundField]:
         return [self[n] for n in ("role", "layout", "shuffle_options", *TIMES, "lead_in", "topic")]
@@ -230,6 +229,9 @@ class QuestionForm(PartForm):
         return key.strip() or new_key(self.cleaned_data.get("text", ""), taken)
 
     def clean(self) -> None:
+        # Another kind's settings are hidden, so their errors could not be corrected.
+        for name in self.errors.keys() & ({*ALL_LIMITS, "start"} - {*self.type.settings}):
+            del self.errors[name]
         right = sum("right" in line.flags for line in self.cleaned_data.get("options", ()))
         if self.cleaned_data.get("role") == Role.ATTENTION and right != 1 and not self.errors:
             self.add_error("options", _("An attention check has exactly one right answer."))

@@ -9,12 +9,12 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import lru_cache
 from gettext import translation as read_catalogue
-from typing import cast
+from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest
 from django.utils import translation
-from django.utils.functional import Promise, lazy
+from django.utils.functional import lazy
 
 from surveys.core.phrases import LANGUAGES, as_message, base_language, phrase_of, shipped
 from surveys.core.questionnaire import Questionnaire
@@ -61,7 +61,7 @@ def ngettext(singular: str, plural: str, count: int) -> str:
     return (_active.get() or translation).ngettext(singular, plural, count)
 
 
-gettext_lazy = cast(Callable[[str], Promise], lazy(gettext, str))
+gettext_lazy: Callable[[str], Any] = lazy(gettext, str)
 
 
 def in_language_of(questionnaire: Questionnaire) -> AbstractContextManager[None]:

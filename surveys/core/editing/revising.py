@@ -81,7 +81,8 @@ def revise(
         for one in questions
         if one.key not in gone
     ]
-    groups = {**questionnaire.groups_by_key, key: revised.group}.values()
+    known = {**questionnaire.groups_by_key, revised.key: revised.group}
+    groups = [known.get(name) for name in dict.fromkeys(one.group for one in questions)]
     edited = unchecked(
         wiring.applied(questionnaire),
         questions=[wiring.applied(question) for question in questions],

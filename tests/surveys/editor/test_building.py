@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from surveys.core.editing.blocks import blocks_of, find_block
 from surveys.core.starting_points import starting_point
+from surveys.core.study_file import read_questionnaire
 from surveys.editor.queries import draft_state
 from surveys.editor.services import publish
 from surveys.studies.services import create_study
@@ -353,3 +354,9 @@ def test_going_back_and_saving_again_adds_nothing(owner_client, experiment, url,
 def test_the_same_question_may_be_added_to_two_sections(owner_client, experiment):
     for section in ("task", "last"):
         saved(send(owner_client, address("question", section=section, kind="number"), text="Mood?"))
+
+
+def test_a_question_that_became_a_matrix_reads_back_from_its_file(owner_client, experiment):
+    # A limit that was typed for another kind is hidden, and must not block saving.
+    saved(edit(owner_client, "regret", kind="matrix", most=0, **lines("row", "Now", "Later")))
+    assert read_questionnaire(draft_state(experiment).as_toml()) == drafted(experiment)
