@@ -154,7 +154,8 @@ def _score(
     # Imported here, so that planning and a `train` with nothing to do need no Numba.
     from analysis.core.grid.classifiers import score_classifiers
 
-    return score_classifiers(data.items, target, seed=data.seed, on_progress=on_progress)
+    items = data.overlap.leave_out(data.items, target.question)
+    return score_classifiers(items, target, seed=data.seed, on_progress=on_progress)
 
 
 def _store(
@@ -185,7 +186,7 @@ def _store(
 
 
 def _fingerprint(data: TrainingData, target: Target) -> str:
-    return target.fingerprint(f"{data.inputs_digest} {RECIPE}")
+    return target.fingerprint(f"{data.inputs_digest} {data.overlap.of(target.question)} {RECIPE}")
 
 
 def _subject(study: Study, key: str, fused: bool) -> str:

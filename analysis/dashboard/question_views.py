@@ -47,11 +47,11 @@ def verdict_list(request: StudyRequest, study: Study) -> HttpResponse:
     verdicts = question_verdicts(study)
     in_order = request.GET.get("order") == "asked"
     explanations, asked = stored_explanations(study), pooled_questionnaire(study)
-    overlap, rows = Overlap(asked.with_role(Role.ITEM)), []
+    rows = []
     for each in verdicts if in_order else strongest_first(verdicts):
         explained = explanations.get((each.question.key, each.grouping))
         cause = verdict_charts.explained_by(each, explained)
-        rows.append((each, _dominant_item(each, explained, overlap), cause))
+        rows.append((each, _dominant_item(each, explained), cause))
     summary = headline(study, verdicts)
     context = {
         "rows": rows,
@@ -121,8 +121,8 @@ def _grounds(study: Study, report: QuestionReport, questions: int) -> dict[str, 
     summary, explained = report.summary, report.explained
     overlap = Overlap(pooled_questionnaire(study).with_role(Role.ITEM))
     context: dict[str, Any] = {
-        "same_thing": _same_thing(summary, overlap),
-        "dominant_item": _dominant_item(summary, explained, overlap),
+        "same_thing": [overlap.items[column].text for column in overlap.of(*summary.asked)],
+        "dominant_item": _dominant_item(summary, explained),
         "explained_by": verdict_charts.explained_by(summary, explained),
     }
     if explained and explained.scrutiny:
@@ -133,14 +133,9 @@ def _grounds(study: Study, report: QuestionReport, questions: int) -> dict[str, 
     return context
 
 
-def _same_thing(summary: QuestionVerdict, overlap: Overlap) -> list[str]:
-    return [overlap.items[column].text for column in overlap.of(*summary.asked)]
-
-
-def _dominant_item(summary: QuestionVerdict, explained: Explained | None, overlap: Overlap) -> str:
+def _dominant_item(summary: QuestionVerdict, explained: Explained | None) -> str:
     """The item that carries a verdict by itself, if one does."""
-    item = explained.dominant_item if explained and summary.verdict == Verdict.PREDICTABLE else ""
-    return "" if item in _same_thing(summary, overlap) else item
+    return explained.dominant_item if explained and summary.verdict == Verdict.PREDICTABLE else ""
 
 
 def _scores(report: QuestionReport, model: str | None, floor: int) -> dict[str, Any]:

@@ -9,9 +9,11 @@ from analysis.core.fusion.groups import checked_groups, require_distinct_names
 from analysis.core.fusion.suggestions import Suggestion, suggest
 from analysis.core.metrics import Scores
 from analysis.core.prediction import live
+from analysis.core.prediction.overlap import Overlap
 from analysis.core.prediction.targets import Group, grouping_of, make_target
 from analysis.fusion.queries import preview_sample
-from surveys.core.question import Question
+from surveys.core.dataset import Dataset
+from surveys.core.question import Question, Role
 from surveys.models import Study
 
 
@@ -36,7 +38,7 @@ def preview_fusion(*, study: Study, question: Question, groups: Sequence[Group])
     scores: list[Scores | None] = [None]
     if before.trainable:
         targets = [before, after] if merged else [before]
-        scored = live.cross_validate(dataset.item_points(np.float32), targets, seed=study.seed)
+        scored = live.cross_validate(_items_for(question, dataset), targets, seed=study.seed)
         scores = [held.scores if held else None for held in scored]
     if merged and scores[-1]:
         study.fusion_previews.get_or_create(question_key=question.key, grouping=after.grouping)
@@ -47,7 +49,7 @@ def preview_fusion(*, study: Study, question: Question, groups: Sequence[Group])
 def suggest_fusions(*, study: Study, question: Question) -> list[Suggestion]:
     """Search the answers for merges, and count each one found as tried."""
     dataset, _ = preview_sample(study)
-    items, codes = dataset.item_points(np.float32), dataset.column(question.key)
+    items, codes = _items_for(question, dataset), dataset.column(question.key)
     found = suggest(items, question, codes, seed=study.seed)
     for each in found:
         study.fusion_previews.update_or_create(
@@ -56,3 +58,8 @@ def suggest_fusions(*, study: Study, question: Question) -> list[Suggestion]:
             defaults={"suggested": True},
         )
     return found
+
+
+def _items_for(question: Question, dataset: Dataset) -> np.ndarray:
+    overlap = Overlap(dataset.questionnaire.with_role(Role.ITEM))
+    return overlap.leave_out(dataset.item_points(np.float32), question)

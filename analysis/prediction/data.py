@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from analysis.core.prediction.numeric import NumericTarget, Outcome
+from analysis.core.prediction.overlap import Overlap
 from analysis.core.prediction.sample import Sample
 from analysis.core.prediction.targets import Group, Target, make_target
 from analysis.models import Fusion
@@ -40,6 +41,10 @@ class TrainingData:
         return f"{digest.hexdigest()} seed {self.seed}"
 
     @cached_property
+    def overlap(self) -> Overlap:
+        return Overlap(self.dataset.questionnaire.with_role(Role.ITEM))
+
+    @cached_property
     def everyone(self) -> Sample:
         questionnaire = self.dataset.questionnaire
         asked, traits = questionnaire.with_role(Role.ITEM), questionnaire.predictor_scales
@@ -59,7 +64,7 @@ class TrainingData:
 
     def verdict_inputs(self, target: Outcome) -> str:
         """Stands for all that this target's verdict rests on, apart from its own answers."""
-        left_out = self.everyone.overlap.of(*target.asked)
+        left_out = self.overlap.of(*target.asked)
         return f"{self.inputs_digest} {self._controls_digest} {left_out}"
 
     @property

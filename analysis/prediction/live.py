@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 from analysis.core.metrics import calibration, mean_interval
 from analysis.core.model_names import LIVE
 from analysis.core.prediction import live, verdicts
+from analysis.core.prediction.fair_models import fairly_held_out
 from analysis.core.prediction.ladder import skills_beyond
 from analysis.core.prediction.numeric import Outcome
 from analysis.core.prediction.numeric_figures import describe_fit
@@ -94,8 +95,10 @@ def _evaluate(
 ) -> Rows:
     sample, rows = data.everyone.informative, {}
     tested, added = weigh_evidence(sample, targets), skills_beyond(sample, targets, folds)
-    held_out = folds.held_out(data.items, targets)
-    for target, held, evidence, beyond in zip(targets, held_out, tested, added, strict=True):
+    held_out = fairly_held_out(data.everyone, targets, folds, seed=data.seed)
+    scored = {index: (held.scores, _checks(held)) for index, held in held_out}
+    for index, (target, evidence, beyond) in enumerate(zip(targets, tested, added, strict=True)):
+        scores, checks = scored.get(index, (None, {}))
         details: dict[str, Any] = {
             "counts": serving.answer_counts(target) if isinstance(target, Target) else [],
             "capped": 0 if isinstance(target, Target) else target.capped,
@@ -108,8 +111,8 @@ def _evaluate(
             target=target,
             model=LIVE,
             fingerprint=_fingerprint(data, target),
-            scores=held.scores if held else None,
-            details=details | (_checks(held) if held else {}),
+            scores=scores,
+            details=details | checks,
         )
     return rows
 

@@ -1,6 +1,6 @@
 """What lies behind each question's prediction. Every skill here is on held-out people."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -80,13 +80,10 @@ def explain(
     folds: live.FoldModels,
     *,
     seed: int,
-    on_progress: Callable[[float], None] = lambda done: None,
 ) -> Iterator[Explanation]:
     """`traits` is (people, traits) of scores, and `folds` the live model of trainable targets."""
     whole = live.fit(items, targets)
-    on_progress(0.2)
     smaller = [live.fit_folds(items, targets, seed=seed, share=share) for share in CURVE_SHARES]
-    on_progress(0.5)
     curves = [each.held_out(items, targets) for each in (*smaller, folds)]
     covariance = _covariance(whole, items)
     covariances = [
@@ -113,7 +110,6 @@ def explain(
             one_item_skill=alone,
             curve=_curve(np.array([*partial, full]), len(folds.models), seed),
         )
-        on_progress(0.5 + 0.5 * (index + 1) / len(targets))
 
 
 def _skill_by_person(held: live.AnyHeldOut | None) -> np.ndarray:

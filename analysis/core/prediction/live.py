@@ -4,8 +4,8 @@
 results never depend on which other questions are passed with it.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self, overload
 
@@ -100,6 +100,11 @@ def held_out_of(target: Outcome, predictions: np.ndarray, baseline: np.ndarray) 
 class FoldModels:
     fold_of_row: np.ndarray
     models: list[LiveModel]
+
+    def only(self, targets: Collection[int]) -> Self:
+        """For the targets at these indices."""
+        models = [LiveModel(m.features, [m.heads[at] for at in targets]) for m in self.models]
+        return replace(self, models=models)
 
     @overload
     def held_out(

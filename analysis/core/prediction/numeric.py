@@ -24,28 +24,35 @@ class NumericTarget:
     question: Question
     # What was asked: the question itself, or a scale's items.
     asked: Sequence[Question]
-    values: np.ndarray  # per person; NaN is missing
-    # How many far-out values were pulled in.
-    capped: int
+    given: np.ndarray  # per person; NaN is missing
     grouping: ClassVar[str] = ""
 
     @classmethod
     def of(cls, question: Question, values: np.ndarray, asked: Sequence[Question] = ()) -> Self:
-        """Winsorise far-out values, or one age of 350 would decide every sum of squares."""
         given = np.clip(np.where(np.isfinite(values), values, np.nan), -LARGEST, LARGEST)
-        low, high = fences(given[~np.isnan(given)])
-        capped = int(np.count_nonzero((given < low) | (given > high)))
-        return cls(question, asked or [question], np.clip(given, low, high), capped)
+        return cls(question, asked or [question], given)
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        """With far-out values winsorised, or one age of 350 would decide every sum of squares.
+
+        The fences are those of its own people, so `take(train)` owes nothing to held-out rows.
+        """
+        return np.clip(self.given, *fences(self.given[self.answered]))
+
+    @property
+    def capped(self) -> int:
+        return int(np.count_nonzero((self.values != self.given)[self.answered]))
 
     @property
     def answered(self) -> np.ndarray:
-        return ~np.isnan(self.values)
+        return ~np.isnan(self.given)
 
     @cached_property
     def trainable(self) -> bool:
-        given = self.values[self.answered]
+        known = self.values[self.answered]
         # Means of the same points in another order can differ in their last digits.
-        return len(given) >= MIN_PEOPLE and bool(given.std() > 1e-12 * np.abs(given).max())
+        return len(known) >= MIN_PEOPLE and bool(known.std() > 1e-12 * np.abs(known).max())
 
     @cached_property
     def standardised(self) -> np.ndarray:
@@ -53,7 +60,7 @@ class NumericTarget:
         return np.nan_to_num((self.values - np.nanmean(self.values)) / np.nanstd(self.values))
 
     def take(self, rows: np.ndarray | slice) -> Self:
-        return replace(self, values=self.values[rows])
+        return replace(self, given=self.given[rows])
 
     def losses(self, predictions: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Squared errors of (rows, 1) predictions, as shares of the variance."""
@@ -68,8 +75,8 @@ class NumericTarget:
 
     def fingerprint(self, inputs: str) -> str:
         """Identify the work. `inputs` stands for the items, seed and settings."""
-        described = f"{inputs} {self.limits()} {self.capped}".encode()
-        return hashlib.blake2b(described + self.values.tobytes(), digest_size=16).hexdigest()
+        described = f"{inputs} {self.limits()}".encode()
+        return hashlib.blake2b(described + self.given.tobytes(), digest_size=16).hexdigest()
 
 
 Outcome = Target | NumericTarget

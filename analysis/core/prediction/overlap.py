@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
+import numpy as np
+
 from surveys.core.question import Question
 
 POLITICS = "politics"
@@ -30,6 +32,11 @@ class Overlap:
                 if 2 * len(columns := self._columns.get(subject, [])) < len(self.items):
                     found.update(columns)
         return tuple(sorted(found))
+
+    def leave_out(self, answers: np.ndarray, question: Question) -> np.ndarray:
+        """`answers`, (people, items), without the columns of those items."""
+        columns = self.of(question)
+        return np.delete(answers, columns, axis=1) if columns else answers
 
     @cached_property
     def _columns(self) -> dict[tuple[str, str], list[int]]:

@@ -80,4 +80,5 @@ class Sample:
 
     def _without(self, columns: list[int]) -> Self:
         items, keys = np.delete(self.items, columns, axis=1), np.delete(self.keys, columns, axis=0)
-        return replace(self, items=items, keys=keys, overlap=Overlap())
+        asked = [item for at, item in enumerate(self.overlap.items) if at not in columns]
+        return replace(self, items=items, keys=keys, overlap=Overlap(asked))

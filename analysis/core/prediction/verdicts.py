@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from analysis.core.metrics import NumericScores, Scores
 from analysis.core.prediction import live
+from analysis.core.prediction.fair_models import fairly_held_out
 from analysis.core.prediction.ladder import skills_beyond
 from analysis.core.prediction.numeric import Outcome
 from analysis.core.prediction.sample import Sample
@@ -70,7 +71,9 @@ def judge(
 ) -> list[Finding]:
     """Score and test the targets as one family of questions."""
     folds = live.fit_folds(everyone.items, targets, seed=seed)
-    scores = [held.scores if held else None for held in folds.held_out(everyone.items, targets)]
+    scores: list[Scores | NumericScores | None] = [None] * len(targets)
+    for index, held in fairly_held_out(everyone, targets, folds, seed=seed):
+        scores[index] = held.scores
     beyond = skills_beyond(everyone.informative, targets, folds)
     added = [each.value if each else None for each in beyond]
     helps = list(map(has_skill, [each.skill if each else None for each in scores], added))

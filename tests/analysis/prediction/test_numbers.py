@@ -71,6 +71,18 @@ def test_a_persons_own_value_never_reaches_their_prediction():
     assert not np.allclose(before.predicted, after.predicted)
 
 
+def test_held_out_people_do_not_move_the_fences_that_their_model_was_trained_with():
+    items, traits, _ = sample(100)
+    held_out = live.live_folds(100, seed=0) == 0
+    values = traits[:, 0].copy()
+    values[np.flatnonzero(~held_out)[0]] = 500
+    answers = pd.DataFrame({"before": values, "after": np.where(held_out, 400, values)})
+    targets = outcomes_from(answers)
+    assert [target.capped for target in targets] == [1, 0]
+    before, after = live.fit_folds(items, targets, seed=0).held_out(items, targets)
+    assert before.predicted[held_out].tolist() == after.predicted[held_out].tolist()
+
+
 @pytest.mark.parametrize("count", [0, 1, 8])
 def test_odd_numbers_get_verdicts(count):
     items, _, rng = sample(40)

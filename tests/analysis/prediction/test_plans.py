@@ -8,14 +8,18 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from analysis.classifiers.services import queue_question
 from analysis.core.prediction.planning import people_needed
 from analysis.exports.bundle_reading import import_bundle
 from analysis.exports.bundle_writing import export_bundle
 from analysis.exports.report import render_report
-from analysis.jobs import kinds
+from analysis.fusion.queries import question_named
+from analysis.fusion.workbench import preview_fusion
+from analysis.jobs import kinds, runner
 from analysis.jobs.state import job_state
 from analysis.prediction.background import covariates
 from analysis.prediction.plans import background_was_changed, stopping_of
+from analysis.prediction.question import stored_explanations
 from analysis.prediction.results import results_frame
 from surveys.core.dataset import Dataset
 from surveys.core.instruments import load_template
@@ -78,18 +82,31 @@ def test_pages_say_what_explains_a_link_away(study, owner_client, run_jobs):
     run_jobs("explaining")
     results = results_frame(study)
     assert list(results["verdict"]) == ["no evidence"] * 2
-    assert results["skill_beyond"].max() < 0.02 < 0.1 < results["skill"].min()
+    assert max(*results["skill_beyond"], results["skill"][0]) < 0.02 < 0.1 < results["skill"][1]
+    asked = question_named(study, "vote")
+    assert preview_fusion(study=study, question=asked, groups=[]).before.skill == pytest.approx(
+        results["skill"][0], abs=1e-4
+    )
+    explained = stored_explanations(study)["vote", ""]
+    assert explained.explanation.skill.value == pytest.approx(results["skill"][0], abs=1e-4)
+    assert not any("vote for" in text for text in explained.item_texts.values())
     vote, party = (
         owner_client.get(reverse("question", args=["s", key])).text for key in ("vote", "party")
     )
     assert "explained by items that ask the same thing" in vote
-    assert "leave them out. The other figures include them" in vote
+    assert "score leave them out" in vote
     assert "explained by the background, chiefly “In a &lt;club&gt;?”" in party
     listing, report = owner_client.get("/studies/s/questions/").text, render_report(study)
     assert "Explained by the background" in listing
     assert "The background was: “In a &lt;club&gt;?”" in report
     for text in (listing, report, owner_client.get(reverse("quality", args=["s"])).text):
         assert "3 analysed people gave one answer or one pattern" in text
+
+
+def test_no_classifier_is_scored_with_an_item_that_asks_the_same_thing(study):
+    field(study)
+    runner.run_now(queue_question(study, "vote", fused=False, first=True))
+    assert max(study.evaluations.values_list("accuracy", flat=True)) < 0.75
 
 
 def test_changing_the_background_after_answers_is_exploratory(study, owner_client, run_jobs):
