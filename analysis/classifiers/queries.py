@@ -40,6 +40,8 @@ class GridRow:
     """A question under its current grouping."""
 
     question: Question
+    # With the wording of its group.
+    text: str
     fused: bool
     people: int | None
     cells: dict[str, Cell]  # by model, for those that have a score
@@ -81,7 +83,7 @@ def classifier_grid(study: Study) -> list[GridRow]:
         cells = cells_of(evaluations)
         people = next((evaluations[model].n for model in GRID_MODELS if model in evaluations), None)
         too_few = bool(evaluations) and not cells
-        rows.append(GridRow(each.question, bool(each.fusion), people, cells, too_few))
+        rows.append(GridRow(each.question, each.text, bool(each.fusion), people, cells, too_few))
     return rows
 
 
@@ -110,7 +112,7 @@ def model_means(rows: list[GridRow]) -> dict[str, Cell]:
 def sorted_rows(rows: list[GridRow], column: str, measure: str, descending: bool) -> list[GridRow]:
     """By "question", "people", "baseline" or a model's `measure`. Blanks go last either way."""
     if column == "question":
-        return sorted(rows, key=lambda row: row.question.text.casefold(), reverse=descending)
+        return sorted(rows, key=lambda row: row.text.casefold(), reverse=descending)
 
     def rank(row: GridRow) -> float:
         if column in GRID_MODELS:

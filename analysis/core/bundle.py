@@ -77,8 +77,9 @@ class Manifest(Frozen):
     libraries: dict[str, Any]
     exclusion_rules: Rules
     rules_locked_at: AwareDatetime | None
-    # These two decide the verdicts' test, and which choices were made before any answers.
+    # These three decide the verdicts' test, and which choices were made before any answers.
     ended_as_planned: bool = False
+    rules_were_changed: bool = False
     first_answers_at: AwareDatetime | None = None
     fusions: tuple[StoredFusion, ...]
     # Every merge that was previewed or suggested, and those of them that were suggested.

@@ -15,6 +15,7 @@ from django.utils import timezone
 from pydantic import ValidationError
 
 from analysis.core import bundle
+from analysis.quality.exclusions import rules_for_the_log
 from surveys.core.codes import NUMBER_GIVEN, UNANSWERED, number_at
 from surveys.core.errors import InputError
 from surveys.core.limits import MAX_PICTURES_BYTES, MAX_ROW_BYTES, MAX_ROWS, MEGABYTE, check_shape
@@ -233,5 +234,15 @@ def _hidden_study(manifest: bundle.Manifest, slug: str, user: User | None) -> St
         study.events.create(
             action="import", detail="first answers, as in the bundle", at=manifest.first_answers_at
         )
+    _log_rules(study, manifest)
     staging.hide(study)
     return study
+
+
+def _log_rules(study: Study, manifest: bundle.Manifest) -> None:
+    """As the log of its source had them, for `rules_were_changed`."""
+    rules, at = rules_for_the_log(study, manifest.exclusion_rules), manifest.first_answers_at
+    planned = "others, which the bundle does not hold" if manifest.rules_were_changed else rules
+    study.events.create(action="rules", detail=planned, at=at or manifest.made_at)
+    if manifest.rules_were_changed:
+        audit.record(study=study, user=None, action="rules", detail=rules)

@@ -27,7 +27,7 @@ from analysis.exports.table import Choices
 from analysis.jobs import kinds
 from analysis.jobs.state import job_state
 from analysis.prediction import runs
-from analysis.prediction.plans import stopping_of
+from analysis.prediction.plans import rules_were_changed, stopping_of
 from analysis.prediction.runs import latest_run
 from analysis.quality.exclusions import apply_rules
 from analysis.quality.screening import rules_of
@@ -122,6 +122,7 @@ def _manifest(study: Study, models: Literal["live", "all"]) -> bundle.Manifest:
         exclusion_rules=rules_of(study),
         rules_locked_at=study.rules_locked_at,
         ended_as_planned=stopping_of(study) is Stopping.PLANNED,
+        rules_were_changed=rules_were_changed(study),
         first_answers_at=responses.first_arrival(study),
         fusions=tuple(map(bundle.StoredFusion.model_validate, fusions)),
         previewed=tuple(tried),

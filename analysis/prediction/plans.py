@@ -1,4 +1,4 @@
-"""What was settled before the results could be seen: the number of people, and the background."""
+"""What was settled before the results could be seen: the size, the background and the rules."""
 
 import re
 
@@ -7,6 +7,7 @@ from django.db.models import Max, QuerySet
 from analysis.core.prediction.targets import MIN_PEOPLE
 from analysis.core.prediction.verdicts import Stopping
 from analysis.prediction.background import background_variables
+from surveys.core.careless.rules import Rules
 from surveys.core.questionnaire import Questionnaire, pool, scored
 from surveys.core.scoring import Scale
 from surveys.models import AuditEvent, Response, Study
@@ -16,6 +17,8 @@ from surveys.taking.admission import valid_completes
 
 # As the log records a change of settings.
 TARGET_SET = "(?:^|; )target_completes: ([0-9]+|None)"
+# As the log records the locking of the exclusion rules, which changes none of them.
+LOCKING = "^(locked: |unlocked$)"
 
 
 def is_collecting(study: Study) -> bool:
@@ -102,3 +105,13 @@ def _background_of(questionnaire: Questionnaire) -> set[tuple[str, ...]]:
     """Each variable as its questions. A scale of some allows for less than they do one by one."""
     variables = background_variables(questionnaire)
     return {each.items if isinstance(each, Scale) else (each.key,) for each in variables}
+
+
+def rules_were_changed(study: Study) -> bool:
+    """Whether the exclusion rules differ from those in force when the first answers came."""
+    settings = study.events.filter(action="rules").exclude(detail__regex=LOCKING)
+    if not (latest := settings.first()) or not (arrival := responses.first_arrival(study)):
+        return False
+    if planned := settings.filter(at__lte=arrival).first():
+        return latest.detail != planned.detail
+    return Rules(**study.exclusion_rules) != Rules()

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from analysis.core.model_names import LIVE
 from analysis.core.prediction.targets import complete_groups, grouping_of
 from analysis.core.prediction.verdicts import ALPHA, Standing, Verdict
@@ -14,8 +16,14 @@ from analysis.models import Evaluation, Fusion
 from analysis.prediction.data import current_fusions, groups_of
 from analysis.prediction.fusion_plans import fusion_histories
 from analysis.prediction.outcomes import outcomes_of
-from analysis.prediction.plans import as_first_answered, background_was_changed, is_collecting
+from analysis.prediction.plans import (
+    as_first_answered,
+    background_was_changed,
+    is_collecting,
+    rules_were_changed,
+)
 from surveys.core.question import Question
+from surveys.core.questionnaire import Questionnaire
 from surveys.models import Study
 from surveys.studies.queries import pooled_questionnaire
 
@@ -33,7 +41,8 @@ class QuestionVerdict:
     grouping: str
     standing: Standing
     live: Evaluation | None
-    background_changed: bool
+    # What was changed after answers came in, and so makes every verdict exploratory.
+    late_changes: Sequence[str]
     is_scale: bool
 
     @property
@@ -86,7 +95,7 @@ class Headline:
     trends: int
     may_be_agreeing: bool
     provisional: bool
-    background_changed: bool
+    late_changes: Sequence[str]
     # As they stood at the last training: the value of `Stopping`, and the people left out.
     stopping: str
     uninformative: int
@@ -107,7 +116,7 @@ def question_verdicts(study: Study) -> list[QuestionVerdict]:
     live = {(row.question_key, row.grouping): row for row in study.evaluations.filter(model=LIVE)}
     questionnaire, verdicts = pooled_questionnaire(study), []
     at_first = as_first_answered(study, questionnaire)
-    changed = background_was_changed(at_first, questionnaire)
+    changed = _late_changes(study, at_first, questionnaire)
     first_scales = {scale.items for scale in at_first.scales}
     for outcome in outcomes_of(questionnaire):
         question, scale = outcome.question, outcome.scale
@@ -136,6 +145,15 @@ def question_verdicts(study: Study) -> list[QuestionVerdict]:
     return verdicts
 
 
+def _late_changes(study: Study, then: Questionnaire, now: Questionnaire) -> list[str]:
+    changes = []
+    if background_was_changed(then, now):
+        changes.append(_("The background variables were changed after answers came in."))
+    if rules_were_changed(study):
+        changes.append(_("The exclusion rules were changed after answers came in."))
+    return changes
+
+
 def strongest_first(verdicts: list[QuestionVerdict]) -> list[QuestionVerdict]:
     def rank(each: QuestionVerdict) -> tuple[bool, bool, float]:
         skill = each.live.skill_beyond if each.live else None
@@ -158,7 +176,7 @@ def headline(study: Study, verdicts: list[QuestionVerdict] | None = None) -> Hea
         trends=sum(each.is_trend for each in verdicts),
         may_be_agreeing=any(each.may_be_agreeing for each in verdicts),
         provisional=is_collecting(study),
-        background_changed=any(each.background_changed for each in verdicts),
+        late_changes=verdicts[0].late_changes if verdicts else (),
         stopping=details.get("stopping", ""),
         uninformative=details.get("uninformative", 0),
         has_numbers=any(each.is_numeric for each in verdicts),

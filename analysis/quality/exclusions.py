@@ -45,7 +45,7 @@ def set_rules(*, study: Study, rules: Rules, user: User | None) -> None:
         _store_inclusion(study, changes)
         # Even if the same people are excluded, the reasons in the participant flow may differ.
         mark_changed(study.pk)
-        audit.record(study=study, user=user, action="rules", detail=_for_the_log(study, rules))
+        audit.record(study=study, user=user, action="rules", detail=rules_for_the_log(study, rules))
     study.refresh_from_db()
 
 
@@ -79,7 +79,7 @@ def set_rules_lock(*, study: Study, locked: bool, user: User | None) -> None:
         raise InputError(_("Rules can be locked or unlocked only before the first person starts."))
     study.rules_locked_at = timezone.now() if locked else None
     study.save(update_fields=["rules_locked_at"])
-    detail = f"locked: {_for_the_log(study, rules_of(study))}" if locked else "unlocked"
+    detail = f"locked: {rules_for_the_log(study, rules_of(study))}" if locked else "unlocked"
     audit.record(study=study, user=user, action="rules", detail=detail)
 
 
@@ -173,5 +173,5 @@ def _batches(study: Study, ids: list[int]) -> Iterator[QuerySet[Response]]:
         yield responses.finished(study).filter(pk__in=ids[start : start + IDS_PER_QUERY])
 
 
-def _for_the_log(study: Study, rules: Rules) -> str:
+def rules_for_the_log(study: Study, rules: Rules) -> str:
     return "; ".join(rules_in_words(study, rules).values()) or "none"

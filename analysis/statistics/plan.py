@@ -5,15 +5,10 @@ from django.utils import timezone
 
 from analysis.core.evaluation import FOLDS
 from analysis.core.inference.variables import Measure, Variable
+from analysis.prediction.plans import rules_were_changed
 from analysis.quality.exclusions import collection_has_begun
-from analysis.quality.screening import rules_of
-from analysis.statistics.queries import (
-    in_words,
-    rules_changed_since_answers,
-    variables_in,
-    without_people,
-)
-from surveys.core.careless.reasons import describe_rules
+from analysis.quality.screening import rules_in_words, rules_of
+from analysis.statistics.queries import in_words, variables_in, without_people
 from surveys.core.scores import MIN_ANSWERED_SHARE
 from surveys.core.scoring import Scale
 from surveys.models import Study
@@ -31,8 +26,8 @@ def write_plan(study: Study) -> str:
         "analyses": [(saved, in_words(saved.asked, dataset)) for saved in planned],
         "kinds": {saved.asked.method.kind for saved in planned},
         "variables": [(one, _definition(one)) for one in used.values()],
-        "rules": describe_rules(rules_of(study)).values(),
-        "rules_changed": has_begun and rules_changed_since_answers(study),
+        "rules": rules_in_words(study, rules_of(study)).values(),
+        "rules_changed": has_begun and rules_were_changed(study),
         "rescoring": has_begun and rescoring_since_answers(study, dataset.questionnaire.positions),
         "answered_share": MIN_ANSWERED_SHARE,
         "folds": FOLDS,

@@ -16,6 +16,7 @@ from analysis.core.inference.specification import Comparison, Regression, Sample
 from analysis.core.inference.variables import Variable, variables_of
 from analysis.jobs import summaries
 from analysis.models.statistics import SavedAnalysis
+from analysis.prediction.plans import rules_were_changed
 from surveys.core.dataset import Dataset
 from surveys.core.describing import describe
 from surveys.core.scoring import Scale
@@ -123,15 +124,10 @@ def _frame(records: list[dict[str, Any]], types: dict[str, Any]) -> "pd.DataFram
     return pd.DataFrame(records, columns=list(types)).astype(types)
 
 
-def rules_changed_since_answers(study: Study) -> bool:
-    first, changes = responses.first_arrival(study), study.events.filter(action="rules")
-    return first is not None and changes.filter(at__gt=first).exists()
-
-
 def _departures(study: Study, asked: Specification, dataset: Dataset) -> Iterator[str]:
     if change := _rescoring_of(study, asked, dataset):
         yield f"the scoring changed after answers came in. {change}"
-    if rules_changed_since_answers(study):
+    if rules_were_changed(study):
         yield "the exclusion rules changed after answers came in. The audit log says how."
 
 

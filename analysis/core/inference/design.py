@@ -153,24 +153,27 @@ def build_design(asked: Regression, variables: Variables) -> Design:
             )
     levels = {key: _levels(values[key]) for key in categories_in(asked, variables)}
 
-    def parts(key: str) -> list[Part]:
+    def parts_of(key: str) -> list[Part]:
         if key in levels:
             return [Part(variables[key], level) for level in levels[key][1:]]
         origin = float(values[key].mean()) if key in asked.centred_keys else 0.0
         return [Part(variables[key], origin=origin)]
 
+    parts = {key: parts_of(key) for key in keys[1:]}
+    # Counted before they are made, since two long lists of categories have millions of products.
+    products = sum(len(parts[one]) * len(parts[other]) for one, other in asked.interactions)
+    if (count := 1 + sum(map(len, parts.values())) + products) > MAX_TERMS:
+        raise InputError(
+            f"This model has {count:,} terms, with its categories. The most is {MAX_TERMS}."
+        )
+    _require_people(values, variables, terms=count)
     terms, ends = [Term()], []
     for step in asked.all_steps:
-        terms += [Term((part,)) for key in step for part in parts(key)]
+        terms += [Term((part,)) for key in step for part in parts[key]]
         ends.append(len(terms))
-    for pair in asked.interactions:
-        terms += map(Term, product(*map(parts, pair)))
+    for one, other in asked.interactions:
+        terms += map(Term, product(parts[one], parts[other]))
     ends += [len(terms)] * bool(asked.interactions)
-    if len(terms) > MAX_TERMS:
-        raise InputError(
-            f"This model has {len(terms):,} terms, with its categories. The most is {MAX_TERMS}."
-        )
-    _require_people(values, variables, terms=len(terms))
     return Design(variables[asked.outcome], event, values, levels, terms, ends)
 
 

@@ -38,7 +38,7 @@ class Standing(StrEnum):
 
     FINAL = "final"
     PROVISIONAL = "provisional"  # answers may still arrive
-    EXPLORATORY = "exploratory"  # the options or the background changed after answers came in
+    EXPLORATORY = "exploratory"  # options, background or exclusions changed after answers came
     STALE = "stale"  # the study has changed since, and training has not caught up
 
 

@@ -248,9 +248,9 @@ def test_a_status_left_open_after_signing_out_reloads_its_page(study, client):
 def test_while_training_every_mean_is_of_the_same_questions():
     easy, hard = Cell(0.9, 0.8), Cell(0.3, 0.2)
     rows = [
-        GridRow(None, False, 40, {"live": easy, "knn": easy}, False),
-        GridRow(None, False, 40, {"live": hard}, False),
-        GridRow(None, False, 3, {}, True),
+        GridRow(None, "", False, 40, {"live": easy, "knn": easy}, False),
+        GridRow(None, "", False, 40, {"live": hard}, False),
+        GridRow(None, "", False, 3, {}, True),
     ]
     assert model_means(rows) == {"live": easy, "knn": easy}
     assert "(1 of 2)" in mean_label(rows)

@@ -21,6 +21,9 @@ from analysis.prediction.background import covariates
 from analysis.prediction.plans import background_was_changed, stopping_of
 from analysis.prediction.question import stored_explanations
 from analysis.prediction.results import results_frame
+from analysis.prediction.verdicts import question_verdicts
+from analysis.quality.exclusions import apply_rules, set_rules, set_rules_lock
+from surveys.core.careless.rules import Rules
 from surveys.core.dataset import Dataset
 from surveys.core.instruments import load_template
 from surveys.core.question import Option, Question, Role
@@ -123,6 +126,31 @@ def test_changing_the_background_after_answers_is_exploratory(study, owner_clien
     run_jobs("live")
     party = results_frame(study).iloc[0]
     assert (party["verdict"], party["standing"]) == ("no evidence", "provisional")
+
+
+@pytest.mark.parametrize("planned", [Rules(), Rules(longstring=30)])
+def test_changing_the_exclusion_rules_after_answers_is_exploratory(
+    study, owner, owner_client, run_jobs, planned
+):
+    def standings():
+        apply_rules(study=study)
+        run_jobs("live")
+        bundle = io.BytesIO(b"".join(export_bundle(study=study, user=owner).content))
+        copy = import_bundle(file=bundle, slug=f"copy{Study.objects.count()}")[0]
+        return {each.standing for one in (study, copy) for each in question_verdicts(one)}
+
+    set_rules(study=study, rules=planned, user=None)
+    for locked in (True, False):
+        set_rules_lock(study=study, locked=locked, user=None)
+    field(study)
+    close_study(study=study, user=None)
+    assert standings() == {"final"}
+    set_rules(study=study, rules=Rules(longstring=20) if planned == Rules() else Rules(), user=None)
+    assert standings() == {"exploratory"}
+    page = owner_client.get(reverse("question", args=["s", "party"])).text
+    assert "The exclusion rules were changed after answers came in" in page
+    set_rules(study=study, rules=planned, user=None)
+    assert standings() == {"final"}
 
 
 def test_only_a_size_fixed_beforehand_earns_the_fixed_test(study, owner, run_jobs):

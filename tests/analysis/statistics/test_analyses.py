@@ -196,3 +196,9 @@ def test_any_small_study_gives_whole_tables_or_a_reason(people, keys, blank, fil
         assert "nan" not in json.dumps(asdict(result), allow_nan=False)
         for table in result.tables:
             assert {len(row) for row in table.rows} <= {1, len(table.columns)}
+
+
+def test_millions_of_terms_are_refused_before_they_are_made():
+    columns = trial_columns(4000) | {"age": np.arange(4000.0)}
+    model = {"interactions": [["age", "risk"]], "categorical": ["age", "risk"]}
+    assert "16,000,000 terms" in regress("E", ["age", "risk"], columns=columns, **model).obstacle

@@ -1,6 +1,7 @@
 """The pages, commands and API, and what "planned" means in all of them."""
 
 import io
+import re
 from datetime import timedelta
 
 import pandas as pd
@@ -18,16 +19,18 @@ from analysis.exports.table import Choices
 from analysis.jobs import debounce, summaries, waiting
 from analysis.quality.exclusions import set_rules
 from analysis.statistics import queries
+from analysis.statistics.plan import write_plan
 from analysis.statistics.services import save_analysis
 from analysis.training.services import train_now
 from surveys.accounts.tokens import create_token
 from surveys.core.careless.rules import Rules
+from surveys.core.subgroups import read_subgroup
 from surveys.fieldwork.simulation import add_simulated
 from surveys.studies import audit
 from surveys.studies.erasing import erase_person
 from surveys.studies.queries import current_scoring
 from surveys.studies.scoring import store_scoring
-from tests.analysis.statistics.trial import add_people, trial_columns, trial_study
+from tests.analysis.statistics.trial import TRIAL, add_people, trial_columns, trial_study
 
 PAGES = "/studies/trial/statistics/"
 MODEL = {"outcome": "risk", "step1": ["age", "gender"], "step2": ["E", "frame"]}
@@ -163,6 +166,13 @@ def test_a_planned_analysis_says_when_the_exclusion_rules_were_changed(owner, ow
     assert not any("changed after" in owner_client.get(page).text for page in pages)
     set_rules(study=study, rules=Rules(), user=owner)
     assert all("changed after" in owner_client.get(page).text for page in pages)
+
+
+def test_the_plan_lists_the_rules_on_answers(owner):
+    study = trial_study(owner, people=0)
+    command("regress", "trial", "--outcome", "risk", "--step", "E", "--save", "Of E")
+    set_rules(study=study, rules=Rules(answers=[read_subgroup("age < 18", TRIAL)]), user=owner)
+    assert re.search(r"^- .*Age.* 18$", write_plan(study), re.MULTILINE | re.IGNORECASE)
 
 
 def test_a_change_from_a_stale_page_does_not_overwrite_a_colleagues(trial, owner_client):
