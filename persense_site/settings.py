@@ -109,7 +109,7 @@ CELERY_BROKER_USE_SSL = REDIS_URL.startswith("rediss://") and {
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = (
     {"socket_connect_timeout": 1, "socket_timeout": 3, "max_retries": 0}
     if REDIS_URL
-    else {"folder": DATA_DIR / "broker", "polling_interval": 0.1}
+    else {"folder": DATA_DIR / "broker", "polling_interval": 0.04}
 )
 
 # An import's preview has up to two fields for each of 5,000 columns.

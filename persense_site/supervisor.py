@@ -19,7 +19,7 @@ DEFAULT_PROCESSES = min(affordable_processes(), 8)
 # One bulk worker always runs. The others are started for a queue, and stopped this long after it.
 SPARE_FOR_SECONDS = 20
 # Between sweeps, so that new verdicts need not wait for the next one.
-LOOK_FOR_CHANGES_SECONDS = 0.2
+LOOK_FOR_CHANGES_SECONDS = 0.05
 # Restarts are spaced out, so that a worker that cannot start does not keep a core busy.
 RESTART_EVERY_SECONDS = 5
 PAUSE_AFTER_A_BUG_SECONDS = 30
