@@ -14,12 +14,12 @@ from surveys.core.codes import PAGE_SECONDS_DTYPE
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import scored
 from surveys.core.simulation import simulate
+from surveys.editor.services import publish
 from surveys.models import Response, Study, TextSample, Version
 from surveys.studies import audit, responses, staging
 from surveys.studies.bulk import insert_rows, part_of, stored_moments, stored_rows
 from surveys.studies.conversion_notes import require_settled
 from surveys.studies.inclusion import judged_columns
-from surveys.studies.pictures import require_pictures
 from surveys.studies.queries import current_scoring, current_version
 from surveys.studies.revisions import lock_study, mark_changed
 
@@ -79,8 +79,8 @@ def add_simulated(
         with transaction.atomic():
             _lock_unchanged(study, seen)
             # A version with answers must not change, so it is published.
-            require_pictures(study, version.questionnaire)
-            study.versions.filter(pk=version.pk, published_at=None).update(published_at=now)
+            if current_version(study) is None:
+                publish(study=study, user=user)
             if is_large:
                 study.staged_imports.all().delete()
             else:

@@ -105,6 +105,7 @@ def test_only_valid_completes_count_towards_the_target(study, respond):
 def test_opening_removes_simulated_people_whatever_the_study_is_called(owner_client, owner):
     study = create_study(slug="demo", questionnaire=pets(), owner=owner)
     add_simulated(study=study, people=5)
+    assert study.events.filter(action="publish").exists()
     assert "Opening removes the simulated" in owner_client.get("/studies/demo/field/").text
     press(owner_client, "open", "demo")
     assert not study.responses.exists()
