@@ -21,7 +21,12 @@ from urllib.request import urlopen
 
 from benchmarks.harness import print_table, process_cpu_seconds, scratch_folder
 from benchmarks.otree_peer import VERSION, OTree
+from surveys.core.conditions import Condition
 from surveys.core.instruments import load_template
+from surveys.core.kinds import Kind
+from surveys.core.question import Question
+from surveys.core.questionnaire import Questionnaire
+from surveys.core.study_file import write_questionnaire
 from tests.support import Install
 from tests.taking import Participant, take_survey
 
@@ -33,15 +38,26 @@ CROWD = 100
 SET_UP = """
 Response.objects.update(source="imported")
 Study.objects.update(has_simulated=False)
-Study.objects.filter(slug="plain").update(shows_results=False)
+Study.objects.filter(slug__in=["plain", "branching"]).update(shows_results=False)
 """
 Taker = Callable[[str], object]
 Clock = Callable[[], float]
 
 
+def with_a_branch() -> Questionnaire:
+    """The default survey, and a text that only some are asked for. Each page then follows a flow."""
+    survey = load_template("persense")
+    deciding, last = survey.compared_questions[0], survey.questions[-1]
+    when = Condition(key=deciding.key, codes=(deciding.options[0].code,))
+    why = Question(key="why", text="Why?", kind=Kind.LONG_TEXT, section=last.section, show_if=when)
+    return survey.replace(questions=(*survey.questions, why))
+
+
 def prepare(install: Install) -> None:
     for slug in ("plain", "full"):
         install.run("create_study", slug, "--open")
+    (file := scratch_folder() / "branching.toml").write_text(write_questionnaire(with_a_branch()))
+    install.run("create_study", "branching", "--file", file, "--open")
     install.run("simulate", "full", "--people", EARLIER_PEOPLE)
     install.python(SET_UP)
     install.run("train", "full", "--models", "live")
@@ -111,6 +127,7 @@ def main(people: int) -> None:
         takers = {
             peer: (lambda seed: otree.take_survey(session, seed), otree.cpu_seconds),
             "PerSense, ending on a thank-you page as oTree does": ours("plain"),
+            "PerSense, likewise, with a branch and a text added": ours("branching"),
             "PerSense, ending on personal results": ours("full"),
             "PerSense, with results and an autosave for every answer": ours("full", autosave=True),
         }

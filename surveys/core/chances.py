@@ -8,7 +8,7 @@ import math
 
 from surveys.core.conditions import Condition, Operator
 from surveys.core.flow import NOT_SHOWN, Flow
-from surveys.core.shuffling import Node
+from surveys.core.shuffling import Node, blocks_of
 
 TOSS_UP = 0.5
 
@@ -25,25 +25,27 @@ class _Forecast:
         self.ahead: dict[int, float] = {}
 
     def walk(self, tree: Node) -> dict[int, float]:
-        seed = self.flow.seed
+        seed, unconditional = self.flow.seed, self.questionnaire.unconditional
         for node, drawn in tree.sections(seed):
             assert node.section is not None
             of_section = drawn * self._chance(node.section.show_if)
-            for block, kept in node.arranged(seed):
-                for position in block.order(seed):
-                    self._visit(position, of_section * kept)
+            for order, kept in blocks_of(node, seed):
+                for position in order:
+                    if not self.ahead and self.start not in (None, position):
+                        self.past.add(position)
+                    elif position in unconditional:
+                        self.ahead[position] = of_section * kept
+                    else:
+                        self.ahead[position] = of_section * kept * self._own_chance(position)
             if node.section.ends and of_section == 1:
                 break
         return self.ahead
 
-    def _visit(self, position: int, of_section: float) -> None:
-        if not self.ahead and self.start not in (None, position):
-            self.past.add(position)
-            return
+    def _own_chance(self, position: int) -> float:
         question = self.questionnaire.questions[position]
         group = self.questionnaire.group_of(question)
         conditions = (question.show_if, group.show_if if group else None, question.box_for)
-        self.ahead[position] = of_section * math.prod(map(self._chance, conditions))
+        return math.prod(map(self._chance, conditions))
 
     def _chance(self, condition: Condition | None) -> float:
         if condition is None:

@@ -19,7 +19,7 @@ from surveys.core.piping import fill
 from surveys.core.question import TICKED, Question
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.sections import Section
-from surveys.core.shuffling import NUMBER_SALT, Node, shuffle_key
+from surveys.core.shuffling import NUMBER_SALT, Node, blocks_of, shuffle_key
 from surveys.core.values import Value
 
 NOT_SHOWN = Answer()
@@ -50,7 +50,8 @@ class Flow:
         self.walked: list[tuple[Section, Node, list[Sequence[int]]]] = []
         # The positions that are reached, in order, with those that are on no page.
         self.reached: dict[int, None] = {}
-        self._read: dict[int, Answer] = {}
+        # What `answer_to` has worked out, by position.
+        self.read: dict[int, Answer] = {}
         for node, drawn in tree.sections(seed):
             self._walk(node, drawn)
 
@@ -66,10 +67,10 @@ class Flow:
         position = self.questionnaire.positions.get(key, -1)
         if position not in self.reached:
             return NOT_SHOWN
-        if position not in self._read:
+        if position not in self.read:
             text = self._text_at(position)
-            self._read[position] = Answer(True, self.answers[position], text)
-        return self._read[position]
+            self.read[position] = Answer(True, self.answers[position], text)
+        return self.read[position]
 
     def value_at(self, position: int) -> Value:
         """What is stored, whether or not it is shown."""
@@ -117,11 +118,14 @@ class Flow:
         assert section is not None
         is_open = drawn and self.ending is None and self.holds(section.show_if)
         blocks: list[Sequence[int]] = []
-        for block, kept in node.arranged(self.seed):
-            order = block.order(self.seed)
-            if self.questionnaire.looks_back:
-                order = [position for position in order if self._visit(position, is_open and kept)]
-            blocks.append(order)
+        unconditional = self.questionnaire.unconditional
+        for order, kept in blocks_of(node, self.seed):
+            if is_open and kept and unconditional.issuperset(order):
+                for position in order:
+                    self.reached[position] = None
+                blocks.append(order)
+            else:
+                blocks.append([at for at in order if self._visit(at, is_open and kept)])
         self.walked.append((section, node, blocks))
         if is_open and section.ends:
             self.ending = section

@@ -181,6 +181,18 @@ class Questionnaire(Frozen):
         return (len(self.questions) + len(self.option_flags) + 7) // 8 if self.has_flow else 0
 
     @cached_property
+    def unconditional(self) -> frozenset[int]:
+        """The positions of the questions that are asked, as they stand, whenever their section is."""
+        decided_groups = {group.key for group in self.groups if group.show_if}
+        return frozenset(
+            position
+            for position, one in enumerate(self.questions)
+            if one.on_page
+            and not (one.show_if or one.box_for or self.depends_on[one.key])
+            and not (one.group in decided_groups or any(option.when for option in one.options))
+        )
+
+    @cached_property
     def looks_back(self) -> bool:
         """Whether its flow, its wording or a check of some answer needs earlier answers."""
         texts = [

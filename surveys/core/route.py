@@ -18,7 +18,7 @@ from surveys.core.question import Question, Role
 from surveys.core.questionnaire import Questionnaire, scored
 from surveys.core.scoring import Scoring
 from surveys.core.sections import Section
-from surveys.core.shuffling import shuffle_tree
+from surveys.core.shuffling import blocks_of, shuffle_tree
 from surveys.core.values import Value, with_values
 
 # Rough guides, for the time shown to participants only.
@@ -221,7 +221,7 @@ class Route:
         start = None if page is None else self.pages[page][0]
         chances, pages = chances_from(start, self.flow, self.layout.tree), []
         for _, node, _ in self.flow.walked:
-            blocks = [block.positions for block, _ in node.arranged(self.seed)]
+            blocks = [order for order, _ in blocks_of(node, self.seed)]
             for _, slots in self.layout.pages[node]:
                 pages.append({at: chances.get(at, 0) for slot in slots for at in blocks[slot]})
         return pages[page:]
@@ -245,7 +245,8 @@ def route_for(layout: VersionLayout, seed: int, answers: bytes, texts: Mapping[i
     if layout.questionnaire.looks_back:
         return Route(layout, seed, answers, texts)
     blank = _blank_route(layout, seed)
-    return _copy(blank, answers=answers, flow=_copy(blank.flow, answers=answers, texts=texts))
+    flow = _copy(blank.flow, answers=answers, texts=texts, read={})
+    return _copy(blank, answers=answers, flow=flow)
 
 
 def _copy(original: Copied, **changes: Any) -> Copied:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import Any
 
@@ -66,6 +66,12 @@ class Node:
             return
         for child, drawn in self.arranged(seed):
             yield from ((node, drawn and kept) for node, kept in child.sections(seed))
+
+
+@lru_cache(maxsize=1024)
+def blocks_of(section: Node, seed: int | None) -> list[tuple[Sequence[int], bool]]:
+    """As `arranged`, with each block as its positions in order. Every request asks for these."""
+    return [(block.order(seed), kept) for block, kept in section.arranged(seed)]
 
 
 def shuffle_tree(questionnaire: Questionnaire) -> Node:

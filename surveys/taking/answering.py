@@ -62,7 +62,8 @@ def save_draft(
         "turn": snapshot.sequence_number + 1,
         "autosaved_by": author,
     }
-    _store(snapshot, columns, {at: values[at].text for at in layout.text_positions & values.keys()})
+    texts = {at: values[at].text for at in layout.text_positions & values.keys()}
+    _store(snapshot, columns, _new_texts(snapshot, texts))
 
 
 def begin(*, snapshot: ResponseSnapshot, values: Mapping[int, Value]) -> None:
@@ -127,7 +128,10 @@ def _with_page_time(snapshot: ResponseSnapshot, route: Route, page: int) -> byte
 def _changed_texts(read: ResponseSnapshot, route: Route, erased: set[int]) -> dict[int, str]:
     """Link parameters are kept wherever the flow leads."""
     blanks = dict.fromkeys(erased.difference(read.layout.parameters), "")
-    texts = {**route.flow.texts, **blanks}
+    return _new_texts(read, {**route.flow.texts, **blanks})
+
+
+def _new_texts(read: ResponseSnapshot, texts: Mapping[int, str]) -> dict[int, str]:
     return {
         position: text for position, text in texts.items() if text != read.texts.get(position, "")
     }

@@ -16,7 +16,7 @@ from surveys.core.codes import unpack_seconds
 from surveys.core.panels import PANEL_PARAMETERS, PLATFORMS
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.route import Route, VersionLayout, route_for
-from surveys.models import Identity, Picture, Response, TextSample, Version
+from surveys.models import Identity, Picture, Response, Version
 from surveys.studies.pictures import with_pictures
 
 # Raw SQL, because building this query through the ORM costs more than the rest of a page.
@@ -33,6 +33,9 @@ FIND = """
 """
 FIND_BY_TOKEN = FIND + "WHERE r.token = %s"
 FIND_BY_LIMITED_TOKEN = FIND + "JOIN surveys_identity i ON i.response_id = r.id WHERE i.token = %s"
+FIND_TEXTS = (
+    "SELECT question_key, text FROM surveys_textsample WHERE response_id = %s AND number = 0"
+)
 
 
 # Never changed, but not frozen, as that makes it five times dearer to build.
@@ -151,8 +154,9 @@ def _draft_layout(study_id: int, definition: str, pictures: tuple[object, ...]) 
 
 def _survey_texts(snapshot: ResponseSnapshot) -> dict[int, str]:
     positions = snapshot.layout.questionnaire.positions
-    samples = TextSample.objects.filter(response_id=snapshot.id, number=0)
-    stored = samples.values_list("question_key", "text")
+    with connection.cursor() as cursor:
+        cursor.execute(FIND_TEXTS, [snapshot.id])
+        stored = cursor.fetchall()
     return {positions[key]: text for key, text in stored if key in positions}
 
 
