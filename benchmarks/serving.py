@@ -45,7 +45,7 @@ Clock = Callable[[], float]
 
 
 def with_a_branch() -> Questionnaire:
-    """The default survey, and a text that only some are asked for. Each page then follows a flow."""
+    """The default survey and a text that only some are asked for, so that it has a flow."""
     survey = load_template("persense")
     deciding, last = survey.compared_questions[0], survey.questions[-1]
     when = Condition(key=deciding.key, codes=(deciding.options[0].code,))

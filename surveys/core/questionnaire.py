@@ -182,7 +182,7 @@ class Questionnaire(Frozen):
 
     @cached_property
     def unconditional(self) -> frozenset[int]:
-        """The positions of the questions that are asked, as they stand, whenever their section is."""
+        """Positions of the questions that are asked, as they stand, whenever their section is."""
         decided_groups = {group.key for group in self.groups if group.show_if}
         return frozenset(
             position
