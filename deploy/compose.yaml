@@ -4,6 +4,8 @@ x-persense: &persense
   build: { context: .., dockerfile: deploy/Dockerfile }
   restart: unless-stopped
   init: true
+  # It holds the marks that keep erased people erased after a restore.
+  volumes: [data:/data]
   environment:
     PERSENSE_PUBLIC_URL: ${PERSENSE_PUBLIC_URL:?the address that people will use}
     PERSENSE_SECRET_KEY: ${PERSENSE_SECRET_KEY:?50 or more random characters}
@@ -40,4 +42,5 @@ services:
     restart: unless-stopped
 
 volumes:
+  data:
   database:

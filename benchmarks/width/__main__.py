@@ -22,7 +22,7 @@ from benchmarks.width.measures import NOTES, Measure, environment
 from benchmarks.width.survey import COPIES_VARIABLE
 
 # The longest first, so that the cores finish together.
-CPU_PARTS, CLOCK_PARTS = ("commands", "actions", "pages"), ("refresh", "trickle")
+CPU_PARTS, CLOCK_PARTS = ("commands", "actions", "pages", "starting"), ("refresh", "trickle")
 PARTS = ("jobs", *CPU_PARTS, *CLOCK_PARTS)
 
 

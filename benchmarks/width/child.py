@@ -9,6 +9,6 @@ import django
 if __name__ == "__main__":
     part, people, seed = sys.argv[1:]
     django.setup()
-    module = "server" if part in ("refresh", "trickle") else part
+    module = "server" if part in ("starting", "refresh", "trickle") else part
     measure = getattr(import_module(f"benchmarks.width.{module}"), f"measure_{part}")
     print(json.dumps(list(measure(int(people), int(seed)))))

@@ -8,11 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.width.measures import COMMANDS, SLUG, Measure, environment
-from benchmarks.width.survey import survey
+from benchmarks.width.survey import FIRST_QUESTION, survey
 from surveys.core.question import Role
 from surveys.core.study_file import write_questionnaire
 
-FIRST_QUESTION = survey().with_role(Role.QUESTION)[0].key
 TABLES = (
     *("responses", "scores", "quality", "times", "shown", "order", "section_order", "option_order"),
     *("descriptives", "correlations", "results", "codebook"),
@@ -26,6 +25,12 @@ LINES = {
     "export responses, SPSS": f"export {SLUG} --table responses --format sav",
     "export responses, Excel": f"export {SLUG} --table responses --format xlsx",
     "check_study": "check_study survey.toml",
+    "create_study, from Qualtrics": "create_study q --file helping.qsf",
+    "settle_study": "settle_study q --all",
+    "add_picture": f"add_picture {SLUG} noise picture.png --alt Noise",
+    "create_user": "create_user colleague@example.org",
+    "create_token": "create_token colleague@example.org",
+    "delete_user": "delete_user colleague@example.org",
     "describe": f"describe {SLUG}",
     "correlate": f"correlate {SLUG}",
     "regress": f"regress {SLUG} --outcome N --step O,C --step E,A --save H2",
@@ -36,8 +41,9 @@ LINES = {
     "report": f"report {SLUG}",
     "backup": "backup backup.sqlite3",
     "restore": "restore backup.sqlite3",
-    "fuse": f"fuse {SLUG} {FIRST_QUESTION} 1+2",
     "bundle": f"bundle {SLUG} --output bundle.zip",
+    # After the bundle, which would otherwise finish the grid that this begins.
+    "fuse": f"fuse {SLUG} {FIRST_QUESTION} 1+2",
     "import_bundle": "import_bundle bundle.zip --study again",
     "import_responses": "import_responses answers.csv --study b --items i0:i{} --questions q0:q{}",
     "erase": f"erase {SLUG} --response 1",
@@ -47,10 +53,10 @@ LINES = {
     "praise": "praise acts.csv --act act --corpus stories",
     "praise_train": "praise_train acts.csv --name own --act act --label label",
 }
-# With a grid under way, `bundle` would first finish it.
-FORGET_THE_GRID = (
-    "Evaluation.objects.exclude(model='live').delete(); Run.objects.filter(kind='paper').delete()"
-)
+BUILDING = {
+    "create_study, in a new folder": f"create_study {SLUG} --file survey.toml --open",
+    "simulate": f"simulate {SLUG} --people {{people}} --seed {{seed}}",
+}
 
 
 def timed(name: str, arguments: list[str], folder: Path) -> Measure:
@@ -71,15 +77,12 @@ def timed(name: str, arguments: list[str], folder: Path) -> Measure:
 
 def build(folder: Path, people: int, seed: int) -> Iterator[Measure]:
     (folder / "survey.toml").write_text(write_questionnaire(survey()), encoding="utf-8")
-    create = ["create_study", SLUG, "--file", "survey.toml", "--open"]
-    yield timed("create_study, in a new folder", create, folder)
-    yield timed("simulate", f"simulate {SLUG} --people {people} --seed {seed}".split(), folder)
+    for name, line in BUILDING.items():
+        yield timed(name, line.format(people=people, seed=seed).split(), folder)
 
 
 def measure(folder: Path, only: str) -> Iterator[Measure]:
     last = [len(survey().with_role(role)) - 1 for role in (Role.ITEM, Role.QUESTION)]
     for name, line in LINES.items():
         if re.search(only, name):
-            if name == "bundle":
-                timed("shell", ["shell", "--command", FORGET_THE_GRID], folder)
             yield timed(name, line.format(*last).split(), folder)

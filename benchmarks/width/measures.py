@@ -24,12 +24,16 @@ SAMPLES = (
 NOTES = {
     PAGES: ("Queries", "The least of three visits."),
     PAGES_AFTER: ("Queries", "Only the pages that then need other queries."),
-    ACTIONS: ("Queries", f"Each once, with its jobs and any library that it loads. {SAMPLES}"),
+    ACTIONS: ("Queries", f"Each once, with any library that it loads. {SAMPLES}"),
     API: ("Queries", SAMPLES),
     COMMANDS: ("Peak MB", SAMPLES),
     JOBS: ("Peak MB", f"In one worker. The grid is timed on {GRID_SAMPLE} of its questions."),
     SERVER: ("Meanwhile", "Time on the clock, with a server and its workers running."),
 }
+
+
+def count_texts(people: int) -> int:
+    return max(people // PEOPLE_PER_TEXT, FEWEST_TEXTS)
 
 
 class Measure(NamedTuple):

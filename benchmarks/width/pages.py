@@ -16,7 +16,13 @@ from tests.study_pages import study_pages
 from tests.taking import Participant, take_survey
 
 ENTRY = f"/s/{SLUG}/"
+EMAIL = "researcher@example.org"
 VISITS = 3
+# As in tests/guards/who_may.txt, with whether it is the change that `taking_part` times.
+TAKING_ROUTES = {
+    *((route, False) for route in ("/s/<slug>/", "/r/<token>/<number>/", "/r/<token>/results/")),
+    *((route, True) for route in ("/r/<token>/<number>/", "/r/<token>/<number>/save/")),
+}
 
 
 def visitor(**options: Any) -> Client:
@@ -24,9 +30,7 @@ def visitor(**options: Any) -> Client:
 
 
 def signed_in() -> Client:
-    user = ensure_user(email="researcher@example.org")
-    user.is_superuser = True
-    user.save()
+    user = ensure_user(email=EMAIL, admin=True)
     client = visitor()
     client.force_login(user)
     return client
@@ -56,6 +60,10 @@ def taking_part(seed: int) -> Iterator[Measure]:
     yield timed(PAGES, "participant: entry, with a target", partial(person.request, ENTRY))
     person.start(ENTRY)
     yield timed(PAGES, "participant: a page", partial(person.request, person.page.url))
+    so_far = person.page.hidden | dict(list(person.choices().items())[:1])
+    autosave = partial(person.request, f"{person.page.url}save/", so_far)
+    yield timed(PAGES, "participant: autosave", autosave)
+    person.open(person.page.url)
     saves = []
     while "stamp" in person.page.hidden:
         send = partial(person.request, person.page.url, person.page.hidden | person.choices())

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from subprocess import DEVNULL
 
 from django.conf import settings
@@ -10,15 +11,16 @@ from django.utils import timezone
 
 from analysis.jobs import kinds
 from analysis.jobs.state import job_state
-from analysis.models import Job
+from analysis.models import Job, Lane, Pulse
 from analysis.training.services import request_training
 from benchmarks.harness import process_cpu_seconds
-from benchmarks.width.measures import SERVER, SLUG, TRICKLE_SECONDS, Measure
+from benchmarks.width.measures import COMMANDS, SERVER, SLUG, TRICKLE_SECONDS, Measure
 from benchmarks.width.pages import ENTRY
 from surveys.models import Study
-from tests.support import Install, wait_for
+from tests.support import Install, listening, wait_for
 from tests.taking import take_survey
 
+STARTED = ("worker", "serve", "demo")
 REFRESHES = 3
 ARRIVALS_EVERY_SECONDS = 3
 
@@ -28,6 +30,19 @@ def serving() -> Iterator[tuple[str, int]]:
     with Install(settings.DATA_DIR) as install:
         server = install.serve(stdout=DEVNULL, stderr=DEVNULL)
         yield install.url + ENTRY, server.pid
+
+
+def measure_starting(people: int, seed: int) -> Iterator[Measure]:
+    """CPU time, of all its processes, until each command has a worker in both lanes."""
+    for command in STARTED:
+        Pulse.objects.all().delete()
+        with Install(settings.DATA_DIR) as install:
+            port = ["--port", install.port] * (command != "worker")
+            process = install.start(command, *port, stdout=DEVNULL, stderr=DEVNULL)
+            wait_for(lambda: Pulse.objects.count() == len(Lane), f"the workers of {command}")
+            if port:
+                wait_for(partial(listening, install.port), command)
+            yield Measure(COMMANDS, f"{command}, until ready", process_cpu_seconds(process.pid))
 
 
 def seconds_to_new_verdicts(url: str, seed: int) -> float:

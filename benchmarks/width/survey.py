@@ -3,11 +3,12 @@
 import os
 
 from surveys.core.instruments import load_template
-from surveys.core.question import Role
+from surveys.core.question import Question, Role
 from surveys.core.questionnaire import Questionnaire
 
 # In the environment, so that it reaches the process of each part.
 COPIES_VARIABLE = "WIDTH_COPIES"
+DIARY = Question(key="diary", text="Tell us about your day.", role=Role.TEXT)
 
 
 def survey() -> Questionnaire:
@@ -28,5 +29,9 @@ def survey() -> Questionnaire:
             )
             for one in default.scales
         ]
+    questions.append(DIARY.replace(section=questions[-1].section))
     scoring = default.scoring.replace(scales=tuple(scales))
     return default.replace(questions=tuple(questions), scoring=scoring)
+
+
+FIRST_QUESTION = survey().with_role(Role.QUESTION)[0].key
