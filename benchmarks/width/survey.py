@@ -29,6 +29,8 @@ def survey() -> Questionnaire:
             )
             for one in default.scales
         ]
+    sections = [section.key for section in default.sections]
+    questions.sort(key=lambda one: sections.index(one.section))
     questions.append(DIARY.replace(section=questions[-1].section))
     scoring = default.scoring.replace(scales=tuple(scales))
     return default.replace(questions=tuple(questions), scoring=scoring)
