@@ -18,18 +18,24 @@ from surveys.core.scores import score_of
 
 # So that a mean of 3 that was added up as 2.9999999999999996 is at least 3.
 SCORE_DECIMALS = 9
+# Kleene's logic: "and" is the least, "or" the greatest, and "not" the negative.
+FALSE, UNKNOWN, TRUE = -1, 0, 1
 
 
 def who_meets(dataset: Dataset, condition: Condition) -> np.ndarray:
-    """A flag for each person. As in the flow, no answer is neither below 18 nor at least 18."""
+    """A flag for each person. As in R, a comparison with no answer is neither true nor false.
+
+    So someone who gave no gender, or declined to, is in neither `gender == "Man"` nor its opposite.
+    """
     check_subgroup(condition, dataset.questionnaire)
     answers = cache(lambda key: _distinct_answers(dataset, key))
 
-    def meets(part: Condition) -> np.ndarray:
+    def truth(part: Condition) -> np.ndarray:
         if part.parts:
-            join = np.all if part.operator is Operator.ALL else np.any
-            return join([meets(one) for one in part.parts], axis=0) != part.negated
-        # `holds` decides, once for each pattern of answers that occurs.
+            join = np.min if part.operator is Operator.ALL else np.max
+            joined = join([truth(one) for one in part.parts], axis=0)
+            return -joined if part.negated else joined
+        # It is worked out once for each pattern of answers that occurs.
         keys = sorted(part.question_keys())
         pattern = np.zeros(len(dataset), dtype=np.intp)
         for distinct, which in map(answers, keys):
@@ -37,9 +43,22 @@ def who_meets(dataset: Dataset, condition: Condition) -> np.ndarray:
                 pattern * len(distinct) + which, return_index=True, return_inverse=True
             )
         seen = ({key: answers(key)[0][answers(key)[1][row]] for key in keys} for row in examples)
-        return np.array([part.holds(one.__getitem__) for one in seen], dtype=bool)[pattern]
+        truths = [_truth_of(part, one, dataset.questionnaire) for one in seen]
+        return np.array(truths, dtype=np.int8)[pattern]
 
-    return meets(condition)
+    return truth(condition) == TRUE
+
+
+def _truth_of(leaf: Condition, answers: dict[str, Answer], questionnaire: Questionnaire) -> int:
+    def is_missing(key: str) -> bool:
+        code = answers[key].code
+        options = questionnaire.question(key).options if code else ()
+        declined = any(one.declines and one.code == code for one in options)
+        return code not in leaf.codes and (declined or not (code or answers[key].text))
+
+    if leaf.operator not in (Operator.ANSWERED, Operator.SHOWN) and any(map(is_missing, answers)):
+        return UNKNOWN
+    return TRUE if leaf.holds(answers.__getitem__) else FALSE
 
 
 def read_subgroup(text: str, questionnaire: Questionnaire) -> Condition | None:
