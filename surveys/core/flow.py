@@ -31,6 +31,9 @@ class Flow:
     Without a seed, nothing is shuffled, drawn or left out of a subset.
     """
 
+    # Otherwise it passes quickly over those that nothing decides.
+    visits_every_question = False
+
     def __init__(
         self,
         questionnaire: Questionnaire,
@@ -119,8 +122,9 @@ class Flow:
         is_open = drawn and self.ending is None and self.holds(section.show_if)
         blocks: list[Sequence[int]] = []
         unconditional = self.questionnaire.unconditional
+        may_pass = is_open and not self.visits_every_question
         for order, kept in blocks_of(node, self.seed):
-            if is_open and kept and unconditional.issuperset(order):
+            if may_pass and kept and unconditional.issuperset(order):
                 for position in order:
                     self.reached[position] = None
                 blocks.append(order)

@@ -31,6 +31,8 @@ def needs_walking(questionnaire: Questionnaire) -> bool:
 class SimulatedFlow(Flow):
     """It starts from an answer to everything, and settles each question as it is reached."""
 
+    visits_every_question = True
+
     def __init__(
         self,
         questionnaire: Questionnaire,
@@ -45,9 +47,6 @@ class SimulatedFlow(Flow):
         self.conditions: tuple[int, ...] = ()
         self.settled_groups: set[str] = set()
         super().__init__(questionnaire, tree, seed, answers, texts)
-        if not questionnaire.looks_back:
-            for position, question in enumerate(questionnaire.questions):
-                self._derive(position, question)
 
     def _derive(self, position: int, question: Question) -> None:
         super()._derive(position, question)
@@ -116,7 +115,7 @@ class SimulatedFlow(Flow):
             yield from (number for number in tried if _is_within(question, number))
 
     def _set(self, position: int, answer: float | str) -> None:
-        self._read.pop(position, None)
+        self.read.pop(position, None)
         offsets = self.questionnaire.number_offsets
         if isinstance(answer, str):
             self.written[position] = answer
