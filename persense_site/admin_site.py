@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib.admin import AdminSite
-from django.contrib.admin.apps import AdminConfig
+from django.contrib.admin.apps import SimpleAdminConfig
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -26,5 +26,7 @@ class Site(AdminSite):
         return redirect_to_login(request.GET.get("next", reverse("admin:index")))
 
 
-class Config(AdminConfig):
+class Config(SimpleAdminConfig):
+    """Its pages are registered with the URLs, so that commands start without them."""
+
     default_site = "persense_site.admin_site.Site"

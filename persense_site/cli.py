@@ -27,6 +27,8 @@ def main() -> None:
     if not ignores_hangups():
         signal.signal(signal.SIGHUP, signal.default_int_handler)
     collect_garbage_rarely()
+    # What Django loads stays for good, so searching it for garbage is a tenth of a short command.
+    gc.disable()
     # Otherwise Python takes every loaded class apart as it exits, a quarter of a short command.
     atexit.register(gc.freeze)
     try:
@@ -51,6 +53,8 @@ def run_command() -> None:
     arguments = sys.argv[1:]
     try:
         django.setup()
+        gc.freeze()
+        gc.enable()
         # A child process does not migrate: its parent has, and it must survive a database outage.
         is_exempt = not {"-h", "--help", "--child"}.isdisjoint(arguments)
         if arguments and arguments[0] in get_commands().keys() - NEEDS_NO_SCHEMA and not is_exempt:
@@ -70,16 +74,30 @@ def migrate_if_needed() -> None:
     from django.conf import settings
     from django.core.management import call_command
     from django.db import connection
-    from django.db.migrations.executor import MigrationExecutor
     from filelock import FileLock
 
     # Two commands may meet an empty folder at the same moment.
     with FileLock(settings.DATA_DIR / "migrate.lock"):
-        executor = MigrationExecutor(connection)
-        if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if not has_unapplied_migrations():
             return
         if connection.vendor == "postgresql":
             # Other machines do not share the folder. Closing the connection releases this.
             connection.cursor().execute("SELECT pg_advisory_lock(hashtext('persense migrate'))")
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         connection.close()
+
+
+def has_unapplied_migrations() -> bool:
+    """By their files' names, since loading them all would slow every command."""
+    from pkgutil import iter_modules
+
+    from django.apps import apps
+    from django.db import connection
+    from django.db.migrations.recorder import MigrationRecorder
+
+    applied = MigrationRecorder(connection).applied_migrations()
+    return any(
+        (app.label, module.name) not in applied
+        for app in apps.get_app_configs()
+        for module in iter_modules([f"{app.path}/migrations"])
+    )

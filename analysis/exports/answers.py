@@ -4,14 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
-from analysis.core.prediction.targets import Group
 from analysis.exports.spss_codes import Answer, SpssCoding, spss_coding
 from analysis.exports.table import Choices, unique_names
-from analysis.prediction.data import current_merges
 from surveys.core.codes import MAX_CODE, NUMBER_GIVEN, UNANSWERED
 from surveys.core.dataset import Dataset
 from surveys.core.keys import DECLINES_SUFFIX
@@ -19,6 +18,9 @@ from surveys.core.kinds import Kind, Storage
 from surveys.core.question import Question, Role
 from surveys.models import Study
 from surveys.studies.queries import pooled_questionnaire
+
+if TYPE_CHECKING:
+    from analysis.core.prediction.targets import Group
 
 # Scripts rely on these two names, so a question with the same key gets a numbered column.
 FIXED_COLUMNS = ("response_id", "status")
@@ -49,7 +51,7 @@ class NumberColumn(Column):
 
 @dataclass(frozen=True)
 class AnswerColumn(Column):
-    merged: Sequence[Group]
+    merged: Sequence["Group"]
     labels: bool
 
     @cached_property
@@ -134,7 +136,11 @@ def answer_columns(study: Study, choices: Choices) -> list[Column]:
     asked = pooled_questionnaire(study).questions
     questions = [one for one in asked if one.storage in (Storage.CODE, Storage.NUMBER)]
     questions += [one for one in asked if choices.texts and one.storage is Storage.TEXT]
-    merges = current_merges(study) if choices.fused else {}
+    merges = {}
+    if choices.fused:
+        from analysis.prediction.data import current_merges  # slow to import
+
+        merges = current_merges(study)
     names = unique_names([question.key for question in questions], FIXED_COLUMNS)
     columns: list[Column] = []
     for name, question in zip(names, questions, strict=True):

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 LINK_ADDRESS = re.compile(r'(href="https?://[^"/?#]+[/?#])([^"]*)')
 MARKS = re.compile(r"https?://[^\s<>]*[\w/]|[\\`*_\[\]<>&|~]|^[-+#=:]", re.MULTILINE)
 LIST_NUMBER = re.compile(r"^(\d+)([.)])", re.MULTILINE)
+# Most wording has none of these, and so need not wait for the parser to load.
+MAY_BE_FORMATTED = re.compile(r"[\\`*_\[<&~@%\n\r\0]|//|xn--")
 TAG = re.compile(r"<[^>]*>")
 NEW_TAB = {"target": "_blank", "rel": "noreferrer"}
 PICTURE_SCHEME = "picture:"
@@ -57,7 +59,11 @@ def as_text(text: str, markdown: bool) -> str:
     >>> as_text("A **big** [dog](https://example.org) & me", True)
     'A big dog & me'
     """
-    return unescape(TAG.sub("", as_html(text, markdown, inline=True))) if markdown else text
+    if not markdown:
+        return text
+    if not MAY_BE_FORMATTED.search(text):
+        return text.strip()
+    return unescape(TAG.sub("", as_html(text, markdown, inline=True)))
 
 
 def as_markdown(text: str, *, inline: bool = False) -> str:

@@ -1,11 +1,13 @@
+import random
 import re
+from html import unescape
 
 import pytest
 from django.template.defaultfilters import linebreaks_filter, linebreaksbr
 from hypothesis import given
 from hypothesis import strategies as st
 
-from surveys.core.formatting import ShownPicture, as_html, fill_html, show_pictures
+from surveys.core.formatting import ShownPicture, as_html, as_text, fill_html, show_pictures
 
 
 @given(st.text("ab *<>&'\"\r\n"))
@@ -68,3 +70,12 @@ def test_alt_text_stays_text_and_the_wordings_own_comes_first():
         "&quot;x&quot; &lt;b&gt; &quot;&gt;",
     ]
     assert ">Gone</span>" in shown
+
+
+def test_the_shortcut_to_plain_words_agrees_with_the_parser():
+    pieces = [*" \t\xa0a1.,:;!?#+-=>]()|{}'\"/$^", "www.", "é", "http:", "{{a}}", ".org", "*", "&"]
+    draw = random.Random(0)
+    for _ in range(500):
+        text = "".join(draw.choices(pieces, k=draw.randint(0, 8)))
+        parsed = unescape(re.sub("<[^>]*>", "", as_html(text, True, inline=True)))
+        assert as_text(text, True) == parsed
