@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyreadstat
 
+from analysis.exports.answers import FIXED_COLUMNS
 from analysis.exports.long_texts import refuse_long_texts
 from analysis.exports.spss_codes import MOST_MISSING_VALUES, SpssCoding, below_all
 from analysis.exports.streaming import stream_temporary_file
@@ -52,8 +53,12 @@ def _write_file(table: Table, path: Path) -> None:
     columns, labels, value_labels, missing, formats = {}, [], {}, {}, {}
     names = [name for name in whole.column_names if not name.startswith(SHOWN_MARK)]
     marks = {name[1:]: whole[name] for name in whole.column_names if name.startswith(SHOWN_MARK)}
-    for name, variable in zip(names, variable_names(names), strict=True):
-        column, label = whole[name], table.column_labels.get(name, name)
+    # Questions are named before our own columns, so that they match the codebook.
+    first = [name for name in (*FIXED_COLUMNS, *table.column_labels) if name in names]
+    by_priority = list(dict.fromkeys([*first, *names]))
+    variables = dict(zip(by_priority, variable_names(by_priority), strict=True))
+    for name in names:
+        variable, column, label = variables[name], whole[name], table.column_labels.get(name, name)
         if name not in (variable, label):
             documents.add(f"Column of {variable}", name)
         labels.append(documents.fitted(f"Label of {variable}", label, MAX_VARIABLE_LABEL))

@@ -3,12 +3,12 @@
 from collections.abc import Container, Iterable, Sequence
 from itertools import count
 
+from surveys.core.codes import written
 from surveys.core.errors import InputError
 from surveys.core.keys import key_problem, new_key
 from surveys.core.question import PURPOSES, Option, Question, Role
 from surveys.core.questionnaire import Questionnaire, as_read
 from surveys.core.rescoring import changed
-from surveys.core.scale_text import write_points
 from surveys.core.scoring import OptionPoints, Purpose, Scale, Scoring, Step, Variable
 from surveys.core.steps import declared_points, match_steps, refit, steps_of
 
@@ -80,7 +80,7 @@ def new_items(
     wordings: Iterable[str], scale_key: str, steps: Sequence[Step], taken: Iterable[str]
 ) -> list[Question]:
     """Rating items with the steps as their options, and keys such as E1, E2 and E3."""
-    values = [write_points(step.points) for step in steps]
+    values = [written(step.points) for step in steps]
     # Exports show an option's value, so it is the step's points where those tell the steps apart.
     distinct = len(set(values)) == len(values)
     options = tuple(
@@ -123,7 +123,7 @@ def variable_for(
 
 def with_same_options(study: Questionnaire, question: Question) -> list[Question]:
     def listed(one: Question) -> set[tuple[str, str]]:
-        return {(option.value, option.label) for option in one.options}
+        return {(option.value, option.label) for option in one.asked_options}
 
     own, others = listed(question), study.with_role(*PURPOSES)
     return [one for one in others if one.key != question.key and listed(one) == own]
@@ -137,7 +137,7 @@ def sharing_no_answers(study: Questionnaire, question: Question, points: OptionP
     for other in with_same_options(study, question):
         variable = scoring.variable(other.key)
         own = option_points(other, variable)
-        theirs = {option.code: by_value[option.value] for option in other.options}
+        theirs = {one.code: by_value.get(one.value, own[one.code]) for one in other.options}
         shared = {code: None if theirs[code] is None else own[code] for code in own}
         if shared == own == theirs:
             continue

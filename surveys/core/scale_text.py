@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from surveys.core.codes import MAX_CODE
+from surveys.core.codes import MAX_CODE, written
 from surveys.core.errors import InputError
 from surveys.core.frozen import first_repeated
 from surveys.core.questionnaire import MAX_QUESTIONS
@@ -46,15 +46,7 @@ def read_steps(text: str) -> tuple[Step, ...]:
 
 
 def write_steps(steps: Sequence[Step]) -> str:
-    return "\n".join(f"{write_points(s.points)} = {' '.join(s.label.split())}" for s in steps)
-
-
-def write_points(points: float) -> str:
-    """
-    >>> write_points(3.0), write_points(0.25)
-    ('3', '0.25')
-    """
-    return repr(points).removesuffix(".0")
+    return "\n".join(f"{written(s.points)} = {' '.join(s.label.split())}" for s in steps)
 
 
 def read_items(text: str) -> dict[str, bool]:

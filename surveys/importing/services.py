@@ -212,7 +212,7 @@ def _version_to_stage_in(prepared: PreparedImport, user: User | None) -> Version
 def _state(slug: str) -> tuple[object, ...]:
     study = Study.objects.filter(slug=slug)
     return (
-        list(study.values_list("id", "has_simulated")),
+        list(study.values_list("id", "has_simulated", "state")),
         study.aggregate(last=Max("imported_files")),
         study.aggregate(last=Max("scorings")),
         list(Version.objects.filter(study__slug=slug).values_list("published_at", "definition")),

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from surveys.core.codes import written
 from surveys.core.labels import shorten
 from surveys.core.question import PURPOSES, Option, Question
 from surveys.core.questionnaire import as_read
@@ -16,7 +17,6 @@ from surveys.core.scale_editing import (
     variable_for,
     with_same_options,
 )
-from surveys.core.scale_text import write_points
 from surveys.core.scoring import MAX_POINTS, OptionPoints, Purpose, Scoring, Step
 from surveys.editor.forms import SeenForm
 from surveys.scoring.queries import ScoringState
@@ -35,10 +35,10 @@ class StepField(forms.ChoiceField):
     def __init__(self, option: Option, steps: Iterable[Step], points: OptionPoints) -> None:
         labels: dict[str, list[str]] = {}
         for step in steps:
-            labels.setdefault(write_points(step.points), []).append(shorten(step.label, 60))
+            labels.setdefault(written(step.points), []).append(shorten(step.label, 60))
         choices = [(worth, f"{worth} = {' / '.join(names)}") for worth, names in labels.items()]
         worth = points.get(option.code)
-        chosen = NO_ANSWER if worth is None else write_points(worth)
+        chosen = NO_ANSWER if worth is None else written(worth)
         super().__init__(
             label=option.label,
             choices=[("", _("Choose…")), *choices, (NO_ANSWER, _("No answer"))],
@@ -88,7 +88,7 @@ class VariableForm(SeenForm):
                 required=False,
                 min_value=-MAX_POINTS,
                 max_value=MAX_POINTS,
-                initial=None if worth is None else write_points(worth),
+                initial=None if worth is None else written(worth),
                 widget=forms.NumberInput({"aria-label": _("Points of “%s”") % option.label}),
             )
             self.fields[f"skip-{option.code}"] = forms.BooleanField(

@@ -35,7 +35,7 @@ def fill_in_conditions(
     notes = []
     for question in lacking:
         codes[:, positions[question.key]] = found = deduction.code_of(question)
-        notes.append(_note(question.key, np.count_nonzero(found), len(codes)))
+        notes.append(_note(question.key, int(np.count_nonzero(found)), len(codes)))
     return notes
 
 

@@ -34,12 +34,12 @@ def check_answers_reach_ends(
     """`scales` are the study's. Those with the same ends are judged together, and then alone."""
     items: dict[Ends, dict[str, np.ndarray]] = {}
     for column in dict.fromkeys(column for scale in scales for column in scale.columns):
-        is_stated = plan.scale or column in plan.column_scales or column in plan.orders
-        if is_stated or labelled_ends(answers[column], source.value_labels.get(column, {})):
+        if not (steps := _step_numbers(known[column], scoring)):
             continue
-        if steps := _step_numbers(known[column], scoring):
-            given = _numbers_by_row(answers[column], steps)
-            items.setdefault((min(steps), max(steps)), {})[column] = given
+        ends, labels = (min(steps), max(steps)), source.value_labels.get(column, {})
+        given = plan.column_scales.get(column, plan.scale)
+        if (given or labelled_ends(answers[column], labels)) != ends:
+            items.setdefault(ends, {})[column] = _numbers_by_row(answers[column], steps)
     for ends, alike in items.items():
         for judged in (scales, *([scale] for scale in scales)):
             own = {c: alike[c] for scale in judged for c in scale.columns if c in alike}

@@ -21,6 +21,7 @@ def pack_source(source: Source) -> bytes:
     cells = source.cells
     about = vars(source) | {
         "cells": {name: cells[name].cat.categories.tolist() for name in cells.columns},
+        "attrs": cells.attrs,
         "notes": list(map(str, source.notes)),
     }
     codes = {str(place): cells[name].array.codes for place, name in enumerate(cells.columns)}
@@ -41,4 +42,5 @@ def unpack_source(packed: bytes) -> Source:
         for place, (name, values) in enumerate(about.pop("cells").items())
     }
     cells = pd.DataFrame(columns, index=table[ROW_NUMBERS].to_numpy(), copy=False)
+    cells.attrs = about.pop("attrs", {})
     return Source(cells, **about | {"notes": tuple(about["notes"])})

@@ -19,8 +19,9 @@ results <- read_table("results")
 
 # Each choice becomes a factor of its labels. Every answer gets a name that is legal in R.
 responses <- read_table("responses", "character")
+keys <- names(responses)
 for (options in split(codebook, codebook$key)) {
-  column <- match(options$key[1], names(responses))
+  column <- match(options$key[1], keys)
   responses[[column]] <- if (is.na(options$code[1])) as.numeric(responses[[column]]) else
     factor(responses[[column]], options$code, options$label, ordered = as.logical(options$ordered[1]))
   names(responses)[column] <- options$variable[1]

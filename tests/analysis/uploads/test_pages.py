@@ -138,6 +138,12 @@ def test_a_file_is_parsed_once(owner_client, monkeypatch):
     assert scores("T", "wave-1") == [1.5, 4]
 
 
+def test_the_import_reads_a_semicolon_files_commas_as_its_preview_did(owner_client):
+    page = upload(owner_client, "a;size\n1;1,2\n5;2,4\n3;1,7")
+    confirm(owner_client, page, use_0="item", use_1="question")
+    assert answers("size", "wave-1") == ["1.2", "2.4", "1.7"]
+
+
 def test_an_analysts_import_does_not_publish_the_owners_draft(client, study, member):
     study.versions.update(published_at=None)
     client.force_login(member(study, MemberRole.ANALYST))

@@ -9,9 +9,11 @@ from django.core.management import CommandError, call_command
 from analysis.prediction.predicting import profiles_in_records
 from surveys.core.question import Role
 from surveys.core.rescoring import with_points
+from surveys.core.scale_editing import sharing_no_answers
 from surveys.core.study_file.reading import read_questionnaire
 from surveys.core.study_file.writing import write_questionnaire
 from surveys.models import Study
+from surveys.scoring.queries import scoring_state
 from surveys.studies.queries import current_scoring, current_version
 from surveys.studies.scoring import rescoring_since_answers, store_scoring
 from surveys.taking.preview import preview_html, preview_route
@@ -105,6 +107,13 @@ def test_a_code_cannot_erase_one_of_the_studys_answers(bring):
         bring("a,knows\n0,0", "--missing", "0")
     bring("a,knows\n0,0", "--missing", "0", "--answer", "knows=0")
     assert (answers("a")[-1], answers("knows")[-1]) == ("", "0")
+
+
+def test_items_still_share_no_answer_choices_when_only_one_has_a_code(bring):
+    bring("a,b\n1,1\n2,2\n9,2", "--items", "a,b", "--missing", "a=9")
+    study = scoring_state(Study.objects.get()).pooled
+    shared = sharing_no_answers(study, study.question("b"), {1: 1, 2: None})
+    assert shared.variable("a").points[2] is None
 
 
 def test_a_middle_step_that_is_a_code_is_kept_as_one(bring, keys):
