@@ -58,7 +58,8 @@ def describe_sample(asked: Sample, variables: Variables, people: int, floor: int
             figures.append(_bars(one, counts, people))
             commonest = sorted(counts, key=lambda pair: -pair[1])[:MOST_IN_THE_SENTENCE]
             shares = (f"{n / people:.1%} “{label}”" for label, n in commonest if n)
-            if len(values):
+            # A condition says nothing of who took part, so only the table has it unasked.
+            if len(values) and (asked.variables or one.measure is not Measure.CONDITION):
                 clauses.append(f"{title}: {', '.join(shares)}")
     tables = [
         Table("Numeric variables", ["Variable", "n", "M", "SD", "Mdn", "Min", "Max"], numbers),
