@@ -6,7 +6,6 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 
 from surveys.core.codes import MAX_CODE
@@ -15,7 +14,7 @@ from surveys.core.importing.advice import missing_code_advice
 from surveys.core.labels import shorten
 from surveys.core.question import Question
 from surveys.core.steps import DECLINES, OFF_SCALE
-from surveys.core.tables.cells import cell_error, distinct, option_codes
+from surveys.core.tables.cells import cell_error, counted, distinct, option_codes
 from surveys.core.tables.lookalikes import Form, as_written, column_form, may_be_code
 from surveys.core.tables.spelling import NO_VALUE, as_number, canonical, fold
 
@@ -93,7 +92,7 @@ def count_answers(
     `labels` are those that the file gives the column's values. `real` values are answers, though
     they look like an empty cell.
     """
-    places, cells = distinct(column)
+    cells = counted(column)
     if len(cells) > 20 * MAX_CODE:
         raise too_many(column, len(cells))
     stored = [option.value for option in known.options] if known else []
@@ -106,11 +105,10 @@ def count_answers(
         answers.counts.update(dict.fromkeys(values.values(), 0))
         answers.settled = set(values.values())
         answers.declined = {values[one.code]: one.label for one in known.options if one.declines}
-    times = np.bincount(places, minlength=len(cells)).tolist()
-    for count, cell in sorted(zip(times, cells, strict=True), key=lambda pair: -pair[0]):
+    for cell, count in sorted(cells.items(), key=lambda pair: -pair[1]):
         value = canonical(cell)
         if not value or value in missing or _is_no_value(value, same_as, real):
-            if value and count:
+            if value:
                 (answers.missing if value in missing else answers.no_value)[value] += count
                 answers.spellings.setdefault(value, cell if as_number(value) is None else value)
             continue

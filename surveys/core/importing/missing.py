@@ -128,6 +128,8 @@ def left_empty(
     question: Question, answers: Answers, missing: Collection[str], scoring: Scoring
 ) -> set[str]:
     """The missing codes that name no option. One that names a real answer would erase it."""
+    if not missing:
+        return set()
     codes = option_codes(question)
     read = as_read(question, scoring.variable(question.key))
     real = {option.code for option in read.substantive_options if not option.missing_code}

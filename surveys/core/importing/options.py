@@ -10,6 +10,8 @@ from surveys.core.question import Option
 from surveys.core.steps import DECLINES
 from surveys.core.tables.spelling import as_number
 
+CODES_BY_SPELLING = {str(code): code for code in range(1, MAX_CODE + 1)}
+
 
 @dataclass(frozen=True)
 class Step:
@@ -89,7 +91,7 @@ def as_options(
     if len(steps) > MAX_CODE:
         raise too_many(answers.column, len(steps))
     kept = {answers.form(option.value): option for option in existing}
-    free = {str(code): code for code in range(1, MAX_CODE + 1)}
+    free = dict(CODES_BY_SPELLING)
     for option in existing:
         del free[str(option.code)]
     new = [step for step in steps if answers.form(step.value) not in kept]

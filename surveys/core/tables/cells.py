@@ -33,6 +33,16 @@ GROUPED = {
 }
 
 
+def counted(column: pd.Series) -> dict[str, int]:
+    """How often each of the column's values occurs, in the order of `distinct`."""
+    if isinstance(column.dtype, pd.CategoricalDtype) and len(column.array.categories) <= FEW_VALUES:
+        codes, values = column.array.codes, column.array.categories.tolist()
+        counts = (int(np.count_nonzero(codes == code)) for code in range(len(values)))
+        return {value: count for value, count in zip(values, counts, strict=True) if count}
+    places, values = distinct(column)
+    return dict(zip(values, np.bincount(places).tolist(), strict=True))
+
+
 def distinct(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Each row's place among the column's values, and those values, in the file's order."""
     if isinstance(column.dtype, pd.CategoricalDtype):
@@ -82,7 +92,7 @@ def codes_for(question: Question, column: pd.Series, missing: Missing = ()) -> n
                 column, value, f"{_describe_options(question)}.", missing_advice(value)
             )
         codes.append(code)
-    return np.array(codes, dtype=np.uint8)[places]
+    return np.array(codes, dtype=np.uint8).take(places)
 
 
 def option_codes(question: Question, form: Form | None = None) -> dict[str, int]:
