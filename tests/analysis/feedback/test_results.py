@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from analysis.core.arrays import unpack
 from analysis.core.feedback import agreement, norm_of
+from analysis.feedback import queries
 from analysis.models.served import ServedModel
 from benchmarks.norms import norms_toml
 from surveys.core.instruments import load_template, read_instrument
@@ -245,3 +246,36 @@ def test_a_finishers_results_take_five_queries_and_follow_a_rescoring(
     store_scoring(study=study, scoring=scoring.replace(scales=renamed), user=None)
     assert "Zest" not in before
     assert "Zest" in client.get(results).text
+
+
+def test_a_test_run_of_a_draft_has_results_but_no_guesses(client, db, run_jobs):
+    study = small_study()
+    add_people(study, 20, w1=1, w2=5, pet=1)
+    add_people(study, 20, w1=5, w2=1, pet=2)
+    run_jobs("live")
+    assert "never saw your answers" in words(take_survey("/s/small/", Client(), **USUAL).page)
+    longer = SMALL.replace(questions=(SMALL.question("pet").replace(key="new"), *SMALL.questions))
+    study.versions.create(number=2, definition=longer.as_stored())
+    text = words(take_survey(f"/s/small/test/{study.test_key}/", client, **USUAL).page)
+    assert "Warmth" in text
+    assert "never saw your answers" not in text
+
+
+def test_a_sample_read_while_a_rescoring_was_being_saved_is_not_kept(client, db, monkeypatch):
+    study = small_study()
+    add_people(study, 30, w1=4, w2=2, pet=1)
+    add_people(study, 10, w1=1, w2=5, pet=1)
+    scoring, began, load = current_scoring(study), timezone.now(), queries.load_dataset
+    turned = scoring.replace(scales=[scoring.scales[0].replace(reversed=["w1"])])
+
+    def load_just_before_the_commit(*arguments):
+        monkeypatch.undo()
+        dataset = load(*arguments)
+        store_scoring(study=study, scoring=turned, user=None)
+        study.events.filter(action="rescore").update(at=began)
+        return dataset
+
+    monkeypatch.setattr(queries, "load_dataset", load_just_before_the_commit)
+    person = take_survey("/s/small/", client, **USUAL, w1=3, w2=3)
+    assert "Higher than about 25%" in words(person.page)
+    assert "Higher than about 75%" in words(person.open(person.link))

@@ -4,6 +4,7 @@ import pytest
 from analysis.core.inference.variables import variables_of
 from analysis.prediction.background import covariates
 from surveys.core.errors import InputError
+from surveys.core.expressions import read_condition
 from surveys.core.question import IMPORTED, Question
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.subgroups import read_subgroup, who_meets, write_subgroup
@@ -93,3 +94,14 @@ def test_a_condition_selects_the_people_who_meet_it(text, rows):
 def test_a_condition_that_nobody_could_meet_is_refused(text, cause):
     with pytest.raises(InputError, match=cause):
         read_subgroup(text, TRIAL)
+
+
+def test_a_word_among_numbers_is_neither_above_nor_below_anything():
+    kids = Question(key="kids", text="Children?", options=options("0", "1", "2", "3 or more"))
+    form = Questionnaire(title="A", questions=[kids])
+    with pytest.raises(InputError, match="“3 or more”"):
+        read_subgroup("kids >= 2", form)
+    # As if it had been saved before that option was added.
+    saved = read_condition("not kids >= 2", {})
+    people = dataset_of({"kids": [1, 3, 4]}, form)
+    assert who_meets(people, saved).tolist() == [True, False, False]

@@ -1,20 +1,23 @@
 from collections import Counter
+from random import Random
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from surveys.core.codes import with_answers, with_numbers
 from surveys.core.conditions import Answer, Condition
 from surveys.core.dataset import read_answers
+from surveys.core.flow import Flow
 from surveys.core.orders import shown_places
 from surveys.core.paging import page_slots, shown_order
 from surveys.core.question import TICKED, Question
 from surveys.core.questionnaire import Questionnaire
-from surveys.core.route import Route, VersionLayout
+from surveys.core.route import Route, VersionLayout, route_for
 from surveys.core.sections import Group, Randomiser, Section
+from surveys.core.values import Value, with_values
 from tests.experiment import EXPERIMENT, STEPS, chose, options
 
 LAYOUT, AT = VersionLayout(EXPERIMENT), EXPERIMENT.positions
@@ -153,3 +156,64 @@ def test_a_long_chain_of_pipes_is_followed():
     questionnaire = Questionnaire(title="T", markdown=True, questions=chain)
     route = Route(VersionLayout(questionnaire), 0, bytes(len(chain)))
     assert route.flow.piped("{{v400}}") == "end"
+
+
+class ThoroughFlow(Flow):
+    visits_every_question = True
+
+
+@st.composite
+def branching_questionnaires(draw):
+    """Shuffled ones, in which some sections, groups, questions and options look back."""
+    plain, chance = draw(shuffled_questionnaires()), draw(st.randoms(use_true_random=True))
+    starts = {one.key: positions.start for one, positions in plain.section_runs}
+    starts |= {key: plain.positions[rows[0].key] for key, rows in plain.rows.items()}
+
+    def sometimes(start):
+        if start and chance.random() < 0.2:
+            return chose(chance.choice(plain.questions[:start]).key, chance.randint(1, 3))
+        return None
+
+    def varied(start, question):
+        pipe, offered = sometimes(start), sometimes(start)
+        return question.replace(
+            text=f"{{{{{pipe.key}}}}}" if pipe else "?",
+            show_if=sometimes(start),
+            options=[*STEPS[:2], STEPS[2].replace(when=offered)],
+        )
+
+    endings = [None] * 7 + ["complete"]
+    return plain.replace(
+        markdown=True,
+        sections=[
+            one.replace(show_if=sometimes(starts[one.key]), ends=chance.choice(endings))
+            for one in plain.sections
+        ],
+        groups=[one.replace(show_if=sometimes(starts[one.key])) for one in plain.groups],
+        questions=[varied(starts.get(q.group, at), q) for at, q in enumerate(plain.questions)],
+    )
+
+
+@settings(max_examples=80)
+@given(
+    branching_questionnaires() | shuffled_questionnaires() | st.just(EXPERIMENT),
+    st.integers(0, 2**31 - 1),
+)
+def test_the_quick_way_gives_the_route_that_visiting_every_question_does(questionnaire, seed):
+    def outcome(flow):
+        read = [flow.answer_to(key) for key in (*questionnaire.positions, *questionnaire.rows)]
+        pages = [list(block) for _, _, blocks in flow.walked for block in blocks]
+        return pages, list(flow.reached), read, flow.ending, flow.answers, flow.not_shown()
+
+    layout, chance = VersionLayout(questionnaire), Random(seed)
+    # People who share a seed also share whatever is cached for it.
+    for _ in range(3):
+        values = {
+            at: Value(number=chance.randrange(40))
+            if question.is_number
+            else Value(chance.choice([0, *question.labels]))
+            for at, question in enumerate(questionnaire.questions)
+        }
+        answers = with_values(questionnaire, bytes(questionnaire.answer_bytes), values)
+        thorough = ThoroughFlow(questionnaire, layout.tree, seed, answers, {})
+        assert outcome(route_for(layout, seed, answers, {}).flow) == outcome(thorough)
