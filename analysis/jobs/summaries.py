@@ -105,11 +105,14 @@ def is_slow(study: Study) -> bool:
 def compute(study: Study, summarise: Summarise) -> Summary:
     """Summarise now, and store the result unless someone was erased meanwhile."""
     # Dated from the start, since a change made meanwhile may be missing from it.
-    name, started = _name_of(summarise), timezone.now()
+    name, started, log_before = _name_of(summarise), timezone.now(), change_log(study)
     fields = {"revision": study.revision, "data": summarise(study), "computed_at": started}
     fields["arguments"] = _arguments_of(summarise)
     with suppress(Study.DoesNotExist), transaction.atomic():
         lock_study(copy(study))
+        if (log := change_log(study)) != log_before and log.latest:
+            # A change is logged a moment before it can be read, which may be before the start.
+            fields["computed_at"] = min(started, log.latest)
         if not erased_since(study):
             Summary.objects.update_or_create(study=study, name=name, defaults=fields)
             asked = study.summaries.filter(arguments__isnull=False).order_by("-id")

@@ -40,7 +40,10 @@ def held_out_estimates(response: Response) -> list[tuple[Estimate, float]]:
 def _unseen(
     response: Response, design: Design | None = None
 ) -> tuple[Dataset, Predictor, LiveModel] | None:
-    person = (design or read_design(response.study)).answers_of(response)
+    design = design or read_design(response.study)
+    if all(version.pk != response.version_id for version in design.versions):
+        return None  # A test run of a draft, whose questions no model knows.
+    person = design.answers_of(response)
     # A retrain may replace the model between two queries.
     for _ in range(ATTEMPTS):
         if not (served := ServedModel.objects.filter(pk=response.study_id).first()):
