@@ -17,7 +17,7 @@ from surveys.core.kinds import Storage
 from surveys.core.labels import shorten
 from surveys.core.question import Question
 from surveys.core.questionnaire import Questionnaire
-from surveys.core.subgroups import check_subgroup
+from surveys.core.subgroups import check_new_subgroup
 
 EMPTY_ROWS = 2
 MOST_LABELS_NAMED = 12
@@ -94,9 +94,9 @@ def _read_rule(
         return Condition(key=variable, codes=(code,), negated=negated)
     rule = Condition(key=variable, operator=operator, value=_number(value), negated=negated)
     try:
-        check_subgroup(rule, questionnaire)
+        check_new_subgroup(rule, questionnaire)
     except InputError:
-        problem = gettext("The answers to “%s” are words. Add a rule with “is” for each of them.")
+        problem = gettext("Answers to “%s” are words. Add a rule with “is” for each that you mean.")
         raise InputError(problem % variable) from None
     return rule
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from surveys.core.codes import NUMBER_GIVEN
-from surveys.core.conditions import Condition
+from surveys.core.conditions import Condition, number_or_nan
 from surveys.core.frozen import Code, Frozen, Key, first_repeated, unchecked
 from surveys.core.kinds import KINDS, Kind, Storage
 from surveys.core.numbered_labels import values_from_labels
@@ -170,6 +170,12 @@ class Question(Frozen):
     @cached_property
     def substantive_options(self) -> tuple[Option, ...]:
         return tuple(option for option in self.options if not option.declines)
+
+    @cached_property
+    def word_labels(self) -> list[str]:
+        """The answers that are not numbers, and so are neither above nor below one."""
+        labels = (option.label for option in self.substantive_options)
+        return [label for label in labels if math.isnan(number_or_nan(label))]
 
     @cached_property
     def blank_codes(self) -> list[int]:

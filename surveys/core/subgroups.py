@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from surveys.core.codes import UNANSWERED, written
-from surveys.core.conditions import ORDERINGS, Answer, Condition, Operator
+from surveys.core.conditions import ORDERINGS, Answer, Condition, Operator, number_or_nan
 from surveys.core.dataset import Dataset
 from surveys.core.errors import InputError
 from surveys.core.expressions import read_condition, write_condition
@@ -58,6 +58,8 @@ def _truth_of(leaf: Condition, answers: dict[str, Answer], questionnaire: Questi
 
     if leaf.operator not in (Operator.ANSWERED, Operator.SHOWN) and any(map(is_missing, answers)):
         return UNKNOWN
+    if leaf.operator in ORDERINGS and not all(_is_number(one.text) for one in answers.values()):
+        return UNKNOWN
     return TRUE if leaf.holds(answers.__getitem__) else FALSE
 
 
@@ -66,7 +68,7 @@ def read_subgroup(text: str, questionnaire: Questionnaire) -> Condition | None:
     if not text.strip():
         return None
     condition = read_condition(text, {one.key: one for one in questionnaire.questions})
-    check_subgroup(condition, questionnaire)
+    check_new_subgroup(condition, questionnaire)
     return condition
 
 
@@ -106,11 +108,23 @@ def check_subgroup(condition: Condition, questionnaire: Questionnaire) -> None:
             raise InputError(f"{leaf.key!r} is compared with “{leaf.value}”, which is no number.")
 
 
+def check_new_subgroup(condition: Condition, questionnaire: Questionnaire) -> None:
+    """Also refuse what would quietly miss some people, as `children >= 2` does with “3 or more”.
+
+    One that was saved before such an option was added stays in force.
+    """
+    check_subgroup(condition, questionnaire)
+    compared = (leaf.question_keys() for leaf in condition.leaves() if leaf.operator in ORDERINGS)
+    for key in sorted(questionnaire.positions.keys() & set().union(*compared)):
+        if words := questionnaire.question(key).word_labels:
+            raise InputError(
+                f"The answer “{words[0]}” to {key!r} is no number, so it is not above or below "
+                f'anything. List the answers that you mean, like: {key} in ["{words[0]}"]'
+            )
+
+
 def _is_number(text: str) -> bool:
-    try:
-        return math.isfinite(float(text))
-    except ValueError:
-        return False
+    return not math.isnan(number_or_nan(text))
 
 
 def _distinct_answers(dataset: Dataset, key: str) -> tuple[list[Answer], np.ndarray]:

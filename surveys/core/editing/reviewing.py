@@ -78,6 +78,10 @@ def _broken_references(questionnaire: Questionnaire) -> Iterator[Finding]:
             if is_fixed and isnan(number_or_nan(leaf.value)):
                 problem = f"It compares {leaf.key!r} with “{leaf.value}”, which is not a number."
                 yield Finding(problem, **place)
+            is_compared = leaf.operator in ORDERINGS and leaf.key in questionnaire.positions
+            if is_compared and (words := questionnaire.question(leaf.key).word_labels):
+                problem = f"It compares {leaf.key!r} as a number, but “{words[0]}” is not one."
+                yield Finding(problem, **place)
 
 
 def _idle_parts(questionnaire: Questionnaire) -> Iterator[Finding]:

@@ -71,4 +71,5 @@ def test_what_depends_on_an_unreachable_question_is_unreachable():
 def test_broken_references_are_found():
     assert "a randomiser shows later" in problems(habit_1="answered(mood_1)")[0][1]
     assert "which is not a number" in problems(comment='not age > "old"')[0][1]
+    assert "“Study” is not one" in problems(comment="not job > 1")[0][1]
     assert "debrief pipes in 'name'" in findings(EXPERIMENT.replace(debrief="{{name}}"))[0].problem
