@@ -12,6 +12,7 @@ from surveys.studies.conversion_notes import settle_notes
 from surveys.web.access import StudyRequest, study_view
 
 TITLES = {
+    Topic.GUESS: _("Guesses"),
     Topic.QUESTION: _("Questions left out"),
     Topic.SCRIPT: _("Scripts"),
     Topic.LOGIC: _("Logic"),

@@ -1,5 +1,6 @@
 """Where the survey ends, and whether those who end there count as screened out."""
 
+from surveys.core.expressions import write_condition
 from surveys.core.kinds import Kind
 from surveys.core.labels import shorten
 from surveys.core.qualtrics.loose import Table, flag, text
@@ -46,13 +47,15 @@ def settle_endings(state: State) -> None:
     """Qualtrics counts them all as complete, even a refusal to consent. The owner is told."""
     parts = state.draft.parts
     asked = {part: sum(one.on_page for one in part.questions) for part in parts}
-    drawn = {one.key for part in parts for one in part.questions if one.kind in DRAWN}
+    questions = {one.key: one for part in parts for one in part.questions}
+    drawn = {key for key, one in questions.items() if one.kind in DRAWN}
     for part, entry in state.open_endings:
         before = sum(asked[one] for one in parts[: parts.index(part)])
         is_early = 2 * before < sum(asked.values())
         if is_early and not part.settings["show_if"].question_keys() <= drawn:
             part.settings["ends"] = Ending.SCREENED_OUT
         counted = "complete" if part.settings["ends"] is Ending.COMPLETE else "screened out"
+        who = shorten(write_condition(part.settings["show_if"], questions), 300)
         entry.change(
-            Topic.ENDING, f"Those who end here count as {counted}. Check that they should."
+            Topic.GUESS, f"Those who end here ({who}) count as {counted}. Check that they should."
         )

@@ -61,7 +61,6 @@ def ask_choice(
     ordered = not shuffled and len(steps) >= LEAST_STEPS and (is_scale or _reads_as_scale(steps))
     for end in ends if ordered else ():
         off_scale[end] = True
-        asking.entry.mention(Topic.SCORING, f"“{labels[end]}” counts as no answer.")
     is_recoded = any(choice.id in recodes for choice in choices)
     values = _values(asking, choices, labels, recodes if is_recoded else {})
     is_distinct = len(set(values)) == len(values)

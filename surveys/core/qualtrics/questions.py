@@ -9,6 +9,7 @@ from surveys.core.qualtrics import entries, grids, lists
 from surveys.core.qualtrics.asking import Asking
 from surveys.core.qualtrics.choices import picture_tag
 from surveys.core.qualtrics.draft import Part
+from surveys.core.qualtrics.guesses import report_guesses
 from surveys.core.qualtrics.logic import read_logic
 from surveys.core.qualtrics.loose import Table, text
 from surveys.core.qualtrics.placed import Placed
@@ -107,6 +108,7 @@ def _report(asking: Asking) -> None:
     first = asking.questions[0]
     if first.kind is not Kind.DISPLAY:
         entry.mention(Topic.DATA, f"Its key is {first.group or first.key}.")
+    report_guesses(asking)
     if given.get("InPageDisplayLogic"):
         entry.change(Topic.LAYOUT, "It appeared within the page, and now comes on the next.")
     if given.get("DefaultChoices"):

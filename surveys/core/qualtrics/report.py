@@ -21,6 +21,7 @@ class Outcome(StrEnum):
 class Topic(StrEnum):
     """The kinds of note, which an owner can settle at once. The values are stored."""
 
+    GUESS = "guess"
     QUESTION = "question"
     SCRIPT = "script"
     LOGIC = "logic"
@@ -83,6 +84,10 @@ class Entry:
         """Something that makes no difference to participants."""
         self.remarks[Outcome.CARRIED, topic, detail] = None
 
+    def guess(self, detail: str) -> None:
+        """Something that the file does not say, and that decides what or who is analysed."""
+        self.mention(Topic.GUESS, detail)
+
     def change(self, topic: Topic, detail: str) -> None:
         self.remarks[Outcome.CHANGED, topic, detail] = None
 
@@ -128,7 +133,7 @@ class Report:
             for entry in self.entries.values()
             for row in (entry, *entry.lost.values())
             for outcome, topic, detail in row.remarks
-            if outcome is not Outcome.CARRIED
+            if outcome is not Outcome.CARRIED or topic is Topic.GUESS
         ]
 
     @property

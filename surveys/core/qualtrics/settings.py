@@ -61,9 +61,9 @@ def _report_scoring(state: State) -> None:
     entry = state.report.entry("Scoring")
     entry.change(
         Topic.SCORING,
-        "No scale is scored until you define it on the Scoring page. Check there too which "
-        "questions are predictors, outcomes or background, and which options run from low to "
-        "high: these were guessed. Options without recodes count from 1, or as their labels say.",
+        "No scale is scored until you define it on the Scoring page. Unless a note under Guesses "
+        "says otherwise, a choice or a number is taken as an outcome, and its options as having "
+        "no order. Options without recodes count from 1, or as their labels say.",
     )
     if any(within(one, "ScoringCategories") for one in state.document.payloads["SCO"]):
         entry.change(Topic.SCORING, "Qualtrics's scoring categories are not brought.")

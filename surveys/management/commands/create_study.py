@@ -6,7 +6,7 @@ from django.db import transaction
 
 from surveys.accounts.services import WAS_UNCONFIRMED, ensure_user, is_unconfirmed, set_password_url
 from surveys.core.editing.reviewing import findings
-from surveys.core.qualtrics.report import Note, Outcome
+from surveys.core.qualtrics.report import Note, Outcome, Topic
 from surveys.core.starting_points import STARTING_POINTS, starting_point
 from surveys.management.base import PersenseCommand
 from surveys.models import Study
@@ -48,10 +48,12 @@ class Command(PersenseCommand):
         for note in notes:
             if note.outcome is Outcome.LEFT_OUT:
                 self.note(f"Left out: {note.source}. {note.detail}")
+            elif note.topic is Topic.GUESS:
+                self.note(f"Guessed: {note.name or note.source}. {note.detail}")
         if notes:
             self.note(
-                f"Settle the {len(notes):,} notes on what was changed or left out before you "
-                f"publish: at /studies/{slug}/questionnaire/qualtrics/ or with `settle_study`."
+                f"Settle the {len(notes):,} notes on what was guessed, changed or left out before "
+                f"you publish: at /studies/{slug}/questionnaire/qualtrics/ or with `settle_study`."
             )
         if user and not user.has_usable_password():
             self.note(f"{user.email} has no password yet. This link sets one, and works once.")

@@ -12,7 +12,7 @@ from surveys.fieldwork.lifecycle import open_study
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import Study
 from surveys.studies.datasets import load_dataset
-from tests.surveys.qualtrics.files import STEPS, block, choice, matrix, question, survey
+from tests.surveys.qualtrics.files import STEPS, block, choice, matrix, question, skip, survey
 
 FILE = survey(
     block(
@@ -130,3 +130,40 @@ def test_qualtrics_own_numbers_import_as_the_options_that_they_stood_for(db, tmp
     pet = dataset.questionnaire.question("pet")
     assert [pet.labels[code] for code in dataset.column("pet")] == ["Cat", "Dog", "Eel"]
     assert scale_scores(dataset)["T"].tolist() == [1.75, 2.25, 2.75]
+
+
+def test_each_guess_is_shown_and_holds_up_publishing(tmp_path, db):
+    turned = {"RecodeValues": {"1": 4, "2": 3, "3": 2, "4": 1}}
+    asked = block(
+        choice("agrees", **skip("agrees", 2, "ENDOFSURVEY")),
+        matrix("mood", "abcd", (*STEPS, "Not applicable")),
+        choice("late", *STEPS, **turned),
+        choice("gender", "Woman", "Man", "Prefer not to say"),
+        choice("pet", "Cat", "Dog"),
+    )
+    (tmp_path / "s.qsf").write_bytes(survey(asked))
+    told = run("create_study", "s", "--file", tmp_path / "s.qsf")[1]
+    study = Study.objects.get()
+    guesses = list(study.conversion_notes.filter(topic="guess").values_list("source", "detail"))
+    assert guesses == [
+        ("agrees", "It is stored, but not analysed."),
+        (
+            "agrees skip",
+            "Those who end here (agrees == 'No') count as screened out. Check that they should.",
+        ),
+        (
+            "mood",
+            "Its rows are taken as predictors. Its options run from 1 (“Never”) to 4 (“Always”). "
+            "“Not applicable” counts as no answer.",
+        ),
+        ("late", "Its options run from 1 (“Always”) to 4 (“Never”)."),
+        (
+            "gender",
+            "It is taken as background, which verdicts allow for. "
+            "“Prefer not to say” counts as no answer.",
+        ),
+    ]
+    assert all(detail in told for _, detail in guesses)
+    study.conversion_notes.exclude(topic="guess").delete()
+    with pytest.raises(InputError, match="5 notes"):
+        publish(study=study, user=None)
