@@ -86,7 +86,10 @@ def _decide(request: StudyRequest, study: Study, whole_list: Iterable[int] = ())
         if not form.is_valid():
             raise InputError(" ".join(str(errors[0]) for errors in form.errors.values()))
         asked = form.cleaned_data
-        if not (ids := list(whole_list if asked["whole_list"] else asked["people"])):
+        ids = list(whole_list if asked["whole_list"] else asked["people"])
+        if asked["whole_list"] not in (None, len(ids)):
+            raise InputError(_("The list has changed since you opened it. Look at it again."))
+        if not ids:
             raise InputError(_("Tick at least one person first."))
         count = exclusions.review(
             study=study,

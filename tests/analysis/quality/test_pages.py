@@ -116,10 +116,15 @@ def test_the_queue_ranks_pages_and_empties_as_people_are_reviewed(owner_client, 
     assert notes_after(own_page, note="Stale", replacing="<i>Fine</i>") == f"{both} · Stale"
     assert notes_after(own_page, note="New", replacing=f"{both} · Stale") == "New"
 
-    owner_client.post(QUEUE, {"whole_list": "on", "decision": "exclude"})
+    waiting = owner_client.get(QUEUE).context["page"].paginator.count
+    stale = owner_client.post(
+        QUEUE, {"whole_list": waiting - 1, "decision": "exclude"}, follow=True
+    )
+    assert "The list has changed" in stale.text
+    owner_client.post(QUEUE, {"whole_list": waiting, "decision": "exclude"})
     assert listed(owner_client) == []
     assert responses.included(sample).count() == 120 - len(ranked) + 2
-    owner_client.post(QUEUE + "?list=reviewed", {"whole_list": "on", "decision": "undo"})
+    owner_client.post(QUEUE + "?list=reviewed", {"whole_list": len(ranked), "decision": "undo"})
     assert listed(owner_client) == ranked[:20]
     assert all(response.included == response.passed_checks for response in sample.responses.all())
 
@@ -130,8 +135,8 @@ def test_the_queue_ranks_pages_and_empties_as_people_are_reviewed(owner_client, 
         {"decision": "exclude"},
         {"people": "x", "decision": "exclude"},
         {"people": 10**30, "decision": "exclude"},
-        {"whole_list": "on", "decision": "delete"},
-        {"whole_list": "on", "decision": "exclude", "note": "x" * 1001},
+        {"whole_list": 1, "decision": "delete"},
+        {"whole_list": 1, "decision": "exclude", "note": "x" * 1001},
     ],
 )
 def test_a_bad_decision_gets_a_message_and_changes_nothing(owner_client, study, posted):
