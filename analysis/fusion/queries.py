@@ -44,6 +44,10 @@ class Stage:
     complete: bool  # every model has reported
 
     @property
+    def smallest_group(self) -> int:
+        return min(self.counts, default=0)
+
+    @property
     def shares(self) -> list[tuple[Group, float | None]]:
         if not (people := sum(self.counts)):
             return [(group, None) for group in self.groups]

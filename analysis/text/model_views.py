@@ -74,7 +74,9 @@ def model_page(request: ModelRequest, model: TextModel, page: str, **context: An
 
 def index(request: ResearcherRequest) -> HttpResponse:
     models = queries.visible_models(request.user).defer("comparison", "options")
-    listed = [(model, METHODS[model.method]) for model in models]
+    analysed = set(visible_studies(request.user, MemberRole.ANALYST).values_list("pk", flat=True))
+    # A viewer finds a model's figures on its own pages, which advance in steps.
+    listed = [(one, METHODS[one.method], one.study_id in {None, *analysed}) for one in models]
     return render(request, "text/index.html", {"models": listed})
 
 

@@ -128,6 +128,20 @@ def test_a_scale_or_a_demographic_that_few_answered_is_left_blank(world):
     assert b'Other answers</th><td class="num">15<' in viewer
 
 
+def test_the_list_of_text_models_gives_a_viewer_no_figures(world):
+    viewer, analyst = (world.client(name).get("/text/").text for name in ("viewer", "analyst"))
+    assert ("baseline of" in viewer, "baseline of" in analyst) == (False, True)
+
+
+def test_the_pages_of_a_fusion_show_a_viewer_no_small_group(world):
+    before = world.study.evaluations.get(question_key="..", grouping="", model="live")
+    before.details["counts"] = [1, 19, 20, 20]
+    before.save()
+    for path, shown in (("/fusions/question/%252E.", "Answers before"), ("/fusions/", "2% · 32%")):
+        viewer, analyst = (page.text for page in both(world, path))
+        assert (shown in viewer, shown in analyst) == (False, True)
+
+
 def test_a_text_model_marks_no_words_for_a_viewer(world):
     url, text = f"/text/{world.text_model.pk}/estimate/", {"text": world.texts[0]}
     viewer, analyst = (world.client(name).post(url, text) for name in ("viewer", "analyst"))
