@@ -17,7 +17,7 @@ from analysis.classifiers.queries import (
 )
 from analysis.core.evaluation import FOLDS
 from analysis.core.grid.settings import FOREST_TREES, TOP_ITEMS
-from analysis.core.inference.specification import Sample, Specification
+from analysis.core.inference.specification import Correlations, Sample, Specification
 from analysis.core.model_names import LIVE, MODEL_NAMES
 from analysis.core.prediction.overlap import Overlap
 from analysis.core.prediction.targets import MIN_PEOPLE
@@ -41,7 +41,7 @@ from analysis.quality.screening import rules_of
 from analysis.scales.charts import alpha_chart, correlation_chart
 from analysis.scales.queries import summarise_scales
 from analysis.scales.small_groups import above_floor
-from analysis.statistics.queries import result_of, saved_results
+from analysis.statistics.queries import result_of, saved_results, summary_of
 from surveys.core.careless.answer_rules import PREFIX, answer_rules
 from surveys.core.question import Role
 from surveys.core.scores import MIN_ANSWERED_SHARE
@@ -58,6 +58,16 @@ def export_report(*, study: Study, user: User | None = None, floor: int = 0) -> 
     content = render_report(study, floor).encode()
     audit.record(study=study, user=user, action="export", detail="report")
     return Download(f"{study.slug}-report.html", "text/html; charset=utf-8", iter([content]))
+
+
+def report_summaries(study: Study, floor: int) -> list[summaries.Summarise]:
+    """What is slow to work out for the whole report, in either format."""
+    usual = (Specification(method=method) for method in (Sample(), Correlations()))
+    return [
+        *(summarise_sample, summarise_quality, summarise_scales),
+        *(summary_of(asked, floor) for asked in usual),
+        *(summary_of(one.asked, floor, one.planned) for one in study.analyses.all()),
+    ]
 
 
 def render_report(study: Study, floor: int = 0) -> str:

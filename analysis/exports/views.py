@@ -1,6 +1,6 @@
 from django.contrib import messages
 from django.core.exceptions import BadRequest
-from django.http import HttpResponse, StreamingHttpResponse
+from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
@@ -11,8 +11,9 @@ from analysis.exports.forms import BundleForm, ExportForm, ReportForm
 from analysis.exports.manuscript import export_manuscript
 from analysis.exports.rare_labels import UnreadLabels
 from analysis.exports.registry import REPORT_PARTS, TABLES
-from analysis.exports.report import export_report
+from analysis.exports.report import export_report, report_summaries
 from analysis.exports.services import attachment, export_table
+from analysis.jobs.waiting import waiting_download
 from analysis.training.services import request_training
 from surveys.core.errors import InputError
 from surveys.core.small_groups import SMALLEST_GROUP
@@ -51,11 +52,14 @@ def table(request: StudyRequest, study: Study) -> HttpResponseBase:
 
 @require_GET
 @study_view(MemberRole.VIEWER)
-def report(request: StudyRequest, study: Study) -> StreamingHttpResponse:
+def report(request: StudyRequest, study: Study) -> HttpResponseBase:
     form = ReportForm(request.GET)
     if not form.is_valid():
         raise BadRequest
     asked = {name: value for name, value in form.cleaned_data.items() if value}
+    needed = [] if "part" in asked else report_summaries(study, request.floor)
+    if waiting := waiting_download(request, needed, "exports/waiting.html"):
+        return waiting
     export = export_manuscript if asked else export_report
     asked.pop("format", None)
     return attachment(export(study=study, user=request.user, floor=request.floor, **asked))

@@ -1,5 +1,6 @@
 """What keeps a large study quick. Here a study counts as large from 60 people."""
 
+import threading
 from datetime import timedelta
 
 import pytest
@@ -9,14 +10,16 @@ from django.utils import timezone
 
 from analysis import sweep
 from analysis.dashboard.queries import summarise_sample
-from analysis.jobs import debounce, health, summaries
+from analysis.jobs import debounce, health, lanes, runner, summaries
 from analysis.models import Job, Lane, Summary
 from analysis.quality import exclusions
 from surveys.fieldwork.simulation import add_simulated
 from surveys.models import Response
 from surveys.studies import audit
+from surveys.studies.queries import pooled_questionnaire
 from surveys.studies.revisions import mark_changed
 from surveys.studies.services import delete_study
+from tests.analysis.small_study import small_study
 from tests.study_pages import study_pages
 
 NOTICE = "These figures are from"
@@ -126,3 +129,28 @@ def test_deleting_a_study_reads_none_of_its_people(study, run_jobs, monkeypatch)
     delete_study(study=study, confirmation="s")
     connection.check_constraints()
     assert not Response.objects.exists()
+
+
+def test_the_grid_is_finished_although_every_job_sets_off_more(owner, monkeypatch):
+    study, run, ran = small_study(owner), runner._run, []
+    grid = study.evaluations.exclude(model="live").values("question_key").distinct()
+    monkeypatch.setattr(lanes, "BACKLOG_GIVES_WAY_FOR", timedelta(milliseconds=50))
+    monkeypatch.setattr("analysis.classifiers.services._score", lambda *given: {})
+
+    def while_someone_finishes(job):
+        ran.append(job.handler)
+        if job.handler.startswith("grid."):
+            run(job)
+        else:
+            runner._end(job, Job.State.DONE)
+        one_more_finishes(study)
+        sweep.queue_changed_studies()
+        Job.objects.filter(state=Job.State.QUEUED, backlog=False).update(due_at=timezone.now())
+        if grid.count() == questions or len(ran) == 300:
+            stopping.set()
+
+    questions = len(pooled_questionnaire(study).with_role("question"))
+    monkeypatch.setattr(runner, "_run", while_someone_finishes)
+    sweep.queue_changed_studies()
+    runner.drain(study.jobs.all(), stopping := threading.Event())
+    assert grid.count() == questions > 1

@@ -3,9 +3,11 @@
 import pytest
 from django.urls import reverse
 
+from analysis.core.inference.specification import Regression, Specification
 from analysis.jobs import health, runner, summaries
 from analysis.models import Job, Lane
 from analysis.scales import queries
+from analysis.statistics.services import save_analysis
 from tests.analysis.small_study import small_study
 
 POLL = {"HX-Request": "true", "Awaiting-Summary": "true"}
@@ -45,3 +47,16 @@ def test_a_failure_is_shown_and_a_new_visit_tries_again(study, owner_client, mon
     assert "could not be worked out" in owner_client.get(address, headers=POLL).text
     assert WAITING in owner_client.get(address).text
     assert study.jobs.filter(state=Job.State.QUEUED).count() == 1
+
+
+@pytest.mark.parametrize("query", ["", "?format=docx"])
+def test_a_worker_does_the_reports_sums(study, owner_client, monkeypatch, query):
+    asked = Specification(method=Regression(outcome="N", steps=[["O"]]))
+    save_analysis(study=study, name="H1", asked=asked, user=None)
+    address = reverse("export_report", args=[study.slug]) + query
+    health.record_pulse(Lane.BULK)
+    assert WAITING in owner_client.get(address).text
+    runner.complete(study.jobs.all())
+    assert "The figures are ready" in owner_client.get(address, headers=POLL).text
+    monkeypatch.setattr(summaries, "compute", None)
+    assert "attachment" in owner_client.get(address)["Content-Disposition"]
