@@ -72,6 +72,8 @@ def refit_judge(job: Job) -> None:
     with runner.finishing(job):
         name, owner = job.arguments["name"], job.arguments["owner"]
         PraiseJudge.objects.update_or_create(fields, name=name, owner_id=owner)
+        # The acts were the user's, and the job's record outlives the judge.
+        Job.objects.filter(pk=job.pk).update(arguments={})
 
 
 def discard_refit(*, job: Job) -> None:
