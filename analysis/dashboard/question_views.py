@@ -26,7 +26,7 @@ from analysis.prediction.question import (
     Explained,
     QuestionReport,
     question_report,
-    stored_explanations,
+    telling_explanations,
 )
 from analysis.prediction.verdicts import (
     QuestionVerdict,
@@ -46,7 +46,7 @@ from surveys.web.polling import is_unchanged
 def verdict_list(request: StudyRequest, study: Study) -> HttpResponse:
     verdicts = question_verdicts(study)
     in_order = request.GET.get("order") == "asked"
-    explanations, asked = stored_explanations(study), pooled_questionnaire(study)
+    explanations, asked = telling_explanations(study), pooled_questionnaire(study)
     rows = []
     for each in verdicts if in_order else strongest_first(verdicts):
         explained = explanations.get((each.question.key, each.grouping))

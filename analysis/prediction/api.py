@@ -2,8 +2,9 @@
 
 from typing import Annotated, Any
 
-from django.http import JsonResponse
+from django.http import HttpResponse, JsonResponse
 from ninja import Field, Router, Schema
+from pydantic_core import to_json
 
 from analysis.prediction.predicting import (
     ESTIMATE_COLUMNS,
@@ -60,7 +61,7 @@ def predict(request: ApiRequest, slug: Slug, asked: People) -> Any:
         for option, p in zip(each.options, each.probabilities[row].tolist(), strict=True)
     ]
     # Validating the response against its schema would take far longer than the prediction.
-    return JsonResponse(rows, safe=False)
+    return HttpResponse(to_json(rows), content_type="application/json")
 
 
 @router.post("/studies/{slug}/estimates", response=replies(list[EstimatedNumber]))

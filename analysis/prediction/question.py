@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from django.db.models import Q
 from pydantic import BaseModel
 
 from analysis.core.metrics import Z_95
@@ -106,11 +107,13 @@ def question_report(study: Study, summary: QuestionVerdict) -> QuestionReport:
     )
 
 
-def stored_explanations(study: Study) -> dict[tuple[str, str], Explained]:
-    """By question key and grouping."""
+def telling_explanations(study: Study) -> dict[tuple[str, str], Explained]:
+    """Those of a finding, or of a link that was explained away, by question key and grouping."""
+    found = study.evaluations.filter(verdict=Verdict.PREDICTABLE).values("question_key")
+    telling = Q(question_key__in=found) | Q(data__scrutiny__explained_away__has_key="cause")
     return {
         (stored.question_key, stored.grouping): Explained.model_validate(stored.data)
-        for stored in study.explanations.all()
+        for stored in study.explanations.filter(telling)
     }
 
 

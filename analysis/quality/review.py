@@ -17,7 +17,6 @@ from surveys.core.careless.rules import Rules
 from surveys.core.codes import unpack_seconds
 from surveys.core.dataset import read_answers
 from surveys.core.paging import shown_order
-from surveys.core.plain import plainly
 from surveys.core.question import Question, Role
 from surveys.core.questionnaire import Questionnaire
 from surveys.models import Response, Study
@@ -111,14 +110,13 @@ def load_people(study: Study, ids: Sequence[int], screening: Screening | None) -
     )
     indices = {pk: _unpack(names, packed) for pk, names, packed in stored}
     versions, rules = study.versions.in_bulk(), rules_of(study)
-    plain = {pk: plainly(version.questionnaire) for pk, version in versions.items()}
     typical = screening.typical_seconds if screening else {}
     broken = _broken_answer_rules(study, list(found), rules)
     return [
         Person(
             found[pk],
             versions[found[pk].version_id].questionnaire,
-            plain[found[pk].version_id],
+            versions[found[pk].version_id].plain,
             rules,
             indices.get(pk, {}),
             typical.get(str(found[pk].version_id), []),

@@ -95,11 +95,23 @@ class Version(models.Model):
     def questionnaire(self) -> Questionnaire:
         return _parsed(to_json(self.definition))
 
+    @cached_property
+    def plain(self) -> Questionnaire:
+        """In the words of charts and tables. See `plainly`."""
+        return _plain(to_json(self.definition))
+
 
 @lru_cache(maxsize=32)
 def _parsed(definition: bytes) -> Questionnaire:
     """Keyed by content, so it is right for drafts too."""
     return Questionnaire.model_validate_json(definition)
+
+
+@lru_cache(maxsize=32)
+def _plain(definition: bytes) -> Questionnaire:
+    from surveys.core.plain import plainly  # which most commands never need
+
+    return plainly(_parsed(definition))
 
 
 class MemberRole(models.IntegerChoices):

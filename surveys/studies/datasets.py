@@ -9,7 +9,6 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from surveys.core.dataset import Dataset, read_answers, without_missing_codes
-from surveys.core.plain import plainly
 from surveys.core.questionnaire import Questionnaire, pool, scored
 from surveys.core.scoring import Scoring
 from surveys.models import Response, Study, Version
@@ -55,7 +54,7 @@ def pool_answers(
 
 
 def pool_versions(versions: Sequence[Version], scoring: Scoring) -> Questionnaire:
-    pooled = pool([plainly(version.questionnaire) for version in versions])
+    pooled = pool([version.plain for version in versions])
     return scored(pooled.with_scoring(scoring))
 
 

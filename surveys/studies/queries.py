@@ -8,7 +8,6 @@ from django.db.models import F, Func, OuterRef, QuerySet, Subquery
 from django.utils.text import slugify
 
 from surveys.core.errors import InputError
-from surveys.core.plain import plainly
 from surveys.core.questionnaire import Questionnaire, pool, scored
 from surveys.core.scoring import Scoring
 from surveys.models import Response, Study, Version
@@ -42,7 +41,8 @@ def as_scored(study: Study, questionnaire: Questionnaire) -> Questionnaire:
 
 def pooled_questionnaire(study: Study) -> Questionnaire:
     """Every question ever published, as the scoring reads it and in plain words."""
-    return as_scored(study, pool([plainly(version) for version in asked_versions(study)]))
+    versions = published_versions(study) or study.versions.all()
+    return as_scored(study, pool([version.plain for version in versions]))
 
 
 def asked_versions(study: Study) -> list[Questionnaire]:

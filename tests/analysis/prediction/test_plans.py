@@ -19,7 +19,7 @@ from analysis.jobs import kinds, runner
 from analysis.jobs.state import job_state
 from analysis.prediction.background import covariates
 from analysis.prediction.plans import background_was_changed, stopping_of
-from analysis.prediction.question import stored_explanations
+from analysis.prediction.question import telling_explanations
 from analysis.prediction.results import results_frame
 from analysis.prediction.verdicts import question_verdicts
 from analysis.quality.exclusions import apply_rules, set_rules, set_rules_lock
@@ -90,7 +90,7 @@ def test_pages_say_what_explains_a_link_away(study, owner_client, run_jobs):
     assert preview_fusion(study=study, question=asked, groups=[]).before.skill == pytest.approx(
         results["skill"][0], abs=1e-4
     )
-    explained = stored_explanations(study)["vote", ""]
+    explained = telling_explanations(study)["vote", ""]
     assert explained.explanation.skill.value == pytest.approx(results["skill"][0], abs=1e-4)
     assert not any("vote for" in text for text in explained.item_texts.values())
     vote, party = (
