@@ -68,6 +68,8 @@ def test_rules_on_answers_are_previewed_applied_and_reported(
         exclusions.review(study=study, response_ids=[minor.pk], decision=decision, user=None)
         assert study.responses.get(pk=minor.pk).included is included
 
+    run_jobs("live")
+    study.jobs.all().delete()  # Viewers wait until all training is done.
     owner_client.force_login(member(study, MemberRole.VIEWER))
     shown = owner_client.get("/studies/trial/quality/").text
     assert "frame is" in shown
