@@ -1,6 +1,7 @@
 """A rescoring shows at once wherever answers are read."""
 
 import io
+import re
 
 import pytest
 from django.test import Client
@@ -38,14 +39,14 @@ def test_a_participant_sees_a_repaired_key_at_once(peopled, owner_client, client
     person = answer(peopled, [STEPS[n - 1] for n in (7, 1, 6, 5, 2, 4, 7, 3)] + ["A", "A"])
 
     def shown():
-        cards = client.get(f"/r/{person.token}/results/").context["traits"]
-        return [(card["result"].score, card["result"].ends) for card in cards]
+        page = client.get(f"/r/{person.token}/results/").text
+        return re.findall(r'"score">(.*?)</strong> <span class="hint">on a (.*?) scale', page)
 
     assert shown() == []
     save(owner_client, scale_page(), feedback="on")
-    assert shown() == [(RIGHT_SCORE, (1, 7))]
+    assert shown() == [(f"{RIGHT_SCORE:.1f}", "1–7")]
     save(owner_client, scale_page(), reversed=[], method="sum")
-    assert shown() == [(35, (8, 56))]
+    assert shown() == [("35.0", "8–56")]
 
 
 def test_options_that_are_worth_the_same_share_a_column_of_the_chart(owner, owner_client):
