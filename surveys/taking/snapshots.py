@@ -17,6 +17,7 @@ from surveys.core.panels import PANEL_PARAMETERS, PLATFORMS
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.route import Route, VersionLayout, route_for
 from surveys.models import Identity, Picture, Response, Version
+from surveys.models.studies import HIDDEN_PREFIX
 from surveys.studies.pictures import with_pictures
 
 # Raw SQL, because building this query through the ORM costs more than the rest of a page.
@@ -120,6 +121,8 @@ def find_response(token: UUID) -> ResponseSnapshot | None:
     snapshot = ResponseSnapshot(
         token, is_limited, layout, version_id, _aware(shown_at), _aware(closes_at), *stored
     )
+    if snapshot.slug.startswith(HIDDEN_PREFIX):
+        return None  # Its study has been deleted, and its rows are going in turns.
     # A test run of a draft that has just been edited no longer fits it.
     return snapshot if len(snapshot.answers) == layout.questionnaire.answer_bytes else None
 

@@ -6,13 +6,14 @@ import pytest
 from django.db import connection
 
 from surveys.models import Identity, Response, TextSample
-from surveys.studies import responses
+from surveys.studies import responses, staging
 from tests.surveys.taking.small import (
     USUAL,
     change,
     everything_stored,
     go_to_page,
     response_of,
+    small_study,
 )
 from tests.taking import take_survey
 
@@ -88,3 +89,11 @@ def test_a_finisher_can_add_writing_over_time(person, small, monkeypatch):
     person.open(writing, {"0-text": "Too late"})
     samples = TextSample.objects.order_by("number").values_list("number", "text")
     assert list(samples) == [(0, "First"), (1, "Second"), (2, "Third")]
+
+
+def test_no_link_opens_while_a_large_study_is_being_deleted(client, db):
+    study = small_study()
+    person = take_survey("/s/small/", client, **USUAL)
+    staging.hide(study)
+    for page in ("", "results/", "answers.csv"):
+        assert client.get(person.link + page).status_code == 404
