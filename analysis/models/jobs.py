@@ -30,7 +30,7 @@ class Job(models.Model):
     arguments = models.JSONField(default=dict, blank=True)
     study = models.ForeignKey(Study, models.CASCADE, null=True, blank=True, related_name="jobs")
     lane = models.CharField(max_length=5, choices=Lane, default=Lane.BULK)
-    # One of many, taken only when nothing else in its lane is due.
+    # One of many, which mostly give way to the lane's other jobs; see analysis.jobs.lanes.
     backlog = models.BooleanField(default=False)
     state = models.CharField(max_length=9, choices=State, default=State.QUEUED)
     # Rises with each claim, so that an earlier attempt cannot store its results.

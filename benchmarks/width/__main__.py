@@ -24,13 +24,17 @@ from benchmarks.width.survey import COPIES_VARIABLE
 # The longest first, so that the cores finish together.
 CPU_PARTS, CLOCK_PARTS = ("commands", "actions", "pages", "starting"), ("refresh", "trickle")
 PARTS = ("jobs", *CPU_PARTS, *CLOCK_PARTS)
+# Parts that failed. What they had measured until then is still reported.
+stopped: list[str] = []
 
 
 def in_child(part: str, folder: Path, people: int, seed: int) -> list[Measure]:
     """A process has one database. This one also stays small, or commands would inherit its peak."""
     command = [sys.executable, "-m", "benchmarks.width.child", part, str(people), str(seed)]
-    done = subprocess.run(command, env=environment(folder), stdout=subprocess.PIPE, check=True)
-    return [Measure(*row) for row in json.loads(done.stdout)]
+    done = subprocess.run(command, env=environment(folder), stdout=subprocess.PIPE)
+    if done.returncode:
+        stopped.append(f"{part} at {people:,} people")
+    return [Measure(*json.loads(line)) for line in done.stdout.splitlines()]
 
 
 def build(people: int, options: argparse.Namespace) -> list[Measure]:
@@ -44,12 +48,22 @@ def build(people: int, options: argparse.Namespace) -> list[Measure]:
     return measures
 
 
+def time_commands(folder: Path, people: int, only: str) -> list[Measure]:
+    measures: list[Measure] = []
+    try:
+        measures.extend(commands.measure(folder, only))
+    except RuntimeError as error:
+        print(error, file=sys.stderr)
+        stopped.append(f"commands at {people:,} people")
+    return measures
+
+
 def on_a_copy(part: str, people: int, options: argparse.Namespace) -> list[Measure]:
     print(f"{people:,} people: {part}", file=sys.stderr)
     with TemporaryDirectory(prefix="persense-benchmark-") as scratch:
         copy = shutil.copytree(options.keep / str(people), Path(scratch, "data"))
         if part == "commands":
-            return list(commands.measure(copy, options.commands))
+            return time_commands(copy, people, options.commands)
         return in_child(part, copy, people, options.seed)
 
 
@@ -111,6 +125,8 @@ def main() -> None:
     print(f"Simulated respondents, {options.copies} × the default survey, seed {options.seed}.\n")
     for table in filter(tables.__contains__, NOTES):
         report(table, sizes, tables[table])
+    if stopped:
+        sys.exit(f"Incomplete, since these failed: {', '.join(stopped)}.")
 
 
 if __name__ == "__main__":

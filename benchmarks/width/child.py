@@ -1,4 +1,4 @@
-"""Runs one part on the data folder in its environment, and prints the measures as JSON."""
+"""Runs one part on the data folder in its environment, and prints the measures as lines of JSON."""
 
 import json
 import sys
@@ -11,4 +11,5 @@ if __name__ == "__main__":
     django.setup()
     module = "server" if part in ("starting", "refresh", "trickle") else part
     measure = getattr(import_module(f"benchmarks.width.{module}"), f"measure_{part}")
-    print(json.dumps(list(measure(int(people), int(seed)))))
+    for one in measure(int(people), int(seed)):
+        print(json.dumps(one), flush=True)
