@@ -18,7 +18,7 @@ ITEMS_PER_DIRECTION = 4
 
 
 def ipsatise(values: np.ndarray, items: np.ndarray, *, thoroughly: bool) -> np.ndarray:
-    """`values` is the standardised `items`. Strong agreeing needs `thoroughly`.
+    """`values` is the standardised `items`. `thoroughly` covers any way of agreeing.
 
     The weights are those of generalised least squares, which leave the most of the traits.
     """

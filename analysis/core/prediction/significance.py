@@ -20,7 +20,6 @@ import numpy as np
 from analysis.core.evaluation import answer_shares
 from analysis.core.prediction import contrasts
 from analysis.core.prediction.fitting import by_who_answered
-from analysis.core.prediction.habits import Agreement
 from analysis.core.prediction.ipsatising import ipsatise
 from analysis.core.prediction.numeric import NumericTarget, Outcome
 from analysis.core.prediction.regression import POWERS, SINGLE_VARIANCE, Spectrum, log_priors
@@ -37,6 +36,8 @@ SINGLE_SHARE = 0.25
 BORDERLINE_SIGNAL = 30
 # A column is used up by the controls if they leave less than this share of its sum of squares.
 USED_UP = 1e-4
+# People times R^2 with agreeing, about 1 by chance. Below it, the habit cannot make a finding.
+GOES_WITH_AGREEING = 10
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,7 @@ class Association:
     # (contrasts, directions): z^2 for z = V'X'e, and the sandwich estimate of its mean.
     squares: np.ndarray
     sandwich: np.ndarray
+    goes_with_agreeing: bool
 
     @classmethod
     def of(
@@ -128,7 +130,8 @@ class Association:
         of_items, of_components = np.split(sandwich, [design.x.shape[1]], axis=1)
         single = sums**2 / np.maximum(of_items, design.spectrum.diagonal) / design.df
         squares = (sums @ design.spectrum.eigenvectors) ** 2
-        return cls(design, priors[kept], np.minimum(single, 1), squares, of_components)
+        goes_with = bool(design.df * by_agreeing.max() > GOES_WITH_AGREEING)
+        return cls(design, priors[kept], np.minimum(single, 1), squares, of_components, goes_with)
 
     def _explained(self, variances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For priors with these variances d: the weights d u lambda, and sum(d u z^2) / e'e.
@@ -197,36 +200,46 @@ def associations(
 ) -> Iterator[tuple[int, Association | None]]:
     """By the index of each target that enough people answered. None if nothing is left to test."""
     for part, members in sample.by_overlap(targets):
-        items, habits = part.habits()
-        agreeing = habits[:, :0]
-        if not beyond_habits:
-            habits = habits[:, :0]
-        elif part.agreement:
-            items, habits, agreeing = _apart_from_agreeing(
-                part.items, part.agreement, items, habits
-            )
+        versions, habits, agreeing = _tested_columns(part, beyond_habits)
         controls = np.concatenate([part.coded_background(), habits], axis=1)
-        for rows, indices in by_who_answered({at: t.answered for at, t in members.items()}):
-            design = Residualised.of(items[rows], controls[rows], agreeing[rows])
-            for index in indices:
-                target = members[index].take(rows)
-                outcome = (*_contrasts(target), target.answered)
-                yield index, Association.of(design, *outcome) if design else None
+        for rows, waiting in by_who_answered({at: t.answered for at, t in members.items()}):
+            for items in versions:
+                if not waiting:
+                    break
+                indices, waiting = waiting, []
+                design = Residualised.of(items[rows], controls[rows], agreeing[rows])
+                for index in indices:
+                    target = members[index].take(rows)
+                    outcome = (*_contrasts(target), target.answered)
+                    found = Association.of(design, *outcome) if design else None
+                    if found and found.goes_with_agreeing and items is not versions[-1]:
+                        waiting.append(index)
+                    else:
+                        yield index, found
 
 
-def _apart_from_agreeing(
-    items: np.ndarray, agreement: Agreement, values: np.ndarray, habits: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The items' values and the other habits, both without agreeing, and then agreeing itself."""
+def _tested_columns(
+    sample: Sample, beyond_habits: bool
+) -> tuple[list[np.ndarray], np.ndarray, np.ndarray]:
+    """Versions of the items' values, the habits to control for, and the measure of agreeing.
+
+    The last version is for answers that go with agreeing, since it costs some of the traits.
+    """
+    (values, habits), agreement = sample.habits(), sample.agreement
+    if not (beyond_habits and agreement):
+        return [values], habits if beyond_habits else habits[:, :0], habits[:, :0]
     others, measures = np.split(habits, [-agreement.weights.shape[1]], axis=1)
     agreeing = measures[:, :1]
     # The items of those who guess count for less, so that no link can arise among them.
-    guessing = chance_of_random(items)[:, None]
-    values = ipsatise(values, items, thoroughly=agreement.is_strong) * (1 - guessing)
+    guessing = chance_of_random(sample.items)[:, None]
+    versions = [
+        ipsatise(values, sample.items, thoroughly=thoroughly) * (1 - guessing)
+        for thoroughly in ([True] if agreement.is_strong else [False, True])
+    ]
     # Agreeing or disagreeing drives answers to the ends. As a control, that would bring it back.
     curve = orthonormal_basis(np.hstack([agreeing, agreeing**2, np.abs(agreeing)]))
     others = np.hstack([others, guessing])
-    return values, others - curve @ (curve.T @ others), agreeing
+    return versions, others - curve @ (curve.T @ others), agreeing
 
 
 def weigh_evidence(

@@ -127,6 +127,17 @@ def test_agreeing_of_any_strength_makes_no_link_and_hides_none(agreeing, reverse
     assert np.mean([each.fixed_p < 0.05 for each in false]) <= 0.1
 
 
+def test_saying_yes_whatever_is_asked_makes_no_link():
+    leanings, _, rng = mixed(3000)
+    rated = rate(np.hstack([leanings + rng.normal(0, 0.5, 40), rng.standard_normal((3000, 10))]))
+    says_yes = rng.random(rated.shape) < rng.uniform(0, 0.6, (3000, 1))
+    rated = np.where(says_yes, rng.integers(4, 6, rated.shape), rated)
+    everyone = Sample.everyone(rated[:, :40]).informative
+    tested = weigh_evidence(everyone, targets_from(pd.DataFrame(rated[:, 40:])))
+    assert not everyone.agreement.is_strong
+    assert min(hommel([each.fixed_p for each in tested])) > 0.05
+
+
 @pytest.mark.parametrize("style", ["one column", "pattern", "random"])
 def test_people_who_ignore_the_items_make_no_finding(style):
     leanings, _, rng = mixed(400)
