@@ -183,6 +183,12 @@ def test_results_can_be_turned_off(client, db):
     assert "It was about pets." in page.html
 
 
+def test_the_debrief_comes_before_the_scores(client, db):
+    small_study()
+    html = take_survey("/s/small/", client, **USUAL).page.html
+    assert html.index("It was about pets.") < html.index("Warmth")
+
+
 def test_a_study_without_scales_still_has_a_kind_page(client, db):
     small_study(questions=(SMALL.question("pet"),))
     assert "Nothing to compare yet" in take_survey("/s/small/", client).page.html
