@@ -22,10 +22,13 @@ def summarise_sample(study: Study) -> dict[str, Any]:
     finished = responses.finished(study)
     counts = finished.aggregate(
         finished=Count("id"),
-        passed=Count("id", filter=Q(passed_checks=True)),
         included=Count("id", filter=Q(included=True)),
         imported=Count("id", filter=Q(source=Response.Source.IMPORTED)),
         simulated=Count("id", filter=Q(source=Response.Source.SIMULATED)),
+    )
+    patterns = finished.order_by().values_list("checks").annotate(people=Count("id"))
+    counts["passed"] = sum(
+        people for checks, people in patterns if all(check["passed"] for check in checks)
     )
     dataset, fields = load_with_fields(study, finished, "included", "finished_at")
     analysed = dataset.take(np.array(fields["included"], dtype=bool))

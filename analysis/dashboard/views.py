@@ -2,6 +2,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from analysis.classifiers.queries import training_status
+from analysis.core.prediction.targets import MIN_PEOPLE
 from analysis.dashboard.charts import sample_figures
 from analysis.dashboard.queries import count_started, summarise_sample
 from analysis.jobs import kinds, summaries
@@ -32,5 +33,6 @@ def overview(request: StudyRequest, study: Study) -> HttpResponse:
         "figures": sample_figures(sample, request.floor),
         "training": training_status(study),
         "headline": headline(study),
+        "min_people": MIN_PEOPLE,
     }
     return render(request, "dashboard/overview.html", context)

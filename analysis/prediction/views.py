@@ -11,6 +11,7 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from analysis.core.prediction.targets import MIN_PEOPLE
 from analysis.jobs import kinds
 from analysis.jobs.state import job_state
 from analysis.prediction import predicting
@@ -108,7 +109,11 @@ def _showing(title: str, board: list[BoardEntry]) -> dict[str, Any]:
 
 
 def _page(request: StudyRequest, study: Study, name: str, context: dict[str, Any]) -> HttpResponse:
-    context |= {"live_state": job_state(kinds.TRAIN_LIVE, study), "explorer_page": name}
+    context |= {
+        "live_state": job_state(kinds.TRAIN_LIVE, study),
+        "min_people": MIN_PEOPLE,
+        "explorer_page": name,
+    }
     return render(request, f"prediction/explorer_{name}.html", context)
 
 

@@ -24,7 +24,7 @@ LARGEST_ID = 2**63 - 1
 class RulesForm(forms.Form):
     failed_checks = forms.IntegerField(
         label=_("Failed checks, at least"),
-        help_text=_("Attention items and repeated items together. One slip never excludes."),
+        help_text=_("Attention checks and repeated items both count. The lowest limit is 2."),
         min_value=SLIPS_TO_FAIL,
         max_value=MAX_QUESTIONS,
         required=False,

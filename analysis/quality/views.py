@@ -27,6 +27,7 @@ from surveys.core.careless.answer_rules import lapsed_rules
 from surveys.core.careless.catalogue import INDICES
 from surveys.core.careless.reasons import FLAG_NAMES
 from surveys.core.errors import InputError
+from surveys.core.question import Role
 from surveys.core.spreadsheet import as_text, write_csv
 from surveys.models import MemberRole, Study
 from surveys.studies.queries import pooled_questionnaire
@@ -75,6 +76,7 @@ def rules(request: StudyRequest, study: Study) -> HttpResponse:
         "variables": variable_names(asked).items(),
         "in_force": rules_in_words(study, stored),
         "lapsed": lapsed_rules(stored, asked),
+        "checks": asked.with_role(Role.ATTENTION, Role.REPEAT),
         "begun": exclusions.collection_has_begun(study),
     }
     if not all(each.is_valid() for each in (form, *rows)):

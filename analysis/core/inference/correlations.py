@@ -50,7 +50,9 @@ class Pearson:
     def clause(self, x: int, y: int) -> str:
         limits = interval(self.low[x, y], self.high[x, y], is_bounded=True)
         estimate = f"r({self.n[x, y] - 2}) = {bounded(self.r[x, y])}"
-        return f"{estimate}, 95% CI {limits}, {p_clause(self.p[x, y])}"
+        if not np.isnan(self.low[x, y]):
+            estimate += f", 95% CI {limits}"
+        return f"{estimate}, {p_clause(self.p[x, y])}"
 
 
 def pearson(columns: np.ndarray, floor: int = 0) -> Pearson:

@@ -16,8 +16,23 @@ def test_nobody_is_said_to_pass_checks_that_were_never_made(owner_client, owner,
     for one in (study, plain):
         add_simulated(study=one, people=5)
         pages[one] = owner_client.get(reverse("overview", args=[one.slug])).text
-    assert "Passed the checks</dt><dd>–<small>this study has none" in pages[plain]
+    assert "Failed no check</dt><dd>–<small>this study has none" in pages[plain]
     assert "this study has none" not in pages[study]
+
+
+def test_failing_a_studys_only_check_is_not_passing(owner_client, owner, study):
+    checked = pooled_questionnaire(study)
+    check = checked.with_role(Role.ATTENTION)[0]
+    asked = [*checked.with_role(Role.ITEM), check]
+    single = create_study(slug="one", questionnaire=checked.replace(questions=asked), owner=owner)
+    add_simulated(study=single, people=40, careless=0.5)
+    passed = sum(one.checks[0]["passed"] for one in single.responses.all())
+    assert 0 < passed < 40
+    page = owner_client.get(reverse("overview", args=[single.slug]))
+    assert page.context["counts"]["pass_rate"] == passed / 40
+    for one in (study, single):
+        rules = owner_client.get(reverse("quality_rules", args=[one.slug])).text
+        assert ("only one check" in rules) is (one is single)
 
 
 def test_fieldwork_leads_to_the_entry_link_and_then_to_quality(owner_client, owner, study):

@@ -32,7 +32,10 @@ def test_pages_say_what_they_are_waiting_for(study, owner_client, run_jobs):
     assert "Training the live model" in owner_client.get("/studies/s/questions/").text
     run_jobs("live")
     assert "Too few to test" in owner_client.get(question).text
-    assert "No question has been shown" in owner_client.get(EXPLORER).text
+    assert "No model to explore yet" in owner_client.get(EXPLORER).text
+    overview = owner_client.get("/studies/s/").text
+    assert "No question has been tested yet" in overview
+    assert "Personality predicts" not in overview
     assert owner_client.get("/studies/s/questions/nonsense").status_code == 404
 
 
