@@ -234,7 +234,10 @@ class QuestionForm(PartForm):
             del self.errors[name]
         right = sum("right" in line.flags for line in self.cleaned_data.get("options", ()))
         if self.cleaned_data.get("role") == Role.ATTENTION and right != 1 and not self.errors:
-            self.add_error("options", _("An attention check has exactly one right answer."))
+            self.add_error(
+                "options",
+                _("Mark exactly one right answer: press ⋯ beside it, and tick “Right answer”."),
+            )
 
 
 NEW: dict[str, Any] = {

@@ -59,7 +59,7 @@ class SectionForm(PartForm):
         _("Most questions on a page"),
         0,
         100,
-        _("Empty is as the questionnaire says; 0 is no limit."),
+        _("Leave it empty to use the questionnaire’s limit, or type 0 for no limit."),
     )
     key = forms.CharField(
         label=_("Key"),

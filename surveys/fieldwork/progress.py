@@ -157,12 +157,16 @@ def _pages(
 ) -> list[Page]:
     shuffled, pages = set(shuffled_positions(questionnaire)), []
     titles = {one.key: one.title or one.key for one in questionnaire.sections}
+    branches = {one.key for one in questionnaire.sections if one.show_if}
     for index, slots in enumerate(page_slots(questionnaire)):
         seconds = [one.seconds[index] for one in recent if index in one.seconds]
         first, is_shuffled = questionnaire.questions[slots.start], slots.start in shuffled
         group = questionnaire.group_of(first)
         wording = group.text if group and group.text else first.text
         name = titles.get(first.section, "") if is_shuffled else wording
+        if first.section in branches and not is_shuffled:
+            # The versions of a vignette begin with the same words.
+            name = f"{first.section}: {name}"
         typical = median(seconds) if seconds else None
         plain = plain_text(name, questionnaire.markdown)
         pages.append(Page(index + 1, plain, reached[index], stopped[index], typical, is_shuffled))

@@ -65,7 +65,7 @@ class ScaleForm(SeenForm):
     items = forms.MultipleChoiceField(required=False)
     reversed = forms.MultipleChoiceField(required=False)
     pasted = LongText(
-        rows=5,
+        rows=10,
         label=_("One new item on each line"),
         required=False,
         max_length=MAX_PASTED,

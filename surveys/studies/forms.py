@@ -29,8 +29,8 @@ class NewStudyForm(forms.Form):
         choices=[
             ("blank", _("A blank questionnaire")),
             ("big-five", _("The Big Five alone: 50 markers, scored and with norms")),
-            ("persense", _("The paper’s survey: 50 IPIP-NEO items and 67 commonsense questions")),
-            ("persense-markers", _("The paper’s survey, with the 50 markers and their norms")),
+            ("persense", _("The PerSense survey: 50 IPIP-NEO items and 67 everyday questions")),
+            ("persense-markers", _("The PerSense survey, with the 50 markers and their norms")),
         ],
     )
     file = forms.FileField(
@@ -80,8 +80,8 @@ class SettingsForm(forms.Form):
     retention_days = forms.IntegerField(
         label=_("Delete IDs and free text after this many days"),
         help_text=_(
-            "Counted from when each was stored. Other answers stay. Pay people before then. "
-            "A new period takes effect after a day. Left empty, they are kept."
+            "Leave this empty to keep them. The days count from when each was stored, so pay "
+            "people before then. Other answers stay. A change takes effect after a day."
         ),
         required=False,
         min_value=1,

@@ -217,7 +217,8 @@ def test_drop_off_is_counted_on_the_page_that_each_person_was_on(owner):
     pages = progress(study, version).pages
     assert [page.stopped for page in pages] == expected
     assert sum(map(bool, expected)) == 2
-    assert {page.name: page.reached for page in pages}["Do you regret that [outcome]?"] == 0
+    reached = {page.name: page.reached for page in pages}
+    assert reached["loss_only: Do you regret that [outcome]?"] == 0
 
 
 def test_a_number_can_be_background_but_no_predictor():
