@@ -146,13 +146,16 @@ def heatmap(
     left, top, row_height = 38, 24, 28 if len(row_labels) <= 12 else 20
     width = (100 - left) / max(len(column_labels), 1)
     column_characters = max(int(width / 1.9), 2)
-    marks = [text(0, 15, corner, font_size=11)]
+    beside = across(left - 1)
+    marks = [text(beside, 15, corner, font_size=11, text_anchor="end")]
     for column, label in enumerate(column_labels):
         marks.append(_x_label(left + (column + 0.5) * width, 15, shorten(label, column_characters)))
+    figures = []
     for row, label in enumerate(row_labels):
         y = top + row * row_height
         baseline = y + row_height / 2 + 3
-        marks.append(text(0, baseline, shorten(label, label_characters), "ink", font_size=12))
+        name = shorten(label, label_characters)
+        marks.append(text(beside, baseline, name, "ink", font_size=12, text_anchor="end"))
         for column, value in enumerate(values[row]):
             if value is None or not known(value):
                 continue
@@ -163,7 +166,9 @@ def heatmap(
             box = (across(x + 0.2), y, across(width * 0.96), row_height - 2)
             marks.append(rect(*box, tone, tip=tip, fill_opacity=shade, rx=3))
             if len(column_labels) <= 8:
-                marks.append(_x_label(x + width / 2, baseline, form(value), "ink"))
+                figures.append(_x_label(x + width / 2, baseline, form(value), "ink"))
+    crowding = "crowded" if len(column_labels) > 5 else "roomy"
+    marks.append(f'<g class="{crowding}">{"".join(figures)}</g>')
     rows = [[label, *row] for label, row in zip(row_labels, values, strict=True)]
     height = top + len(row_labels) * row_height
     return Chart(title, summary, [corner or "Row", *column_labels], rows, "".join(marks), height)
