@@ -90,7 +90,13 @@ def score(labels: np.ndarray, predictions: np.ndarray, baseline: np.ndarray) -> 
     # The commonest answer overall. Choosing it per fold does worse than chance when two answers
     # are level, since holding out one favours the other; that would flatter every model.
     baseline_right = labels == actual.argmax()
-    gain_low, gain_high = mean_interval((predicted == labels).astype(float) - baseline_right)
+    right = (predicted == labels).astype(float)
+    gain_low, gain_high = mean_interval(right - baseline_right)
+    if gain_high < 0:
+        # A model that knows nothing suffers in that same way. So it is surely worse only if it
+        # also loses to the choice of each fold.
+        fold_right = labels == baseline.argmax(axis=1)
+        gain_high = min(max(gain_high, mean_interval(right - fold_right)[1]), 0)
     occurs = actual > 0
     return Scores(
         n=len(labels),

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
-from analysis.core.evaluation import answer_shares
-from analysis.core.metrics import calibration, calibration_error, skill
+from analysis.core.evaluation import answer_shares, baseline_probabilities
+from analysis.core.metrics import calibration, calibration_error, score, skill
 from analysis.core.prediction import live, regression
 from analysis.core.prediction.serving import pack_model, unpack_model
 from tests.analysis.prediction.people import driven_by, rate, sample, target_of
@@ -154,3 +154,14 @@ def test_workers_need_neither_pandas_nor_scikit_learn_for_it():
     )
     done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, check=True)
     assert done.stdout.strip() == b""
+
+
+def test_knowing_nothing_about_level_answers_is_not_called_worse_than_guessing():
+    labels, losing = np.arange(300) % 2, 0
+    for seed in range(20):
+        baseline = baseline_probabilities(labels, 2, live.live_folds(len(labels), seed))
+        scores = score(labels, baseline, baseline)
+        losing += scores.accuracy < 0.45
+        assert scores.gain_high >= 0
+        assert score(labels, 1 - labels, baseline).gain_high < -0.3
+    assert losing
