@@ -163,10 +163,12 @@ EDITING = [
     download("review a draft", f"{EDITOR}/versions/"),
     form("publish a version", f"{EDITOR}/versions/", {}),
 ]
-NEW = {"slug": "new"}
+NEW, BLANK = {"slug": "new"}, {"slug": "blank"}
 STARTING = [
     Step("create a study", "/new-study/", NEW | {"name": "New", "template": "persense"}),
-    Step("plan its size", f"{STUDY}/field/plan/", {"people": 300}, at=NEW),
+    Step("create a blank study", "/new-study/", BLANK | {"name": "Blank", "template": "blank"}),
+    Step("add an inventory", f"{EDITOR}/inventory/", {"inventory": "ipip-markers-50"}, at=BLANK),
+    Step("plan a study's size", f"{STUDY}/field/plan/", {"people": 300}, at=NEW),
     Step("lock its rules", f"{STUDY}/quality/rules/lock/", {"lock": ""}, at=NEW),
     Step("simulate 300 people", f"{STUDY}/settings/simulated/", {"people": 300}, at=NEW),
     Step("remove them", f"{STUDY}/settings/simulated/", {"remove": ""}, at=NEW),

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from surveys.core.changes import listed
-from surveys.core.editing import arranging, revising, sectioning
+from surveys.core.editing import arranging, inventories, revising, sectioning
 from surveys.core.editing.arranging import Place
 from surveys.core.editing.blocks import Block, chosen_blocks, find_block
 from surveys.core.editing.converting import converted
@@ -72,6 +72,13 @@ def add_ready_made(*, study: Study, keys: Collection[str], user: User | None) ->
         edited, (block,) = arranging.add(edited, [block], state.history, place)
         added.append(block.key)
     save_edit(study, state, edited, user, f"added {listed(added)}")
+
+
+@transaction.atomic
+def add_inventory(*, study: Study, name: str, user: User | None) -> None:
+    state = open_draft(study)
+    edited = inventories.add_inventory(state.questionnaire, name, state.history)
+    save_edit(study, state, edited, user, f"added the inventory {name}")
 
 
 @transaction.atomic

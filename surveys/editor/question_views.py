@@ -168,3 +168,14 @@ def add_ready_made(request: StudyRequest, study: Study) -> HttpResponse:
     present = ready_made_in(draft_state(study).questionnaire)
     context = {"questions": ready_made().questions, "present": present}
     return render(request, "editor/ready_made.html", context)
+
+
+@study_view(MemberRole.OWNER)
+def add_inventory(request: StudyRequest, study: Study) -> HttpResponse:
+    if request.method == "POST":
+        with errors_as_messages(request):
+            name = request.POST.get("inventory", "")
+            question_services.add_inventory(study=study, name=name, user=request.user)
+            messages.success(request, _("The inventory and its five scales are in the draft."))
+            return redirect("editor", study.slug)
+    return render(request, "editor/inventory.html")

@@ -13,6 +13,7 @@ urlpatterns = [
     study_page(
         "questionnaire/ready-made/", f"{QUESTION_VIEWS}.add_ready_made", "editor_ready_made"
     ),
+    study_page("questionnaire/inventory/", f"{QUESTION_VIEWS}.add_inventory", "editor_inventory"),
     study_page("questionnaire/paste/", f"{QUESTION_VIEWS}.paste", "editor_paste"),
     study_page("questionnaire/section/", f"{SECTION_VIEWS}.section", "editor_section"),
     study_page("questionnaire/randomiser/", f"{SECTION_VIEWS}.randomiser", "editor_randomiser"),

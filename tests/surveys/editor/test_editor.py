@@ -6,8 +6,10 @@ from django.db import connection
 from django.urls import reverse
 
 from surveys.core.editing import fingerprint
-from surveys.core.instruments import load_template
+from surveys.core.instruments import INVENTORIES, load_template
+from surveys.core.norms import bundled_form
 from surveys.core.question import Role
+from surveys.core.starting_points import starting_point
 from surveys.editor.queries import draft_state
 from surveys.editor.question_services import add_questions
 from surveys.models import MemberRole
@@ -203,6 +205,26 @@ def test_questions_move_and_ready_made_ones_are_added(owner_client, study):
     assert drafted(study).question("about_you").role is Role.TEXT
 
 
+@pytest.mark.parametrize("name", INVENTORIES)
+def test_an_inventory_is_added_once_with_its_scales(owner_client, owner, name):
+    study = create_study(slug="s", questionnaire=starting_point("blank"), owner=owner)
+    for _ in range(2):
+        page = owner_client.post(BASE + "inventory/", {"inventory": name}, follow=True)
+    assert f"already has the inventory {name}" in page.text
+    added = drafted(study)
+    assert (added.inventory, len(added.questions)) == (name, 51)
+    assert [bundled_form(added, scale) for scale in added.scales] == [(name, k) for k in "OCEAN"]
+
+
+def test_an_inventory_never_takes_over_a_scale(owner_client, owner):
+    form = starting_point("big-five")
+    shortened = form.replace(questions=form.questions[:20], inventory=None)
+    study = create_study(slug="s", questionnaire=shortened, owner=owner)
+    for name in INVENTORIES:
+        assert "needs the key" in owner_client.post(BASE + "inventory/", {"inventory": name}).text
+    assert len(drafted(study).questions) == 20
+
+
 def test_all_sensitive_questions_drop_at_once_and_the_inventory_stands(owner_client, owner):
     study = create_study(slug="s", questionnaire=load_template("persense"), owner=owner)
     page = owner_client.post(BASE, seen(study) | {"drop_sensitive": ""}, follow=True)
@@ -231,7 +253,7 @@ def test_an_uploaded_file_becomes_the_draft_or_stays_on_the_page(owner_client, s
 
 READABLE = ["editor", "editor_review", "editor_download", "field"]
 FOR_OWNERS = """editor_question editor_section editor_ready_made editor_wording editor_file
-    settings study_delete team audit_log""".split()  # noqa: SIM905
+    editor_inventory settings study_delete team audit_log""".split()  # noqa: SIM905
 ACTIONS = ["editor", "editor_review", "field_state", "settings_simulated", "team_member"]
 
 
