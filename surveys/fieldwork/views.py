@@ -38,10 +38,10 @@ def field(request: StudyRequest, study: Study) -> HttpResponse:
     is_refresh = "HX-Request" in request.headers
     if study.state == Study.State.DRAFT and request.role == MemberRole.OWNER and not is_refresh:
         state = draft_state(study)
-        fielded = (
-            version.questionnaire.with_scoring(state.scoring) if version else state.questionnaire
-        )
-        context |= review_of(study, fielded) | {"seen": state.fingerprint}
+        fielded = state.current.questionnaire if state.current else state.questionnaire
+        context |= review_of(study, fielded.with_scoring(state.scoring)) | {
+            "seen": state.fingerprint
+        }
     return render(request, "fieldwork/field.html", context)
 
 

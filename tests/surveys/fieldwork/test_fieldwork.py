@@ -4,7 +4,8 @@ from django.utils import timezone
 
 from analysis import sweep
 from surveys.core.codes import pack_seconds
-from surveys.editor.services import replace_questionnaire
+from surveys.editor.queries import draft_state
+from surveys.editor.services import publish, replace_questionnaire
 from surveys.fieldwork import progress as fieldwork
 from surveys.fieldwork.lifecycle import apply_schedules
 from surveys.fieldwork.simulation import add_simulated
@@ -144,3 +145,13 @@ def test_page_times_come_from_a_recent_sample_that_is_named(owner_client, respon
     first = page.context["progress"].pages[0]
     assert (first.reached, first.median_seconds) == (5, 6)
     assert "the 2 most recent starters" in page.text
+
+
+def test_the_review_is_of_the_version_that_will_be_fielded(owner_client, owner):
+    faulty = pets().replace(markdown=True, debrief="{{gone}}")
+    study = create_study(slug="s", questionnaire=pets(), owner=owner)
+    publish(study=study, user=None)
+    seen = draft_state(study).fingerprint
+    replace_questionnaire(study=study, questionnaire=faulty, seen=seen, user=None)
+    publish(study=study, user=None)
+    assert "no question has that key" in owner_client.get("/studies/s/field/?version=1").text
