@@ -148,6 +148,11 @@ class History:
                 option
             ):
                 return f"has been published with another value for “{option.label}”. {AS_NEW}"
+            if option.code in known.blank_codes and not option.declines:
+                return (
+                    f"has imported answers in which “{before[option.code].label}” means no answer, "
+                    f"so that cannot become a real option. {AS_NEW}"
+                )
         every_option = before | {option.code: option for option in question.options}
         if problem := _shared_value(every_option.values()):
             return problem

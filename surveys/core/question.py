@@ -188,6 +188,10 @@ class Question(Frozen):
         return tuple(option for option in self.options if option.code not in self.blank_codes)
 
     @cached_property
+    def asked_labels(self) -> tuple[str, ...]:
+        return tuple(option.label for option in self.asked_options)
+
+    @cached_property
     def points(self) -> dict[int, float]:
         """What each answer is worth, by code.
 

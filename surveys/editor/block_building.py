@@ -3,7 +3,7 @@
 Only what was changed in the form is applied, so a setting that it does not show is never lost.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from surveys.core.conditions import Condition, Operator
@@ -44,7 +44,7 @@ class BlockBuilder:
         fields |= self._paging() | {"show_if": self._show_if()}
         question = built(Question, **fields)
         question = changed(question, valid_if=self._valid_if(question, old))
-        lines = zip(self.data["options"], question.options, strict=False)
+        lines = zip(self.data["options"], question.asked_options, strict=False)
         boxed = [option.code for line, option in lines if "box" in line.flags]
         if "options" not in self.type.shared:
             boxed = (
@@ -125,16 +125,18 @@ class BlockBuilder:
     def _shares_options(self, row: Question | None) -> bool:
         """A row that was given options of its own keeps them."""
         first = self.old.first if self.old else None
-        return bool(row and first and list(row.labels.values()) == list(first.labels.values()))
+        return bool(row and first and row.asked_labels == first.asked_labels)
 
     def _options(self, old: Question | None, key: str, fields: dict[str, Any]) -> dict[str, Any]:
         lines: list[Line] = self.data["options"]
         shown: list[Line] = self.form.initial["options"]
         has_own = old and old.kind is not Kind.TICK and self._shares_options(old)
         like = old if has_own else self.old.first if self.old else None
-        options = like.options if like and like.kind is not Kind.TICK else ()
+        options = like.asked_options if like and like.kind is not Kind.TICK else ()
         kept = {line.code: (line, option) for line, option in zip(shown, options, strict=False)}
-        codes = self._codes(key, lines, {name: option for name, (_, option) in kept.items()})
+        unlisted = self._missing_codes(old)
+        by_line = {name: option for name, (_, option) in kept.items()}
+        codes = self._codes(key, lines, by_line, unlisted.values())
         known = {option.code: option for option in options} | self.history.options(key)
         labels, made = [line.label for line in lines], []
         for index, (line, code) in enumerate(zip(lines, codes, strict=True)):
@@ -151,15 +153,25 @@ class BlockBuilder:
             if self.type.kind in (Kind.NUMBER, Kind.SLIDER):
                 changes["declines"] = True
             stored = known.get(code, Option(code=code, label=line.label))
-            changes |= {"source_value": stored.source_value, "missing_code": stored.missing_code}
-            made.append(changed(option, code=code, **changes))
+            made.append(changed(option, code=code, source_value=stored.source_value, **changes))
+        for place, option in unlisted.items():
+            if option.code not in codes:
+                made.insert(place, option)
         if self.type.group:
             return {"options": made}
         right = (code for code, line in zip(codes, lines, strict=True) if "right" in line.flags)
         is_check = fields.get("role") == Role.ATTENTION
         return {"options": made, "expected": next(right) if is_check else None}
 
-    def _codes(self, key: str, lines: list[Line], kept: dict[str, Option]) -> list[int]:
+    def _missing_codes(self, old: Question | None) -> dict[int, Option]:
+        """By place: the imported codes for no answer, which the form does not list."""
+        if old is None or old.kind is Kind.TICK or self.as_new:
+            return {}
+        return {at: one for at, one in enumerate(old.options) if one.code in old.blank_codes}
+
+    def _codes(
+        self, key: str, lines: list[Line], kept: dict[str, Option], unlisted: Iterable[Option]
+    ) -> list[int]:
         # If a published option is typed over and then added again, the added line is the old one.
         added = {line.label for line in lines if line.code not in kept}
         published = self.history.options(key)
@@ -167,7 +179,7 @@ class BlockBuilder:
         staying = {name: one.code for name, one in kept.items() if one.code not in returning}
         wanted = [(staying.get(line.code), line.label) for line in lines]
         # The draft's codes count as used, so a new option never takes a removed one's code.
-        drafted = {option.code: option for option in kept.values()} | published
+        drafted = {option.code: option for option in (*kept.values(), *unlisted)} | published
         values = (one.value for one in drafted.values())
         numbers = {int(value) for value in values if value.isascii() and value.isdigit()}
         return self.history.assign_codes(key, wanted, avoid={*drafted, *numbers})
@@ -200,7 +212,7 @@ class BlockBuilder:
         is_plain = old and old.role is not Role.ATTENTION and right_codes(old)
         before = old.valid_if if old and not is_plain else None
         typed = self.form.conditions.read(self.data["valid_if"], before, question)
-        lines = zip(self.data["options"], question.options, strict=False)
+        lines = zip(self.data["options"], question.asked_options, strict=False)
         right = tuple(option.code for line, option in lines if "right" in line.flags)
         if not right or question.role is Role.ATTENTION or question.kind is not Kind.CHOICE:
             return typed

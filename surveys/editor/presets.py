@@ -31,7 +31,7 @@ PRESETS = {
 def option_lists(questionnaire: Questionnaire) -> list[tuple[str, ...]]:
     """Their labels: first the ratings that the questionnaire uses most, then the presets."""
     ratings = (one for one in questionnaire.questions if one.ordered and one.kind is Kind.CHOICE)
-    used = Counter(tuple(question.labels.values()) for question in ratings)
+    used = Counter(question.asked_labels for question in ratings)
     own = [labels for labels, _times in used.most_common(MOST_OWN_LISTS)]
     presets = [tuple(step.label for step in read_steps(steps)) for _name, steps in PRESETS.values()]
     return list(dict.fromkeys([*own, *presets]))

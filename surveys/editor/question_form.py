@@ -157,8 +157,8 @@ class QuestionForm(PartForm):
             "show_if": self.conditions.write(block.head.show_if),
             "valid_if": "" if is_checked_apart else self.conditions.write(first.valid_if),
             "rows": [_row_line(row, block) for row in block.rows] if block.group else NEW["rows"],
-            "options": [self._option_line(one, block) for one in first.options]
-            if first.options and first.kind is not Kind.TICK
+            "options": [self._option_line(one, block) for one in first.asked_options]
+            if first.kind is not Kind.TICK
             else [],
         }
 

@@ -70,7 +70,7 @@ def is_dropdown(question: Question) -> bool:
         return question.layout == "dropdown"
     return len(question.asked_options) > LONGEST_LIST and all(
         len(label) <= LONGEST_DROPDOWN_LABEL and "![" not in label
-        for label in question.labels.values()
+        for label in question.asked_labels
     )
 
 

@@ -42,7 +42,7 @@ def questions_html(sheet: Sheet, positions: list[int]) -> str:
 def _steps(layout: VersionLayout, position: int) -> tuple[str, ...]:
     """The labels of a choice that fits in a matrix, and else none."""
     question = layout.questions[position]
-    labels = tuple(one.label for one in question.options if one.code not in question.blank_codes)
+    labels = question.asked_labels
     column = HEADING_WIDTH // max(len(labels), 1)
     fits = (
         question.kind is Kind.CHOICE

@@ -3,6 +3,7 @@
 import html
 
 import pytest
+from django.core.management import call_command
 from django.urls import reverse
 
 from surveys.core.editing.blocks import blocks_of, find_block
@@ -360,3 +361,34 @@ def test_a_question_that_became_a_matrix_reads_back_from_its_file(owner_client, 
     # A limit that was typed for another kind is hidden, and must not block saving.
     saved(edit(owner_client, "regret", kind="matrix", most=0, **lines("row", "Now", "Later")))
     assert read_questionnaire(draft_state(experiment).as_toml()) == drafted(experiment)
+
+
+def with_imported_code(study, folder, column, code):
+    publish(study=study, user=None)
+    (file := folder / "data.csv").write_text(f"gist,{column}\n1,{code}")
+    call_command("import_responses", file, "--study", "s", "--missing", f"{column}={code}")
+
+
+@pytest.mark.parametrize("row", ["habit_1", "habit_2"])
+def test_a_rows_missing_code_stays_out_of_an_edit(owner_client, experiment, tmp_path, row):
+    with_imported_code(experiment, tmp_path, row, "999")
+    assert (
+        "999" not in untouched(owner_client, address("question", key="how_often"))["option_label"]
+    )
+    saved(edit(owner_client, "how_often"))
+    assert draft_state(experiment).draft is None
+    saved(edit(owner_client, "how_often", option_label=lambda labels: ["Not once", *labels[1:]]))
+    for one in drafted(experiment).rows["how_often"]:
+        assert one.asked_labels == ("Not once", "Sometimes", "Often")
+        assert one.blank_codes == [4] * (one.key == row)
+
+
+def test_a_missing_code_cannot_be_typed_into_a_real_option(owner_client, experiment, tmp_path):
+    def add(label):
+        more = {"option_code": lambda old: [*old, "+0"], "option_label": lambda old: [*old, label]}
+        return edit(owner_client, "regret", **more)
+
+    with_imported_code(experiment, tmp_path, "regret", "9")
+    assert "“9” means no answer" in words(add("9"))
+    saved(add("Maybe"))
+    assert drafted(experiment).question("regret").labels == {1: "Yes", 2: "No", 3: "9", 4: "Maybe"}
