@@ -63,7 +63,7 @@ function offerRange(selects) {
   byId("import-range").hidden = false;
 }
 
-const roles = [...document.querySelectorAll(".import-columns select")];
+const roles = [...document.querySelectorAll(".import-columns > li > select")];
 if (roles.length) {
   announceRecheck(byId("import-submit"));
   offerRange(roles);

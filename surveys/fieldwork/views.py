@@ -39,9 +39,8 @@ def field(request: StudyRequest, study: Study) -> HttpResponse:
     if study.state == Study.State.DRAFT and request.role == MemberRole.OWNER and not is_refresh:
         state = draft_state(study)
         fielded = state.current.questionnaire if state.current else state.questionnaire
-        context |= review_of(study, fielded.with_scoring(state.scoring)) | {
-            "seen": state.fingerprint
-        }
+        context |= review_of(study, fielded.with_scoring(state.scoring))
+        context["seen"] = state.fingerprint
     return render(request, "fieldwork/field.html", context)
 
 

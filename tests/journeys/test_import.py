@@ -29,6 +29,15 @@ def test_a_researcher_uploads_corrects_the_preview_and_reaches_the_dashboard(ins
     assert_accessible(page)
     page.get_by_role("button", name="Check again").click()
     expect(page.get_by_text("Nothing has been imported yet")).to_be_visible(timeout=PATIENCE)
+    # A question of numbers has a second list, which a range must not count as a column.
+    expect(page.get_by_text("Read as")).to_be_visible()
+    for end in ("#range-first", "#range-last"):
+        page.locator(end).select_option("b")
+    page.locator("#range-use").select_option("Leave out")
+    page.get_by_role("button", name="Apply").click()
+    expect(page.get_by_label("b", exact=True)).to_have_value("ignore")
+    expect(tally).to_have_text("Item: 1 · Question: 2 · Leave out: 2")
+    page.goto(page.url)
     page.get_by_role("button", name="Import", exact=True).click()
 
     expect(page.get_by_role("heading", name="Your data is in")).to_be_visible(timeout=PATIENCE)
