@@ -8,7 +8,7 @@ class ShownSample(models.Model):
     """People whose results viewers have been shown. See analysis.viewers.steps."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="shown_samples")
-    # A NumPy archive of "finished" and "analysed": the gaps between their sorted response ids.
+    # From `analysis.viewers.samples.Sample.packed`.
     ids = models.BinaryField()
     finished = models.PositiveIntegerField()
     analysed = models.PositiveIntegerField()

@@ -39,6 +39,10 @@ def request_training(*, study: Study, models: str = "all", user: User | None = N
         queued = [live.queue_live(study=study)]
         if models != "live":
             queued.append(runner.enqueue(kinds.PLAN_GRID, subject=study.slug, study=study))
+        # Nothing else starts these again until the study changes, and viewers wait for them.
+        for kind in (kinds.EXPLAIN, kinds.TRAIN_UNFILTERED):
+            if job_state(kind, study).has_stopped:
+                runner.enqueue(kind, subject=study.slug, study=study)
         audit.record(study=study, user=user, action="train", detail=f"{models} models")
     return queued
 

@@ -2,31 +2,29 @@
 
 Two means that differ by one person give that person's answer away. So a viewer sees results only
 if they are of people whom viewers have seen before, or differ from every such sample by ten people
-or more. Arrivals, exclusions and erasures all count. Simulated people have nothing to hide.
+or more, both overall and among those who were shown each question. Arrivals, exclusions and
+erasures all count. Simulated people have nothing to hide.
 """
 
-from collections.abc import Mapping
 from copy import copy
 
-import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q
+from django.utils.translation import gettext as _
 
 from analysis.classifiers.services import stale_questions
-from analysis.core.arrays import pack, unpack
 from analysis.jobs import kinds, runner
 from analysis.jobs.state import job_state
 from analysis.models import Job
 from analysis.models.viewers import KeptReport, ShownSample
 from analysis.quality.exclusions import apply_rules
-from surveys.core.small_groups import SMALLEST_GROUP
-from surveys.models import Response, Study
-from surveys.studies import audit, responses
+from analysis.viewers.samples import Sample, real_people, sample_of
+from surveys.core.errors import InputError
+from surveys.models import Study
+from surveys.studies import audit
 from surveys.studies.revisions import lock_study
 from surveys.web.floor import ResultsHeld
 
-Sample = Mapping[str, np.ndarray]
 # While one of these is active, some stored results may be of an earlier sample.
 RETRAINING = (
     *kinds.TRAIN_GRID.with_planners,
@@ -38,12 +36,12 @@ def require_step(study: Study) -> None:
     """Raise `ResultsHeld` unless viewers may see the results of `study.revision`."""
     if study.shown_samples.filter(revision=study.revision).exists():
         return
-    if not responses.finished(study).exclude(source=Response.Source.SIMULATED).exists():
+    if not real_people(study).exists():
         return
     apply_rules(study=study)
-    sample = _sample_of(study)
+    sample = sample_of(study)
     shown, is_too_close = _compare(study, sample)
-    if is_too_close or _results_lag(study):
+    if is_too_close or results_lag(study):
         raise ResultsHeld(is_retraining=not is_too_close, kept=kept_report(study))
     with transaction.atomic():
         lock_study(now := copy(study))
@@ -57,24 +55,25 @@ def require_step(study: Study) -> None:
             runner.enqueue(kinds.KEEP_REPORT, subject=study.slug, study=study)
 
 
-def is_held(study: Study) -> bool:
-    """Whether the study has changed by too few people for viewers to see it."""
-    return (
-        study.shown_samples.exists()
-        and not study.shown_samples.filter(revision=study.revision).exists()
-        and _compare(study, _sample_of(study))[1]
-    )
-
-
-def release(*, study: Study, user: User | None) -> None:
-    """An owner's decision to let viewers see the present sample, however little it has changed."""
+def held_sample(study: Study) -> Sample | None:
+    """The present sample, if it has changed by too few people for viewers to see it."""
+    if not study.shown_samples.exists():
+        return None
     apply_rules(study=study)
-    sample = _sample_of(study)
-    if _compare(study, sample)[1]:
-        with transaction.atomic():
-            _unsaved(study, sample).save()
-            detail = f"results of {len(sample['analysed'])} people, in a step of fewer than ten"
-            audit.record(study=study, user=user, action="show viewers", detail=detail)
+    sample = sample_of(study)
+    return sample if _compare(study, sample)[1] else None
+
+
+def release(*, study: Study, seen: str, user: User | None) -> None:
+    """An owner's decision to show viewers the sample whose digest is `seen`, though it is held."""
+    if not (sample := held_sample(study)):
+        return
+    if sample.digest != seen:
+        raise InputError(_("The sample has changed since you opened this page. Decide again."))
+    with transaction.atomic():
+        _unsaved(study, sample).save()
+        detail = f"results of {len(sample.analysed)} people, in a step of fewer than ten"
+        audit.record(study=study, user=user, action="show viewers", detail=detail)
 
 
 def kept_report(study: Study) -> KeptReport | None:
@@ -82,34 +81,24 @@ def kept_report(study: Study) -> KeptReport | None:
     return kept.defer("html").first()
 
 
-def _sample_of(study: Study) -> Sample:
-    real = responses.finished(study).exclude(source=Response.Source.SIMULATED)
-    rows = np.array(real.values_list("id", "included"), dtype=np.int64).reshape(-1, 2)
-    return {"finished": np.sort(rows[:, 0]), "analysed": np.sort(rows[rows[:, 1] == 1, 0])}
-
-
 def _unsaved(study: Study, sample: Sample) -> ShownSample:
-    counts = {group: len(ids) for group, ids in sample.items()}
-    gaps = {group: np.diff(ids, prepend=0) for group, ids in sample.items()}
-    return ShownSample(study=study, ids=pack(gaps, compress=True), **counts)
+    return ShownSample(study=study, ids=sample.packed(), **_sizes(sample))
+
+
+def _sizes(sample: Sample) -> dict[str, int]:
+    return {"finished": len(sample.finished), "analysed": len(sample.analysed)}
 
 
 def _compare(study: Study, sample: Sample) -> tuple[ShownSample | None, bool]:
     """This sample if it was shown before, and otherwise whether one that was is too like it."""
-    reach, alike = SMALLEST_GROUP - 1, Q()
-    for group, ids in sample.items():
-        alike |= Q(**{f"{group}__range": (len(ids) - reach, len(ids) + reach)})
-    is_too_close = False
-    for shown in study.shown_samples.filter(alike):
-        before = {group: gaps.cumsum() for group, gaps in unpack(shown.ids).items()}
-        changed = [len(np.setxor1d(before[group], ids, True)) for group, ids in sample.items()]
-        if not any(changed):
+    for shown in study.shown_samples.filter(**_sizes(sample)):
+        if Sample.unpacked(shown.ids).digest == sample.digest:
             return shown, False
-        is_too_close |= any(0 < people < SMALLEST_GROUP for people in changed)
-    return None, is_too_close
+    newest_first = study.shown_samples.order_by("-id").values_list("ids", flat=True)
+    return None, any(sample.is_too_like(Sample.unpacked(ids)) for ids in newest_first)
 
 
-def _results_lag(study: Study) -> bool:
+def results_lag(study: Study) -> bool:
     """Whether a page could show a model of some other sample beside figures of this one."""
     if not (study.runs.exists() or study.text_models.exists()):
         return False

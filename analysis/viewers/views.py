@@ -7,6 +7,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from analysis.exports.services import Download, attachment
 from analysis.viewers import steps
+from surveys.core.errors import InputError
 from surveys.models import MemberRole, Study
 from surveys.studies import audit
 from surveys.web.access import StudyRequest, study_view
@@ -28,7 +29,12 @@ def kept_report(request: StudyRequest, study: Study) -> HttpResponseBase:
 @study_view(MemberRole.OWNER)
 def viewers(request: StudyRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
-        steps.release(study=study, user=request.user)
-        messages.success(request, _("Viewers may now see the present results."))
+        try:
+            steps.release(study=study, seen=request.POST.get("sample", ""), user=request.user)
+        except InputError as error:
+            messages.error(request, str(error))
+        else:
+            messages.success(request, _("The present results are released to viewers."))
         return redirect("team_viewers", study.slug)
-    return render(request, "viewers/viewers.html", {"is_held": steps.is_held(study)})
+    context = {"held": steps.held_sample(study), "results_lag": steps.results_lag(study)}
+    return render(request, "viewers/viewers.html", context)

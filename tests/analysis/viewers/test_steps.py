@@ -5,20 +5,23 @@ from django.test import Client
 
 from analysis import sweep
 from analysis.dashboard import views
-from analysis.jobs import debounce, runner
+from analysis.jobs import debounce, kinds, runner
 from analysis.models import Job
 from analysis.models.viewers import KeptReport
 from analysis.quality.exclusions import review
+from analysis.training.services import request_training
 from surveys.core.instruments import numbered_options
 from surveys.core.question import Question
 from surveys.core.questionnaire import Questionnaire
 from surveys.models import Response
 from surveys.studies.erasing import erase_person
 from surveys.studies.services import create_study
+from tests.experiment import chose
 from tests.keying import keyed
 from tests.people import add_person
 
 KEPT = "/studies/s/exports/report/kept/"
+RELEASE = "/studies/s/settings/team/viewers/"
 
 
 @pytest.fixture
@@ -54,6 +57,10 @@ def seen(viewer):
 
 def decide(study, ids, decision):
     review(study=study, response_ids=ids, decision=decision, user=None)
+
+
+def release_form(owner_client):
+    return {"sample": owner_client.get(RELEASE).context["held"].digest}
 
 
 def test_arrivals_show_in_steps_of_ten(study, viewer, owner_client):
@@ -123,13 +130,58 @@ def test_a_large_study_shows_viewers_no_figures_that_lag(study, viewer, owner_cl
 
 
 def test_an_owner_can_release_a_smaller_step(study, viewer, owner_client):
-    page = "/studies/s/settings/team/viewers/"
     seen(viewer)
-    assert "on hold now" not in owner_client.get(page).text
+    assert "on hold now" not in owner_client.get(RELEASE).text
     arrive(study, 3)
-    assert "on hold now" in owner_client.get(page).text
+    assert "on hold now" in owner_client.get(RELEASE).text
+    shown = release_form(owner_client)
     for _ in range(2):
-        owner_client.post(page)
+        owner_client.post(RELEASE, shown)
     assert (seen(viewer), study.events.filter(action="show viewers").count()) == (28, 1)
     arrive(study, 1)
     assert seen(viewer) is None
+
+
+def test_a_release_from_a_stale_page_shows_nobody_else(study, viewer, owner_client):
+    seen(viewer)
+    arrive(study, 3)
+    shown = release_form(owner_client)
+    arrive(study, 1)
+    assert "has changed since" in owner_client.post(RELEASE, shown, follow=True).text
+    assert seen(viewer) is None
+
+
+@pytest.mark.parametrize("failed", [kinds.EXPLAIN, kinds.TRAIN_UNFILTERED])
+def test_retraining_ends_the_hold_after_a_failed_job(study, viewer, owner_client, run_jobs, failed):
+    decide(study, arrive(study, 20)[:1], Response.Review.EXCLUDE)
+    run_jobs("")
+    failed.jobs(study.slug).update(state=Job.State.FAILED)
+    if failed.results:
+        failed.results(study).update(revision=1)
+    assert seen(viewer) is None
+    assert "Retrain" in owner_client.get(RELEASE).text
+    request_training(study=study, models="live")
+    runner.complete(Job.objects.filter(state__in=Job.ACTIVE))
+    assert seen(viewer) == 44
+
+
+def test_a_question_for_some_people_also_advances_by_ten(owner, member):
+    options = numbered_options(["No", "Yes"])
+    follow_up = Question(key="b", text="B", options=options, show_if=chose("a", 2))
+    asked = Questionnaire(
+        title="T", questions=[Question(key="a", text="A", options=options), follow_up]
+    )
+    study = create_study(slug="s", questionnaire=asked, owner=owner, state="open")
+    (viewer := Client()).force_login(member(study))
+
+    def after(not_asked, asked):
+        for answers in [{"a": 1}] * not_asked + [{"a": 2, "b": 1}] * asked:
+            add_person(study, answers)
+        return seen(viewer)
+
+    # Its answers are blank at first, so there is nothing to subtract.
+    assert (after(10, 9), after(7, 3), after(10, 0)) == (19, 29, 39)
+    assert (after(9, 1), after(0, 8), after(0, 1)) == (None, None, 58)
+    # An erased person's answers are gone, but it is still known that they were asked.
+    erase_person(study=study, number=study.responses.latest("id").pk, user=None)
+    assert after(10, 0) is None
