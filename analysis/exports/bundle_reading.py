@@ -24,7 +24,7 @@ from surveys.core.question import Question
 from surveys.core.questionnaire import Questionnaire, pool, scored
 from surveys.core.rescoring import check_scoring
 from surveys.models import Response, Study
-from surveys.studies import audit, staging
+from surveys.studies import audit, responses, staging
 from surveys.studies.bulk import insert_rows, part_of, stored_moments
 from surveys.studies.inclusion import judged_columns
 from surveys.studies.pictures import require_pictures, store_picture
@@ -186,6 +186,7 @@ def _store(
             mark_changed(study.pk)
             detail = f"bundle, {count} responses"
             audit.record(study=study, user=user, action="import", detail=detail)
+            _log_rules(study, manifest)
     return study
 
 
@@ -234,15 +235,15 @@ def _hidden_study(manifest: bundle.Manifest, slug: str, user: User | None) -> St
         study.events.create(
             action="import", detail="first answers, as in the bundle", at=manifest.first_answers_at
         )
-    _log_rules(study, manifest)
     staging.hide(study)
     return study
 
 
 def _log_rules(study: Study, manifest: bundle.Manifest) -> None:
     """As the log of its source had them, for `rules_were_changed`."""
-    rules, at = rules_for_the_log(study, manifest.exclusion_rules), manifest.first_answers_at
+    rules = rules_for_the_log(study, manifest.exclusion_rules)
     planned = "others, which the bundle does not hold" if manifest.rules_were_changed else rules
-    study.events.create(action="rules", detail=planned, at=at or manifest.made_at)
+    arrival = responses.first_arrival(study) or manifest.made_at
+    study.events.create(action="rules", detail=planned, at=arrival)
     if manifest.rules_were_changed:
         audit.record(study=study, user=None, action="rules", detail=rules)

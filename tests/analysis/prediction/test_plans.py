@@ -1,6 +1,7 @@
 """Verdicts in a stored study: its background, how it ended, and planning its size."""
 
 import io
+import json
 from datetime import timedelta
 
 import numpy as np
@@ -9,6 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from analysis.classifiers.services import queue_question
+from analysis.core.bundle import MANIFEST
 from analysis.core.prediction.planning import people_needed
 from analysis.exports.bundle_reading import import_bundle
 from analysis.exports.bundle_writing import export_bundle
@@ -18,7 +20,7 @@ from analysis.fusion.workbench import preview_fusion
 from analysis.jobs import kinds, runner
 from analysis.jobs.state import job_state
 from analysis.prediction.background import covariates
-from analysis.prediction.plans import background_was_changed, stopping_of
+from analysis.prediction.plans import background_was_changed, rules_were_changed, stopping_of
 from analysis.prediction.question import telling_explanations
 from analysis.prediction.results import results_frame
 from analysis.prediction.verdicts import question_verdicts
@@ -36,6 +38,7 @@ from surveys.studies import audit
 from surveys.studies.queries import current_scoring
 from surveys.studies.scoring import store_scoring
 from surveys.studies.services import change_settings, create_study
+from tests.analysis.exports.test_bundle import rewritten
 
 PEOPLE = 200
 PLAN = "/studies/s/field/plan/"
@@ -272,3 +275,21 @@ def test_numbers_categories_and_scales_are_all_background():
     assert described == [("Age", True), ("Hand", False), ("Extraversion", True)]
     values = [each.values for each in found]
     np.testing.assert_array_equal(values, [[41.5, np.nan], [0, np.nan], [3, 3]])
+
+
+def test_a_bundle_that_does_not_date_its_first_answers_keeps_its_rules_as_planned(study, run_jobs):
+    """Those of 0.1.0 do not."""
+    set_rules(study=study, rules=Rules(longstring=30), user=None)
+    field(study)
+    apply_rules(study=study)
+    run_jobs("live")
+    undated = rewritten(
+        b"".join(export_bundle(study=study).content),
+        MANIFEST,
+        lambda manifest: json.dumps(json.loads(manifest) | {"first_answers_at": None}).encode(),
+        fix_checksums=True,
+    )
+    copy = import_bundle(file=undated, slug="copy")[0]
+    assert not rules_were_changed(copy)
+    set_rules(study=copy, rules=Rules(), user=None)
+    assert rules_were_changed(copy)
