@@ -70,8 +70,8 @@ class ResponseIdsField(forms.Field):
 
 class ReviewForm(forms.Form):
     people = ResponseIdsField(required=False)
-    # How many the whole list held when it was shown.
-    whole_list = forms.IntegerField(required=False, min_value=1)
+    # The digest of who was in the whole list when it was shown.
+    whole_list = forms.CharField(required=False)
     decision = forms.ChoiceField(choices=[(name, name) for name in DECISIONS])
     # Its length is checked by the service, since several notes together may be past the limit.
     note = forms.CharField(required=False)

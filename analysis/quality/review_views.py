@@ -1,5 +1,6 @@
 """The review queue, and one person in it."""
 
+import hashlib
 import math
 from collections.abc import Iterable
 from typing import Any
@@ -47,6 +48,7 @@ def queue(request: StudyRequest, study: Study) -> HttpResponse:
         "lists": LIST_NAMES,
         "shown": shown,
         "page": page,
+        "list_digest": _digest(ids),
         "rows": [_row(person) for person in load_people(study, list(page), state.result)],
         "longest_note": exclusions.MAX_NOTE_LENGTH,
     }
@@ -80,6 +82,10 @@ def _row(person: Person) -> dict[str, Any]:
     }
 
 
+def _digest(ids: Iterable[int]) -> str:
+    return hashlib.sha256(" ".join(map(str, sorted(ids))).encode()).hexdigest()
+
+
 def _decide(request: StudyRequest, study: Study, whole_list: Iterable[int] = ()) -> HttpResponse:
     form = ReviewForm(request.POST)
     try:
@@ -87,7 +93,7 @@ def _decide(request: StudyRequest, study: Study, whole_list: Iterable[int] = ())
             raise InputError(" ".join(str(errors[0]) for errors in form.errors.values()))
         asked = form.cleaned_data
         ids = list(whole_list if asked["whole_list"] else asked["people"])
-        if asked["whole_list"] not in (None, len(ids)):
+        if asked["whole_list"] not in ("", _digest(ids)):
             raise InputError(_("The list has changed since you opened it. Look at it again."))
         if not ids:
             raise InputError(_("Tick at least one person first."))

@@ -111,20 +111,26 @@ def test_the_queue_ranks_pages_and_empties_as_people_are_reviewed(owner_client, 
 
     own_page, both = f"{ranked[0]}/", "<i>Fine</i> · Slow"
     assert notes_after("") == notes_after("", decision="undo") == "<i>Fine</i>"
+    assert notes_after("", note="x" * 1001) == "<i>Fine</i>"
     assert notes_after("", note="Slow") == notes_after("", note="Slow") == both
     assert notes_after(own_page, note="<i>Fine</i>", replacing="<i>Fine</i>") == both
     assert notes_after(own_page, note="Stale", replacing="<i>Fine</i>") == f"{both} · Stale"
     assert notes_after(own_page, note="New", replacing=f"{both} · Stale") == "New"
 
-    waiting = owner_client.get(QUEUE).context["page"].paginator.count
-    stale = owner_client.post(
-        QUEUE, {"whole_list": waiting - 1, "decision": "exclude"}, follow=True
-    )
+    def whole_list(path=QUEUE):
+        return owner_client.get(path).context["list_digest"]
+
+    # One person takes another's place, so the list is as long as it was.
+    waiting, other = whole_list(), listed(owner_client)[0]
+    owner_client.post(QUEUE, {"people": other, "decision": "include"})
+    notes_after("", decision="undo")
+    stale = owner_client.post(QUEUE, {"whole_list": waiting, "decision": "exclude"}, follow=True)
     assert "The list has changed" in stale.text
-    owner_client.post(QUEUE, {"whole_list": waiting, "decision": "exclude"})
+    owner_client.post(QUEUE, {"whole_list": whole_list(), "decision": "exclude"})
     assert listed(owner_client) == []
     assert responses.included(sample).count() == 120 - len(ranked) + 2
-    owner_client.post(QUEUE + "?list=reviewed", {"whole_list": len(ranked), "decision": "undo"})
+    reviewed = QUEUE + "?list=reviewed"
+    owner_client.post(reviewed, {"whole_list": whole_list(reviewed), "decision": "undo"})
     assert listed(owner_client) == ranked[:20]
     assert all(response.included == response.passed_checks for response in sample.responses.all())
 
@@ -136,7 +142,7 @@ def test_the_queue_ranks_pages_and_empties_as_people_are_reviewed(owner_client, 
         {"people": "x", "decision": "exclude"},
         {"people": 10**30, "decision": "exclude"},
         {"whole_list": 1, "decision": "delete"},
-        {"whole_list": 1, "decision": "exclude", "note": "x" * 1001},
+        {"whole_list": 1, "decision": "exclude"},
     ],
 )
 def test_a_bad_decision_gets_a_message_and_changes_nothing(owner_client, study, posted):
