@@ -34,4 +34,5 @@ def test_every_command_is_timed():
 def test_every_kind_of_job_is_timed():
     timed = [*jobs.QUEUED_HERE, *(kind for step in STEPS for kind in step.starts)]
     on_request = {name for name, kind in JOB_KINDS.items() if kind.after_change is None}
-    assert on_request == {kind.name for kind in timed}
+    # Other tests register a kind of their own.
+    assert on_request - {"trial"} == {kind.name for kind in timed}
