@@ -71,7 +71,7 @@ class Conditions:
         sort = "tick" if question.kind is Kind.TICK else question.storage.name.lower()
         subject = self._subject(key, question.text, sort)
         if question.storage in (Storage.CODE, Storage.NUMBER):
-            subject["options"] = list(question.labels.items())
+            subject["options"] = [(one.code, one.label) for one in question.asked_options]
         return subject
 
     def _subject(self, key: str, text: str, sort: str) -> dict[str, Any]:

@@ -104,6 +104,6 @@ def _field(question: Question, markdown: bool) -> forms.Field:
         return forms.FloatField(**shared)
     if question.storage is Storage.TEXT:
         return forms.CharField(max_length=500, **shared)
-    labels = [(code, shorten(as_text(text, markdown))) for code, text in question.labels.items()]
+    labels = [(one.code, shorten(as_text(one.label, markdown))) for one in question.asked_options]
     blank = [] if question.kind is Kind.ASSIGNMENT else [("", _("No answer"))]
     return forms.TypedChoiceField(choices=[*blank, *labels], coerce=int, **shared)
