@@ -4,6 +4,7 @@ from typing import Any
 
 from analysis.jobs import kinds
 from analysis.models.imports import Upload
+from analysis.viewers.steps import held_sample
 from benchmarks.width.measures import SLUG
 from benchmarks.width.steps import STUDY, Step, download, form, latest, page, upload
 from benchmarks.width.survey import FIRST_QUESTION, survey
@@ -34,6 +35,10 @@ def a_person() -> int:
 
 def an_analysis() -> int:
     return study().analyses.latest("id").pk
+
+
+def held() -> str:
+    return sample.digest if (sample := held_sample(study())) else ""
 
 
 def an_upload() -> Any:
@@ -85,7 +90,7 @@ ANALYSING = [
         {"decision": "undo", "people": a_person},
         at={"response_id": a_person},
     ),
-    Step("release results to viewers", f"{STUDY}/settings/team/viewers/", {}),
+    Step("release results to viewers", f"{STUDY}/settings/team/viewers/", {"sample": held}),
     Step("payment list", f"{STUDY}/quality/payment/", {"everyone": ""}, 200),
     Step("save a fusion", f"{STUDY}/fusions/question/<key>", GROUPS, at=QUESTION),
     Step("undo a fusion", f"{STUDY}/fusions/restore/<key>", {}, at=QUESTION),
