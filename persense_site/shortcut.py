@@ -34,7 +34,7 @@ LONGEST_PATH = 200
 class ParticipantRequest(WSGIRequest):
     @cached_property
     def POST(self) -> Any:  # type: ignore[override]
-        """Without building a `QueryDict`, which takes three times as long as parsing."""
+        """Without building a `QueryDict`, which takes longer than the parsing."""
         if self.content_type != "application/x-www-form-urlencoded":
             return super().POST
         text, most = self.body.decode(errors="replace"), settings.DATA_UPLOAD_MAX_NUMBER_FIELDS

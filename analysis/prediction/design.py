@@ -10,8 +10,8 @@ from surveys.core.dataset import Dataset
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.scoring import Scoring
 from surveys.models import Response, Study, Version
-from surveys.studies.datasets import pool_versions, read_pooled
-from surveys.studies.queries import current_scoring, published_versions
+from surveys.studies.datasets import read_pooled
+from surveys.studies.queries import current_scoring, pool_versions, published_versions
 
 
 @dataclass(frozen=True)

@@ -233,9 +233,11 @@ class Route:
         return max([sum(map(mul, map(seconds.__getitem__, chance_of), chance_of.values())), *least])
 
     def _pace(self, page_seconds: Sequence[float]) -> float:
-        timed = {at: taken for at, taken in enumerate(page_seconds) if not math.isnan(taken)}
-        pages = zip(self.page_ids, self.usual_seconds, strict=True)
-        paces = [timed[at] / usual for at, usual in pages if usual and at in timed]
+        paces = [
+            taken / usual
+            for page, usual in enumerate(self.usual_seconds)
+            if usual and (taken := self.seconds_on(page, page_seconds)) is not None
+        ]
         pace = median(paces) if len(paces) >= PAGES_TO_JUDGE_PACE else 1.0
         return min(max(pace, FASTEST_PACE), SLOWEST_PACE)
 
@@ -250,7 +252,7 @@ def route_for(layout: VersionLayout, seed: int, answers: bytes, texts: Mapping[i
 
 
 def _copy(original: Copied, **changes: Any) -> Copied:
-    """`copy.copy` takes five times as long."""
+    """Quicker than `copy.copy`, and every request makes two."""
     copied = object.__new__(type(original))
     copied.__dict__ = original.__dict__ | changes
     return copied

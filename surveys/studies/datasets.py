@@ -9,10 +9,10 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from surveys.core.dataset import Dataset, read_answers, without_missing_codes
-from surveys.core.questionnaire import Questionnaire, pool, scored
+from surveys.core.questionnaire import Questionnaire
 from surveys.core.scoring import Scoring
 from surveys.models import Response, Study, Version
-from surveys.studies.queries import current_scoring, published_versions
+from surveys.studies.queries import current_scoring, pool_versions, published_versions
 
 
 def load_dataset(study: Study, responses: QuerySet[Response]) -> Dataset:
@@ -51,11 +51,6 @@ def pool_answers(
     return read_pooled(
         pool_versions(versions, scoring), versions, ids, version_ids, answers, not_shown
     )
-
-
-def pool_versions(versions: Sequence[Version], scoring: Scoring) -> Questionnaire:
-    pooled = pool([version.plain for version in versions])
-    return scored(pooled.with_scoring(scoring))
 
 
 def read_pooled(

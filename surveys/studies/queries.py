@@ -1,5 +1,6 @@
 """Finding studies and their versions."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from itertools import count
 
@@ -42,7 +43,11 @@ def as_scored(study: Study, questionnaire: Questionnaire) -> Questionnaire:
 def pooled_questionnaire(study: Study) -> Questionnaire:
     """Every question ever published, as the scoring reads it and in plain words."""
     versions = published_versions(study) or study.versions.all()
-    return as_scored(study, pool([version.plain for version in versions]))
+    return pool_versions(versions, current_scoring(study))
+
+
+def pool_versions(versions: Iterable[Version], scoring: Scoring) -> Questionnaire:
+    return scored(pool([version.plain for version in versions]).with_scoring(scoring))
 
 
 def asked_versions(study: Study) -> list[Questionnaire]:

@@ -39,7 +39,7 @@ FIND_TEXTS = (
 )
 
 
-# Never changed, but not frozen, as that makes it five times dearer to build.
+# Never changed, but not frozen, as that makes it dearer to build.
 @dataclass
 class ResponseSnapshot:
     """A response as it stood when it was read, with what its pages need to know of the study."""
