@@ -19,6 +19,26 @@ class ShownSample(models.Model):
         return f"{self.analysed} analysed people"
 
 
+class ShownGroup(models.Model):
+    """People whose figures an analysis has shown viewers. See analysis.statistics.shown_groups."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="shown_groups")
+    # Digests of the response ids of its members, and of those among them whom the figures count.
+    members = models.CharField(max_length=64)
+    counted = models.CharField(max_length=64)
+    # How many are counted, and their packed ids.
+    people = models.PositiveIntegerField()
+    ids = models.BinaryField()
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["study", "counted"], name="one_shown_group"),
+        )
+
+    def __str__(self) -> str:
+        return f"A group of {self.people} people"
+
+
 class KeptReport(models.Model):
     """The report that viewers can read until the next step."""
 

@@ -10,13 +10,14 @@ from pydantic import TypeAdapter
 
 from analysis.core.inference import correlations
 from analysis.core.inference.analyses import analyse, describe_method
+from analysis.core.inference.groups import has_groups, keys_in
 from analysis.core.inference.results import Result
-from analysis.core.inference.sample import usual_variables
-from analysis.core.inference.specification import Comparison, Regression, Sample, Specification
+from analysis.core.inference.specification import Comparison, Regression, Specification
 from analysis.core.inference.variables import Variable, variables_of
 from analysis.jobs import summaries
 from analysis.models.statistics import SavedAnalysis
 from analysis.prediction.plans import rules_were_changed
+from analysis.statistics import shown_groups
 from surveys.core.dataset import Dataset
 from surveys.core.describing import describe
 from surveys.core.scoring import Scale
@@ -30,6 +31,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
 RESULT = TypeAdapter(Result)
+WITHHELD = (
+    "This analysis is on hold. One of its groups differs by fewer than ten people from a group "
+    "that viewers have seen, and comparing the two would give away their answers. It returns "
+    "after a larger change. An owner can also release a saved analysis."
+)
 
 
 def without_people(study: Study) -> Dataset:
@@ -65,13 +71,19 @@ def summarise_analysis(
     return {"result": RESULT.dump_json(result).decode()}
 
 
-def result_in(summary: dict[str, Any]) -> Result:
-    return RESULT.validate_json(summary["result"])
+def result_in(summary: dict[str, Any], study: Study, asked: Specification, floor: int) -> Result:
+    result = RESULT.validate_json(summary["result"])
+    if result.obstacle or not floor or not has_groups(asked, without_people(study)):
+        return result
+    if responses.real(study).exists() and not shown_groups.admit(study=study, asked=asked):
+        return Result(obstacle=WITHHELD)
+    return result
 
 
 def result_of(study: Study, asked: Specification, floor: int = 0, planned: bool = False) -> Result:
     """On everyone who is analysed now."""
-    return result_in(summaries.current(study, summary_of(asked, floor, planned)))
+    summary = summaries.current(study, summary_of(asked, floor, planned))
+    return result_in(summary, study, asked, floor)
 
 
 def saved_results(study: Study, floor: int = 0) -> list[tuple[SavedAnalysis, Result]]:
@@ -95,8 +107,7 @@ def described_analyses(study: Study) -> list[tuple[SavedAnalysis, str]]:
 def variables_in(asked: Specification, dataset: Dataset) -> list[Variable]:
     """Those that it names and the study still has. Naming none stands for all the usual ones."""
     variables = variables_of(dataset)
-    usual = usual_variables if isinstance(asked.method, Sample) else correlations.numeric_variables
-    keys = asked.method.named_keys() or [one.key for one in usual(variables)]
+    keys = keys_in(asked.method, variables)
     keys += sorted(asked.subgroup.question_keys()) if asked.subgroup else []
     return [variables[key] for key in dict.fromkeys(keys) if key in variables]
 

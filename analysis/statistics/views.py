@@ -147,7 +147,9 @@ def _show(
     summary = queries.summary_of(asked, request.floor, planned=bool(saved and saved.planned))
     if waiting := waiting_page(request, summary, FRAME):
         return waiting
-    result = queries.result_in(summaries.for_page(request, summary))
+    result = queries.result_in(
+        summaries.for_page(request, summary), request.study, asked, request.floor
+    )
     if not result.obstacle and {"csv", "docx"} & request.GET.keys():
         return _export(request, result, asked, saved)
     tables: list[tuple[Any, Any]] = [(table, table.rows) for table in result.tables]

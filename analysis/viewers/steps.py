@@ -8,9 +8,7 @@ erasures all count. Simulated people have nothing to hide.
 
 from copy import copy
 
-from django.contrib.auth.models import User
 from django.db import transaction
-from django.utils.translation import gettext as _
 
 from analysis.classifiers.services import stale_questions
 from analysis.jobs import kinds, runner
@@ -19,9 +17,7 @@ from analysis.models import Job
 from analysis.models.viewers import KeptReport, ShownSample
 from analysis.quality.exclusions import apply_rules
 from analysis.viewers.samples import Sample, real_people, sample_of
-from surveys.core.errors import InputError
 from surveys.models import Study
-from surveys.studies import audit
 from surveys.studies.revisions import lock_study
 from surveys.web.floor import ResultsHeld
 
@@ -49,7 +45,7 @@ def require_step(study: Study) -> None:
         if now.revision != study.revision:
             raise ResultsHeld(is_retraining=True, kept=kept_report(study))
         if not study.shown_samples.filter(revision=study.revision).exists():
-            shown = shown or _unsaved(study, sample)
+            shown = shown or unsaved(study, sample)
             shown.revision = study.revision
             shown.save()
             runner.enqueue(kinds.KEEP_REPORT, subject=study.slug, study=study)
@@ -59,21 +55,8 @@ def held_sample(study: Study) -> Sample | None:
     """The present sample, if it has changed by too few people for viewers to see it."""
     if not study.shown_samples.exists():
         return None
-    apply_rules(study=study)
     sample = sample_of(study)
     return sample if _compare(study, sample)[1] else None
-
-
-def release(*, study: Study, seen: str, user: User | None) -> None:
-    """An owner's decision to show viewers the sample whose digest is `seen`, though it is held."""
-    if not (sample := held_sample(study)):
-        return
-    if sample.digest != seen:
-        raise InputError(_("The sample has changed since you opened this page. Decide again."))
-    with transaction.atomic():
-        _unsaved(study, sample).save()
-        detail = f"results of {len(sample.analysed)} people, in a step of fewer than ten"
-        audit.record(study=study, user=user, action="show viewers", detail=detail)
 
 
 def kept_report(study: Study) -> KeptReport | None:
@@ -81,7 +64,7 @@ def kept_report(study: Study) -> KeptReport | None:
     return kept.defer("html").first()
 
 
-def _unsaved(study: Study, sample: Sample) -> ShownSample:
+def unsaved(study: Study, sample: Sample) -> ShownSample:
     return ShownSample(study=study, ids=sample.packed(), **_sizes(sample))
 
 

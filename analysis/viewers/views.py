@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods
 
 from analysis.exports.services import Download, attachment
-from analysis.viewers import steps
+from analysis.viewers import releases, steps
 from surveys.core.errors import InputError
 from surveys.models import MemberRole, Study
 from surveys.studies import audit
@@ -30,11 +30,11 @@ def kept_report(request: StudyRequest, study: Study) -> HttpResponseBase:
 def viewers(request: StudyRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
         try:
-            steps.release(study=study, seen=request.POST.get("sample", ""), user=request.user)
+            releases.release(study=study, seen=request.POST.get("held", ""), user=request.user)
         except InputError as error:
             messages.error(request, str(error))
         else:
             messages.success(request, _("The present results are released to viewers."))
         return redirect("team_viewers", study.slug)
-    context = {"held": steps.held_sample(study), "results_lag": steps.results_lag(study)}
+    context = {"held": releases.on_hold(study), "results_lag": steps.results_lag(study)}
     return render(request, "viewers/viewers.html", context)

@@ -4,7 +4,7 @@ from typing import Any
 
 from analysis.jobs import kinds
 from analysis.models.imports import Upload
-from analysis.viewers.steps import held_sample
+from analysis.viewers.releases import on_hold
 from benchmarks.width.measures import SLUG
 from benchmarks.width.steps import STUDY, Step, download, form, latest, page, upload
 from benchmarks.width.survey import FIRST_QUESTION, survey
@@ -38,7 +38,7 @@ def an_analysis() -> int:
 
 
 def held() -> str:
-    return sample.digest if (sample := held_sample(study())) else ""
+    return found.digest if (found := on_hold(study())) else ""
 
 
 def an_upload() -> Any:
@@ -90,7 +90,7 @@ ANALYSING = [
         {"decision": "undo", "people": a_person},
         at={"response_id": a_person},
     ),
-    Step("release results to viewers", f"{STUDY}/settings/team/viewers/", {"sample": held}),
+    Step("release results to viewers", f"{STUDY}/settings/team/viewers/", {"held": held}),
     Step("payment list", f"{STUDY}/quality/payment/", {"everyone": ""}, 200),
     Step("save a fusion", f"{STUDY}/fusions/question/<key>", GROUPS, at=QUESTION),
     Step("undo a fusion", f"{STUDY}/fusions/restore/<key>", {}, at=QUESTION),

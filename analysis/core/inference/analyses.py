@@ -5,6 +5,7 @@ from dataclasses import replace
 from analysis.core.inference import correlations
 from analysis.core.inference.comparisons import compare
 from analysis.core.inference.design import categories_in
+from analysis.core.inference.groups import groups_in
 from analysis.core.inference.regression_report import regress
 from analysis.core.inference.results import Result, listed
 from analysis.core.inference.sample import describe_sample
@@ -30,12 +31,13 @@ def analyse(asked: Specification, dataset: Dataset, *, seed: int = 0, floor: int
         check(asked, dataset)
         if not len(dataset):
             raise InputError("Nobody is analysed yet. The results appear as people finish.")
+        if floor:
+            groups_in(asked, dataset, floor)  # which refuses any that is too small
         if not asked.subgroup:
             return _run(asked.method, dataset, seed, floor)
         within = dataset.take(who_meets(dataset, asked.subgroup))
-        # The few who are left out could be had by subtraction from everyone.
-        if len(within) < floor or 0 < len(dataset) - len(within) < floor:
-            raise InputError(f"This subgroup holds, or leaves out, fewer than {floor} people.")
+        if len(within) < floor:
+            raise InputError(f"This subgroup holds fewer than {floor} people.")
         if not len(within):
             raise InputError("Nobody who is analysed is in this subgroup.")
         result = _run(asked.method, within, seed, floor)

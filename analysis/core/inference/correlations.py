@@ -20,7 +20,7 @@ from analysis.core.inference.results import (
     record,
     title_of,
 )
-from analysis.core.inference.sample import bin_edges, bin_of, moments
+from analysis.core.inference.sample import bin_edges, bin_of, has_whole_values, moments
 from analysis.core.inference.screening import odd_value_warnings
 from analysis.core.inference.specification import MAX_IN_A_TABLE, Correlations, Scatter
 from analysis.core.inference.variables import Variable, Variables
@@ -154,7 +154,7 @@ def scatter(asked: Scatter, variables: Variables, floor: int) -> Result:
     slope = r * y.std() / x.std()
     summary = "A larger dot stands for more people. The line is the least-squares fit."
     if floor:
-        summary += f" Places with fewer than {floor} people are not drawn."
+        summary += f" Places are rounded, and people are counted in whole {floor}s."
     plot = charts.scatter(
         f"{y_name} by {x_name}",
         summary,
@@ -176,15 +176,26 @@ def scatter(asked: Scatter, variables: Variables, floor: int) -> Result:
 
 
 def _dots(x: np.ndarray, y: np.ndarray, floor: int) -> list[tuple[float, float, int]]:
-    """The mean place and the count of the people in each cell of a grid, however many they are."""
+    """The mean place and the count of the people in each cell of a grid, however many they are.
+
+    With a floor, both are rounded, or a cell that gains one person would give their values away.
+    """
     # A coarser grid leaves more cells above the floor.
     bins = SCATTER_BINS // 4 if floor else SCATTER_BINS
-    across, up = (bin_of(values, bin_edges(values, bins)) for values in (x, y))
+    x_edges, y_edges = bin_edges(x, bins), bin_edges(y, bins)
+    across, up = bin_of(x, x_edges), bin_of(y, y_edges)
     _, cell, counts = np.unique(
         across * (up.max() + 1) + up, return_inverse=True, return_counts=True
     )
-    means = ((np.bincount(cell, values) / counts).tolist() for values in (x, y))
-    return [dot for dot in zip(*means, counts.tolist(), strict=True) if dot[2] >= floor]
+    if floor:
+        x, y = _middles(x, x_edges)[across], _middles(y, y_edges)[up]
+    places = ((np.bincount(cell, values) / counts).round(10).tolist() for values in (x, y))
+    people = counts - counts % max(floor, 1)
+    return [dot for dot in zip(*places, people.tolist(), strict=True) if dot[2]]
+
+
+def _middles(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    return (edges[:-1] + edges[1:] - has_whole_values(values)) / 2
 
 
 def _alpha_of(dataset: Dataset, variable: Variable) -> float:

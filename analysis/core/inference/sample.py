@@ -79,11 +79,16 @@ def moments(values: np.ndarray) -> dict[str, float]:
     return dict(zip(FIGURES, map(float, found), strict=True))
 
 
+def has_whole_values(values: np.ndarray) -> bool:
+    """Then each bin ends one short of the next."""
+    return bool((values == values.round()).all())
+
+
 def bin_edges(values: np.ndarray, count: int) -> np.ndarray:
     """Round edges, such that each bin holds its lower edge. Whole numbers get whole widths."""
     ticks = round_ticks([values.min(), values.max()], count)
     width = ticks[1] - ticks[0]
-    if (values == values.round()).all():
+    if has_whole_values(values):
         width = max(width, 1)
     width = width or 1
     first, last = np.floor(np.array([values.min(), values.max()]) / width + 1e-9)
@@ -128,8 +133,7 @@ def _histogram(variable: Variable, values: np.ndarray, floor: int) -> charts.Cha
         summary += " The values that are pointed out above are not drawn."
     edges = bin_edges(values, BINS)
     counts = np.bincount(bin_of(values, edges), minlength=len(edges) - 1).tolist()
-    # A bin of whole numbers ends one short of the next.
-    short = int((values == values.round()).all())
+    short = has_whole_values(values)
     ranges = [(low, high - short) for low, high in pairwise(edges.tolist())]
     runs = merged_bins(counts, floor)
     ends = ((ranges[run.start][0], ranges[run.stop - 1][1]) for run in runs)

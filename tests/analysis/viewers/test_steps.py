@@ -60,7 +60,7 @@ def decide(study, ids, decision):
 
 
 def release_form(owner_client):
-    return {"sample": owner_client.get(RELEASE).context["held"].digest}
+    return {"held": owner_client.get(RELEASE).context["held"].digest}
 
 
 def test_arrivals_show_in_steps_of_ten(study, viewer, owner_client):
