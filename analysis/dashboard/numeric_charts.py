@@ -18,7 +18,8 @@ def distribution(live: Evaluation, floor: int = 0) -> charts.Chart:
         _("Values"),
         _("%(people)s people average %(mean)s (SD %(sd)s).")
         % (facts | {"people": charts.whole(live.n)}),
-        [amount(edges[run[0]]) for run in runs],
+        # The first edge is often the lowest value, which may be one person's answer.
+        [_("Lowest") if floor and not run[0] else amount(edges[run[0]]) for run in runs],
         [sum(people[at] for at in run) for run in runs],
         x_name=_("From this value up to the next"),
         y_name=_("People"),

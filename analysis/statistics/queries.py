@@ -10,16 +10,17 @@ from pydantic import TypeAdapter
 
 from analysis.core.inference import correlations
 from analysis.core.inference.analyses import analyse, describe_method
-from analysis.core.inference.groups import has_groups, keys_in
+from analysis.core.inference.groups import keys_in
 from analysis.core.inference.results import Result
 from analysis.core.inference.specification import Comparison, Regression, Specification
 from analysis.core.inference.variables import Variable, variables_of
 from analysis.jobs import summaries
 from analysis.models.statistics import SavedAnalysis
-from analysis.prediction.plans import rules_were_changed
+from analysis.prediction.plans import real_finishers, rules_were_changed
 from analysis.statistics import shown_groups
 from surveys.core.dataset import Dataset
 from surveys.core.describing import describe
+from surveys.core.errors import InputError
 from surveys.core.scoring import Scale
 from surveys.models import MemberRole, Study
 from surveys.studies import responses
@@ -32,9 +33,9 @@ if TYPE_CHECKING:
 
 RESULT = TypeAdapter(Result)
 WITHHELD = (
-    "This analysis is on hold. One of its groups differs by fewer than ten people from a group "
-    "that viewers have seen, and comparing the two would give away their answers. It returns "
-    "after a larger change. An owner can also release a saved analysis."
+    "This analysis is on hold, because subtraction would give away the answers of fewer than ten "
+    "people. Its groups leave that few over, or one differs by that few from a group that viewers "
+    "have seen. It returns after a larger change. An owner can also release a saved analysis."
 )
 
 
@@ -67,17 +68,20 @@ def summarise_analysis(
             f"This departs from the plan: {one}" for one in _departures(study, asked, dataset)
         ]
         result = replace(result, warnings=[*departures, *result.warnings])
+    groups = []
+    if floor and not result.obstacle and real_finishers(study).exists():
+        try:
+            groups = shown_groups.digests_of(asked, dataset)
+        except InputError as error:
+            result = Result(obstacle=str(error))
     # As text, since PostgreSQL would sort each record's columns.
-    return {"result": RESULT.dump_json(result).decode()}
+    return {"result": RESULT.dump_json(result).decode(), "groups": groups}
 
 
 def result_in(summary: dict[str, Any], study: Study, asked: Specification, floor: int) -> Result:
-    result = RESULT.validate_json(summary["result"])
-    if result.obstacle or not floor or not has_groups(asked, without_people(study)):
-        return result
-    if responses.real(study).exists() and not shown_groups.admit(study=study, asked=asked):
+    if floor and not shown_groups.admit(study=study, asked=asked, digests=summary["groups"]):
         return Result(obstacle=WITHHELD)
-    return result
+    return RESULT.validate_json(summary["result"])
 
 
 def result_of(study: Study, asked: Specification, floor: int = 0, planned: bool = False) -> Result:

@@ -2,7 +2,7 @@
 
 The whole sample advances in steps of ten (analysis.viewers.steps). But if one of ten newcomers is a
 woman, the women's mean before and after gives her answer away. So does a second analysis of nearly
-the same subgroup.
+the same subgroup. And if one person is in no group, the overall mean gives theirs away.
 """
 
 import hashlib
@@ -29,12 +29,17 @@ from surveys.studies.datasets import load_dataset
 from surveys.studies.revisions import lock_study
 
 
-def admit(*, study: Study, asked: Specification) -> bool:
+def digests_of(asked: Specification, dataset: Dataset) -> list[str]:
+    """Stored with a result, so that `admit` reads no answers once viewers have seen it."""
+    groups = groups_in(asked, dataset, SMALLEST_GROUP)
+    return [_digest(dataset.response_ids[group.counted]) for group in groups]
+
+
+def admit(*, study: Study, asked: Specification, digests: list[str]) -> bool:
     """Whether viewers may see it for `study.revision`. If so, its groups count as seen."""
-    groups = _groups_of(study, asked, load_dataset(study, responses.included(study)))
-    seen = set(study.shown_groups.values_list("counted", flat=True))
-    if all(group.counted in seen for group in groups):
+    if study.shown_groups.filter(counted__in=digests).count() == len(digests):
         return True
+    groups = _groups_of(study, asked, load_dataset(study, responses.included(study)))
     with transaction.atomic():
         lock_study(now := copy(study))
         if now.revision != study.revision or not _are_apart(groups, _seen(study)):
@@ -92,12 +97,14 @@ def _digest(ids: np.ndarray) -> str:
 
 
 def _are_apart(groups: list[ShownGroup], seen: list[ShownGroup]) -> bool:
-    """Whether each new group differs by ten people from those seen, and from the other new ones."""
+    """Whether each new group holds ten people, and differs by ten from every other."""
     known = {group.counted: group for group in seen}
     ids_of = cache(lambda counted: unpack(known[counted].ids)["steps"].cumsum())
     for group in groups:
         if group.counted in known:
             continue
+        if group.people < SMALLEST_GROUP:
+            return False
         # The same members differ only in who skipped a question, which singles out nobody.
         near = [
             other.counted

@@ -8,12 +8,14 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from analysis.jobs import kinds, runner
 from analysis.models.statistics import SavedAnalysis
 from analysis.models.viewers import ShownGroup
+from analysis.prediction.plans import real_finishers
 from analysis.quality.exclusions import apply_rules
 from analysis.statistics import shown_groups
 from analysis.viewers import steps
-from analysis.viewers.samples import Sample, real_people
+from analysis.viewers.samples import Sample
 from surveys.core.errors import InputError
 from surveys.models import Study
 from surveys.studies import audit
@@ -30,13 +32,14 @@ class Held:
 
     @property
     def digest(self) -> str:
-        """The same for the same people."""
+        """The same for the same people and analyses."""
         parts = [self.sample.digest if self.sample else "", *(one.counted for one in self.groups)]
+        parts += (one.asked.model_dump_json() for one in self.analyses)
         return hashlib.sha256(" ".join(parts).encode()).hexdigest()
 
 
 def on_hold(study: Study) -> Held | None:
-    if not real_people(study).exists():
+    if not real_finishers(study).exists():
         return None
     apply_rules(study=study)
     sample, saved = steps.held_sample(study), shown_groups.saved_groups(study)
@@ -59,5 +62,6 @@ def release(*, study: Study, seen: str, user: User | None) -> None:
             steps.unsaved(study, held.sample).save()
             released.insert(0, f"results of {len(held.sample.analysed)} people")
         shown_groups.note_as_seen(held.groups)
-        detail = f"{', '.join(released)}, in a step of fewer than ten"
+        runner.enqueue(kinds.KEEP_REPORT, subject=study.slug, study=study)
+        detail = f"{', '.join(released)}, which may give away fewer than ten people"
         audit.record(study=study, user=user, action="show viewers", detail=detail)

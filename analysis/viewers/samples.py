@@ -4,13 +4,12 @@ import hashlib
 from dataclasses import dataclass
 
 import numpy as np
-from django.db.models import QuerySet
 
 from analysis.core.arrays import pack, unpack
+from analysis.prediction.plans import real_finishers
 from surveys.core.kinds import Storage
 from surveys.core.small_groups import SMALLEST_GROUP
-from surveys.models import Response, Study
-from surveys.studies import responses
+from surveys.models import Study
 from surveys.studies.datasets import load_dataset
 from surveys.studies.queries import published_versions
 
@@ -67,12 +66,8 @@ class Sample:
         return np.bitwise_count(rows).sum(axis=1), np.bitwise_count(rows & lacking).sum(axis=1)
 
 
-def real_people(study: Study) -> QuerySet[Response]:
-    return responses.finished(study).exclude(source=Response.Source.SIMULATED)
-
-
 def sample_of(study: Study) -> Sample:
-    people = real_people(study)
+    people = real_finishers(study)
     rows = np.array(people.values_list("id", "included"), dtype=np.int64).reshape(-1, 2)
     finished, analysed = np.sort(rows[:, 0]), np.sort(rows[rows[:, 1] == 1, 0])
     versions = published_versions(study)

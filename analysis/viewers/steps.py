@@ -15,8 +15,9 @@ from analysis.jobs import kinds, runner
 from analysis.jobs.state import job_state
 from analysis.models import Job
 from analysis.models.viewers import KeptReport, ShownSample
+from analysis.prediction.plans import real_finishers
 from analysis.quality.exclusions import apply_rules
-from analysis.viewers.samples import Sample, real_people, sample_of
+from analysis.viewers.samples import Sample, sample_of
 from surveys.models import Study
 from surveys.studies.revisions import lock_study
 from surveys.web.floor import ResultsHeld
@@ -32,7 +33,7 @@ def require_step(study: Study) -> None:
     """Raise `ResultsHeld` unless viewers may see the results of `study.revision`."""
     if study.shown_samples.filter(revision=study.revision).exists():
         return
-    if not real_people(study).exists():
+    if not real_finishers(study).exists():
         return
     apply_rules(study=study)
     sample = sample_of(study)

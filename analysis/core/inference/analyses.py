@@ -5,7 +5,6 @@ from dataclasses import replace
 from analysis.core.inference import correlations
 from analysis.core.inference.comparisons import compare
 from analysis.core.inference.design import categories_in
-from analysis.core.inference.groups import groups_in
 from analysis.core.inference.regression_report import regress
 from analysis.core.inference.results import Result, listed
 from analysis.core.inference.sample import describe_sample
@@ -31,8 +30,6 @@ def analyse(asked: Specification, dataset: Dataset, *, seed: int = 0, floor: int
         check(asked, dataset)
         if not len(dataset):
             raise InputError("Nobody is analysed yet. The results appear as people finish.")
-        if floor:
-            groups_in(asked, dataset, floor)  # which refuses any that is too small
         if not asked.subgroup:
             return _run(asked.method, dataset, seed, floor)
         within = dataset.take(who_meets(dataset, asked.subgroup))

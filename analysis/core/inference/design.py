@@ -112,8 +112,13 @@ class Design:
         return min(int(np.all(cell, axis=0).sum()) for cell in product(*sides))
 
 
+def who_has(keys: list[str], variables: Variables) -> np.ndarray:
+    """A flag for each person, set if they have a value for every key."""
+    return np.all([~np.isnan(variables[key].values) for key in keys], axis=0)
+
+
 def complete_cases(variables: Variables, keys: list[str]) -> dict[str, np.ndarray]:
-    has_all = ~np.isnan([variables[key].values for key in keys]).any(axis=0)
+    has_all = who_has(keys, variables)
     return {key: variables[key].values[has_all] for key in keys}
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.core.inference.correlations import numeric_variables
-from analysis.core.inference.design import categories_in
+from analysis.core.inference.design import categories_in, who_has
 from analysis.core.inference.sample import usual_variables
 from analysis.core.inference.specification import (
     MAX_IN_A_TABLE,
@@ -34,25 +34,14 @@ class Group:
     counted: np.ndarray
 
 
-def has_groups(asked: Specification, dataset: Dataset) -> bool:
-    """The dataset may be empty."""
-    return bool(asked.subgroup or _splits(asked.method, variables_of(dataset)))
-
-
 def groups_in(asked: Specification, dataset: Dataset, floor: int) -> list[Group]:
     """The subgroup and its categories, and whoever remains when they are taken from a total.
 
-    Refuses an analysis that leaves fewer than `floor` people, whose figures subtraction would give.
+    Only such a remainder can hold fewer than `floor` people.
     """
     found: dict[bytes, Group] = {}
     for group in _groups(asked, dataset, floor):
-        if 0 < (people := group.counted.sum()) < floor:
-            raise InputError(
-                f"Viewers cannot see this analysis, because fewer than {floor} people are in its "
-                "rare categories or outside its subgroup. Their answers could be worked out from "
-                "the others’."
-            )
-        if people:
+        if group.counted.any():
             found.setdefault(np.packbits(group.counted).tobytes(), group)
         if len(found) > MOST_GROUPS:
             raise InputError(f"Viewers see no analysis of more than {MOST_GROUPS:,} groups.")
@@ -66,19 +55,36 @@ def keys_in(method: Method, variables: Variables) -> list[str]:
 
 
 def _groups(asked: Specification, dataset: Dataset, floor: int) -> Iterator[Group]:
-    variables, within = variables_of(dataset), np.ones(len(dataset), dtype=bool)
+    method, variables = asked.method, variables_of(dataset)
+    splits, within = _splits(method, variables), np.ones(len(dataset), dtype=bool)
     if asked.subgroup:
         within = who_meets(dataset, asked.subgroup)
-    cells = [_cells(keys, variables, within) for keys in _splits(asked.method, variables)]
-    for has_values in _who_has_values(asked.method, variables):
+    elif not splits:
+        return
+    cells = {split: _cells(split, variables, within) for split in splits}
+    for needed in _needed_together(method, variables):
+        has_values = who_has(needed, variables)
         if (has_values & within).sum() < floor:
             continue
-        memberships = [within, ~within] if asked.subgroup else []
-        for cell in cells:
+        if asked.subgroup:
+            yield from (Group(side, side & has_values) for side in (within, ~within))
+        for split, cell in cells.items():
             counts = np.bincount(cell[has_values], minlength=cell.max() + 1)
             shown = np.flatnonzero(counts[1:] >= floor) + 1
-            memberships += [*(cell == at for at in shown), (cell > 0) & ~np.isin(cell, shown)]
-        yield from (Group(members, members & has_values) for members in memberships)
+            yield from (Group(cell == at, (cell == at) & has_values) for at in shown)
+            rest = within & ~np.isin(cell, shown)
+            if _gives_means_by(method, split):
+                # The overall mean also counts those who have no category.
+                others = [key for key in needed if key not in split]
+                yield Group(rest, rest & who_has(others, variables))
+            else:
+                yield Group(rest & (cell > 0), rest & (cell > 0) & has_values)
+
+
+def _gives_means_by(method: Method, split: tuple[str, ...]) -> bool:
+    if isinstance(method, Regression):
+        return method.steps[0] == split and len(split) == 1
+    return isinstance(method, Comparison) and (method.groups,) == split
 
 
 def _splits(method: Method, variables: Variables) -> list[tuple[str, ...]]:
@@ -95,10 +101,10 @@ def _splits(method: Method, variables: Variables) -> list[tuple[str, ...]]:
     return [*((key,) for key in dict.fromkeys(keys)), *crossed]
 
 
-def _who_has_values(method: Method, variables: Variables) -> list[np.ndarray]:
+def _needed_together(method: Method, variables: Variables) -> list[list[str]]:
     """A table uses whoever has each variable, and a model only those who have them all."""
-    each = [~np.isnan(variables[key].values) for key in keys_in(method, variables)]
-    return each if isinstance(method, Sample | Correlations) else [np.all(each, axis=0)]
+    keys = keys_in(method, variables)
+    return [[key] for key in keys] if isinstance(method, Sample | Correlations) else [keys]
 
 
 def _cells(keys: tuple[str, ...], variables: Variables, within: np.ndarray) -> np.ndarray:

@@ -136,11 +136,16 @@ def _histogram(variable: Variable, values: np.ndarray, floor: int) -> charts.Cha
     short = has_whole_values(values)
     ranges = [(low, high - short) for low, high in pairwise(edges.tolist())]
     runs = merged_bins(counts, floor)
-    ends = ((ranges[run.start][0], ranges[run.stop - 1][1]) for run in runs)
+    ends = [(ranges[run.start][0], ranges[run.stop - 1][1]) for run in runs]
+    labels = [f"{low:g}" if low == high else f"{low:g}–{high:g}" for low, high in ends]
+    if floor:
+        # The outer edges are often the lowest and the highest value, each one person's answer.
+        labels[0], labels[-1] = f"≤ {ends[0][1]:g}", f"≥ {ends[-1][0]:g}"
+        labels = labels if len(labels) > 1 else ["Any"]
     return charts.columns(
         title_of(variable),
         summary,
-        [f"{low:g}" if low == high else f"{low:g}–{high:g}" for low, high in ends],
+        labels,
         [sum(counts[run.start : run.stop]) for run in runs],
         x_name=title_of(variable),
         y_name="People",

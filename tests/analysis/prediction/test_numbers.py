@@ -136,7 +136,8 @@ def test_a_number_has_a_verdict_everywhere_but_no_classes(study, owner_client, m
     owner_client.force_login(member(study, MemberRole.VIEWER))
     page = owner_client.get(url)
     assert "affects 1 person" not in page.text
-    assert min(people for _, people in page.context["distribution"].rows) >= 10
+    bars = page.context["distribution"].rows
+    assert (bars[0][0], min(people for _, people in bars) >= 10) == ("Lowest", True)
 
 
 def test_a_finding_from_items_that_cannot_show_agreeing_says_so(study, owner_client):

@@ -162,14 +162,14 @@ def test_a_floor_hides_single_answers_and_small_groups():
     assert min(one["n"] for one in sample.records) >= 10
     assert min(people for _, people in sample.charts[0].rows) >= 10
     model = regress("risk", ["E"], interactions=[["E", "gender"]], columns=few, floor=10)
+    assert {one["b"] is None for one in model.records if "Other" in one["term"]} == {True}
+    assert "Other" not in json.dumps([model.tables[-1].rows, model.charts[0].rows, model.sentence])
     compared = run("comparison", few, floor=10, outcome="risk", groups="gender")
-    # The overall mean, less those of the two large groups, would be the mean of the four.
-    assert all("rare categories" in one.obstacle for one in (model, compared))
+    assert (compared.n, len(compared.records)) == (196, 1)
     assert min(dot[2] for dot in run("scatter", floor=10, x="e1", y="e2").charts[0].rows) >= 10
     rare = PEOPLE | {"again": np.array([2] + [1] * 199)}
-    assert "fewer than 10" in run("scatter", rare, floor=10, x="again", y="age").obstacle
-    for subgroup in ("age > 200", "age < 200"):
-        assert "fewer than 10" in run("sample", few, subgroup, floor=10).obstacle
+    assert "Fewer than 10" in run("scatter", rare, floor=10, x="again", y="age").obstacle
+    assert "fewer than 10" in run("sample", few, "age > 200", floor=10).obstacle
 
 
 @given(

@@ -2,7 +2,9 @@
 
 import numpy as np
 import pytest
+from django.db import connection
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 
 from analysis.core.inference.analyses import analyse
 from analysis.core.inference.specification import Specification
@@ -14,6 +16,7 @@ from tests.analysis.statistics.trial import add_people, dataset_of, trial_column
 RELEASE = "/studies/trial/settings/team/viewers/"
 BY_GENDER = {"kind": "comparison", "outcome": "risk", "groups": "gender"}
 WOMEN = 'gender == "Woman"'
+SKIPPED, OTHER, NOT_SAYING = 0, 3, 4
 
 
 @pytest.fixture
@@ -164,6 +167,81 @@ def test_a_release_from_a_stale_page_shows_no_other_analysis(study, viewer, owne
     assert "has changed since" in owner_client.post(RELEASE, shown, follow=True).text
     assert not study.events.filter(action="show viewers").exists()
     assert seen(viewer, other) == 71
+
+
+@pytest.mark.parametrize("gender", [OTHER, NOT_SAYING, SKIPPED])
+@pytest.mark.parametrize(
+    "method", [BY_GENDER, {"kind": "regression", "outcome": "risk", "steps": [["gender"], ["E"]]}]
+)
+def test_the_overall_mean_gives_away_nobody_outside_the_groups(study, viewer, method, gender):
+    arrive(study, women=1, men=0, gender=[gender])
+    assert seen(viewer, saved := save(study, method)) is None
+    arrive(study, women=10, men=0, gender=[gender] * 10)
+    assert seen(viewer, saved) == (71 if gender == OTHER else 60)
+
+
+def test_rare_categories_and_people_without_one_hide_each_other(study, viewer):
+    arrive(study, women=10, men=0, gender=[OTHER] * 4 + [NOT_SAYING] * 6)
+    assert seen(viewer, save(study)) == 60
+
+
+@pytest.mark.parametrize(
+    ("method", "subgroup", "people"),
+    [
+        ({"kind": "regression", "outcome": "risk", "steps": [["age", "gender"]]}, "", 63),
+        ({"kind": "sample", "variables": ["risk"]}, "age < 90", 60),
+    ],
+)
+def test_an_owner_can_release_an_analysis_that_leaves_a_few_over(
+    study, viewer, owner_client, method, subgroup, people
+):
+    arrive(study, women=3, men=0, gender=[OTHER] * 3, age=[97.0, 98.0, 99.0])
+    assert seen(viewer, saved := save(study, method, subgroup)) is None
+    owner_client.post(RELEASE, release_form(owner_client))
+    assert seen(viewer, saved) == people
+    arrive(study, women=11, men=0, gender=[OTHER] + [1] * 10, age=[99.0] + [30.0] * 10)
+    assert seen(viewer, saved) is None
+
+
+def test_simulated_people_have_nothing_to_hide(owner, member):
+    study = trial_study(owner, people=0)
+    add_people(study, trial_columns(63) | {"gender": [1, 2] * 30 + [OTHER] * 3}, "simulated")
+    (viewer := Client()).force_login(member(study))
+    assert (seen(viewer, save(study)), study.shown_groups.count()) == (60, 0)
+
+
+def test_an_analysis_that_was_seen_reads_nobody_again(study, viewer):
+    seen(viewer, saved := save(study))
+    with CaptureQueriesContext(connection) as queries:
+        assert seen(viewer, saved) == 60
+    assert not [one for one in queries if '"answers"' in one["sql"]]
+
+
+def test_a_release_reaches_the_kept_report(study, viewer, owner_client, run_jobs):
+    seen(viewer, saved := save(study))
+    arrive(study, women=1, men=10)
+    seen(viewer, saved)
+    run_jobs("viewers")
+    owner_client.post(RELEASE, release_form(owner_client))
+    run_jobs("viewers")
+    assert b"was compared between" in viewer.get("/studies/trial/exports/report/kept/").getvalue()
+
+
+def test_a_release_covers_only_the_analyses_that_its_page_listed(study, viewer, owner_client):
+    seen(viewer, first := save(study))
+    arrive(study, women=1, men=10)
+    shown = release_form(owner_client)
+    delete_analysis(study=study, pk=first.pk, user=None)
+    other = save(study, BY_GENDER | {"outcome": "age"})
+    assert "has changed since" in owner_client.post(RELEASE, shown, follow=True).text
+    assert seen(viewer, other) is None
+
+
+def test_a_viewers_histogram_names_neither_the_youngest_nor_the_oldest():
+    columns = trial_columns(62) | {"age": [17.0, *[20.0, 21.0, 22.0] * 20, 29.0]}
+    asked = Specification(method={"kind": "sample", "variables": ["age"]})
+    bars = analyse(asked, dataset_of(columns), floor=10).charts[0].rows
+    assert [tuple(bar) for bar in bars] == [("≤ 20", 21), ("21", 20), ("≥ 22", 21)]
 
 
 def test_whatever_arrives_the_sizes_that_are_shown_differ_by_ten(study, viewer):
