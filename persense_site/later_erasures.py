@@ -26,12 +26,20 @@ def honour_later_erasures() -> list[str]:
     notes *= bool(people)
     notes += filter(None, (_about_a_study(mark, last_logged) for mark in marks))
     notes += filter(None, map(_switch_off_a_deleted_account, marks))
+    return [*dict.fromkeys(notes), _end_of_the_record(marks)]
+
+
+def _end_of_the_record(marks: list[Mark]) -> str:
+    """A copy of the record may be older than the last erasure, and nothing here can tell."""
     if not marks:
-        notes.append(
+        return (
             "This data folder knows of no erasures, so anyone who was erased after the backup was "
             "made is back. To prevent that, restore with --erasures-from the old data folder."
         )
-    return list(dict.fromkeys(notes))
+    return (
+        f"The last erasure on record here was at {marks[-1].at:%Y-%m-%d %H:%M} UTC. If anyone was "
+        "erased after that and after the backup was made, they are back: erase them again."
+    )
 
 
 def _is_a_person_who_is_back(mark: Mark, last_logged: dict[int, datetime | None]) -> bool:

@@ -81,7 +81,8 @@ class SettingsForm(forms.Form):
         label=_("Delete IDs and free text after this many days"),
         help_text=_(
             "Leave this empty to keep them. The days count from when each was stored, so pay "
-            "people before then. Other answers stay. A change takes effect after a day."
+            "people before then. Other answers and reviewers’ notes stay. A change takes effect "
+            "after a day."
         ),
         required=False,
         min_value=1,

@@ -12,7 +12,7 @@ from surveys.accounts.deletion import delete_account
 from surveys.accounts.tokens import create_token
 from surveys.fieldwork.recruiting import purge_ids
 from surveys.models import Identity, Study, TextSample
-from surveys.studies import responses
+from surveys.studies import erasure_marks, responses
 from surveys.studies.erasing import erase_person
 from surveys.studies.services import change_settings, create_study, delete_study
 from tests.guards.world import undone
@@ -100,7 +100,14 @@ def test_people_who_come_back_are_erased_again(study, people):
         for name in ("P1", "007"):
             erase_person(study=study, external_id=name, user=None)
     assert honour_later_erasures()[0].endswith("again: 2.")
-    assert (ids(), honour_later_erasures()) == (["7"], [])
+    assert (ids(), honour_later_erasures()[:-1]) == (["7"], [])
+
+
+def test_a_restore_says_where_an_old_copy_of_the_record_ends(study, people):
+    erase_person(study=study, external_id="P1", user=None)
+    (mark,) = erasure_marks.known()
+    (note,) = honour_later_erasures()
+    assert f"last erasure on record here was at {mark.at:%Y-%m-%d %H:%M} UTC" in note
 
 
 @pytest.mark.parametrize("fields", [{}, {"source": "imported", "token": None}])
@@ -109,7 +116,7 @@ def test_someone_else_who_got_the_same_number_is_kept(study, respond, fields):
         number = erase_person(study=study, number=respond(**fields).pk, user=None)
     respond(pk=number, **fields)
     study.events.create(action="import")
-    assert (honour_later_erasures(), responses.included(study).count()) == ([], 1)
+    assert (honour_later_erasures()[:-1], responses.included(study).count()) == ([], 1)
 
 
 def test_other_deletions_that_a_restore_undoes_are_named(study, people, member):
@@ -118,7 +125,7 @@ def test_other_deletions_that_a_restore_undoes_are_named(study, people, member):
         purge_ids(study=study, user=None)
         delete_account(user=type(leaver).objects.get(pk=leaver.pk))
         delete_study(study=Study.objects.get(), confirmation="s")
-    purged, deleted, account = honour_later_erasures()
+    purged, deleted, account = honour_later_erasures()[:-1]
     assert ("IDs in s" in purged, "study s was deleted" in deleted) == (True, True)
     leaver.refresh_from_db()
     assert (leaver.username in account, leaver.is_active) == (True, False)
