@@ -147,11 +147,20 @@ class Questionnaire(Frozen):
 
     @cached_property
     def sensitive_branching_keys(self) -> set[str]:
-        """The sensitive questions whose answers can be told from what a person is shown."""
+        """The sensitive answers that can be told from what a person is shown, or may enter.
+
+        In place of a sensitive derived value stand the answers that it comes from.
+        """
         conditions = [part.show_if for part in self.parts]
-        conditions += [option.when for question in self.questions for option in question.options]
-        keys = self._with_rows({key for one in conditions if one for key in one.question_keys()})
-        return {key for key in keys if self.question(key).sensitive}
+        for question in self.questions:
+            conditions += [option.when for option in question.options]
+        keys = {key for one in conditions if one for key in one.question_keys()}
+        for question in self.questions:
+            if question.valid_if:
+                keys |= question.valid_if.question_keys() - {question.key}
+        sensitive = {key for key in self._with_sources(keys) if self.question(key).sensitive}
+        sources = self._with_sources(sensitive)
+        return {key for key in sources if self.question(key).kind is not Kind.DERIVED}
 
     @cached_property
     def has_flow(self) -> bool:
@@ -223,6 +232,16 @@ class Questionnaire(Frozen):
         if self.markdown:
             keys |= piped_keys(*question.wording, group.text if group else "")
         return self._with_rows(keys)
+
+    def _with_sources(self, keys: set[str]) -> set[str]:
+        """With the questions whose answers go into theirs, by derivation or by a label's pipe."""
+        keys = self._with_rows(keys)
+        for question in reversed(self.questions):
+            if question.key in keys and question.kind in (Kind.DERIVED, Kind.TICK):
+                keys |= self.depends_on[question.key]
+            elif question.key in keys and self.markdown:
+                keys |= self._with_rows(piped_keys(*question.labels.values()))
+        return keys
 
     def _with_rows(self, keys: set[str]) -> set[str]:
         """With each group's key replaced by those of its rows."""

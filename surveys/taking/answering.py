@@ -33,6 +33,9 @@ UPDATE_IF_UNCHANGED = """
     UPDATE surveys_response SET {}
     WHERE id = %s AND status = 'partial' AND turn = %s AND answers = %s
 """
+SHUT_LIMITED_LINK = """
+    UPDATE surveys_identity SET token = NULL WHERE response_id = %s AND token IS NOT NULL
+"""
 
 # New values for a response, by the names of its columns.
 Columns = dict[str, Any]
@@ -138,12 +141,26 @@ def _new_texts(read: ResponseSnapshot, texts: Mapping[int, str]) -> dict[int, st
 
 
 def _store(read: ResponseSnapshot, columns: Columns, texts: Mapping[int, str]) -> None:
-    if not texts:
+    if not (texts or _shuts_limited_link(read)):
         _update(read, columns)
         return
     with transaction.atomic():
         _update(read, columns)
+        _store_beside(read, texts)
+
+
+def _shuts_limited_link(read: ResponseSnapshot) -> bool:
+    """A limited link that was made earlier must not follow a sensitive answer given since."""
+    return bool(read.layout.questionnaire.sensitive_branching_keys) and not read.is_limited
+
+
+def _store_beside(read: ResponseSnapshot, texts: Mapping[int, str]) -> None:
+    """What other tables hold. Call it in the transaction that changes the response."""
+    if texts:
         _store_texts(read, texts)
+    if _shuts_limited_link(read):
+        with connection.cursor() as cursor:
+            cursor.execute(SHUT_LIMITED_LINK, [read.id])
 
 
 def _update(read: ResponseSnapshot, columns: Columns) -> None:
@@ -192,4 +209,4 @@ def _end(read: ResponseSnapshot, columns: Columns, route: Route, *, screened_out
         questionnaire = read.layout.scored(current_scoring(response.study))
         mark_complete(response, study=response.study, questionnaire=questionnaire)
     response.save()
-    _store_texts(read, _changed_texts(read, route, erased=route.hidden))
+    _store_beside(read, _changed_texts(read, route, erased=route.hidden))

@@ -160,11 +160,13 @@ class EntryRequest:
         for token in (response.token, identity.token):
             if token and token in begun:
                 return self.go_to_response(token)
-        if response.token and response.status == Response.Status.PARTIAL:
-            if (snapshot := find_response(response.token)) and limited.would_betray(snapshot):
-                return self.notice("limited", 403)
-            return self.go_to_response(limited.issue_link(identity))
-        return self.notice("taken_part", 200, exit=exit_for(response))
+        snapshot = find_response(response.token) if response.token else None
+        if not snapshot or response.status != Response.Status.PARTIAL:
+            return self.notice("taken_part", 200, exit=exit_for(response))
+        if limited.would_betray(snapshot):
+            return self.notice("limited", 403)
+        token = limited.issue_link(snapshot)
+        return self.go_to_response(token) if token else self.come_back()
 
     def last_begun(self) -> ResponseSnapshot | None:
         """This browser's newest response to the study, unless it was withdrawn."""

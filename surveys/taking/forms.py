@@ -9,14 +9,14 @@ from django.utils.functional import cached_property
 from surveys.core.careless.bot_signs import BotSign, is_instant
 from surveys.core.errors import InputError
 from surveys.core.question import Question
-from surveys.core.route import Route
+from surveys.core.route import Route, VersionLayout
 from surveys.core.values import BLANK, Value
 from surveys.taking import limited
 from surveys.taking.answering import TAB_NUMBERS, PageAnswers
 from surveys.taking.controls.base import Unfit, changed_questions, control_for
 from surveys.taking.controls.groups import GROUP_CONTROLS
 from surveys.taking.controls.texts import length_problem, tidy_text
-from surveys.taking.sheet import DECLINE_PREFIX, FIELD_PREFIX, Sheet
+from surveys.taking.sheet import DECLINE_PREFIX, FIELD_PREFIX, Sheet, field_name
 from surveys.taking.snapshots import ResponseSnapshot
 from surveys.web.languages import gettext as _
 from surveys.web.languages import gettext_lazy
@@ -28,6 +28,12 @@ SIGN_FIELDS = {"remarks": BotSign.TRAP, "pasted": BotSign.PASTED, "instant": Bot
 def page_stamp(snapshot: ResponseSnapshot, page: int) -> str:
     """A hidden field's value that ties a form to one page of one response."""
     return f"{snapshot.version_id}.{snapshot.order_seed}.{page}"
+
+
+def texts_sent(layout: VersionLayout, data: QueryDict) -> list[str]:
+    """What a form holds of the person's own writing, whichever page it came from."""
+    names = (field_name(layout.questions[at]) for at in sorted(layout.text_positions))
+    return [text for name in names if (text := tidy_text(data.get(name, "")))]
 
 
 class PageForm:
@@ -47,7 +53,8 @@ class PageForm:
                 _("This page was opened from another link, or the survey has changed.")
             )
         self.snapshot, self.page, self.sheet = snapshot, page, Sheet(route, page)
-        self.goes_back, self.takes_break = "back" in data, "later" in data
+        self.goes_back = "back" in data and not snapshot.is_limited
+        self.takes_break = "later" in data
         # Everything as it was entered, by position, and why some of it cannot be stored.
         self.entered: dict[int, Value] = {}
         self.errors: dict[int, str] = {}
@@ -67,9 +74,7 @@ class PageForm:
             or snapshot.autosaved_by == limited.author_number(snapshot, page)
         )
         # Whether its sender has seen everything that is stored.
-        self.is_current = (wrote_last or data.get("turn", turn) == turn) and limited.may_open(
-            snapshot, route, page
-        )
+        self.is_current = wrote_last or data.get("turn", turn) == turn
 
     def _read(self, data: QueryDict) -> None:
         sheet, questions = self.sheet, self.snapshot.layout.questions

@@ -1,12 +1,14 @@
 """The limited link, for someone who comes back with a panel ID alone.
 
 An ID can be guessed, or found in a browser's history. So this link goes on from where the response
-stopped, and shows only the answers that were given through it.
+stopped, and shows only the answers that were given through it. The pages ahead must still follow
+the earlier answers, so it is refused where those are sensitive.
 """
 
 from uuid import UUID, uuid4
 
 from surveys.core.route import Route
+from surveys.core.values import BLANK
 from surveys.models import Identity
 from surveys.taking.answering import TAB_NUMBERS
 from surveys.taking.problems import first_incomplete_page
@@ -14,16 +16,26 @@ from surveys.taking.snapshots import ResponseSnapshot
 
 
 def would_betray(snapshot: ResponseSnapshot) -> bool:
-    """Whether the pages that lie ahead could show how a sensitive question was answered."""
-    flow = snapshot.route().flow
-    return any(flow.answer_to(key).text for key in flow.questionnaire.sensitive_branching_keys)
+    """Whether the pages that lie ahead could show how a sensitive question was answered.
+
+    One that was passed over counts too, or being let in would show that it was left blank.
+    """
+    route, questionnaire = snapshot.route(), snapshot.layout.questionnaire
+    passed = {position for page in route.pages[: snapshot.pages_done] for position in page}
+    deciding = (questionnaire.positions[key] for key in questionnaire.sensitive_branching_keys)
+    return any(at in passed or route.flow.value_at(at) != BLANK for at in deciding)
 
 
-def issue_link(identity: Identity) -> UUID:
-    """Replace any earlier limited link, whose holder may be someone else."""
+def issue_link(snapshot: ResponseSnapshot) -> UUID | None:
+    """Replace any earlier limited link, whose holder may be someone else.
+
+    None if more has been answered since `snapshot` was read.
+    """
+    unchanged = Identity.objects.filter(
+        response=snapshot.id, response__turn=snapshot.sequence_number
+    )
     token = uuid4()
-    Identity.objects.filter(pk=identity.pk).update(token=token)
-    return token
+    return token if unchanged.update(token=token) else None
 
 
 def author_number(snapshot: ResponseSnapshot, page: int) -> int:

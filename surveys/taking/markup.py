@@ -35,6 +35,8 @@ def page_html(
         is_test=snapshot.is_test,
         shared_computer=snapshot.shared_computers,
         is_limited=snapshot.is_limited,
+        # A count of the pages would tell which branches were taken.
+        hides_progress=snapshot.is_limited and sheet.layout.questionnaire.has_flow,
         was_stale=was_stale,
         was_early=was_early and wait > 0,
     )

@@ -11,7 +11,7 @@ from surveys.models import Response
 from surveys.taking import answering, limited
 from surveys.taking.admission import answer_refusal
 from surveys.taking.closing import exit_for
-from surveys.taking.forms import PageForm
+from surveys.taking.forms import PageForm, texts_sent
 from surveys.taking.markup import page_html
 from surveys.taking.problems import page_problems
 from surveys.taking.rendering import READ_AND_WRITE, notice, private_view
@@ -34,8 +34,10 @@ def questions(request: HttpRequest, snapshot: ResponseSnapshot, number: int) -> 
 def autosave(request: HttpRequest, snapshot: ResponseSnapshot, number: int) -> HttpResponse:
     if snapshot.status != Response.Status.PARTIAL or answer_refusal(snapshot):
         return HttpResponse(status=409)
+    if not limited.may_open(snapshot, route := snapshot.route(), number - 1):
+        return HttpResponse(status=409)
     try:
-        form = PageForm(snapshot, snapshot.route(), number - 1, request.POST)
+        form = PageForm(snapshot, route, number - 1, request.POST)
     except InputError as problem:
         return _refuse("not_saved", snapshot, 400, problem=problem)
     if form.would_overwrite:
@@ -79,14 +81,15 @@ def _receive(request: HttpRequest, snapshot: ResponseSnapshot, page: int) -> Htt
     if snapshot.status != Response.Status.PARTIAL or answer_refusal(snapshot):
         return redirect_to_page(snapshot, page)
     route = snapshot.route()
+    if not limited.may_open(snapshot, route, page):
+        # Unread, since what is wrong with it would tell which questions that page had.
+        return _out_of_date(snapshot, page, texts_sent(snapshot.layout, request.POST))
     try:
         form = PageForm(snapshot, route, page, request.POST)
     except InputError as problem:
         return _refuse("not_saved", snapshot, 400, problem=problem)
     if form.would_overwrite:
-        if unsaved := form.unsaved_texts():
-            return _refuse("stale_text", snapshot, 409, unsaved=unsaved)
-        return redirect_to_page(snapshot, page, "?stale")
+        return _out_of_date(snapshot, page, form.unsaved_texts())
     if form.errors:
         # Nothing is stored, so this page can be sent again, by the person or by a reload.
         return HttpResponse(page_html(snapshot, _handed_back(snapshot, route, form)))
@@ -106,6 +109,12 @@ def _receive(request: HttpRequest, snapshot: ResponseSnapshot, page: int) -> Htt
     if form.goes_back:
         return redirect_to_page(snapshot, route.before(page) or 0)
     return redirect_to_page(snapshot, page, obstacle)
+
+
+def _out_of_date(snapshot: ResponseSnapshot, page: int, unsaved: list[str]) -> HttpResponse:
+    if unsaved:
+        return _refuse("stale_text", snapshot, 409, unsaved=unsaved)
+    return redirect_to_page(snapshot, page, "?stale")
 
 
 def _visible_sheet(snapshot: ResponseSnapshot, route: Route, page: int) -> Sheet:
