@@ -31,9 +31,6 @@ class Flow:
     Without a seed, nothing is shuffled, drawn or left out of a subset.
     """
 
-    # Otherwise it passes quickly over those that nothing decides.
-    visits_every_question = False
-
     def __init__(
         self,
         questionnaire: Questionnaire,
@@ -122,17 +119,20 @@ class Flow:
         is_open = drawn and self.ending is None and self.holds(section.show_if)
         blocks: list[Sequence[int]] = []
         unconditional = self.questionnaire.unconditional
-        may_pass = is_open and not self.visits_every_question
         for order, kept in blocks_of(node, self.seed):
-            if may_pass and kept and unconditional.issuperset(order):
-                for position in order:
-                    self.reached[position] = None
+            if is_open and kept and unconditional.issuperset(order):
+                self._reach_unconditional(order)
                 blocks.append(order)
             else:
                 blocks.append([at for at in order if self._visit(at, is_open and kept)])
         self.walked.append((section, node, blocks))
         if is_open and section.ends:
             self.ending = section
+
+    def _reach_unconditional(self, positions: Sequence[int]) -> None:
+        """Nothing decides these, so they need no visit."""
+        for position in positions:
+            self.reached[position] = None
 
     def _visit(self, position: int, is_open: bool) -> bool:
         """Whether it goes on the page. A box does, even while its option is not chosen."""

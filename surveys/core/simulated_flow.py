@@ -1,7 +1,7 @@
 """Taking a simulated person through the flow, and amending what a survey page would refuse."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from random import Random
 
 import numpy as np
@@ -31,8 +31,6 @@ def needs_walking(questionnaire: Questionnaire) -> bool:
 class SimulatedFlow(Flow):
     """It starts from an answer to everything, and settles each question as it is reached."""
 
-    visits_every_question = True
-
     def __init__(
         self,
         questionnaire: Questionnaire,
@@ -47,6 +45,11 @@ class SimulatedFlow(Flow):
         self.conditions: tuple[int, ...] = ()
         self.settled_groups: set[str] = set()
         super().__init__(questionnaire, tree, seed, answers, texts)
+
+    def _reach_unconditional(self, positions: Sequence[int]) -> None:
+        """Their answers may need settling too."""
+        for position in positions:
+            self._visit(position, is_open=True)
 
     def _derive(self, position: int, question: Question) -> None:
         super()._derive(position, question)

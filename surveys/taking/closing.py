@@ -11,8 +11,9 @@ from surveys.core.formatting import as_text
 from surveys.core.kinds import Kind
 from surveys.core.panels import Exit, Outcome, Panel, outcome_of_finisher
 from surveys.core.question import Question
+from surveys.core.route import VersionLayout
 from surveys.models import Identity, Response, TextSample
-from surveys.studies.queries import as_scored
+from surveys.studies.queries import current_scoring
 from surveys.studies.revisions import mark_changed
 from surveys.taking.sheet import piped
 from surveys.taking.snapshots import ResponseSnapshot
@@ -27,7 +28,7 @@ OUTCOME_OF_STATUS: dict[str, Outcome] = {
 }
 
 
-def exit_for(response: Response) -> Exit | None:
+def exit_for(response: Response, layout: VersionLayout) -> Exit | None:
     """The way back to the panel. For a response that is part-way, the study has cut it off."""
     panel = Panel.model_validate(response.study.panel)
     # Everyone on the team can make a test run, and only owners may know the codes.
@@ -36,7 +37,7 @@ def exit_for(response: Response) -> Exit | None:
     if response.status != Response.Status.COMPLETE:
         return panel.exit(OUTCOME_OF_STATUS.get(response.status))
     identity = Identity.objects.filter(response=response).first()
-    questionnaire = as_scored(response.study, response.version.questionnaire)
+    questionnaire = layout.scored(current_scoring(response.study))
     outcome = outcome_of_finisher(questionnaire, bytes(response.answers))
     return panel.exit(outcome, identity.external_id if identity else "")
 

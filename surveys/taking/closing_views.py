@@ -56,7 +56,7 @@ def closing_context(
     request: HttpRequest, snapshot: ResponseSnapshot, response: Response
 ) -> dict[str, Any]:
     return {
-        "exit": closing.exit_for(response),
+        "exit": closing.exit_for(response, snapshot.layout),
         "closing_words": closing.closing_words(snapshot),
         "debrief": closing.personal_html(snapshot.layout.questionnaire.debrief, snapshot),
         "test_exit_to": snapshot.is_test and platform_name(response.study),

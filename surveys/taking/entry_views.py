@@ -162,7 +162,8 @@ class EntryRequest:
                 return self.go_to_response(token)
         snapshot = find_response(response.token) if response.token else None
         if not snapshot or response.status != Response.Status.PARTIAL:
-            return self.notice("taken_part", 200, exit=exit_for(response))
+            layout = layout_of(response.version_id, response.version.published_at)
+            return self.notice("taken_part", 200, exit=exit_for(response, layout))
         if limited.would_betray(snapshot):
             return self.notice("limited", 403)
         token = limited.issue_link(snapshot)

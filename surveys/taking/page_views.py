@@ -58,7 +58,8 @@ def _show(request: HttpRequest, snapshot: ResponseSnapshot, page: int) -> HttpRe
     if snapshot.status != Response.Status.PARTIAL:
         return redirect_to_page(snapshot, None)
     if refusal := answer_refusal(snapshot):
-        way_back = exit_for(Response.objects.select_related("study").get(pk=snapshot.id))
+        response = Response.objects.select_related("study").get(pk=snapshot.id)
+        way_back = exit_for(response, snapshot.layout)
         return _refuse(f"{refusal}_part_way", snapshot, 403, exit=way_back)
     route, was_stale = snapshot.route(), "stale" in request.GET
     if not route.shown:

@@ -159,7 +159,8 @@ def test_a_long_chain_of_pipes_is_followed():
 
 
 class ThoroughFlow(Flow):
-    visits_every_question = True
+    def _reach_unconditional(self, positions):
+        assert all(self._visit(position, is_open=True) for position in positions)
 
 
 @st.composite
