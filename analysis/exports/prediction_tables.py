@@ -28,6 +28,7 @@ from analysis.prediction.verdicts import (
     question_verdicts,
     strongest_first,
 )
+from surveys.core.labels import short_wording
 from surveys.models import Study
 
 
@@ -108,7 +109,8 @@ def classifiers_result(study: Study) -> Result:
         return [name, bounded(baseline), *shown]
 
     means = model_means(scored)
-    rows = [row(mean_label(grid), means), *(row(one.question.key, one.cells) for one in scored)]
+    rows = [row(mean_label(grid), means)]
+    rows += [row(short_wording(one.text, one.question.key), one.cells) for one in scored]
     columns = ["Question", "Baseline", *(str(MODEL_NAMES[model]) for model in GRID_MODELS)]
     sentence = "No question has been scored by every model yet."
     if accuracies := [cell.accuracy for cell in means.values()]:

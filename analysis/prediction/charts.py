@@ -10,6 +10,7 @@ from analysis.prediction.pooling import Pools
 from analysis.prediction.question import QuestionReport
 from analysis.prediction.verdicts import QuestionVerdict, gain_of, strongest_first
 from surveys.core import charts
+from surveys.core.labels import short_wording
 from surveys.core.small_groups import blanked
 from surveys.web.template_tags import percent, points
 
@@ -23,7 +24,7 @@ def skill_label(value: float) -> str:
 def strongest_links_chart(verdicts: list[QuestionVerdict]) -> charts.Chart | None:
     estimates = [
         charts.IntervalRow(
-            f"{each.question.key} (R²)" if each.is_numeric else each.question.key,
+            short_wording(each.text, each.question.key) + " (R²)" * each.is_numeric,
             **each.live.details["beyond"],
         )
         for each in strongest_first(verdicts)[:MOST_QUESTIONS_SHOWN]

@@ -96,16 +96,16 @@ def saved_results(study: Study, floor: int = 0) -> list[tuple[SavedAnalysis, Res
     return [(one, result_of(study, one.asked, floor, one.planned)) for one in saved]
 
 
-def in_words(asked: Specification, dataset: Dataset) -> str:
-    words = describe_method(asked.method, variables_of(dataset))
+def in_words(asked: Specification, dataset: Dataset, *, by_key: bool = True) -> str:
+    words = describe_method(asked.method, variables_of(dataset), by_key=by_key)
     if asked.subgroup:
         words += f" Only people for whom {describe(asked.subgroup, dataset.questionnaire)}."
     return words
 
 
-def described_analyses(study: Study) -> list[tuple[SavedAnalysis, str]]:
+def described_analyses(study: Study, *, by_key: bool = True) -> list[tuple[SavedAnalysis, str]]:
     dataset = without_people(study)
-    return [(one, in_words(one.asked, dataset)) for one in study.analyses.all()]
+    return [(one, in_words(one.asked, dataset, by_key=by_key)) for one in study.analyses.all()]
 
 
 def variables_in(asked: Specification, dataset: Dataset) -> list[Variable]:

@@ -79,7 +79,7 @@ def saved_analyses(request: StudyRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
         return _save(request, study)
     context = {
-        "analyses": queries.described_analyses(study),
+        "analyses": queries.described_analyses(study, by_key=False),
         "begun": collection_has_begun(study),
         "has_plan": study.analyses.filter(planned=True).exists(),
     }
@@ -101,7 +101,7 @@ def saved_analysis(request: StudyRequest, study: Study, analysis_id: int) -> Htt
     query = forms.query_for(saved.asked, dataset.questionnaire, replacing=saved.pk)
     context = {
         "saved": saved,
-        "words": queries.in_words(saved.asked, dataset),
+        "words": queries.in_words(saved.asked, dataset, by_key=False),
         "is_fixed": services.is_fixed(saved),
         "change_url": f"{_page_of(saved.asked, study)}?{query}",
     }

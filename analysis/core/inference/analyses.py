@@ -1,12 +1,13 @@
 """Running any analysis on a dataset, and saying in words what it asks."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from analysis.core.inference import correlations
 from analysis.core.inference.comparisons import compare
 from analysis.core.inference.design import categories_in
 from analysis.core.inference.regression_report import regress
-from analysis.core.inference.results import Result, listed
+from analysis.core.inference.results import Result, listed, title_of
 from analysis.core.inference.sample import describe_sample
 from analysis.core.inference.specification import (
     Comparison,
@@ -58,28 +59,35 @@ def check(asked: Specification, dataset: Dataset) -> None:
         correlations.check_ordered([variables[key] for key in asked.method.numeric])
 
 
-def describe_method(method: Method, variables: Variables) -> str:
-    """As a plan states it. It names variables by key, which never changes."""
+def describe_method(method: Method, variables: Variables, *, by_key: bool) -> str:
+    """A plan names variables by key, which never changes. A page gives their wording."""
+
+    def name(key: str) -> str:
+        return key if by_key or key not in variables else title_of(variables[key])
+
+    def names(keys: Iterable[str]) -> str:
+        return listed(map(name, keys))
+
     match method:
         case Sample(variables=keys):
-            return f"Description of {listed(keys) or 'the background variables and conditions'}."
+            return f"Description of {names(keys) or 'the background variables and conditions'}."
         case Correlations(variables=keys):
-            return f"Pearson correlations among {listed(keys) or 'all scales and numbers'}."
+            return f"Pearson correlations among {names(keys) or 'all scales and numbers'}."
         case Scatter(x=x, y=y):
-            return f"Pearson correlation between {x} and {y}."
+            return f"Pearson correlation between {name(x)} and {name(y)}."
         case Comparison(outcome=outcome, groups=groups):
-            return f"Comparison of {outcome} between the groups of {groups}."
-    steps = [listed(step) for step in method.all_steps]
+            return f"Comparison of {name(outcome)} between the groups of {name(groups)}."
+    steps = [names(step) for step in method.all_steps]
     if method.interactions:
-        products = listed(" × ".join(pair) for pair in method.interactions)
+        products = listed(" × ".join(map(name, pair)) for pair in method.interactions)
         steps.append(products + ", with numbers centred" * method.centred)
     categories = categories_in(method, variables)
     is_logistic = method.outcome in variables and variables[method.outcome].is_categorical
     return " ".join(
         [
-            f"{'Logistic' if is_logistic else 'Linear'} regression of {method.outcome}.",
+            f"{'Logistic' if is_logistic else 'Linear'} regression of {name(method.outcome)}.",
             *(f"Step {number}: {step}." for number, step in enumerate(steps, start=1)),
-            *[f"Entered as categories: {listed(categories)}."] * bool(categories),
+            *[f"Entered as categories: {names(categories)}."] * bool(categories),
         ]
     )
 

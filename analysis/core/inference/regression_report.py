@@ -62,7 +62,7 @@ def regress(asked: Regression, variables: Variables, *, seed: int, floor: int) -
             *map(_slopes_table, interactions),
         ],
         sentence=_sentence(design, steps, entered, interactions),
-        warnings=[*odd, *cautions(design), *_far_origins(asked, design)],
+        warnings=[*odd, *cautions(design), *_far_origins(asked, design, variables)],
         records=_records(design, steps),
         charts=[*(one.chart() for one in interactions), *_beta_chart(design, steps)],
     )
@@ -200,11 +200,11 @@ def _where_main_effects_hold(asked: Regression, design: Design) -> str:
     )
 
 
-def _far_origins(asked: Regression, design: Design) -> list[str]:
+def _far_origins(asked: Regression, design: Design, variables: Variables) -> list[str]:
     """A main effect at a value that nobody has, such as an age of 0, is easily misread."""
     paired = dict.fromkeys(key for pair in asked.interactions for key in pair)
     far = [
-        key
+        title_of(variables[key])
         for key in paired
         if key not in (*design.levels, *asked.centred_keys)
         and not design.values[key].min() <= 0 <= design.values[key].max()

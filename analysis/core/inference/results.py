@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from analysis.core.inference.variables import Variable
 from surveys.core.charts import Chart
-from surveys.core.labels import shorten
+from surveys.core.labels import short_wording, shorten
 from surveys.core.spreadsheet import Writable, write_csv
 
 CONFIDENCE = 0.95
@@ -59,9 +59,16 @@ def write_records(output: Writable, records: list[Record]) -> None:
 
 
 def title_of(variable: Variable) -> str:
-    """A short name. A question that is too long for a table goes by its key."""
-    fits = len(variable.name) <= NAME_CHARACTERS and not variable.name.endswith("?")
-    return shorten(variable.name if fits else variable.key, NAME_CHARACTERS)
+    """What tables and sentences call it: a short name as it is, or else its wording in quotes."""
+    name, key = variable.name, variable.key
+    is_wording = len(name) > NAME_CHARACTERS or name.endswith(("?", ".", ":"))
+    # A paper says "age" and "gender", not how they were asked.
+    if is_wording and variable.is_background and key.isalpha():
+        return shorten(key, NAME_CHARACTERS)
+    title = short_wording(name, key, quoted=is_wording)
+    if variable.has_namesake and key != name:
+        return f"{title.removesuffix(f' ({key})')} ({key})"
+    return title
 
 
 def figure(value: float | None, places: int = 2) -> str:

@@ -1,8 +1,9 @@
 """A dataset as the named variables that analyses use."""
 
 import difflib
+from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property, partial
 
@@ -39,6 +40,8 @@ class Variable:
     read: Callable[[], np.ndarray]
     # A choice's answers, in order, by the value that stands for each.
     labels: Mapping[float, str]
+    # Another has the same name, as when each condition asks the same question.
+    has_namesake: bool = False
 
     @cached_property
     def values(self) -> np.ndarray:
@@ -90,6 +93,10 @@ def variables_of(dataset: Dataset) -> Variables:
         if question.storage in (Storage.CODE, Storage.NUMBER):
             key = f"{question.key} (question)" if question.key in found else question.key
             found[key] = variable_of(dataset, question, key)
+    uses = Counter(one.name for one in found.values())
+    found |= {
+        key: replace(one, has_namesake=True) for key, one in found.items() if uses[one.name] > 1
+    }
     return found
 
 
