@@ -153,6 +153,7 @@ def scatter(asked: Scatter, variables: Variables, floor: int) -> Result:
     x, y = (one.values[both] for one in chosen)
     slope = r * y.std() / x.std()
     summary = "A larger dot stands for more people. The line is the least-squares fit."
+    summary += _codings(chosen)
     if floor:
         summary += f" Places are rounded, and people are counted in whole {floor}s."
     plot = charts.scatter(
@@ -168,7 +169,8 @@ def scatter(asked: Scatter, variables: Variables, floor: int) -> Result:
     return Result(
         n=len(x),
         tables=[Table("Correlation", ["Variables", "n", "r", "95% CI", "p"], [row])],
-        sentence=f"The correlation between {x_name} and {y_name} was {found.clause(0, 1)}.",
+        sentence=f"The correlation between {x_name} and {y_name} was {found.clause(0, 1)}."
+        + _codings(chosen),
         warnings=_odd_values(chosen, floor),
         records=pair_records(chosen, found),
         charts=[plot],
@@ -231,18 +233,24 @@ def _table_one(dataset: Dataset, chosen: list[Variable], found: Pearson, floor: 
         rows.append([f"{x + 1}. {title_of(one)}", *figures, *(cell(x, y) for y in others)])
     counts = found.n[np.triu_indices(len(chosen), 1)]
     people = " to ".join(f"{n:,}" for n in sorted({counts.min(), counts.max()}))
-    codings = "".join(
-        f" {title_of(one)}: {', '.join(f'{at:g} = {label}' for at, label in one.labels.items())}."
-        for one in chosen
-        if one.is_categorical
-    )
     return Table(
         "Means, standard deviations, reliabilities and correlations",
         ["Variable", "n", "M", "SD", "α", *(str(y + 1) for y in others)],
         rows,
         f"Pearson correlations, with 95% confidence intervals in brackets. Each uses everyone who "
-        f"has both values (n = {people}). α is Cronbach’s alpha.{codings} "
+        f"has both values (n = {people}). α is Cronbach’s alpha.{_codings(chosen)} "
         "* p < .05, ** p < .01, *** p < .001, not adjusted for the number of tests.",
+    )
+
+
+def _codings(chosen: list[Variable]) -> str:
+    """Without them, the sign of a correlation with a two-way choice cannot be read."""
+    return "".join(
+        f" {title_of(one)} is coded "
+        + ", ".join(f"{at:g} = {label}" for at, label in one.labels.items())
+        + "."
+        for one in chosen
+        if one.is_categorical
     )
 
 
@@ -252,12 +260,13 @@ def _strongest(chosen: list[Variable], found: Pearson) -> str:
         return "No correlation could be computed."
     x, y = max(pairs, key=lambda pair: abs(found.r[pair]))
     names = f"{title_of(chosen[x])} and {title_of(chosen[y])}"
+    codings = _codings([chosen[x], chosen[y]])
     if len(pairs) == 1:
-        return f"The correlation between {names} was {found.clause(x, y)}."
+        return f"The correlation between {names} was {found.clause(x, y)}.{codings}"
     every = [found.r[pair] for pair in pairs]
     return (
         f"The {len(pairs):,} correlations ranged from {bounded(min(every))} to "
-        f"{bounded(max(every))}. The strongest was between {names}, {found.clause(x, y)}."
+        f"{bounded(max(every))}. The strongest was between {names}, {found.clause(x, y)}.{codings}"
     )
 
 

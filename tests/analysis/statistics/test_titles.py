@@ -8,7 +8,7 @@ from analysis.core.inference.specification import Specification
 from analysis.core.inference.variables import variables_of
 from surveys.core.question import Question
 from surveys.core.questionnaire import Questionnaire
-from tests.analysis.statistics.trial import dataset_of
+from tests.analysis.statistics.trial import dataset_of, trial_columns
 
 STORY = "Imagine that somebody has to move a great many heavy boxes up the stairs. "
 
@@ -53,3 +53,15 @@ def test_wordings_that_read_alike_are_told_apart_by_their_keys(wordings):
 
 def test_the_row_of_a_matrix_survives_the_cut():
     assert titles(numbers(Q1=f"{STORY} – Doctors"))[0].endswith("… – Doctors” (Q1)")
+
+
+@pytest.mark.parametrize(
+    "method",
+    [
+        {"kind": "scatter", "x": "E", "y": "again"},
+        {"kind": "correlations", "variables": ["E", "again"]},
+    ],
+)
+def test_a_correlation_with_a_choice_says_how_it_is_coded(method):
+    result = analyse(Specification(method=method), dataset_of(trial_columns()))
+    assert result.sentence.endswith("Would play again is coded 0 = No, 1 = Yes.")
