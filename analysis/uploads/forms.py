@@ -88,25 +88,34 @@ class PlanForm(forms.Form):
     seen = forms.CharField(widget=forms.HiddenInput, required=False, max_length=64)
     scoring = forms.ChoiceField(
         label=_("Bundled inventory"),
+        help_text=_("It scores the IPIP’s Big Five items, which then need no keys file."),
         required=False,
         choices=[("", _("None")), *((name, name) for name in INVENTORIES)],
     )
     keys = UploadField(
         label=_("Keys file for your own scales"),
-        help_text=_("A table with the columns id, trait and key (+ or -)."),
+        help_text=_(
+            "A table with a row for each item: id (its column), "
+            "trait (its scale) and key (+, or - if reversed)."
+        ),
         required=False,
         limit=5 * MEGABYTE,
     )
     drop_keys = forms.BooleanField(label=_("Use no keys file"), required=False)
     missing = forms.CharField(
         label=_("Values that mean no answer"),
-        help_text=_("One on each line: -99 for every column, or E1:O10=0 for some."),
+        help_text=_(
+            "One on each line. “-99” holds for every column, "
+            "and “E1:O10=0” means 0 in the columns from E1 to O10."
+        ),
         required=False,
         widget=forms.Textarea({"rows": 2}),
     )
     real_answers = forms.CharField(
         label=_("Real answers that look like none"),
-        help_text=_("Like region=NA. Otherwise NA, N/A and null are no answer."),
+        help_text=_(
+            "NA, N/A and null count as no answer. To keep one, name its column, as in “region=NA”."
+        ),
         required=False,
         widget=forms.Textarea({"rows": 2}),
     )
@@ -121,7 +130,10 @@ class PlanForm(forms.Form):
     )
     scale = forms.CharField(
         label=_("Steps of all scales"),
-        help_text=_("Like 1 to 7. Needed only where the file does not show them."),
+        help_text=_(
+            "The lowest and highest possible answers, such as “1 to 7”. "
+            "Needed only if the file does not show them."
+        ),
         required=False,
     )
     time_unit = forms.ChoiceField(
@@ -234,7 +246,7 @@ class PlanForm(forms.Form):
     def clean(self) -> None:
         data, uses = self.cleaned_data, {column["use"] for column in self.columns()}
         if not uses <= USES.keys():
-            raise forms.ValidationError(_("Choose a role for every column."))
+            raise forms.ValidationError(_("Choose a use for every column."))
         if self.is_new_study and Use.ITEM not in uses:
             self.add_error(None, _("Make at least one column an item, to predict from."))
         dated = uses & {Use.STARTED, Use.FINISHED}

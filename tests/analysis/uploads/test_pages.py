@@ -126,7 +126,7 @@ def test_a_summary_that_no_longer_holds_is_shown_again(owner_client):
 def test_a_keys_file_outlasts_an_error_in_the_form_until_it_is_dropped(owner_client):
     page = upload(owner_client, "a,b\n1,4\n5,3")
     failed = send(owner_client, page, keys=keys_file(), missing="nowhere=0")
-    assert "The one you gave is kept" in failed.text
+    assert "Your keys file is in use" in failed.text
     assert [scale["key"] for scale in send(owner_client, page).context["check"]["scales"]] == ["T"]
     assert not send(owner_client, page, drop_keys="on").context["check"]["scales"]
 
@@ -223,3 +223,10 @@ def test_published_files_go_from_upload_to_dashboard(owner_client, path, count, 
     assert all(len(each.options) > 1 or each.is_number for each in questionnaire.questions)
     assert people("wave-1").count() == count
     assert f"{count:,}" in owner_client.get("/studies/wave-1/").text
+
+
+def test_the_check_page_says_when_nobody_would_get_a_score(owner_client):
+    page = upload(owner_client, "a,b\n" + "1,2\n2,3\n3,4\n4,5\n5,1\n" * 20)
+    assert "No scale is defined" in owner_client.get(page).text
+    send(owner_client, page, keys=keys_file(), scale="1 to 5")
+    assert "No scale is defined" not in owner_client.get(page).text
