@@ -37,7 +37,10 @@ class NewStudyForm(forms.Form):
         label=_("Or start from a questionnaire file"),
         required=False,
         widget=forms.FileInput({"accept": ".toml,.qsf"}),
-        help_text=_("A survey exported from Qualtrics (.qsf), or a TOML file from another study."),
+        help_text=_(
+            "A survey exported from Qualtrics (.qsf), or a TOML file from another study. "
+            "If you give one, the choice above is ignored."
+        ),
     )
 
     def clean(self) -> None:

@@ -114,7 +114,7 @@ def _report(asking: Asking) -> None:
     if given.get("DefaultChoices"):
         entry.change(Topic.LAYOUT, "It no longer starts with an answer filled in.")
     if given.get("GradingData"):
-        entry.mention(Topic.SCORING, "Its points in Qualtrics's scoring are not brought.")
+        entry.mention(Topic.SCORING, "Its points in Qualtrics's scoring do not come across.")
     if asking.show_if is False:
         entry.change(Topic.LOGIC, "Its condition is never met, so nobody is shown it.")
 

@@ -66,7 +66,7 @@ def _report_scoring(state: State) -> None:
         "no order. Options without recodes count from 1, or as their labels say.",
     )
     if any(within(one, "ScoringCategories") for one in state.document.payloads["SCO"]):
-        entry.change(Topic.SCORING, "Qualtrics's scoring categories are not brought.")
+        entry.change(Topic.SCORING, "Qualtrics's scoring categories do not come across.")
 
 
 def _report_unused(state: State) -> None:
@@ -85,8 +85,8 @@ def _report_unused(state: State) -> None:
     if unused := len(document.questions.keys() - state.report.entries.keys()):
         state.report.entry("Unused questions").change(
             Topic.SETTINGS,
-            f"Questions in the trash or outside the flow were never shown, and are not brought: "
-            f"{unused:,}.",
+            "Questions in the trash or outside the flow were never shown, so they are not in the "
+            f"draft. Your survey has {unused:,}.",
         )
 
 
