@@ -34,8 +34,9 @@ if TYPE_CHECKING:
 RESULT = TypeAdapter(Result)
 WITHHELD = (
     "This analysis is on hold, because subtraction would give away the answers of fewer than ten "
-    "people. Its groups leave that few over, or one differs by that few from a group that viewers "
-    "have seen. It returns after a larger change. An owner can also release a saved analysis."
+    "people. Either only a few people are outside its groups, or a group is nearly the same as one "
+    "that viewers have seen. It returns after a larger change. An owner can also release a saved "
+    "analysis, under Settings → Team → What viewers see."
 )
 
 

@@ -157,6 +157,7 @@ def _show(
     if isinstance(asked.method, Correlations) and tables and may_plot:
         tables = [(result.tables[0], _linked_to_plots(result, asked, dataset, request.study))]
     shown = {"result": result, "tables": tables, "kind": asked.method.kind}
+    shown["is_on_hold"] = result.obstacle == queries.WITHHELD
     return render(request, template, context | shown)
 
 

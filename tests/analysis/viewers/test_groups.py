@@ -83,6 +83,13 @@ def test_a_subgroup_and_those_outside_it_both_count(study, viewer, women, men):
     assert seen(viewer, saved) is None
 
 
+def test_a_held_analysis_is_not_headed_as_if_it_had_no_results(study, viewer):
+    seen(viewer, saved := save(study))
+    arrive(study, women=1, men=10)
+    page = viewer.get(f"/studies/trial/statistics/saved/{saved.pk}/").text
+    assert "<h2>On hold for viewers</h2>" in page
+
+
 def test_only_newcomers_with_a_value_count(study, viewer):
     saved = save(study)
     seen(viewer, saved)
