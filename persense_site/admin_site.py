@@ -12,6 +12,8 @@ from django.urls import reverse
 
 class Site(AdminSite):
     site_header = site_title = "PerSense admin"
+    # With it, the lists' last columns do not fit on a laptop.
+    enable_nav_sidebar = False
     index_title = "Everything stored"
 
     @login_not_required

@@ -10,6 +10,7 @@ from django.contrib.auth import admin as stock_admin  # noqa: F401 (registers wh
 from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.template.defaultfilters import capfirst, yesno
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
@@ -52,17 +53,26 @@ class TeamInline(ReadOnly, admin.TabularInline):
 @admin.register(Study)
 class StudyAdmin(ReadOnlyAdmin):
     actions: list[Any] = []
-    list_display = ("name", "slug", "state", "has_simulated", "created_at", "pages")
+    list_display = ("name", "slug", "state", "simulated", "created_at", "pages")
     list_filter = ("state",)
     search_fields = ("name", "slug")
     fields = (*list_display, "opens_at", "closes_at", "target_completes", "shows_results")
     inlines = (TeamInline,)
 
+    @admin.display(description=_("Simulated people"), ordering="has_simulated")
+    def simulated(self, study: Study) -> str:
+        """In words, because the admin's red cross reads as a fault."""
+        return capfirst(yesno(study.has_simulated))
+
     @admin.display(description=_("Go to"))
     def pages(self, study: Study) -> str:
         responses = f"{reverse('admin:surveys_response_changelist')}?study__id__exact={study.pk}"
-        links = (responses, _("Responses"), reverse("settings", args=[study.slug]), _("Settings"))
-        return format_html('<a href="{}">{}</a> · <a href="{}">{}</a>', *links)
+        links = [
+            (responses, _("Responses")),
+            (reverse("exports", args=[study.slug]), _("Export")),
+            (reverse("settings", args=[study.slug]), _("Settings")),
+        ]
+        return format_html_join(" · ", '<a href="{}">{}</a>', links)
 
 
 @admin.register(Version)
