@@ -20,12 +20,12 @@ def opinion_chart(opinion: Opinion) -> charts.Chart:
 def agreement_chart(agreement: Agreement) -> charts.Chart:
     return charts.bars(
         _("Agreement with participants"),
-        _("Of the %(decided)d acts with a majority, the machine gave %(agreed)d the same verdict.")
+        _("The judge agrees with the majority on %(agreed)d of the %(decided)d acts that have one.")
         % {"decided": agreement.decided, "agreed": agreement.agreed},
-        [_("The machine"), _("Always the commoner verdict")],
+        [_("The judge"), _("Baseline: always the commoner verdict")],
         [charts.Series(_("Agreement"), [agreement.share, agreement.baseline_share])],
         most=1,
-        label_header=_("Judge"),
+        label_header=_("Verdicts of"),
     )
 
 

@@ -16,9 +16,9 @@ from surveys.web.uploads import TABLE_TYPES, UploadField, id_column_field
 # Lists, labels and lexicons are read while the request waits.
 SMALL_FILE = 10 * MEGABYTE
 METHODS = {
-    "learned": _("Learned judge; the corpus is only shown"),
-    "both": _("Learned judge, weighed with the corpus"),
-    "corpus": _("Corpus alone, as in the paper"),
+    "learned": _("Learned judge alone"),
+    "both": _("Learned judge and corpus"),
+    "corpus": _("Corpus alone"),
 }
 LEXICONS = {
     "combined": _("Combined"),
@@ -44,14 +44,14 @@ class ChoicesForm(forms.Form):
     """What to judge with. Every field may be left out."""
 
     corpus = _corpus_field()
-    method = forms.ChoiceField(label=_("Method"), choices=METHODS, required=False)
+    method = forms.ChoiceField(label=_("Who decides"), choices=METHODS, required=False)
     judge = forms.ModelChoiceField(
         PraiseJudge.objects.none(), label=_("Judge"), required=False, empty_label=_("Built in")
     )
-    lexicon = forms.ChoiceField(label=_("Lexicon"), required=False)
-    side = forms.ChoiceField(label=_("Count words"), choices=SIDES, required=False)
+    lexicon = forms.ChoiceField(label=_("Lexicon of good and bad words"), required=False)
+    side = forms.ChoiceField(label=_("Where those words count"), choices=SIDES, required=False)
     threshold = forms.FloatField(
-        label=_("Majority above"),
+        label=_("Share needed for a majority"),
         min_value=0.5,
         max_value=0.99,
         required=False,
@@ -99,10 +99,12 @@ class ListForm(forms.Form):
     file = UploadField(
         label=_("Acts"),
         limit=SMALL_FILE,
-        help_text=_("A table, or a .txt file with one on each line."),
+        help_text=_("A table, or a .txt file with one act on each line."),
     )
     column = forms.CharField(
-        label=_("Column"), required=False, help_text=_("For a table. If left empty: “act”.")
+        label=_("Column of acts"),
+        required=False,
+        help_text=_("Needed only for a table in which it is not called “act”."),
     )
     id_column = id_column_field()
 
@@ -111,13 +113,17 @@ class CorpusForm(forms.Form):
     name = forms.CharField(
         label=_("Name"),
         max_length=LONGEST_NAME,
-        help_text=_("An existing name adds to that corpus."),
+        help_text=_("To add to a corpus that you already have, type its name."),
     )
-    file = UploadField(label=_("Text, gzipped text or table"), accept=f"{TABLE_TYPES},.gz")
+    file = UploadField(
+        label=_("File of texts"),
+        help_text=_("A table or a .txt file, which may be gzipped."),
+        accept=f"{TABLE_TYPES},.gz",
+    )
     column = forms.CharField(
-        label=_("Column"),
+        label=_("Column of texts (optional)"),
         required=False,
-        help_text=_("For a table. If left empty: the one with the most text."),
+        help_text=_("Left empty, a table’s column with the most text is read."),
     )
 
 
@@ -137,14 +143,20 @@ class RefitForm(forms.Form):
     label = forms.CharField(
         label=_("Column of labels"),
         initial="label",
-        help_text=_("Good, neutral and bad, or signed ratings."),
+        help_text=_("The words good, neutral and bad, or ratings that are negative for bad acts."),
     )
     good = forms.CharField(
-        label=_("Labels that mean good"),
+        label=_("Labels that mean good (optional)"),
         required=False,
-        help_text=_("For other labels, such as 0 and 1. Separate several with commas."),
+        help_text=_(
+            "Only if yours are coded otherwise, such as 0 and 1. Separate several with commas."
+        ),
     )
-    corpus = _corpus_field(help_text=_("To learn the weights of semantic categories as well."))
+    corpus = _corpus_field(
+        help_text=_(
+            "Optional. With one, the judge also learns which topics go with good and bad acts."
+        )
+    )
 
     def __init__(self, *arguments: Any, user: User, **options: Any) -> None:
         super().__init__(*arguments, **options)

@@ -46,7 +46,7 @@ def estimate_charts(labels: Sequence[Json]) -> list[Chart]:
     return [
         charts.intervals(
             _("Estimated chances"),
-            _("Each band is a 95% interval for the chance. The mark is a coin toss."),
+            _("Each band is a 95% interval for the chance. The upright line is 50%."),
             estimates,
             form=charts.percent,
             reference=0.5,
@@ -78,7 +78,7 @@ def gain_chart(report: Json) -> Chart:
     ]
     return charts.intervals(
         _("Points of accuracy over the baseline"),
-        _("On held-out authors, with 95% intervals. A band that crosses zero is no evidence."),
+        _("On held-out authors, with 95% intervals. A band that crosses zero shows no clear gain."),
         estimates,
         form=lambda value: f"{value:+z.1f}".replace("-", "−"),
         reference=0,
@@ -114,7 +114,7 @@ def calibration_chart(report: Json) -> Chart | None:
 def adjective_chart(density: Densities, adjective: str, tone: str) -> Chart:
     return _density_chart(
         _("Who writes “%s”") % adjective,
-        _("Its use per text in each part of the scale, scaled to add up to 100%."),
+        _("How often writers with each value use it. The bars are scaled to add up to 100%."),
         density.label.classes or density.centres.tolist(),
         density.shares[density.adjectives.index(adjective)].tolist(),
         tone,
@@ -127,11 +127,11 @@ def text_density_chart(label: Json, tone: str) -> Chart | None:
     if not density["adjectives"]:
         return None
     summary = _(
-        "From its %(count)d known adjectives alone, calibrated on held-out texts. "
-        "The peak has a chance of %(chance)s."
+        "A second method, which uses only the text’s %(count)d known adjectives, so it can differ "
+        "from the estimate above. Its likeliest value has a chance of %(chance)s."
     ) % {"count": density["adjectives"], "chance": charts.percent(max(density["chances"]))}
     places = label["scale"]["classes"] or density["centres"]
-    return _density_chart(_("This text's density"), summary, places, density["chances"], tone)
+    return _density_chart(_("From its adjectives alone"), summary, places, density["chances"], tone)
 
 
 def confidence_charts(scale: Json, fifths: Sequence[Json], tone: str) -> list[Chart]:

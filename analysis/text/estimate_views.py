@@ -1,6 +1,8 @@
 """Estimates for texts that a user brings."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -65,15 +67,18 @@ def batch(request: ModelRequest, model: TextModel, number: int) -> HttpResponse:
         file["Content-Disposition"] = 'attachment; filename="estimates.csv"'
         write_csv(file, *with_ids(estimating.ESTIMATE_COLUMNS, found.result, found.ids))
         return file
-    rows = [dict(zip(estimating.ESTIMATE_COLUMNS, row, strict=True)) for row in found.result]
-    refused = {row["row"]: row for row in rows if row["reason"]}
-    # A refused text has the same reason for every label, so one line says it.
-    lines = [row for row in rows if refused.get(row["row"], row) is row]
-    counts = {"texts": rows[-1]["row"], "refused": len(refused), "lines": len(lines)}
-    weak = list(dict.fromkeys(row["label"] for row in rows if row["warning"]))
-    return model_page(
-        request, model, "batch", batch=found, rows=lines[:ROWS_SHOWN], weak=weak, **counts
-    )
+    lines = [dict(zip(estimating.ESTIMATE_COLUMNS, row, strict=True)) for row in found.result]
+    # Each text has a line for every label. A refused text has the same reason in all of them.
+    rows = [list(own) for _, own in groupby(lines, itemgetter("row"))]
+    estimated = [row for row in rows if not row[0]["reason"]]
+    shown = {
+        "rows": rows[:ROWS_SHOWN],
+        "columns": (estimated or rows)[0],
+        "weak": list(dict.fromkeys(line["label"] for line in lines if line["warning"])),
+        "texts": len(rows),
+        "estimated": len(estimated),
+    }
+    return model_page(request, model, "batch", batch=found, **shown)
 
 
 @model_view(MemberRole.VIEWER)

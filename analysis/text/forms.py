@@ -53,7 +53,9 @@ class OptionsForm(forms.Form):
         required=False,
     )
     bins = _optional_number(
-        "bins", _("Adjective methods: score bins"), _("One for every 50 texts, from 3 to 10.")
+        "bins",
+        _("Adjective methods: score bins"),
+        _("If empty, one for every 50 texts, from 3 to 10."),
     )
     min_adjective_uses = _optional_number(
         "min_adjective_uses", _("Adjective methods: fewest uses of an adjective"), _("5 if empty.")
@@ -88,17 +90,22 @@ class SourceForm(forms.Form):
 
 
 class FileSourceForm(SourceForm):
-    file = UploadField(label=_("Table"), help_text=_("CSV, Excel or SPSS, with one text a row."))
+    file = UploadField(
+        label=_("Table"), help_text=_("CSV, Excel or SPSS, with one text in each row.")
+    )
     text = forms.CharField(label=_("Column of texts"), initial="text")
     labels = forms.CharField(
         label=_("Columns of labels"),
-        help_text=_("Scores, or two classes such as y and n. List names, or a range like O:N."),
+        help_text=_(
+            "What to estimate: scores, or two classes such as y and n. "
+            "Separate names with commas, or write “O:N” for the columns from O to N."
+        ),
     )
     chance_of = forms.CharField(
         label=_("Class to estimate (optional)"),
         help_text=_(
-            "For labels with two classes, the one whose chance you want, such as “extravert”. "
-            "Separate those of different labels with commas."
+            "If a label has two classes, name the one whose chance you want, such as “extravert”. "
+            "For several labels, separate the classes with commas."
         ),
         required=False,
     )
@@ -150,6 +157,8 @@ class PasteForm(forms.Form):
 
 
 class ManyTextsForm(forms.Form):
-    file = UploadField(label=_("Table"), help_text=_("CSV, Excel or SPSS, with one text a row."))
+    file = UploadField(
+        label=_("Table"), help_text=_("CSV, Excel or SPSS, with one text in each row.")
+    )
     column = forms.CharField(label=_("Column of texts"), initial="text")
     id_column = id_column_field()

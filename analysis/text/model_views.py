@@ -119,7 +119,9 @@ def accuracy(request: ModelRequest, model: TextModel) -> HttpResponse:
         return redirect("text_accuracy", model.pk)
     report = model.report
     figures = [charts.gain_chart(report), charts.calibration_chart(report)]
-    titles = map(charts.estimate_title, report["scales"])
+    weak = queries.warnings(model)
+    titles = map(charts.title_of, report["scales"])
+    unsupported = (scale["name"] in weak for scale in report["scales"])
     chosen = report.get("chosen_groups") or [()] * len(report["labels"])
     return model_page(
         request,
@@ -127,7 +129,7 @@ def accuracy(request: ModelRequest, model: TextModel) -> HttpResponse:
         "accuracy",
         form=form,
         figures=list(filter(None, figures)),
-        labels=list(zip(titles, report["labels"], chosen, strict=True)),
+        labels=list(zip(titles, unsupported, report["labels"], chosen, strict=True)),
         left_out=describe_left_out(report["left_out"]),
         families=_by_family(queries.compared(model)),
         baseline=queries.compared(model)[0].get("mean") or report["mean"],

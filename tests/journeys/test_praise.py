@@ -21,7 +21,7 @@ def test_a_researcher_goes_from_a_corpus_to_survey_questions(install, page, tmp_
     page.get_by_role("link", name="Corpora").click()
     page.get_by_label("Name").fill("Stories")
     page.locator("[type=file]").set_input_files(tmp_path / "stories.txt")
-    page.get_by_role("button", name="Index").click()
+    page.get_by_role("button", name="Add to the corpus").click()
     page.get_by_text("3 sentences from 1 file").wait_for()
     assert_accessible(page)
 

@@ -66,8 +66,8 @@ def build_corpus(
         known = truth.known(column)
         if (people := len(set(truth.authors[known]))) < MIN_AUTHORS:
             raise InputError(
-                f"{label.name} has usable texts from {people} authors, and needs {MIN_AUTHORS}. "
-                f"{describe_left_out(left_out)}".strip()
+                f"Learning {label.title or label.name} needs usable texts from {MIN_AUTHORS} "
+                f"authors, and there are {people}. {describe_left_out(left_out)}".strip()
             )
         if np.ptp(truth.values[known, column]) == 0:
             raise InputError(f"{label.name} is the same for every text, so it cannot be learnt.")

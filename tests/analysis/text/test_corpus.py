@@ -55,7 +55,7 @@ def test_unusable_texts_are_left_out_and_counted():
     assert set(corpus.left_out) == {
         *("too short", "not in the corpus's language (en)", "too long", "no label")
     }
-    with pytest.raises(InputError, match="from 16 authors, and needs 20"):
+    with pytest.raises(InputError, match="from 20 authors, and there are 16"):
         planted.corpus(frame[:20])
 
 

@@ -1,3 +1,4 @@
+import re
 from importlib import import_module
 from types import SimpleNamespace
 
@@ -44,7 +45,10 @@ def test_many_texts_become_a_download_and_are_not_kept(owner_client, url, run_jo
     file = SimpleUploadedFile("new.csv", f"text\n{planted.OUTGOING}\nToo brief\n".encode())
     batch = owner_client.post(f"{url}/estimate/", {"file": file, "column": "text"}).url
     run_jobs("text_")
-    assert "Texts: 2. Refused: 1." in owner_client.get(batch).text
+    page = owner_client.get(batch)
+    assert "1 of 2 texts were estimated." in page.text
+    labels = [line["label"] for line in page.context["columns"]]
+    assert [[line["label"] for line in row] for row in page.context["rows"]] == [labels] * 2
     assert owner_client.get(f"{batch}?csv").text.splitlines()[3].startswith("2,E,,,,Too short")
     assert not TextBlock.objects.filter(file__model=None).exists()
 
@@ -69,7 +73,7 @@ def test_pages_name_the_class_and_mark_each_unsupported_estimate(owner_client, u
     pasted = owner_client.post(f"{url}/estimate/", {"text": planted.OUTGOING})
     for page in (pasted.text, owner_client.get(batch).text):
         assert page.count("Unsupported</span>") == 1
-        assert 'chance of “y” <span class="badge warning">Unsupported' in page
+        assert re.search('chance of “y”( |</span>)<span class="badge warning">Unsupported', page)
 
 
 def test_estimates_stored_by_0_1_0_gain_their_class_and_warning(url, owner):
