@@ -10,7 +10,6 @@ from django.contrib.auth import admin as stock_admin  # noqa: F401 (registers wh
 from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.template.defaultfilters import capfirst, yesno
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
@@ -62,7 +61,7 @@ class StudyAdmin(ReadOnlyAdmin):
     @admin.display(description=_("Simulated people"), ordering="has_simulated")
     def simulated(self, study: Study) -> str:
         """In words, because the admin's red cross reads as a fault."""
-        return capfirst(yesno(study.has_simulated))
+        return str(_("Yes") if study.has_simulated else _("No"))
 
     @admin.display(description=_("Go to"))
     def pages(self, study: Study) -> str:
