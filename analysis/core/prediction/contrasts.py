@@ -5,6 +5,8 @@ options - 1, options). Over the people who answered, the scores have mean 0, var
 correlation with each other: S p = 0 and S diag(p) S' = I.
 """
 
+from functools import cache
+
 import numpy as np
 
 
@@ -14,11 +16,15 @@ def ordered_contrasts(shares: np.ndarray) -> np.ndarray:
     >>> ordered_contrasts(np.array([[0.5, 0.5]])).round(2).tolist()
     [[[-1.0, 1.0]]]
     """
-    options = shares.shape[1]
+    return _orthonormal(_trends(shares.shape[1]), shares)
+
+
+@cache
+def _trends(options: int) -> np.ndarray:
     places = np.linspace(-1, 1, options)
     waves = np.cos(np.outer(np.arange(options) + 0.5, np.arange(options)) * np.pi / options)
     waves[:, 1:3] = np.stack([places, places**2], axis=1)[:, : options - 1]
-    return _orthonormal(np.broadcast_to(waves, (len(shares), options, options)), shares)
+    return waves
 
 
 def unordered_contrasts(shares: np.ndarray) -> np.ndarray:

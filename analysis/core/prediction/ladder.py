@@ -8,8 +8,9 @@ import numpy as np
 from analysis.core.evaluation import splits
 from analysis.core.metrics import skill_by_person
 from analysis.core.prediction import live
+from analysis.core.prediction.answers import TrainingAnswers
 from analysis.core.prediction.features import Features
-from analysis.core.prediction.fitting import BACKGROUND, CONTENT, HABITS, Columns
+from analysis.core.prediction.fitting import BACKGROUND, CONTENT, HABITS, Block, Columns
 from analysis.core.prediction.heads import Head
 from analysis.core.prediction.learning_curve import SkillEstimate
 from analysis.core.prediction.numeric import Outcome
@@ -46,17 +47,21 @@ def climb(
         losses = np.empty((len(own), len(rungs), len(part)), dtype=np.float32)
         baseline = np.empty((len(own), len(part)), dtype=np.float32)
         for train, test in splits(fold_of_row):
+            # The rungs share these.
+            answers, background = TrainingAnswers.of(own, train), part.coded_background(train)
             for place, rung in enumerate(rungs):
                 if rung is Rung.ITEMS and is_live:
                     model = folds.models[fold_of_row[test[0]]]
                     heads = [model.heads[index] for index in members]
                     values = model.features.of(part.items[test])
                 else:
-                    heads, values = _fit(_columns(part, rung, train), own, train, test)
+                    # Doubled, an even indicator has the variance 1, as the other columns do.
+                    columns = _columns(part, rung, train) | {BACKGROUND: 2 * background}
+                    heads, values = _fit(columns, answers, train, test)
                 for at, (target, head) in enumerate(zip(own, heads, strict=True)):
                     losses[at, place, test] = target.losses(head.predict(values), test)
-                    usual = np.broadcast_to(head.baseline, (len(test), len(head.baseline)))
-                    baseline[at, test] = target.losses(usual, test)
+            for at, (target, head) in enumerate(zip(own, heads, strict=True)):
+                baseline[at, test] = target.losses(head.baseline[None].repeat(len(test), 0), test)
         for at, (index, target) in enumerate(members.items()):
             base = baseline[at, target.answered].astype(np.float64)
             of_rungs = losses[at][:, target.answered].astype(np.float64)
@@ -74,7 +79,7 @@ def skills_beyond(
     return added
 
 
-def _columns(sample: Sample, rung: Rung, train: np.ndarray) -> Columns:
+def _columns(sample: Sample, rung: Rung, train: np.ndarray) -> dict[Block, np.ndarray]:
     columns = {}
     if rung is Rung.ITEMS:
         features = Features.learn(sample.items[train])
@@ -84,11 +89,10 @@ def _columns(sample: Sample, rung: Rung, train: np.ndarray) -> Columns:
         if rung is Rung.TRAITS:
             traits = items @ sample.keys
             columns[CONTENT] = traits / np.maximum(traits[train].std(axis=0), 1e-3)
-    # Doubled, an even indicator has the variance 1, as the other columns do.
-    return columns | {BACKGROUND: 2 * sample.coded_background(train)}
+    return columns
 
 
-def _fit(columns: Columns, targets: list[Outcome], train: np.ndarray, test: np.ndarray) -> Fitted:
+def _fit(columns: Columns, answers: TrainingAnswers, train: np.ndarray, test: np.ndarray) -> Fitted:
     training = {block: values[train] for block, values in columns.items()}
     held_out = np.concatenate([values[test] for values in columns.values()], axis=1)
-    return live.fit_columns(training, targets, train), held_out
+    return answers.fit(training), held_out

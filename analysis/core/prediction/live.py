@@ -11,14 +11,14 @@ from typing import Self, overload
 
 import numpy as np
 
-from analysis.core.evaluation import answer_shares, assign_folds, splits
+from analysis.core.evaluation import assign_folds, splits
 from analysis.core.metrics import NumericScores, Scores, log_losses, score, skill_by_person
+from analysis.core.prediction.answers import TrainingAnswers
 from analysis.core.prediction.features import Features
-from analysis.core.prediction.fitting import CONTENT, HABITS, Block, Columns, fit_weights
-from analysis.core.prediction.heads import Head, Logit
-from analysis.core.prediction.linear import fit_linear
-from analysis.core.prediction.numeric import NumericTarget, Outcome
-from analysis.core.prediction.targets import MISSING, Target
+from analysis.core.prediction.fitting import CONTENT, HABITS, Block
+from analysis.core.prediction.heads import Head
+from analysis.core.prediction.numeric import Outcome
+from analysis.core.prediction.targets import Target
 
 
 @dataclass(frozen=True)
@@ -134,32 +134,15 @@ class FoldModels:
 
 def fit(items: np.ndarray, targets: Sequence[Outcome], rows: np.ndarray | None = None) -> LiveModel:
     """Fit on `rows`, or on everyone. A question with too few answers gets its baseline."""
-    chosen = slice(None) if rows is None else rows
-    training = np.asarray(items, dtype=np.float32)[chosen]
+    training = np.asarray(items, dtype=np.float32)[slice(None) if rows is None else rows]
     features = Features.learn(training)
     columns = in_blocks(features.of(training), features.item_count)
-    return LiveModel(features, fit_columns(columns, targets, chosen))
+    answers = TrainingAnswers.of(targets, np.arange(len(items)) if rows is None else rows)
+    return LiveModel(features, answers.fit(columns))
 
 
 def in_blocks(values: np.ndarray, item_count: int) -> dict[Block, np.ndarray]:
     return {CONTENT: values[:, :item_count], HABITS: values[:, item_count:]}
-
-
-def fit_columns(
-    columns: Columns, targets: Sequence[Outcome], rows: np.ndarray | slice
-) -> list[Head]:
-    """`columns` holds the people of `rows`."""
-    choices = {at: each for at, each in enumerate(targets) if isinstance(each, Target)}
-    numbers = {at: each for at, each in enumerate(targets) if isinstance(each, NumericTarget)}
-    labels = [target.labels[rows] for target in choices.values()]
-    shares = [
-        answer_shares(given[given != MISSING], len(target.groups))
-        for given, target in zip(labels, choices.values(), strict=True)
-    ]
-    weights = fit_weights(columns, list(choices.values()), labels, shares)
-    logits = dict(zip(choices, map(Logit, weights, shares), strict=True))
-    heads: dict[int, Head] = {**logits, **fit_linear(columns, numbers, rows)}
-    return [heads[at] for at in range(len(targets))]
 
 
 def live_folds(people: int, seed: int) -> np.ndarray:

@@ -67,13 +67,29 @@ class Spectrum:
 
     @cached_property
     def precisions(self) -> np.ndarray:
-        """h, (columns, priors): the posterior precision of a coefficient that is singled out."""
-        return self.eigenvectors**2 @ (self.unexplained * self.eigenvalues).T + 1 / SINGLE_VARIANCE
+        """h, (priors, columns): the posterior precision of a coefficient that is singled out."""
+        return (self.unexplained * self.eigenvalues) @ self.eigenvectors.T**2 + 1 / SINGLE_VARIANCE
 
     @cached_property
     def unexplained(self) -> np.ndarray:
         """u = 1 / (1 + d lambda), (priors, directions): the share of variance that is noise."""
         return 1 / (1 + self.variances * self.eigenvalues)
+
+    @cached_property
+    def shrinkage(self) -> np.ndarray:
+        """d u, (priors, directions)."""
+        return self.variances * self.unexplained
+
+    @cached_property
+    def log_penalty(self) -> np.ndarray:
+        """sum(log u) / 2, (priors, 1): the part of log BF that is the same for every outcome."""
+        return np.log(self.unexplained).sum(axis=1, keepdims=True) / 2
+
+    @cached_property
+    def by_chance(self) -> np.ndarray:
+        """(priors, 1): the mean Bayes factor for singling out a column that has no link."""
+        factors = np.sqrt(np.e / SINGLE_VARIANCE / self.precisions)
+        return np.minimum(factors.mean(axis=1, keepdims=True), 1)
 
 
 def log_priors(typical: np.ndarray) -> np.ndarray:
@@ -82,11 +98,11 @@ def log_priors(typical: np.ndarray) -> np.ndarray:
     It is log-normal in the strength, centred on each outcome's `typical` strength, with NO_LINK
     set aside for the lowest.
     """
-    distance = np.log(np.repeat(STRENGTHS, len(POWERS)) / typical[:, None]) / STRENGTH_LOG_SD
-    weights = np.exp(-0.5 * np.minimum(distance**2, 25))
-    weights *= (1 - NO_LINK) / weights.sum(axis=1, keepdims=True)
-    weights[:, : len(POWERS)] += NO_LINK / len(POWERS)
-    return np.log(weights).astype(np.float32)
+    distance = (np.log(STRENGTHS)[:, None] - np.log(typical)) / STRENGTH_LOG_SD
+    weights = np.exp(-0.5 * distance.clip(-5, 5) ** 2)
+    weights *= (1 - NO_LINK) / weights.sum(axis=0)
+    weights[0] += NO_LINK
+    return np.log(weights / len(POWERS), dtype=np.float32).repeat(len(POWERS), axis=0).T
 
 
 def regress(
@@ -113,39 +129,34 @@ def regress(
     For a column that is not among the CANDIDATES, b_j is taken to be 0, and q_j^2 / h_j to be as
     chance would have it.
     """
-    p_single = np.minimum(SINGLE_PER_STRENGTH * typical, 0.5)
-    V, u = spectrum.eigenvectors, spectrum.unexplained
+    p_single = np.minimum(SINGLE_PER_STRENGTH * typical, 0.5, dtype=np.float32)
+    V, u, shrinkage = spectrum.eigenvectors, spectrum.unexplained, spectrum.shrinkage
     outcomes, columns = xty.shape
-    yty = yty.astype(np.float32)[:, None]
-    z = xty.astype(np.float32) @ V
-    shrinkage = spectrum.variances * u
-    r = np.maximum(1 - z**2 @ shrinkage.T / yty, 1e-4)
+    yty, z = yty.astype(np.float32), np.asarray(xty, np.float32) @ V
+    # The priors come first and the outcomes last, since NumPy is slow along a short last axis.
+    r = (1 - shrinkage @ (z**2).T / yty).clip(1e-4, 1)
     half_df = (spectrum.people - 1) / 2
-    log_dense = log_priors(typical) + 0.5 * np.log(u).sum(axis=1) - half_df * np.log(r)
+    log_dense = log_priors(typical).T + spectrum.log_penalty - half_df * np.log(r)
 
-    # Single out each candidate under each dense prior: (outcomes, candidates, priors).
+    # Single out each candidate under each dense prior: (priors, candidates, outcomes).
     count = min(CANDIDATES, columns)
-    chosen = np.argpartition(xty**2 / (spectrum.diagonal + 1), -count, axis=1)[:, -count:]
-    rows, h = V[chosen], spectrum.precisions[chosen]
-    q = ((rows * z[:, None]).reshape(outcomes * count, -1) @ u.T).reshape(h.shape)
+    chosen = (xty**2 / (spectrum.diagonal + 1)).argpartition(-count, axis=1)[:, -count:].T
+    rows, h = V.take(chosen, axis=0), spectrum.precisions.take(chosen, axis=1)
+    q = (u @ (rows * z).reshape(count * outcomes, -1).T).reshape(h.shape)
     b = q / h
-    explained = np.minimum(q * b / (yty * r)[:, None], 0.999)
+    explained = (q * b / (yty * r)[:, None]).clip(0, 0.999)
     log_single = -half_df * np.log(1 - explained) - 0.5 * np.log(h * SINGLE_VARIANCE)
-    log_single += (log_dense + np.log(p_single / columns, dtype=np.float32)[:, None])[:, None]
-    by_chance = np.minimum(np.sqrt(np.e / SINGLE_VARIANCE / spectrum.precisions).mean(axis=0), 1)
-    p_single = p_single.astype(np.float32)[:, None]
-    log_dense += np.log(1 - p_single + p_single * (1 - count / columns) * by_chance)
+    log_single += (log_dense + np.log(p_single / columns))[:, None]
+    log_dense += np.log(1 - p_single + p_single * ((1 - count / columns) * spectrum.by_chance))
 
     # Average the posterior means, weighting each by its posterior probability.
-    best = np.maximum(log_dense.max(axis=1), log_single.max(axis=(1, 2)))
+    best = np.maximum(log_dense.max(axis=0), log_single.max(axis=(0, 1)))
     # The floor keeps the weights clear of subnormal numbers, which are very slow.
-    single_weights = np.exp(np.maximum(log_single - best[:, None, None], -40))
-    weights = np.exp(np.maximum(log_dense - best[:, None], -40)) + single_weights.sum(axis=1)
-    total = weights.sum(axis=1)
+    single_weights = np.exp((log_single - best).clip(-40, 0))
+    weights = np.exp((log_dense - best).clip(-40, 0)) + single_weights.sum(axis=1)
+    total = weights.sum(axis=0)
     b *= single_weights
-    taken = b.reshape(outcomes * count, -1) @ (shrinkage * spectrum.eigenvalues)
-    dense_mean = (weights @ shrinkage) * z
-    dense_mean -= np.einsum("ocd,ocd->od", rows, taken.reshape(rows.shape))
-    mean = dense_mean @ V.T
-    mean[np.arange(outcomes)[:, None], chosen] += b.sum(axis=2)
+    rows *= (b.reshape(len(b), -1).T @ (shrinkage * spectrum.eigenvalues)).reshape(rows.shape)
+    mean = ((weights.T @ shrinkage) * z - rows.sum(axis=0)) @ V.T
+    mean[np.arange(outcomes), chosen] += b.sum(axis=0)
     return mean / total[:, None], best + np.log(total)
