@@ -1,7 +1,7 @@
 """Which scales a file's columns are scored on, from an inventory, a keys file or both."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from surveys.core.errors import InputError
 from surveys.core.importing.matching import inventory_items, match_columns, named_items
@@ -41,11 +41,7 @@ def find_keying(source: Source, plan: Plan) -> Keying:
     own = _from_keys(source, columns, plan.keys) if plan.keys else Keying()
     keyed = {column for scale in own.scales for column in scale.columns}
     form = _from_inventory(source, items, plan.inventory, keyed) if plan.inventory else Keying()
-    if twice := {one.key for one in form.scales} & {one.key for one in own.scales}:
-        raise InputError(
-            f"The keys file and {plan.inventory} both have the scale {list_names(sorted(twice))}. "
-            "Give it another name in the keys file, or leave out one of the two."
-        )
+    own = _without_scales_of(form, own)
     notes, keyed = [*form.notes, *own.notes], keyed | form.inventory_columns
     if keyed and (unscored := [column for column in items if column not in keyed]):
         notes.append(f"Items that are scored on no trait: {list_names(unscored)}.")
@@ -85,6 +81,27 @@ def with_typed_steps(plan: Plan, scales: Sequence[KeyedScale]) -> Plan:
         elif parsed := parse_scale(typed):
             ends |= dict.fromkeys(scale.columns, parsed)
     return plan.replace(orders=orders, column_scales=ends)
+
+
+def _without_scales_of(form: Keying, own: Keying) -> Keying:
+    """The keys file's other scales. One that repeats the inventory's would be scored twice."""
+    named = {name.casefold(): one for one in form.scales for name in (one.key, one.name)}
+    kept, notes = [], list(own.notes)
+    for scale in own.scales:
+        if same := next((one for one in form.scales if one.columns == scale.columns), None):
+            notes.append(
+                f"The keys file's {list_names([scale.key])} has the same items and keys as "
+                f"{same.name} in {same.inventory}, so it is scored once, as {same.key}."
+            )
+        elif namesake := named.get(scale.key.casefold()):
+            raise InputError(
+                f"The keys file and {namesake.inventory} both have the scale "
+                f"{list_names([scale.key])}, with different items or keys. "
+                "Give it another name in the keys file, or leave out one of the two."
+            )
+        else:
+            kept.append(scale)
+    return replace(own, scales=kept, notes=notes)
 
 
 def _from_inventory(

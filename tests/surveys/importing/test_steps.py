@@ -17,6 +17,7 @@ from surveys.models import Study
 from tests.surveys.importing.stored import dataset, people, question, ratings, scores
 
 KEYS = "id,trait,key\na,T,+\nb,T,-"
+BESIDE_AN_INVENTORY = "--items", "E1:E2", "--questions", "x", "--inventory", "ipip-markers-50"
 AGREEMENT = ("Strongly agree", "Agree", "Neutral", "Disagree", "Strongly disagree")
 
 
@@ -135,6 +136,21 @@ def test_keys_make_facets_and_outcomes_beside_an_inventory(bring, keys):
         "Mood": (0, "outcome"),
         "Low": (3, "outcome"),
     }
+
+
+@pytest.mark.parametrize("name", ["E", "Extraversion", "Lively"])
+def test_a_scale_in_both_the_keys_and_the_inventory_is_scored_once(bring, keys, name):
+    listed = keys(f"id,trait,key\nE2,{name},-\nE1,{name},+")
+    said = bring("E1,E2,x\n5,2,1", *BESIDE_AN_INVENTORY, "--keys", listed)
+    assert "so it is scored once, as E" in said
+    assert ([scale.key for scale in dataset().questionnaire.scales], scores("E")) == (["E"], [4.5])
+
+
+@pytest.mark.parametrize("name", ["E", "extraversion"])
+def test_two_keyings_under_one_name_are_refused(bring, keys, name):
+    listed = keys(f"id,trait,key\nE1,{name},+\nE2,{name},+")
+    with pytest.raises(CommandError, match="with different items or keys"):
+        bring("E1,E2,x\n5,2,1", *BESIDE_AN_INVENTORY, "--keys", listed)
 
 
 @pytest.mark.parametrize(
