@@ -10,7 +10,7 @@ import numpy as np
 
 from analysis.core.inference.results import title_of
 from analysis.core.inference.specification import Regression
-from analysis.core.inference.variables import Variable, Variables
+from analysis.core.inference.variables import Variable, Variables, is_yes
 from surveys.core.errors import InputError
 from surveys.core.labels import shorten
 from surveys.core.small_groups import SMALLEST_GROUP
@@ -135,7 +135,7 @@ def event_of(outcome: Variable, values: np.ndarray) -> float | None:
             "order, or just two answers: choose a subgroup that gave one of two."
         )
     first, second = classes.tolist()
-    return first if outcome.label_of(first).casefold() == "yes" else second
+    return first if is_yes(outcome.label_of(first)) else second
 
 
 def categories_in(asked: Regression, variables: Variables) -> list[str]:

@@ -14,7 +14,7 @@ from surveys.core.dataset import Dataset
 from surveys.core.errors import InputError
 from surveys.core.kinds import Kind, Storage
 from surveys.core.labels import shorten
-from surveys.core.question import IMPORTED, Question, Role
+from surveys.core.question import IMPORTED, Option, Question, Role
 from surveys.core.scores import score_of
 from surveys.core.scoring import Purpose, Scale
 
@@ -109,13 +109,23 @@ def variable_of(dataset: Dataset, source: Scale | Question, key: str = "") -> Va
     if measure in (Measure.NUMBER, Measure.ORDERED):
         read, worth = partial(dataset.values, source.key), source.points
     else:
-        worth = {one.code: float(at) for at, one in enumerate(source.substantive_options)}
+        worth = {one.code: float(at) for at, one in enumerate(_in_coding_order(source))}
         read = partial(_looked_up, dataset.column(source.key), worth)
     labels: dict[float, str] = {}
     for code, value in sorted(worth.items(), key=lambda pair: pair[1]):
         # Two options may be worth the same.
         labels[value] = " / ".join(filter(None, (labels.get(value), source.labels[code])))
     return Variable(key, dataset.questionnaire.full_text(source), measure, source, read, labels)
+
+
+def is_yes(label: str) -> bool:
+    return label.casefold() == "yes"
+
+
+def _in_coding_order(question: Question) -> list[Option]:
+    """Of two answers, "Yes" is the 1, so that every analysis gives it the same sign."""
+    options = list(question.substantive_options)
+    return options[::-1] if len(options) == 2 and is_yes(options[0].label) else options
 
 
 def _measure_of(question: Question) -> Measure:

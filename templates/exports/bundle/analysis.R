@@ -12,10 +12,13 @@ subgroups <- of_analysed(read_table("subgroups"))
 score <- function(column) as.numeric(of_analysed(scores)[[column]])
 
 # A choice's options that count as an answer, each with its points or else its place.
+# Of two places, "Yes" has the later.
 options_of <- function(column) {
   options <- codebook[codebook$key == column & !as.logical(codebook$treated_as_missing), ]
   has_points <- !is.na(options$points)
-  options$worth <- if (any(has_points)) as.numeric(options$points) else seq_along(has_points) - 1
+  is_yes_first <- nrow(options) == 2 && tolower(options$label[1]) == "yes"
+  places <- if (is_yes_first) c(1, 0) else seq_along(has_points) - 1
+  options$worth <- if (any(has_points)) as.numeric(options$points) else places
   options[order(options$worth), ]
 }
 

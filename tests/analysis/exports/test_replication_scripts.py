@@ -19,14 +19,16 @@ from analysis.statistics.services import save_analysis, specify
 from analysis.training.services import train_now
 from surveys.core.question import Question
 from surveys.studies.services import create_study
-from tests.analysis.statistics.trial import RATING, TRIAL, add_people, trial_columns
+from tests.analysis.statistics.trial import RATING, YES_FIRST, add_people, trial_columns
 from tests.keying import keyed
 from tests.support import require
 
 # Names that R could not take as they are.
 CALM, CALM_ITEMS = 'calm"); q("', ["c 1", "c\\2", "c3", "if"]
 MORE = [Question(key=key, text=key, role="item", **RATING) for key in CALM_ITEMS]
-TWO_SCALES = keyed(TRIAL.replace(questions=[*TRIAL.questions, *MORE]), CALM, CALM_ITEMS, ["c 1"])
+TWO_SCALES = keyed(
+    YES_FIRST.replace(questions=[*YES_FIRST.questions, *MORE]), CALM, CALM_ITEMS, ["c 1"]
+)
 STEPS = {"kind": "regression", "steps": [["age", "gender"], ["E", CALM, "frame"]]}
 SAVED = [
     (STEPS | {"outcome": "risk", "interactions": [["frame", "E"]]}, "age >= 25 and E > 1.5"),
@@ -46,7 +48,7 @@ SAVED = [
     ),
     ({"kind": "comparison", "outcome": "risk", "groups": "gender"}, ""),
     ({"kind": "comparison", "outcome": "again", "groups": "school"}, "frame == 'Loss'"),
-    ({"kind": "correlations", "variables": ["school", "frame", CALM]}, ""),
+    ({"kind": "correlations", "variables": ["school", "frame", "again", CALM]}, ""),
 ]
 LAVAAN = """
 source("tables.R")

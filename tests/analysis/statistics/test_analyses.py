@@ -13,7 +13,7 @@ from analysis.core.inference.analyses import analyse
 from analysis.core.inference.specification import Specification
 from surveys.core.question import IMPORTED, Question
 from surveys.core.subgroups import read_subgroup
-from tests.analysis.statistics.trial import ITEMS, TRIAL, dataset_of, trial_columns
+from tests.analysis.statistics.trial import ITEMS, TRIAL, YES_FIRST, dataset_of, trial_columns
 from tests.experiment import options
 
 PEOPLE = trial_columns()
@@ -201,3 +201,19 @@ def test_millions_of_terms_are_refused_before_they_are_made():
     columns = trial_columns(4000) | {"age": np.arange(4000.0)}
     model = {"interactions": [["age", "risk"]], "categorical": ["age", "risk"]}
     assert "16,000,000 terms" in regress("E", ["age", "risk"], columns=columns, **model).obstacle
+
+
+@pytest.mark.parametrize(
+    "method",
+    [
+        {"kind": "scatter", "x": "E", "y": "again"},
+        {"kind": "regression", "outcome": "E", "steps": [["again"]]},
+        {"kind": "comparison", "outcome": "E", "groups": "again"},
+    ],
+)
+def test_no_sign_depends_on_whether_yes_is_listed_first(method):
+    usual, turned = (
+        analyse(Specification(method=method), dataset_of(PEOPLE, one)) for one in (TRIAL, YES_FIRST)
+    )
+    assert usual.records
+    assert turned.records == usual.records

@@ -40,6 +40,12 @@ TRIAL = keyed(
     ITEMS,
     name="Extraversion",
 )
+YES_FIRST = TRIAL.replace(
+    questions=[
+        one.replace(options=one.options[::-1]) if one.key == "again" else one
+        for one in TRIAL.questions
+    ]
+)
 
 
 def trial_columns(people=200, seed=0):
