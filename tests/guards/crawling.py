@@ -82,7 +82,9 @@ def aspects(url):
 
 
 def field_kind(name):
-    return re.sub(r"\d+|(?<=^q-).*|(?<=^trait-).*|(?<=^phrase-).*", "", name, flags=re.DOTALL)
+    """The same for all the fields that a form makes in one loop."""
+    family = re.match("(q|trait|phrase|initial-phrase)-", name)
+    return family[0] if family else re.sub(r"\d+", "", name)
 
 
 def crawl(world):

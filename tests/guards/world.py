@@ -6,6 +6,7 @@ import json
 import re
 import uuid
 from contextlib import contextmanager
+from functools import cache
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
@@ -46,6 +47,7 @@ GOOD = ("helped", "thanked", "praised", "rescued")
 BAD = ("hit", "robbed", "insulted", "cheated")
 
 
+@cache
 def questionnaire():
     scale = numbered_options([f"{AWKWARD}{n}" for n in range(4)])
     traits = {"E": AWKWARD, f"{AWKWARD}\n.": LONG_AWKWARD}
