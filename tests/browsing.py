@@ -3,7 +3,7 @@
 import shutil
 from contextlib import contextmanager
 
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.sync_playwright import Axe, AxeResults
 from playwright.sync_api import sync_playwright
 from selenium import webdriver
 
@@ -14,7 +14,8 @@ WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 
 @contextmanager
 def chromium():
-    names = ("chromium", "chromium-browser", "google-chrome")
+    # The headless shell is the same engine without a browser's windows, and starts much sooner.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     program = require(next(filter(None, map(shutil.which, names)), None), "needs Chromium")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
@@ -37,10 +38,12 @@ def assert_accessible(page):
     """No WCAG 2.2 AA violation and no sideways scrolling, at 320 px, in light and dark."""
     size = page.viewport_size
     page.set_viewport_size({"width": 320, "height": 700})
+    # Axe.run would load the script again for each scheme, and describe what passed as well.
+    page.evaluate(Axe().axe_script)
+    options = {"runOnly": WCAG_22_AA, "reporter": "no-passes"}
     for scheme in ("dark", "light"):
         page.emulate_media(color_scheme=scheme)
-        options = {"runOnly": WCAG_22_AA, "resultTypes": ["violations"]}
-        results = Axe().run(page, options=options)
+        results = AxeResults(page.evaluate("options => axe.run(options)", options))
         assert results.violations_count == 0, f"{page.url} {scheme}: {results.generate_report()}"
     assert page.evaluate("document.documentElement.scrollWidth") <= 320, page.url
     page.set_viewport_size(size)
