@@ -1,4 +1,6 @@
+import gc
 import shutil
+from itertools import count
 
 import pytest
 from hypothesis import settings
@@ -13,11 +15,16 @@ from surveys.core.instruments import load_template
 from surveys.models import MemberRole, Study
 from surveys.studies.services import create_study
 from tests.browsing import chromium
-from tests.support import Install
+from tests.support import Install, Postgres
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
 collect_garbage_rarely()
+
+
+def pytest_collection_finish():
+    """What is loaded by now stays, so no search for garbage need look at it."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -73,10 +80,30 @@ def migrated_folder(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def new_folder(tmp_path_factory, migrated_folder):
+    """Makes data folders with no study or account. Copying tables is quicker than making them."""
+    return lambda: shutil.copytree(migrated_folder, tmp_path_factory.mktemp("site") / "data")
+
+
+@pytest.fixture(scope="session")
+def new_database(tmp_path_factory):
+    """Makes such databases on one PostgreSQL server, and returns the address of each."""
+    folder, numbers = tmp_path_factory.mktemp("template"), count()
+    with Postgres() as server:
+        Install(folder, PERSENSE_DATABASE_URL=server.url).run("migrate")
+        yield lambda: server.copy_database(f"copy{next(numbers)}")
+
+
 @pytest.fixture
 def install(tmp_path, migrated_folder):
-    """With no study or account. Copying the tables is much quicker than making them."""
     with Install(shutil.copytree(migrated_folder, tmp_path / "data")) as install:
+        yield install
+
+
+@pytest.fixture
+def postgres_install(tmp_path, new_database):
+    with Install(tmp_path / "postgres", PERSENSE_DATABASE_URL=new_database()) as install:
         yield install
 
 

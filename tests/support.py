@@ -92,6 +92,13 @@ class Install:
         """Run code with the models imported, and return what it prints."""
         return self.run("shell", "--verbosity=0", "--command", code).stdout.strip()
 
+    def outputs(self, *commands):
+        """What each command prints. They share a process, whose start takes longer than most."""
+        lines = [list(map(str, command)) for command in commands]
+        code = "from django.core.management import call_command\n"
+        code += f"for line in {lines}: call_command(*line); print(end='\\0', flush=True)"
+        return self.run("shell", "--verbosity=0", "--command", code).stdout.split("\0")[:-1]
+
     def start(self, *arguments, **popen):
         command = [*self.command, *map(str, arguments)]
         self.processes.append(subprocess.Popen(command, env=self.environment, **popen))
@@ -156,7 +163,7 @@ class Redis(Service):
 
 
 class Postgres(Service):
-    def __init__(self):
+    def __init__(self, fsync="off"):
         found = shutil.which("initdb") or max(
             Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None
         )
@@ -172,11 +179,17 @@ class Postgres(Service):
         initdb += ["--encoding=UTF8", "--no-sync"]
         subprocess.run(initdb, user=self.user, cwd=self.folder, check=True, capture_output=True)
         self.command = [self.programs / "postgres", "-D", self.folder, "-p", str(self.port)]
-        self.command += ["-h", "127.0.0.1", "-k", self.folder]
+        self.command += ["-h", "127.0.0.1", "-k", self.folder, "-c", f"fsync={fsync}"]
 
     def ready(self):
         probe = [self.programs / "pg_isready", "-q", "-h", "127.0.0.1", "-p", str(self.port)]
         return subprocess.run(probe).returncode == 0
+
+    def copy_database(self, name):
+        """The address of a new database that holds what the first one does."""
+        createdb = [self.programs / "createdb", "-h", "127.0.0.1", "-p", str(self.port)]
+        subprocess.run([*createdb, "-U", "persense", "--template=postgres", name], check=True)
+        return self.url.removesuffix("postgres") + name
 
     def stop(self):
         self.process.send_signal(2)  # a fast shutdown, which does not wait for clients

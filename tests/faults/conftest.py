@@ -6,8 +6,8 @@ from tests.faults.sites import Site
 
 
 @pytest.fixture(scope="session")
-def prepared_folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("prepared")
+def prepared_folder(new_folder):
+    folder = new_folder()
     Site(folder, log=None).create_study()
     return folder
 

@@ -12,7 +12,7 @@ from tests.support import Postgres, Redis, wait_for
 
 @pytest.fixture(scope="module")
 def services():
-    with Postgres() as postgres, Redis() as redis:
+    with Postgres(fsync="on") as postgres, Redis() as redis:
         yield postgres, redis
 
 

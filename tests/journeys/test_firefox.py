@@ -14,8 +14,8 @@ change(small_study(questions=SMALL.questions[1:]), shared_computers=True)
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    with Install(tmp_path_factory.mktemp("firefox")) as install:
+def site(new_folder):
+    with Install(new_folder()) as install:
         install.python(SET_UP)
         install.serve("--no-worker")
         yield install

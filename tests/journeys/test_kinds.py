@@ -2,7 +2,6 @@
 
 import csv
 import io
-import shutil
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -65,9 +64,8 @@ expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory, migrated_folder):
-    folder = shutil.copytree(migrated_folder, tmp_path_factory.mktemp("kinds") / "data")
-    with Install(folder) as install:
+def site(new_folder):
+    with Install(new_folder()) as install:
         install.python(SET_UP)
         install.serve("--no-worker")
         yield install

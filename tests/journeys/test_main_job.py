@@ -9,20 +9,20 @@ from playwright.sync_api import expect
 from surveys.core.instruments import load_template
 from surveys.core.study_file import write_questionnaire
 from tests.journeys.taking import take_survey
-from tests.support import Install, Postgres, Redis
+from tests.support import Install, Redis
 
 PATIENCE_MS = 120_000
 SIMULATED = 60
 
 
 @pytest.fixture(params=["embedded", "postgresql-and-redis"])
-def site(request, tmp_path):
+def site(request, new_folder):
     with ExitStack() as running:
         servers = {}
         if request.param != "embedded":
-            servers["PERSENSE_DATABASE_URL"] = running.enter_context(Postgres()).url
+            servers["PERSENSE_DATABASE_URL"] = request.getfixturevalue("new_database")()
             servers["PERSENSE_REDIS_URL"] = running.enter_context(Redis()).url
-        yield running.enter_context(Install(tmp_path / "data", **servers))
+        yield running.enter_context(Install(new_folder(), **servers))
 
 
 def test_a_response_is_counted_fused_and_exported(site, page, tmp_path):

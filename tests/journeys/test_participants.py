@@ -28,8 +28,8 @@ expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    with Install(tmp_path_factory.mktemp("participants")) as install:
+def site(new_folder):
+    with Install(new_folder()) as install:
         install.run("create_study", "full", "--open", "--template", "persense-markers")
         install.python(SET_UP)
         install.serve("--no-worker")

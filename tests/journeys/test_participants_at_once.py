@@ -1,11 +1,11 @@
 """Requests that race, against a real server on each database."""
 
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import closing
 
 import pytest
 
-from tests.support import Install, Postgres
+from tests.support import Install
 from tests.surveys.taking.small import USUAL, go_to_page
 from tests.taking import Participant, take_survey
 
@@ -13,12 +13,11 @@ TRIES = 5
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgres"])
-def site(request, tmp_path_factory):
-    with ExitStack() as stack:
-        database = {}
-        if request.param == "postgres":
-            database["PERSENSE_DATABASE_URL"] = stack.enter_context(Postgres()).url
-        install = stack.enter_context(Install(tmp_path_factory.mktemp("races"), **database))
+def site(request, new_folder):
+    database = {}
+    if request.param == "postgres":
+        database["PERSENSE_DATABASE_URL"] = request.getfixturevalue("new_database")()
+    with Install(new_folder(), **database) as install:
         install.python("from tests.surveys.taking.small import small_study; small_study()")
         install.serve("--no-worker")
         yield install

@@ -7,10 +7,10 @@ from tests.support import Install
 PATIENCE = 240_000
 
 
-def test_a_researcher_trains_on_a_table_and_tries_a_text(tmp_path, page):
+def test_a_researcher_trains_on_a_table_and_tries_a_text(tmp_path, new_folder, page):
     content = planted.table(signal=3).assign(place="café").to_csv(index=False).encode("cp1252")
     page.set_default_timeout(PATIENCE)
-    with Install(tmp_path / "data", HF_HUB_CACHE=str(tmp_path / "no-models")) as install:
+    with Install(new_folder(), HF_HUB_CACHE=str(tmp_path / "no-models")) as install:
         install.serve()
         install.sign_in(page)
         page.get_by_role("link", name="Text", exact=True).click()

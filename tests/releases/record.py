@@ -77,8 +77,8 @@ def write_inputs(folder):
     (folder / "acts.csv").write_text("act\nkept a promise\n")
 
 
-def probe(site, arguments, folder):
-    return site.run(*(argument.format(folder=folder) for argument in arguments)).stdout
+def probe(site, commands, folder):
+    return site.outputs(*([word.format(folder=folder) for word in line] for line in commands))
 
 
 def record(site, scratch, folder):
@@ -115,7 +115,7 @@ def record(site, scratch, folder):
     site.run("text_train", folder / "diaries.csv", *text)
     site.run("corpus_add", "blog", scratch / "blog.txt")
     expected = {
-        "outputs": [[arguments, probe(site, arguments, folder)] for arguments in PROBES],
+        "outputs": list(zip(PROBES, probe(site, PROBES, folder), strict=True)),
         "part_way": part_way.link.removeprefix(site.url),
     }
     # Jobs name the machine that ran them.

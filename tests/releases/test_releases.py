@@ -55,10 +55,10 @@ def test_its_database_opens_whole(release, install):
     with closing(sqlite3.connect(path)) as database:
         assert count_rows(database).items() >= expected["rows"].items()
 
-    for arguments, printed in expected["outputs"]:
-        then, now = (
-            pd.read_csv(io.StringIO(t)) for t in (printed, probe(install, arguments, release))
-        )
+    commands, recorded = zip(*expected["outputs"], strict=True)
+    printed = probe(install, commands, release)
+    for arguments, *texts in zip(commands, recorded, printed, strict=True):
+        then, now = (pd.read_csv(io.StringIO(text)) for text in texts)
         assert len(then), arguments
         # A later release may add columns.
         pd.testing.assert_frame_equal(now[then.columns], then, rtol=1e-4, obj=" ".join(arguments))

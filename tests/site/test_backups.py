@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
-from tests.support import Install, Postgres
+from tests.support import Install
 from tests.taking import Participant, take_survey
 
 EVERYTHING = """
@@ -18,7 +18,9 @@ for model in apps.get_models():
 """
 
 
-def test_a_backup_taken_while_people_answer_holds_everyone_who_had_finished(install, tmp_path):
+def test_a_backup_taken_while_people_answer_holds_everyone_who_had_finished(
+    install, new_folder, tmp_path
+):
     install.run("create_study", "s", "--open")
     install.serve("--no-worker")
     before = take_survey(f"{install.url}/s/s/")
@@ -40,7 +42,7 @@ def test_a_backup_taken_while_people_answer_holds_everyone_who_had_finished(inst
 
     install.run("erase", "s", "--response", 2)
 
-    with Install(tmp_path / "new") as new:
+    with Install(new_folder()) as new:
         new.serve("--no-worker")
         restored = new.run("restore", tmp_path / "b.sqlite3", "--erasures-from", tmp_path / "data")
         assert "and now again: 1." in restored.stderr
@@ -56,7 +58,7 @@ def test_a_backup_taken_while_people_answer_holds_everyone_who_had_finished(inst
             assert not database.execute("SELECT * FROM surveys_stagedimport").fetchall()
 
 
-def test_every_row_moves_to_postgresql_and_back(install, tmp_path):
+def test_every_row_moves_to_postgresql_and_back(install, postgres_install, tmp_path):
     install.run("create_study", "s", "--open")
     install.python(
         f"import sys; sys.path.append({str(Path(__file__).parents[2])!r})\n"
@@ -75,11 +77,10 @@ def test_every_row_moves_to_postgresql_and_back(install, tmp_path):
         "add_simulated(study=other, people=10)"
     )
     install.run("backup", tmp_path / "1.sqlite3")
-    with Postgres() as server, Install(tmp_path / "pg", PERSENSE_DATABASE_URL=server.url) as moved:
-        moved.run("restore", tmp_path / "1.sqlite3")
-        moved.run("backup", tmp_path / "2.sqlite3")
-        # New rows must not collide with the ids that were copied in.
-        moved.run("simulate", "s", "--people", 1)
+    postgres_install.run("restore", tmp_path / "1.sqlite3")
+    postgres_install.run("backup", tmp_path / "2.sqlite3")
+    # New rows must not collide with the ids that were copied in.
+    postgres_install.run("simulate", "s", "--people", 1)
     with Install(tmp_path / "back") as back:
         back.run("restore", tmp_path / "2.sqlite3")
         assert back.python(EVERYTHING) == install.python(EVERYTHING)

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
+import psycopg
 import pytest
 
 from surveys.core.instruments import load_template
@@ -69,11 +70,11 @@ def short_study(tmp_path):
     return tmp_path / "study.toml"
 
 
-def test_one_server_behind_https(tmp_path, browser, short_study):
+def test_one_server_behind_https(tmp_path, new_folder, browser, short_study):
     port = free_port()
     public = f"https://localhost:{port}"
     with ExitStack() as running:
-        site = running.enter_context(Install(tmp_path / "data", PERSENSE_PUBLIC_URL=public))
+        site = running.enter_context(Install(new_folder(), PERSENSE_PUBLIC_URL=public))
         running.enter_context(Nginx(tmp_path, port, site.port))
         assert "no issues" in site.run("check", "--deploy", "--fail-level", "WARNING").stdout
         site.run("create_study", "s", "--file", short_study, "--open")
@@ -115,7 +116,11 @@ def test_two_workers_on_redis_share_a_grid_and_agree_with_one(tmp_path, install,
         web.serve("--no-worker")
         wait_for(lambda: health(web)[0] == 200, "the workers")
         prepare(web)
-        wait_for(lambda: len(results(web)) == 1 + 12 * 9, "the grid", timeout=240)
+        # Asking the database is cheap, and leaves the cores to the workers.
+        with psycopg.connect(shared["PERSENSE_DATABASE_URL"], autocommit=True) as database:
+            scored = "SELECT COUNT(*) >= 12 * 9 FROM analysis_evaluation"
+            wait_for(lambda: database.execute(scored).fetchone()[0], "the scores", timeout=240)
+        wait_for(lambda: len(results(web)) == 1 + 12 * 9, "the grid")
         done = "Job.objects.filter(handler='grid.train_question', state='done')"
         assert web.python(f"print({done}.values('worker').distinct().count())") == "2"
         assert results(web) == results(install)

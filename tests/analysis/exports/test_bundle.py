@@ -47,7 +47,7 @@ def rewritten(packed, name, change, *, fix_checksums=False):
     return output
 
 
-def test_an_empty_install_reproduces_the_results_table(install, tmp_path):
+def test_an_empty_install_reproduces_the_results_table(install, new_folder, tmp_path):
     whole = load_template("persense")
     kept = [q for q in whole.questions if q.role != "question" or q.key in ("trolley", "backyard")]
     (tmp_path / "study.toml").write_text(write_questionnaire(whole.replace(questions=kept)))
@@ -61,7 +61,7 @@ def test_an_empty_install_reproduces_the_results_table(install, tmp_path):
     )
     install.run("fuse", "original", "backyard", "1+3,2+4")
     install.run("bundle", "original", "--output", tmp_path / "bundle.zip")
-    with Install(tmp_path / "empty") as empty:
+    with Install(new_folder()) as empty:
         empty.run("import_bundle", tmp_path / "bundle.zip", "--study", "copy")
         empty.run("train", "copy")
         results = empty.run("export", "copy", "--table", "results").stdout

@@ -16,7 +16,7 @@ from analysis.praise import corpora as praise_corpus
 from analysis.praise import index as praise_index
 from analysis.praise import judging
 from surveys.core.errors import InputError
-from tests.support import Install, Postgres, require
+from tests.support import Install, require
 
 pytestmark = pytest.mark.django_db
 STORIES = """\
@@ -263,12 +263,12 @@ def test_a_refitted_judge_is_scored_stored_and_used(judge, write):
     assert [float(row["probability"]) > 0.5 for row in rows] == [True, False, False]
 
 
-def test_postgresql_finds_the_same_sentences_through_its_own_index(tmp_path, write):
+def test_postgresql_finds_the_same_sentences_through_its_own_index(tmp_path, new_database, write):
     require(japanese.installed(), "needs the japanese extra")
     acts = write(
         "acts.csv", "act\nkept a promise\nnot keeping promises\nルールを守る\nfed o'brien & co\n"
     )
-    with Postgres() as server, Install(tmp_path, PERSENSE_DATABASE_URL=server.url) as install:
+    with Install(tmp_path, PERSENSE_DATABASE_URL=new_database()) as install:
         install.run("corpus_add", "c", write("a.txt", STORIES + "ルールを守ったら褒められた。"))
         output = install.run("praise", acts, "--act", "act", "--corpus", "c", "--method", "corpus")
         plan = install.python(

@@ -8,7 +8,7 @@ import pytest
 from django.core.management import call_command
 
 from surveys.core.codes import unpack_seconds
-from tests.support import Install, Postgres, shared
+from tests.support import shared
 from tests.surveys.importing import samples
 from tests.surveys.importing.stored import answers, dataset, export, people, rows_of, scores
 
@@ -98,7 +98,7 @@ def test_the_careless_set_is_keyed_and_timed(bring):
     assert people().filter(included=True).count() == 597
 
 
-def test_postgresql_stores_the_same(tmp_path):
+def test_postgresql_stores_the_same(postgres_install, tmp_path):
     (tmp_path / "q.csv").write_text(samples.QUALTRICS.replace("Cat", "a\\b"))
     options = "--items", "Q1_1:Q1_2", "--text", "Q2", "--keep", "RecipientEmail"
     file = str(tmp_path / "q.csv")
@@ -109,7 +109,6 @@ def test_postgresql_stores_the_same(tmp_path):
         "print(Response.objects.count(), list(one.answers), one.finished_at, one.checks,"
         " one.identity.details, one.texts.get().text)"
     )
-    with Postgres() as server, Install(tmp_path / "d", PERSENSE_DATABASE_URL=server.url) as install:
-        assert install.python(script) == (
-            "3 [5, 1, 0] 2024-03-13 14:05:00+00:00 [] {'RecipientEmail': 'ann@example.org'} a\\b"
-        )
+    assert postgres_install.python(script) == (
+        "3 [5, 1, 0] 2024-03-13 14:05:00+00:00 [] {'RecipientEmail': 'ann@example.org'} a\\b"
+    )
