@@ -1,5 +1,6 @@
 """The production web server."""
 
+import gc
 import multiprocessing
 import resource
 import signal
@@ -17,7 +18,12 @@ from granian.log import LogLevels
 from persense_site.data_folder import record_local_url
 from persense_site.database import use_connection_pool
 from persense_site.gateway import THREADS, Gateway
-from persense_site.processes import affordable_processes, exit_after, ignores_hangups
+from persense_site.processes import (
+    affordable_processes,
+    collect_garbage_rarely,
+    exit_after,
+    ignores_hangups,
+)
 from surveys.core.errors import InputError
 
 MOST_WEB_PROCESSES = 4
@@ -85,6 +91,9 @@ def _load_application(target: str) -> Gateway:
     """Runs in each web process, which must let go of the port after kill -9 of the main one."""
     if parent := multiprocessing.parent_process():
         exit_after(parent.join)
+    collect_garbage_rarely()
     application = import_string(target)
+    # What Django has loaded stays for good, so it need never be searched for garbage.
+    gc.freeze()
     use_connection_pool(size=sum(THREADS.values()))
     return Gateway(application)

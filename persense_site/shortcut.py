@@ -5,11 +5,13 @@ than saving an answer does. Their views give the same replies through Django's o
 gets every request that is refused or redirected.
 """
 
+import re
 from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache, partial
 from io import BytesIO
-from typing import Any, cast
+from typing import Any, Literal, cast
 from urllib.parse import parse_qs
+from uuid import UUID
 
 from django.conf import settings
 from django.core.exceptions import DisallowedHost
@@ -19,7 +21,8 @@ from django.db import connection
 from django.http import HttpResponse
 from django.middleware.clickjacking import XFrameOptionsMiddleware
 from django.middleware.security import SecurityMiddleware
-from django.urls import is_valid_path
+from django.urls import ResolverMatch, is_valid_path
+from django.urls.converters import UUIDConverter
 from django.utils.datastructures import MultiValueDict
 
 from persense_site.middleware import PARTICIPANT_PATHS, Handler, protective_headers
@@ -29,6 +32,7 @@ Environ = dict[str, Any]
 ORIGIN = ("HTTP_HOST", "SERVER_NAME", "SERVER_PORT", "wsgi.url_scheme", "HTTP_X_FORWARDED_PROTO")
 # Paths are cached, so none may be long.
 LONGEST_PATH = 200
+PRIVATE_LINK, ANYONES_LINK = re.compile(f"/r/({UUIDConverter.regex})/"), f"/r/{UUID(int=0)}/"
 
 
 class ParticipantRequest(WSGIRequest):
@@ -59,9 +63,18 @@ class ShortcutHandler(WSGIHandler):
 
 
 def _view_at(path: str) -> Handler | None:
-    if not path.isascii() or not (match := is_valid_path(path)):
+    """Private links differ only in their tokens, so one search of the routes serves everyone."""
+    link = PRIVATE_LINK.match(path)
+    match = _route_of(ANYONES_LINK + path[link.end() :] if link else path)
+    if not match:
         return None
-    return cast(Handler, convert_exception_to_response(partial(match.func, **match.kwargs)))
+    arguments = match.kwargs | ({"token": UUID(link[1])} if link else {})
+    return cast(Handler, convert_exception_to_response(partial(match.func, **arguments)))
+
+
+@lru_cache(maxsize=1024)
+def _route_of(path: str) -> ResolverMatch | Literal[False]:
+    return path.isascii() and is_valid_path(path)
 
 
 def _headers_for(*origin: str | None) -> dict[str, str] | None:

@@ -6,13 +6,15 @@ between runs: 2 s per 1,000 people in a large study. Any other change is acted o
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
-from django.db.models import Count, Max
+from django.db.models import Count, Max, QuerySet
 from django.utils import timezone
 
 from analysis.jobs.kinds import JobKind
 from analysis.models import Job
-from surveys.models import Study
+from surveys.models import AuditEvent, Study
+from surveys.models.prepared import PreparedQuery
 from surveys.studies import responses
 
 LARGE_STUDY = 1000
@@ -50,8 +52,14 @@ def delay_of(kind: JobKind, study: Study) -> float:
 
 
 def change_log(study: Study) -> ChangeLog:
-    changes = study.events.exclude(action="export")
-    return ChangeLog(**changes.aggregate(count=Count("id"), latest=Max("at")))
+    return ChangeLog(*_logged_changes.first_row(study.pk) or (0, None))
+
+
+@PreparedQuery
+def _logged_changes(study_id: int) -> QuerySet[AuditEvent, Any]:
+    changes = AuditEvent.objects.filter(study_id=study_id).exclude(action="export")
+    counted = changes.values("study").annotate(count=Count("id"), latest=Max("at"))
+    return counted.values_list("count", "latest").order_by()
 
 
 def is_large(study: Study) -> bool:

@@ -14,6 +14,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -23,6 +24,7 @@ from analysis.jobs.state import current_job
 from analysis.models import Job, Pulse, Summary
 from surveys.core.question import Role
 from surveys.models import Study
+from surveys.models.prepared import PreparedQuery
 from surveys.studies import responses
 from surveys.studies.queries import erased_since, pooled_questionnaire
 from surveys.studies.revisions import lock_study
@@ -78,12 +80,19 @@ def stored(
 
     Where `may_lag` allows, it may lack people who have finished since, but no other change.
     """
-    summary = study.summaries.filter(name=_name_of(summarise)).first()
-    if summary is None or summary.revision >= study.revision:
+    if not (summary := _summary_named.first(study.pk, _name_of(summarise))):
+        return None
+    summary.study = study
+    if summary.revision >= study.revision:
         return summary
     if not (may_lag and may_lag(summary)):
         return None
     return summary if (log or change_log(study)).only_arrivals_since(summary.computed_at) else None
+
+
+@PreparedQuery
+def _summary_named(study_id: int, name: str) -> QuerySet[Summary]:
+    return Summary.objects.filter(study_id=study_id, name=name)
 
 
 def awaits_a_worker(summary: Summary) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import zip_longest
 
 import numpy as np
@@ -66,13 +67,20 @@ class Dataset:
         """Answers as numbers, (people, questions), before reverse keying. NaN is missing."""
         points: np.ndarray = np.empty((len(questions), len(self)), dtype=dtype)
         for row, question in zip(points, questions, strict=True):
-            lookup = np.full(MAX_CODE + 1, np.nan)
-            lookup[list(question.points)] = list(question.points.values())
-            row[:] = lookup[self.column(question.key)]
+            row[:] = _points_by_code(*question.points.items())[self.column(question.key)]
         return points.T
 
     def item_points(self, dtype: type = np.float64) -> np.ndarray:
         return self.points(self.questionnaire.with_role(Role.ITEM), dtype)
+
+
+@lru_cache(maxsize=256)
+def _points_by_code(*worth: tuple[int, float]) -> np.ndarray:
+    """Most items share their steps, and for one person this costs more than the look-up."""
+    lookup = np.full(MAX_CODE + 1, np.nan)
+    for code, points in worth:
+        lookup[code] = points
+    return lookup
 
 
 def read_answers(

@@ -11,7 +11,8 @@ from django.utils.text import slugify
 from surveys.core.errors import InputError
 from surveys.core.questionnaire import Questionnaire, pool, scored
 from surveys.core.scoring import Scoring
-from surveys.models import Response, Study, Version
+from surveys.models import Response, ScoringVersion, Study, Version
+from surveys.models.prepared import PreparedQuery
 from surveys.web.access import visible_studies
 
 
@@ -32,8 +33,13 @@ def current_version(study: Study) -> Version | None:
 
 
 def current_scoring(study: Study) -> Scoring:
-    latest = study.scorings.last()
+    latest = _scorings_newest_first.first(study.pk)
     return latest.scoring if latest else Scoring()
+
+
+@PreparedQuery
+def _scorings_newest_first(study_id: int) -> QuerySet[ScoringVersion]:
+    return ScoringVersion.objects.filter(study_id=study_id).only("definition").reverse()
 
 
 def as_scored(study: Study, questionnaire: Questionnaire) -> Questionnaire:

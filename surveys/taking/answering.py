@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import connection, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from surveys.core.codes import pack_seconds, unpack_seconds
@@ -17,6 +18,7 @@ from surveys.core.route import Route
 from surveys.core.sections import Ending
 from surveys.core.values import Value, with_values
 from surveys.models import Response, TextSample
+from surveys.models.prepared import PreparedQuery
 from surveys.studies.inclusion import mark_complete
 from surveys.studies.queries import current_scoring
 from surveys.studies.revisions import mark_changed
@@ -187,16 +189,19 @@ def _store_texts(snapshot: ResponseSnapshot, texts: Mapping[int, str]) -> None:
     )
 
 
+@PreparedQuery
+def _locked_at_turn(response_id: int, turn: int) -> QuerySet[Response]:
+    partial = Response.objects.filter(pk=response_id, status=Response.Status.PARTIAL, turn=turn)
+    return partial.select_related("study").select_for_update(of=["self"])
+
+
 @transaction.atomic
 def _end(read: ResponseSnapshot, columns: Columns, route: Route, *, screened_out: bool) -> None:
     # First, so that the study's row is locked and its rules cannot change before the commit.
     if not read.is_test:
         mark_changed(read.study_id)
-    unchanged = Response.objects.filter(
-        pk=read.id, status=Response.Status.PARTIAL, turn=read.sequence_number, answers=read.answers
-    )
-    response = unchanged.select_related("study").select_for_update(of=["self"]).first()
-    if response is None:
+    response = _locked_at_turn.first(read.id, read.sequence_number)
+    if response is None or bytes(response.answers) != read.answers:
         raise WriteConflict
     for name, value in columns.items():
         setattr(response, name, value)

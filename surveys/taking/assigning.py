@@ -13,8 +13,8 @@ from surveys.core.codes import UNANSWERED
 from surveys.core.errors import InputError
 from surveys.core.route import Route, VersionLayout
 from surveys.core.values import Value
-from surveys.models import Response, Study, Version
-from surveys.studies.revisions import lock_study
+from surveys.models import Response, Version
+from surveys.studies.revisions import locked_study
 from surveys.taking.admission import PLACE_HELD_FOR
 from surveys.taking.snapshots import ResponseSnapshot, layout_of
 from surveys.web.languages import gettext as _
@@ -26,7 +26,7 @@ ENDED = (Response.Status.COMPLETE, Response.Status.SCREENED_OUT)
 def with_assignments(snapshot: ResponseSnapshot, route: Route, page: int) -> Route:
     """Draw what is due after `page`. Call it in the transaction that stores the result."""
     if not snapshot.is_test:
-        lock_study(Study(pk=snapshot.study_id))
+        locked_study(snapshot.study_id)
     while (position := route.due_assignment(page)) is not None:
         flow, questions = route.flow, route.layout.questions
         earlier = [at for at in route.layout.assignments if at in flow.reached and flow.answers[at]]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
 
@@ -11,6 +12,7 @@ from surveys.core.questionnaire import Questionnaire
 from surveys.core.scoring import Scoring
 from surveys.core.spreadsheet import write_csv
 from surveys.models import Response, Study, TextSample
+from surveys.models.prepared import PreparedQuery
 from surveys.studies.queries import current_scoring
 from surveys.taking import closing, cookies, withdrawal
 from surveys.taking.admission import answer_refusal
@@ -47,9 +49,14 @@ def results_questionnaire(
 
 
 def ended_response(snapshot: ResponseSnapshot) -> Response:
-    if response := Response.objects.select_related("study").filter(pk=snapshot.id).first():
+    if response := _response_with_study.first(snapshot.id):
         return response
     raise WriteConflict
+
+
+@PreparedQuery
+def _response_with_study(response_id: int) -> QuerySet[Response]:
+    return Response.objects.select_related("study").filter(pk=response_id)
 
 
 def closing_context(

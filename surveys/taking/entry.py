@@ -11,7 +11,7 @@ from surveys.core.panels import PANEL_PARAMETERS, Arrival
 from surveys.core.route import VersionLayout
 from surveys.core.values import Value
 from surveys.models import Identity, Response, Study, Version
-from surveys.studies.revisions import lock_study
+from surveys.studies.revisions import locked_study
 from surveys.studies.simulated import make_way_for_real_people
 from surveys.taking import answering
 from surveys.taking.admission import entry_refusal
@@ -71,7 +71,7 @@ def start_response(
     try:
         with transaction.atomic():
             if not test:
-                _take_place(study)
+                _take_place(study.pk)
             response.save()
             if arrival:
                 Identity.objects.create(study=study, response=response, **vars(arrival))
@@ -82,9 +82,9 @@ def start_response(
     return True
 
 
-def _take_place(study: Study) -> None:
+def _take_place(study_id: int) -> None:
     # Under the lock, people who agree at the same moment cannot all take the last place.
-    lock_study(study)
+    study = locked_study(study_id)
     if entry_refusal(study):
         raise NoPlace
     make_way_for_real_people(study=study, user=None)

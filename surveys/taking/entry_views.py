@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID, uuid4
 
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
 from django.utils.crypto import constant_time_compare
@@ -11,13 +12,15 @@ from surveys.core.errors import InputError
 from surveys.core.panels import Arrival, MissingId, Outcome, Panel
 from surveys.core.values import Value
 from surveys.models import Identity, Response, Version, WithdrawnId
+from surveys.models.prepared import PreparedQuery
 from surveys.studies.queries import current_scoring
 from surveys.taking import cookies, limited
 from surveys.taking.admission import Refusal, entry_refusal
 from surveys.taking.assigning import forced_conditions
 from surveys.taking.closing import exit_for
 from surveys.taking.entry import link_parameters, start_response, tokens_of_ticket
-from surveys.taking.rendering import READ_AND_WRITE, notice, public_view, render_html
+from surveys.taking.markup import consent_html
+from surveys.taking.rendering import READ_AND_WRITE, notice, public_view
 from surveys.taking.snapshots import ResponseSnapshot, find_response, layout_of
 from surveys.web.languages import in_language, in_language_of
 from surveys.web.throttle import Throttle, client_address
@@ -29,10 +32,15 @@ entry_throttle = Throttle(limit=600, seconds=60)
 id_lookup_throttle = Throttle(limit=2 * entry_throttle.limit, seconds=60)
 
 
+@PreparedQuery
+def _published_newest_first(slug: str) -> QuerySet[Version]:
+    published = Version.objects.filter(study__slug=slug, published_at__isnull=False)
+    return published.select_related("study").defer("definition").reverse()
+
+
 @public_view(READ_AND_WRITE)
 def enter(request: HttpRequest, slug: str) -> HttpResponse:
-    published = Version.objects.filter(study__slug=slug, published_at__isnull=False)
-    if not (version := published.select_related("study").defer("definition").last()):
+    if not (version := _published_newest_first.first(slug)):
         draft = get_object_or_404(Version, study__slug=slug, number=1)
         # Nothing of a draft but its language is shown.
         with in_language(draft.questionnaire.language, {}):
@@ -183,12 +191,10 @@ class EntryRequest:
         return last if last and last.status == Response.Status.PARTIAL else None
 
     def consent_page(self) -> HttpResponse:
-        html = render_html(
-            "taking/consent.html",
-            self.questionnaire,
-            minutes=self.layout.minutes,
+        html = consent_html(
+            self.layout,
             shows_results=self.study.shows_results
-            and self.layout.scored(current_scoring(self.study)).feedback_scales,
+            and bool(self.layout.scored(current_scoring(self.study)).feedback_scales),
             version=self.version.pk,
             ticket=uuid4().hex,
             # A POST to the page's own address would drop it from the browser's cache.

@@ -1,8 +1,10 @@
-"""A page of questions as HTML."""
+"""A page of questions, and the consent page, as HTML."""
 
 import secrets
 from collections.abc import Iterator, Sequence
 from typing import Any
+
+from django.utils.html import escape
 
 from surveys.core.codes import unpack_seconds
 from surveys.core.paging import is_statement
@@ -60,6 +62,7 @@ def sheet_html(
         instructions = layout.questionnaire.item_instructions
     frame = render_frame(
         layout,
+        "page",
         progress=route.progress(sheet.page, page_seconds),
         heading=section.title,
         instructions=instructions,
@@ -75,6 +78,22 @@ def sheet_html(
         for group, rows in sheet.runs
     )
     return sheet.join(frame, turn, tab, stamp, questions)
+
+
+def consent_html(
+    layout: VersionLayout,
+    *,
+    action: str,
+    ticket: str,
+    earlier: ResponseSnapshot | None,
+    **context: Any,
+) -> str:
+    """`context` goes to taking/consent.html, and holds nothing personal."""
+    render_frame = _frame if earlier else _cached_frame
+    top, middle, bottom = render_frame(
+        layout, "consent", minutes=layout.minutes, earlier=earlier, **context
+    )
+    return top + escape(action) + middle + ticket + bottom
 
 
 def _scripts(sheet: Sheet) -> tuple[str, ...]:
@@ -101,8 +120,9 @@ def _error_list(sheet: Sheet) -> Iterator[tuple[str, str, str]]:
             yield f"q{position}", sheet.plain(question.text), errors[question.key]
 
 
-def _frame(layout: VersionLayout, **context: Any) -> list[str]:
-    return render_html("taking/page.html", layout.questionnaire, gap=GAP, **context).split(GAP)
+def _frame(layout: VersionLayout, template: str, **context: Any) -> list[str]:
+    html = render_html(f"taking/{template}.html", layout.questionnaire, gap=GAP, **context)
+    return html.split(GAP)
 
 
 _cached_frame = layout_cache(maxsize=1024)(_frame)

@@ -15,6 +15,7 @@ from tests.surveys.taking.small import (
     everything_stored,
     go_to_page,
     response_of,
+    small_study,
 )
 from tests.taking import Participant, take_survey
 
@@ -166,3 +167,11 @@ def test_a_throttle_starts_afresh_in_each_window(monkeypatch):
 def test_only_our_own_proxies_are_believed(settings, proxies, forwarded, expected):
     settings.TRUSTED_PROXIES = proxies
     assert client_address(RequestFactory().get("/", HTTP_X_FORWARDED_FOR=forwarded)) == expected
+
+
+def test_each_visitor_gets_a_consent_form_of_their_own(db):
+    small_study(title="A <gap>", consent="B <gap>", markdown=True)
+    pages = [Participant(Client()).open(f"/s/small/?from={name}&x=1") for name in ("ann", "bob")]
+    assert pages[0].hidden["ticket"] != pages[1].hidden["ticket"]
+    assert 'action="/s/small/?from=bob&amp;x=1' in pages[1].html
+    assert "B &lt;gap&gt;" in pages[1].html
