@@ -7,8 +7,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from surveys.core.errors import InputError
+from surveys.editor.drafts import open_draft
 from surveys.editor.services import publish
-from surveys.models import Study
+from surveys.models import Response, Study
 from surveys.studies import audit, responses
 from surveys.studies.queries import current_version
 from surveys.studies.revisions import lock_study, mark_changed
@@ -29,6 +30,9 @@ def open_study(*, study: Study, user: User | None, why: str = "", seen: str | No
         raise InputError(_("%s Change that in the settings to open the study.") % reason)
     if current_version(study) is None:
         publish(study=study, user=user, seen=seen)
+    elif seen:
+        # An import may have published something else since the review was shown.
+        open_draft(study, seen)
     make_way_for_real_people(study=study, user=user)
     _enter(study, Study.State.OPEN, "open", user, why)
 
@@ -47,6 +51,13 @@ def close_study(*, study: Study, user: User | None) -> None:
     if study.state == Study.State.DRAFT:
         raise InputError(_("The study has not been opened yet."))
     _enter(study, Study.State.CLOSED, "close", user)
+
+
+def awaits_review(study: Study) -> bool:
+    """Whether its first participants are still to come. An import or a date can close a draft."""
+    if study.state == Study.State.CLOSED:
+        return not responses.counted(study).filter(source=Response.Source.SURVEY).exists()
+    return study.state == Study.State.DRAFT
 
 
 def reason_to_close(study: Study) -> str | None:

@@ -31,12 +31,13 @@ def field(request: StudyRequest, study: Study) -> HttpResponse:
         "numbers": numbers,
         "has_draft": study.versions.filter(published_at=None).exists(),
         "opening_removes_simulated": study.has_simulated and not study.is_demo,
+        "awaits_review": lifecycle.awaits_review(study),
         "refusal": entry_refusal(study),
         "most_completes": study.target_completes and most_completes(study.target_completes),
     }
     # The review stands outside the part of the page that refreshes itself.
     is_refresh = "HX-Request" in request.headers
-    if study.state == Study.State.DRAFT and request.role == MemberRole.OWNER and not is_refresh:
+    if context["awaits_review"] and request.role == MemberRole.OWNER and not is_refresh:
         state = draft_state(study)
         fielded = state.current.questionnaire if state.current else state.questionnaire
         context |= review_of(study, fielded.with_scoring(state.scoring))

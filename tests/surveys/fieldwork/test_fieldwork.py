@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+from django.core.management import call_command
 from django.utils import timezone
 
 from analysis import sweep
@@ -54,6 +55,30 @@ def test_opening_publishes_only_the_draft_whose_review_was_shown(owner_client, o
     assert press(owner_client, "open")[0] == "open"
 
 
+def test_a_draft_that_an_import_closed_is_reviewed_before_it_opens(owner_client, owner, tmp_path):
+    faulty = pets().replace(markdown=True, debrief="{{gone}}")
+    study = create_study(slug="s", questionnaire=faulty, owner=owner)
+    (pilot := tmp_path / "pilot.csv").write_text("walks\n1\n2\n")
+    call_command("import_responses", pilot, "--study", "s", "--questions", "walks")
+    page = owner_client.get("/studies/s/field/")
+    assert "no question has that key" in page.text
+    assert page.text.count('value="open"') == 1
+    refreshed = owner_client.get("/studies/s/field/", headers={"HX-Request": "true"})
+    assert 'value="open"' not in refreshed.text
+    seen = page.context["seen"]
+    replace_questionnaire(study=study, questionnaire=pets(), seen=seen, user=None)
+    publish(study=study, user=None)
+    owner_client.post("/studies/s/field/state/", {"state": "open", "seen": seen})
+    assert Study.objects.get().state == "closed"
+    assert press(owner_client, "open")[0] == "open"
+
+
+def test_a_study_that_people_have_taken_opens_again_without_a_review(owner_client, study, respond):
+    respond()
+    assert "Before you open" not in press(owner_client, "closed")[1]
+    assert press(owner_client, "open")[0] == "open"
+
+
 def test_a_viewer_cannot_read_an_answer_from_the_branch_that_someone_reached(client, member):
     study = create_study(slug="s", questionnaire=EXPERIMENT, state=Study.State.OPEN)
     add_simulated(study=study, people=3)
@@ -82,9 +107,11 @@ def test_the_workers_sweep_closes_a_study_on_its_date(owner_client, study):
     assert "The closing date has passed" in page
 
 
-def test_a_window_missed_while_no_worker_ran_leaves_the_study_closed(owner):
-    study, now = create_study(slug="s", questionnaire=pets()), timezone.now()
+def test_a_window_missed_while_no_worker_ran_leaves_the_study_closed(owner_client, owner):
+    study, now = create_study(slug="s", questionnaire=pets(), owner=owner), timezone.now()
     assert after_the_sweep(study, opens_at=now - 2 * HOUR, closes_at=now - HOUR) == "closed"
+    after_the_sweep(study, closes_at=None)
+    assert press(owner_client, "open")[0] == "open"
 
 
 def test_a_draft_that_cannot_be_published_does_not_stop_the_sweep(db):
