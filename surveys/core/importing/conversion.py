@@ -99,7 +99,7 @@ def convert(source: Source, plan: Plan, target: Destination, *, time_zone: str =
     answered = without_missing_codes(codes, design.questionnaire.questions).any(axis=1)
     if (blank := ~answered & ~unfinished).any():
         notes.append(f"Kept as partial, because they hold no answers: {_rows(cells, blank)}.")
-    statuses = np.where(unfinished | blank, "partial", "complete").astype(object)
+    statuses = np.array(["complete", "partial"], dtype=object).take(unfinished | blank)
     statuses[layouts.screened_out(cells, layout)] = "screened_out"
     excluded = layouts.excluded(cells, layout) & (statuses == "complete")
     reason = layouts.EXCLUSION_REASONS.get(layout.tool, "")

@@ -81,7 +81,10 @@ def _column(source: Source, proposal: Proposal, scoring: Scoring, name: str) -> 
 
 def _holds_dates(column: pd.Series) -> bool:
     try:
-        order = None if _ambiguous([column]) else date_order([column])
+        order = date_order([column])
+    except AmbiguousDates:
+        order = None
+    try:
         return pd.notna(moments_in(column.head(1000), order, UTC)).any()
     except InputError:
         return False

@@ -22,7 +22,7 @@ from surveys.core.instruments import INVENTORIES, load_inventory
 from surveys.core.question import Question
 from surveys.core.questionnaire import Questionnaire
 from surveys.core.tables import Source
-from surveys.core.tables.cells import distinct
+from surveys.core.tables.cells import counted
 from surveys.core.tables.spelling import as_number, canonical
 
 ID_NAME = re.compile(
@@ -118,8 +118,8 @@ def _recognise_inventory(
 
 def _guess(column: pd.Series, wording: str, answers: Answers | None) -> Use:
     names = [name_words(text) for text in (str(column.name), wording) if text]
-    cells = [cell for cell in distinct(column.head(1000))[1] if cell]
-    filled = int((column.head(1000) != "").sum())
+    counts = {cell: count for cell, count in counted(column.head(1000)).items() if cell}
+    cells, filled = list(counts), sum(counts.values())
     numbers = [number for number in map(as_number, cells) if number is not None]
     if not cells or TECHNICAL_NAME.fullmatch(names[0]):
         return Use.IGNORE

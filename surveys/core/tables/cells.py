@@ -53,7 +53,7 @@ def distinct(column: pd.Series) -> tuple[np.ndarray, list[str]]:
             used = np.array([(codes == code).any() for code in range(len(values))], dtype=bool)
         # Usually all are used, or all but the empty cell, which comes first.
         if used[1:].all():
-            places = np.subtract(codes, 1 - used[:1].sum(), dtype=np.intp)
+            places = codes if used[:1].all() else codes - 1
         else:
             places = (used.cumsum() - 1).take(codes)
         return places, values.to_numpy()[used].tolist()

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import accumulate, islice
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute
 import pyarrow.csv
@@ -26,6 +27,7 @@ from surveys.core.tables.source import (
     Chunks,
     Source,
     build_source,
+    coded,
     columns_from_rows,
     compact,
 )
@@ -49,7 +51,7 @@ def read_delimited(text: bytes, expected: Sequence[str]) -> Source:
     # Bounds, since a copy of the rows would take as much memory again.
     body = slice(stream.tell(), _end_of_data(text, stream.tell(), separator))
     _check_length(text, body, width)
-    columns = _regular_columns(text, body, separator, width)
+    columns = _regular_columns(text, body, separator, width, head[header.rows_above_data :])
     if columns is None:
         # Some tools leave the same last cells off every row.
         named = max(place for place, name in enumerate(header.names, 1) if name)
@@ -116,14 +118,18 @@ def _end_of_data(text: bytes, start: int, separator: str) -> int:
 def _check_length(text: bytes, body: slice, width: int) -> None:
     """Count rows before parsing them. A line end between quotation marks starts no row."""
     most = min(MAX_ROWS, MAX_CELLS // width)
-    if text.count(b"\n", body.start, body.stop) < most:
+    # Several times quicker than `text.count`.
+    pieces = np.array_split(np.frombuffer(text, np.uint8)[body], len(text) // MEGABYTE + 1)
+    if sum(np.count_nonzero(piece == ord("\n")) for piece in pieces) < most:
         return
     quotes = accumulate(line.count(b'"') for line in io.BytesIO(text[body]))
     row_ends = (1 for so_far in quotes if so_far % 2 == 0)
     check_shape(sum(islice(row_ends, most + 1)), width)
 
 
-def _regular_columns(text: bytes, body: slice, separator: str, width: int) -> list[Chunks] | None:
+def _regular_columns(
+    text: bytes, body: slice, separator: str, width: int, sample: Rows
+) -> list[Chunks] | None:
     """None unless every row has `width` cells, each of them bare or wholly in quotes."""
     rows = pa.py_buffer(text)[body]
     if quoted := text.find(b'"', body.start) >= 0:
@@ -134,20 +140,26 @@ def _regular_columns(text: bytes, body: slice, separator: str, width: int) -> li
         if not pyarrow.compute.match_substring_regex(as_one_cell, regular)[0].as_py():
             return None
     names = [str(place) for place in range(width)]
+    # Arrow codes longer cells as it parses them, and `coded` is quicker for single characters.
+    longer = {str(place) for row in sample for place, cell in enumerate(row) if len(cell) > 1}
+    types = {name: CODED_TEXT if name in longer else pa.string() for name in names}
     # Small blocks stay in the processor's cache, but each one costs an array for every column.
-    block = max(MEGABYTE, 4096 * width)
+    block = max(4 * MEGABYTE, 4096 * width)
     columns: list[Chunks] = [[] for _ in names]
     with suppress(pa.ArrowInvalid):
         for batch in pyarrow.csv.open_csv(
             pa.BufferReader(rows),
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=block),
             pyarrow.csv.ParseOptions(
-                delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False
+                delimiter=separator,
+                quote_char=quoted and '"',
+                newlines_in_values=quoted,
+                ignore_empty_lines=False,
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, CODED_TEXT)),
+            pyarrow.csv.ConvertOptions(column_types=types, check_utf8=False),
         ):
             for chunks, chunk in zip(columns, batch.columns, strict=True):
-                chunks.append(compact(chunk))
+                chunks.append(compact(chunk) if chunk.type == CODED_TEXT else coded(chunk))
         return columns
     return None
 

@@ -27,7 +27,9 @@ def pack_source(source: Source) -> bytes:
     codes = {str(place): cells[name].array.codes for place, name in enumerate(cells.columns)}
     table = pa.table(codes | {ROW_NUMBERS: cells.index}, metadata={"about": json.dumps(about)})
     sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, table.schema) as writer:
+    # Storing each megabyte, and later overwriting it, costs more than compressing it.
+    options = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
+    with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
         writer.write_table(table)
     return bytes(sink.getvalue())
 

@@ -47,10 +47,32 @@ def compact(chunk: pa.DictionaryArray) -> pa.DictionaryArray:
     """With one byte for each cell in place of four, if its values are few enough."""
     if len(chunk.dictionary) > 256:
         return chunk
-    narrow = pa.py_buffer(chunk.indices.to_numpy().astype(np.uint8))
-    return pa.DictionaryArray.from_buffers(
-        BYTE_CODED_TEXT, len(chunk), [None, narrow], chunk.dictionary
-    )
+    return _byte_coded(chunk.indices.to_numpy().astype(np.uint8), chunk.dictionary)
+
+
+def coded(cells: pa.StringArray) -> pa.DictionaryArray:
+    """Answers are mostly one digit, and bytes are told apart far quicker than texts.
+
+    >>> coded(pa.array(["4", "", "x", "4"])).dictionary.to_pylist()
+    ['4', '', 'x']
+    """
+    _, offsets, characters = cells.buffers()
+    ends = np.frombuffer(offsets, np.int32)[cells.offset :][: len(cells) + 1]
+    lengths = np.diff(ends)
+    if lengths.max(initial=0) != 1:
+        return compact(cells.dictionary_encode())
+    # A byte for each cell, with 0 for an empty one.
+    each = np.zeros(len(cells), np.uint8)
+    each[lengths == 1] = np.frombuffer(characters, np.uint8)[ends[0] : ends[-1]]
+    text, possible = each.tobytes(), range(each.min(), each.max() + 1)
+    found = bytes(sorted(filter(text.__contains__, possible), key=text.find))
+    codes = text.translate(bytes.maketrans(found, bytes(range(len(found)))))
+    return _byte_coded(codes, pa.array([chr(byte) if byte else "" for byte in found]))
+
+
+def _byte_coded(codes: bytes | np.ndarray, values: pa.Array) -> pa.DictionaryArray:
+    buffers = [None, pa.py_buffer(codes)]
+    return pa.DictionaryArray.from_buffers(BYTE_CODED_TEXT, len(codes), buffers, values)
 
 
 def places_matching(cells: Sequence[str] | pa.Array, pattern: str) -> list[int]:
@@ -105,15 +127,19 @@ def _cleaned(column: Chunks) -> tuple[np.ndarray, list[str]]:
     """Each row's place among the column's cleaned values, and those values. The first is ""."""
     if not column:
         return np.empty(0, np.int8), [""]
-    written = pa.concat_arrays([chunk.dictionary for chunk in column]).dictionary_encode()
-    cells, spellings = written.dictionary.to_pylist(), {"": 0}
-    for place in places_matching(written.dictionary, MAY_NEED_CLEANING):
-        cells[place] = clean(cells[place])
-    merged = [spellings.setdefault(cell, len(spellings)) for cell in cells]
+    values = [pa.array([""]), *(chunk.dictionary for chunk in column)]
+    written = pa.concat_arrays(values).dictionary_encode()
     # The code of every value of every chunk, one chunk after another.
-    places = np.array(merged, np.min_scalar_type(-len(spellings)))[written.indices.to_numpy()]
+    places, cells = written.indices.to_numpy()[1:], written.dictionary.to_pylist()
+    if doubtful := places_matching(written.dictionary, MAY_NEED_CLEANING):
+        for place in doubtful:
+            cells[place] = clean(cells[place])
+        spellings: dict[str, int] = {}
+        merged = [spellings.setdefault(cell, len(spellings)) for cell in cells]
+        places, cells = np.take(merged, places), list(spellings)
+    places = places.astype(np.min_scalar_type(-len(cells)))
     starts = accumulate((len(chunk.dictionary) for chunk in column), initial=0)
     codes = [
         places[at:].take(one.indices.to_numpy()) for one, at in zip(column, starts, strict=False)
     ]
-    return np.concatenate(codes), list(spellings)
+    return np.concatenate(codes), cells

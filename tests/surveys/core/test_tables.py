@@ -39,6 +39,17 @@ def cells(content, expected=()):
     return read_table(content, "file", expected=expected).to_dict("list")
 
 
+@pytest.mark.parametrize("late", ["5", "", " ", "10", "é", '"7"'])
+def test_a_column_of_single_characters_may_hold_anything_further_down(late):
+    digits = np.random.default_rng(0).choice(["3", "", "1", "z", "2"], 1100).tolist()
+    # Long rows, so that the file is parsed in more than one block.
+    rows = [f"{'x' * 4000},{cell}" for cell in [*digits, late]]
+    column = read_source("\n".join(["note,E1", *rows]).encode(), "file").cells["E1"]
+    expected = [*digits, late.strip(' "')]
+    assert column.tolist() == expected
+    assert column.cat.categories.tolist() == list(dict.fromkeys(["", *expected]))
+
+
 def workbook(**sheets):
     book, saved = openpyxl.Workbook(), io.BytesIO()
     book.remove(book.active)
