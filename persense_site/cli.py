@@ -6,7 +6,9 @@ import io
 import os
 import signal
 import sys
+import threading
 from contextlib import suppress
+from typing import NoReturn
 
 from persense_site.processes import collect_garbage_rarely, ignores_hangups
 from persense_site.usage import usage
@@ -14,9 +16,17 @@ from persense_site.usage import usage
 NEEDS_NO_SCHEMA = frozenset(
     {"check", "compilemessages", "help", "makemessages", "makemigrations", "migrate", "version"}
 )
+# Libraries read these as they load.
+QUICK_START = {
+    # Otherwise pydantic reads the description of every installed package, in search of plugins.
+    "PYDANTIC_DISABLE_PLUGINS": "__all__",
+    # An idle thread of NumPy's spins for 2 ** this many cycles. The default is 28.
+    "OPENBLAS_THREAD_TIMEOUT": "20",
+}
 
 
 def main() -> None:
+    """For a process that does nothing else. Other code calls `run_command`."""
     if sys.argv[1:] in ([], ["-h"], ["--help"], ["--version"]):
         from importlib.metadata import version
 
@@ -26,18 +36,30 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if not ignores_hangups():
         signal.signal(signal.SIGHUP, signal.default_int_handler)
+    for name, value in QUICK_START.items():
+        os.environ.setdefault(name, value)
     collect_garbage_rarely()
     # What Django loads stays for good, so searching it for garbage is a tenth of a short command.
     gc.disable()
     # Otherwise Python takes every loaded class apart as it exits, a quarter of a short command.
     atexit.register(gc.freeze)
+    # Registered before any library's own clearing up, so that it runs after all of that.
+    succeeded = threading.Event()
+    atexit.register(lambda: succeeded.is_set() and exit_without_unloading())
     try:
         run_command()
+        succeeded.set()
     except KeyboardInterrupt:
         with suppress(OSError):  # The terminal may have closed.
             print("Stopped.", file=sys.stderr, flush=True)
         # Threads may still be fitting models, and an ordinary exit would free the memory they use.
         os._exit(128 + signal.SIGINT)
+
+
+def exit_without_unloading() -> NoReturn:
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(0)
 
 
 def run_command() -> None:

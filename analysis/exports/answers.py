@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from analysis.exports.spss_codes import Answer, SpssCoding, spss_coding
-from analysis.exports.table import Choices, unique_names
+from analysis.exports.table import Choices, number_array, unique_names
 from surveys.core.codes import MAX_CODE, NUMBER_GIVEN, UNANSWERED
 from surveys.core.dataset import Dataset
 from surveys.core.keys import DECLINES_SUFFIX
@@ -46,7 +46,7 @@ class Column:
 
 class NumberColumn(Column):
     def cells(self, dataset: Dataset) -> pa.Array:
-        return pa.array(dataset.values(self.question.key), pa.float64(), from_pandas=True)
+        return number_array(dataset.values(self.question.key))
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class AnswerColumn(Column):
         return spss_coding(self.answers, ordered=self.is_ordered)
 
     def cells(self, dataset: Dataset) -> pa.Array:
-        return self.cell_of_code.take(dataset.column(self.question.key))
+        return self.cell_of_code.take(number_array(dataset.column(self.question.key)))
 
 
 class DeclinesColumn(AnswerColumn):

@@ -10,7 +10,7 @@ import pyarrow as pa
 from django.db.models import QuerySet
 
 from analysis.exports.answers import FIXED_COLUMNS, AnswerColumn, NumberColumn, answer_columns
-from analysis.exports.table import SHOWN_MARK, Choices, Table, unique_names
+from analysis.exports.table import SHOWN_MARK, Choices, Table, number_array, unique_names
 from surveys.core.codes import UNANSWERED
 from surveys.core.dataset import Dataset, stack_page_seconds
 from surveys.core.scores import scale_scores
@@ -131,7 +131,7 @@ def scores_table(study: Study, choices: Choices) -> Table:
 
     def scores(part: Slice) -> Columns:
         by_key = scale_scores(part.dataset)
-        return {n: _numbers(by_key[t.key]) for n, t in zip(names, traits, strict=True)}
+        return {n: number_array(by_key[t.key]) for n, t in zip(names, traits, strict=True)}
 
     chunks = per_response(study, choices, scores, ["included", "source"], ("trait", "score"))
     return Table("scores", chunks, {n: t.name for n, t in zip(names, traits, strict=True)})
@@ -145,7 +145,7 @@ def times_table(study: Study, choices: Choices) -> Table:
         seconds = np.full((len(part.dataset), pages), np.nan)
         known = stack_page_seconds(part.fields["page_seconds"])[:, :pages]
         seconds[:, : known.shape[1]] = known.round(3)
-        return {f"page_{page + 1}": _numbers(seconds[:, page]) for page in range(pages)}
+        return {f"page_{page + 1}": number_array(seconds[:, page]) for page in range(pages)}
 
     described = ["source", "version"]
     return Table(
@@ -201,7 +201,7 @@ def per_response(
     for part in slices(study, chosen_people(study, choices), *fields, width=width):
         measured = measure(part)
         columns = {
-            "response_id": pa.array(part.dataset.response_ids),
+            "response_id": number_array(part.dataset.response_ids),
             "status": pa.array(part.fields["status"], pa.string()),
         }
         names = described if choices.long else unique_names(described, measured)
@@ -230,7 +230,3 @@ def _lengthen(people: Columns, measured: Columns, key_name: str, value_name: str
         .append_column(key_name, pa.array(list(measured), pa.string()).take(measure))
         .append_column(value_name, values.take(measure * count + person))
     )
-
-
-def _numbers(values: np.ndarray) -> pa.Array:
-    return pa.array(values, pa.float64(), mask=np.isnan(values))

@@ -14,9 +14,9 @@ from django.utils.translation import gettext_lazy as _
 from analysis.exports.formats import write_plain_csv
 from analysis.exports.registry import FORMATS, TABLES
 from analysis.exports.table import Choices, Table
-from analysis.quality.exclusions import apply_rules
 from surveys.models import MemberRole, Study
 from surveys.studies import audit
+from surveys.studies.judging import finish_judging
 from surveys.web.floor import floor_of, showing_results
 
 
@@ -48,7 +48,11 @@ def export_table(
         raise PermissionDenied(_("This export needs the role “%s” in the study.") % needed.label)
     chosen = FORMATS[file_format]
     write = write_plain_csv if for_a_program and file_format == "csv" else chosen.write
-    apply_rules(study=study)
+    finish_judging(study)
+    if study.exclusion_rules:
+        from analysis.quality.exclusions import apply_rules  # slow to import
+
+        apply_rules(study=study)
     with showing_results(study, role) if TABLES[name].rests_on_answers else nullcontext():
         table = build_table(study, name, choices)
     table = (table.marked() if chosen.marks_not_shown else table).above_floor(floor_of(role))

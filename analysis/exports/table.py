@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -62,6 +63,20 @@ def _above_floor(chunk: pa.Table, floor: int) -> pa.Table:
         for column in chunk.columns
     ]
     return pa.table(columns, schema=chunk.schema)
+
+
+def number_array(values: np.ndarray) -> pa.Array:
+    """NaN is empty. `pa.array` would load `numpy.ma`, which takes as long as a small export.
+
+    >>> number_array(np.array([[1.5, 0], [np.nan, 0]], np.float32)[:, 0]).to_pylist()
+    [1.5, None]
+    """
+    is_given = None
+    if values.dtype.kind == "f":
+        values = values.astype(np.float64)
+        is_given = pa.py_buffer(np.packbits(~np.isnan(values), bitorder="little"))
+    buffers = [is_given, pa.py_buffer(np.ascontiguousarray(values))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 
 def unique_names(

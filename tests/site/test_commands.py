@@ -32,11 +32,11 @@ for line in {lines}:
     with suppress(SystemExit):
         main()
     if loaded := sys.modules.keys() & {NUMERICAL}:
-        sys.exit(f"{{line}} loaded {{loaded}}")
+        print(line, "loaded", loaded, file=sys.stderr)
 """
     command = [sys.executable, "-P", "-c", script]
     done = subprocess.run(command, env=install.environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    assert (done.returncode, done.stderr) == (0, "")
     for name in names:
         assert f"usage: persense {name} " in done.stdout
 
@@ -46,19 +46,25 @@ def test_an_export_of_answers_loads_only_what_it_needs(install):
     install.run("simulate", "s", "--people", 3)
     script = """
 import sys
-from persense_site.cli import main
-main()
+from persense_site.cli import run_command
+run_command()
 print(*sys.modules, file=sys.stderr)
 sys.argv[-1] = "quality"
-main()
+run_command()
 """
     command = [sys.executable, "-P", "-c", script, "export", "s", "--table", "responses"]
     done = subprocess.run(command, env=install.environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     loaded = set(done.stderr.split())
-    assert loaded & {*NUMERICAL, "celery", "chardet", "ninja", "xlsxwriter"} == {"numpy", "pyarrow"}
+    slow = {*NUMERICAL, "celery", "chardet", "ninja", "numpy.ma", "xlsxwriter"}
+    assert loaded & slow == {"numpy", "pyarrow"}
     # The second table is made with pandas, which must still work afterwards.
     assert len(done.stdout.splitlines()) == 2 * (1 + 3)
+
+
+def test_a_command_clears_up_and_writes_out_before_it_exits(install):
+    install.environment.pop("PYTHONUNBUFFERED", None)
+    assert install.python("import atexit; atexit.register(print, 'last', end='')") == "last"
 
 
 def test_bad_input_gets_one_line_and_no_output(install, tmp_path):
