@@ -78,13 +78,19 @@ class Features:
 def _with_styles(items: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
     """Append each person's mean answer (-1 to 1) and shares of extreme and middle answers."""
     half_range = np.maximum((high - low) / 2, 1e-6)
-    position = np.clip((items - (low + high) / 2) / half_range, -1, 1)
+    position = items - (low + high) / 2
+    position /= half_range
+    position.clip(-1, 1, out=position)
     # A fractional value is a mean or an estimate, so it says nothing about response style.
     is_whole = items == np.rint(items)
-    count = np.count_nonzero(is_whole, axis=1)
     position[~is_whole] = 0
-    distance = np.abs(position)
-    indicators = (position, distance > 0.9, (distance < 0.25) & is_whole)
-    styles = np.stack([each.sum(axis=1) for each in indicators], axis=1)
-    styles = styles / np.where(count >= FEWEST_ITEMS_FOR_STYLE, count, np.nan)[:, None]
+    count, agreement = _row_sums(is_whole), _row_sums(position)
+    distance = np.abs(position, out=position)
+    sums = [agreement, _row_sums(distance > 0.9), _row_sums((distance < 0.25) & is_whole)]
+    styles = np.transpose(sums / np.where(count >= FEWEST_ITEMS_FOR_STYLE, count, np.nan))
     return np.concatenate([items, styles], axis=1, dtype=np.float32)
+
+
+def _row_sums(values: np.ndarray) -> np.ndarray:
+    """Along short rows, this is several times faster than `sum`."""
+    return np.einsum("ij->i", values, dtype=np.float32, casting="same_kind")

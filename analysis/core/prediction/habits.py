@@ -121,8 +121,13 @@ class Habits:
 
     def split(self, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The items' values, (people, items), and the habits: the ends, the middle, agreeing."""
-        values, styles = np.split(self.features.of(items), [self.features.item_count], axis=1)
+        values = self.features.of(items)
+        return values[:, : self.features.item_count], self.of(values)
+
+    def of(self, features: np.ndarray) -> np.ndarray:
+        """The habits alone, from the result of `self.features.of`."""
+        values, styles = np.split(features, [self.features.item_count], axis=1)
         habits = [styles[:, 1:] - np.outer(values.sum(axis=1), self.trait_slopes)]
         if self.agreement is not None:
             habits.append(values @ self.agreement.weights)
-        return values, np.column_stack(habits).astype(np.float32)
+        return np.column_stack(habits).astype(np.float32)

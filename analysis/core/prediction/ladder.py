@@ -9,8 +9,8 @@ from analysis.core.evaluation import splits
 from analysis.core.metrics import skill_by_person
 from analysis.core.prediction import live
 from analysis.core.prediction.answers import TrainingAnswers
-from analysis.core.prediction.features import Features
-from analysis.core.prediction.fitting import BACKGROUND, CONTENT, HABITS, Block, Columns
+from analysis.core.prediction.fitting import BACKGROUND, CONTENT, HABITS, Columns
+from analysis.core.prediction.habits import Habits
 from analysis.core.prediction.heads import Head
 from analysis.core.prediction.learning_curve import SkillEstimate
 from analysis.core.prediction.numeric import Outcome
@@ -47,21 +47,18 @@ def climb(
         losses = np.empty((len(own), len(rungs), len(part)), dtype=np.float32)
         baseline = np.empty((len(own), len(part)), dtype=np.float32)
         for train, test in splits(fold_of_row):
-            # The rungs share these.
-            answers, background = TrainingAnswers.of(own, train), part.coded_background(train)
-            for place, rung in enumerate(rungs):
-                if rung is Rung.ITEMS and is_live:
-                    model = folds.models[fold_of_row[test[0]]]
-                    heads = [model.heads[index] for index in members]
-                    values = model.features.of(part.items[test])
-                else:
-                    # Doubled, an even indicator has the variance 1, as the other columns do.
-                    columns = _columns(part, rung, train) | {BACKGROUND: 2 * background}
-                    heads, values = _fit(columns, answers, train, test)
-                for at, (target, head) in enumerate(zip(own, heads, strict=True)):
-                    losses[at, place, test] = target.losses(head.predict(values), test)
-            for at, (target, head) in enumerate(zip(own, heads, strict=True)):
-                baseline[at, test] = target.losses(head.baseline[None].repeat(len(test), 0), test)
+            known = {}
+            if is_live:
+                model = folds.models[fold_of_row[test[0]]]
+                heads = [model.heads[index] for index in members]
+                known[Rung.ITEMS] = heads, model.features.of(part.items[test])
+            fitted = known | _fit(part, own, [r for r in rungs if r not in known], train, test)
+            for at, target in enumerate(own):
+                for place, rung in enumerate(rungs):
+                    heads, values = fitted[rung]
+                    losses[at, place, test] = target.losses(heads[at].predict(values), test)
+                usual = heads[at].baseline[None].repeat(len(test), axis=0)
+                baseline[at, test] = target.losses(usual, test)
         for at, (index, target) in enumerate(members.items()):
             base = baseline[at, target.answered].astype(np.float64)
             of_rungs = losses[at][:, target.answered].astype(np.float64)
@@ -79,20 +76,30 @@ def skills_beyond(
     return added
 
 
-def _columns(sample: Sample, rung: Rung, train: np.ndarray) -> dict[Block, np.ndarray]:
-    columns = {}
-    if rung is Rung.ITEMS:
-        features = Features.learn(sample.items[train])
-        columns = live.in_blocks(features.of(sample.items), features.item_count)
-    elif rung is not Rung.BACKGROUND:
-        items, columns[HABITS] = sample.habits(train)
-        if rung is Rung.TRAITS:
-            traits = items @ sample.keys
-            columns[CONTENT] = traits / np.maximum(traits[train].std(axis=0), 1e-3)
-    return columns
+def _columns(sample: Sample, train: np.ndarray) -> dict[Rung, Columns]:
+    """Each rung's predictors for all the people, on scales learnt from `train`."""
+    scales = Habits.learn(sample.items[train], sample.agreement)
+    values = scales.features.of(sample.items)
+    of_items = live.in_blocks(values, scales.features.item_count)
+    habits, traits = scales.of(values), of_items[CONTENT] @ sample.keys
+    traits /= np.maximum(traits[train].std(axis=0), 1e-3)
+    # Doubled, an even indicator has the variance 1, as the other columns do.
+    background = {BACKGROUND: 2 * sample.coded_background(train)}
+    return {
+        Rung.BACKGROUND: background,
+        Rung.HABITS: {HABITS: habits} | background,
+        Rung.TRAITS: {HABITS: habits, CONTENT: traits} | background,
+        Rung.ITEMS: of_items | background,
+    }
 
 
-def _fit(columns: Columns, answers: TrainingAnswers, train: np.ndarray, test: np.ndarray) -> Fitted:
-    training = {block: values[train] for block, values in columns.items()}
-    held_out = np.concatenate([values[test] for values in columns.values()], axis=1)
-    return answers.fit(training), held_out
+def _fit(
+    sample: Sample, targets: list[Outcome], rungs: list[Rung], train: np.ndarray, test: np.ndarray
+) -> dict[Rung, Fitted]:
+    """The rungs of one fold share the work on its answers and on its predictors."""
+    answers, columns, fitted = TrainingAnswers.of(targets, train), _columns(sample, train), {}
+    for rung in rungs:
+        training = {block: values[train] for block, values in columns[rung].items()}
+        held_out = np.concatenate([values[test] for values in columns[rung].values()], axis=1)
+        fitted[rung] = answers.fit(training), held_out
+    return fitted

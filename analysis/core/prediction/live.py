@@ -50,8 +50,8 @@ class HeldOut:
     @classmethod
     def of(cls, target: Target, probabilities: np.ndarray, baseline: np.ndarray) -> Self:
         """Keep those who answered, from arrays that have a row for everyone."""
-        answered = target.answered
-        return cls(target.labels[answered], probabilities[answered], baseline[answered])
+        rows = np.flatnonzero(target.answered)
+        return cls(*(each.take(rows, axis=0) for each in (target.labels, probabilities, baseline)))
 
     @cached_property
     def scores(self) -> Scores:
@@ -121,14 +121,15 @@ class FoldModels:
         items = np.asarray(items, dtype=np.float32)
         tests = [test for _, test in splits(self.fold_of_row)]
         values = [m.features.of(items[test]) for m, test in zip(self.models, tests, strict=True)]
+        place_of_row = np.argsort(np.argsort(self.fold_of_row, kind="stable"))
         for index, target in enumerate(targets):
             if not target.trainable:
                 yield None
                 continue
             heads = [model.heads[index] for model in self.models]
-            predictions, baseline = np.empty((2, len(items), len(heads[0].baseline)))
-            for head, test, of_test in zip(heads, tests, values, strict=True):
-                predictions[test], baseline[test] = head.predict(of_test), head.baseline
+            by_fold = [head.predict(each) for head, each in zip(heads, values, strict=True)]
+            predictions = np.concatenate(by_fold, dtype=np.float64).take(place_of_row, axis=0)
+            baseline = np.array([head.baseline for head in heads]).take(self.fold_of_row, axis=0)
             yield held_out_of(target, predictions, baseline)
 
 
