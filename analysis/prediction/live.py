@@ -125,7 +125,7 @@ def _checks(held: live.AnyHeldOut) -> dict[str, Any]:
     sampled = slice(None, None, held.probabilities.size // MOST_CALIBRATION_POINTS + 1)
     happened = held.labels[sampled, None] == np.arange(held.probabilities.shape[1])
     bins = calibration(held.probabilities[sampled].ravel(), happened.ravel())
-    return interval | {"calibration": [asdict(part) for part in bins]}
+    return interval | {"calibration": [vars(part) for part in bins]}
 
 
 def _give_verdicts(family: list[Evaluation], stopping: verdicts.Stopping) -> None:

@@ -1,6 +1,5 @@
 """Recording what was trained and how it scored."""
 
-from dataclasses import asdict
 from functools import cache
 from importlib.metadata import version
 from typing import Any
@@ -41,7 +40,7 @@ def build_evaluation(
     details: dict[str, Any] | None = None,
 ) -> Evaluation:
     """An unsaved row. `scores` is None where there were too few people to train."""
-    measured = asdict(scores) if scores else {"n": int(target.answered.sum())}
+    measured = vars(scores).copy() if scores else {"n": int(target.answered.sum())}
     columns = {name: measured.pop(name, None) for name in SCORE_COLUMNS}
     return Evaluation(
         study_id=run.study_id,

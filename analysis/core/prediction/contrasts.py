@@ -28,11 +28,16 @@ def _trends(options: int) -> np.ndarray:
 
 
 def unordered_contrasts(shares: np.ndarray) -> np.ndarray:
-    """Helmert contrasts by frequency: each answer against all those that are rarer."""
-    rank = np.argsort(np.argsort(-shares, axis=1, kind="stable"), axis=1)
-    columns = rank[:, :, None] == np.arange(-1, shares.shape[1] - 1)
-    columns[:, :, 0] = True
-    return _orthonormal(columns, shares)
+    """Helmert contrasts by frequency: each answer against all those that are rarer.
+
+    >>> unordered_contrasts(np.array([[0.25, 0.5, 0.25]])).round(2).tolist()
+    [[[-1.0, 1.0, -1.0], [1.41, 0.0, -1.41]]]
+    """
+    rank = np.argsort(np.argsort(-shares, axis=1, kind="stable"), axis=1)[:, None]
+    contrast = np.arange(shares.shape[1] - 1)[:, None]
+    is_own, is_rarer = rank == contrast, rank > contrast
+    own, rarer = is_own @ shares[:, :, None], is_rarer @ shares[:, :, None]
+    return (is_own * rarer - is_rarer * own) / np.sqrt(own * rarer * (own + rarer))
 
 
 def _orthonormal(columns: np.ndarray, shares: np.ndarray) -> np.ndarray:

@@ -97,7 +97,7 @@ def _fit(
     sample: Sample, targets: list[Outcome], rungs: list[Rung], train: np.ndarray, test: np.ndarray
 ) -> dict[Rung, Fitted]:
     """The rungs of one fold share the work on its answers and on its predictors."""
-    answers, columns, fitted = TrainingAnswers.of(targets, train), _columns(sample, train), {}
+    columns, answers, fitted = _columns(sample, train), TrainingAnswers.of(targets, train), {}
     for rung in rungs:
         training = {block: values[train] for block, values in columns[rung].items()}
         held_out = np.concatenate([values[test] for values in columns[rung].values()], axis=1)
