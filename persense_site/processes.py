@@ -21,9 +21,10 @@ def affordable_processes() -> int:
 def start_child(*arguments: str) -> subprocess.Popen[bytes]:
     # -P keeps the working directory, and anyone's analysis.py in it, off sys.path.
     command = [sys.executable, "-P", "-m", "persense_site", *arguments, "--child"]
-    # Its own session, so that Ctrl-C reaches the parent alone and it decides what ends.
+    # Its own group, so that Ctrl-C reaches the parent alone and it decides what ends. Not its own
+    # session: Linux shares the cores equally between sessions, whatever their priority.
     return subprocess.Popen(
-        command, stdin=subprocess.PIPE, env=os.environ | ONE_THREAD, start_new_session=True
+        command, stdin=subprocess.PIPE, env=os.environ | ONE_THREAD, process_group=0
     )
 
 

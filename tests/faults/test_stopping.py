@@ -28,6 +28,14 @@ def test_stopping_mid_fit_hands_the_job_back(site, command, stop_signal, status)
     site.assert_log_is_clean(most_lines=4)
 
 
+def test_workers_share_a_session_so_that_the_grid_can_give_way(site):
+    parent = site.start("worker", "--processes", 1)
+    with site.caught_mid_fit():
+        pids = [one.pid for one in family(parent)]
+        assert {os.getsid(pid) for pid in pids} == {os.getsid(parent.pid)}
+        assert len({os.getpriority(os.PRIO_PROCESS, pid) for pid in pids}) == 2
+
+
 def test_the_demo_stops_even_while_its_database_is_locked(site):
     demo = site.serve(command="demo")
     with site.caught_mid_fit():
