@@ -125,6 +125,9 @@ def is_yes(label: str) -> bool:
 def _in_coding_order(question: Question) -> list[Option]:
     """Of two answers, "Yes" is the 1, so that every analysis gives it the same sign."""
     options = list(question.substantive_options)
+    if question.role is Role.ITEM:
+        # An item has points even without an order, and exports give them.
+        return sorted(options, key=lambda one: question.points[one.code])
     return options[::-1] if len(options) == 2 and is_yes(options[0].label) else options
 
 

@@ -20,12 +20,15 @@ from analysis.training.services import train_now
 from surveys.core.question import Question
 from surveys.studies.services import create_study
 from tests.analysis.statistics.trial import RATING, YES_FIRST, add_people, trial_columns
+from tests.experiment import options
 from tests.keying import keyed
 from tests.support import require
 
 # Names that R could not take as they are.
 CALM, CALM_ITEMS = 'calm"); q("', ["c 1", "c\\2", "c3", "if"]
 MORE = [Question(key=key, text=key, role="item", **RATING) for key in CALM_ITEMS]
+# An item has points even without an order, so its "Yes" is the lower.
+MORE.append(Question(key="pets", text="Pets?", role="item", options=options("Yes", "No")))
 TWO_SCALES = keyed(
     YES_FIRST.replace(questions=[*YES_FIRST.questions, *MORE]), CALM, CALM_ITEMS, ["c 1"]
 )
@@ -48,7 +51,7 @@ SAVED = [
     ),
     ({"kind": "comparison", "outcome": "risk", "groups": "gender"}, ""),
     ({"kind": "comparison", "outcome": "again", "groups": "school"}, "frame == 'Loss'"),
-    ({"kind": "correlations", "variables": ["school", "frame", "again", CALM]}, ""),
+    ({"kind": "correlations", "variables": ["school", "frame", "again", "pets", CALM]}, ""),
 ]
 LAVAAN = """
 source("tables.R")
@@ -63,7 +66,7 @@ def columns_with_gaps(people=200):
     for key, sign in zip(CALM_ITEMS, (-1, 1, 1, 1), strict=True):
         columns[key] = (3 + sign * calm + random.normal(0, 0.8, people)).round().clip(1, 5)
     columns["c3"][:9], columns["risk"][5:12] = 0, np.nan
-    return columns
+    return columns | {"pets": random.integers(1, 3, people)}
 
 
 def same(ours, theirs, rtol=1e-6):
