@@ -140,7 +140,7 @@ def _histogram(variable: Variable, values: np.ndarray, floor: int) -> charts.Cha
     labels = [f"{low:g}" if low == high else f"{low:g}–{high:g}" for low, high in ends]
     if floor:
         # The outer edges are often the lowest and the highest value, each one person's answer.
-        labels[0], labels[-1] = f"≤ {ends[0][1]:g}", f"≥ {ends[-1][0]:g}"
+        labels[0], labels[-1] = f"{'≤' if short else '<'} {ends[0][1]:g}", f"≥ {ends[-1][0]:g}"
         labels = labels if len(labels) > 1 else ["Any"]
     return charts.columns(
         title_of(variable),

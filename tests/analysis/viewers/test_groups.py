@@ -275,3 +275,10 @@ def test_one_more_person_moves_no_dot_of_a_viewers_scatter_plot():
     before, after = ({tuple(dot[:2]): dot[2] for dot in one.charts[0].rows} for one in plots)
     assert before.keys() <= after.keys()
     assert {people % 10 for people in after.values()} == {0}
+
+
+def test_a_value_on_the_first_bars_upper_edge_is_counted_where_the_labels_say():
+    risk = np.repeat([1.25, 1.4, 2, 5.25], 15)
+    asked = Specification(method={"kind": "sample", "variables": ["risk"]})
+    bars = analyse(asked, dataset_of(trial_columns(60) | {"risk": risk}), floor=10).charts[0].rows
+    assert tuple(bars[0]) == ("< 1.4", 15)
