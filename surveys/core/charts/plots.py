@@ -62,7 +62,7 @@ def columns(
         marks.append(rect(*box, tone, tip=f"{label}: {form(value)}", rx=2))
         if index % every == 0:
             marks.append(_x_label(left + width / 2, height + 16, shorten(label, 10)))
-    marks.append(_x_label((LEFT + RIGHT) / 2, height + 34, shorten(x_name, LONGEST_AXIS_NAME)))
+    marks.append(_x_label((LEFT + RIGHT) / 2, height + 34, _axis_name(x_name)))
     rows = list(zip(labels, values, strict=True))
     return Chart(title, summary, [x_name, y_name], rows, "".join(marks), height + 40)
 
@@ -196,7 +196,7 @@ def _draw_line(one: Line, x_scale: Scale, y_scale: Scale) -> list[str]:
 
 def _y_axis(ticks: list[float], form: Format, name: str, height: int) -> tuple[Scale, list[str]]:
     scale = Scale(ticks[0], ticks[-1], height, TOP)
-    marks = [text(0, 11, shorten(name, LONGEST_AXIS_NAME), font_size=12)]
+    marks = [text(0, 11, _axis_name(name), font_size=12)]
     for tick in ticks:
         y = scale(tick)
         marks.append(line(across(LEFT), y, across(RIGHT), y))
@@ -207,10 +207,15 @@ def _y_axis(ticks: list[float], form: Format, name: str, height: int) -> tuple[S
 def _x_axis(ticks: list[float], form: Format, name: str, height: int) -> tuple[Scale, list[str]]:
     scale = Scale(ticks[0], ticks[-1], LEFT, RIGHT)
     marks = [_x_label(scale(tick), height + 16, form(tick)) for tick in ticks]
-    return scale, [
-        *marks,
-        _x_label((LEFT + RIGHT) / 2, height + 34, shorten(name, LONGEST_AXIS_NAME)),
-    ]
+    return scale, [*marks, _x_label((LEFT + RIGHT) / 2, height + 34, _axis_name(name))]
+
+
+def _axis_name(name: str) -> str:
+    """Cut in the middle, since the end holds the matrix row or key that tells two names apart."""
+    if len(name) <= LONGEST_AXIS_NAME:
+        return name
+    end = name[-LONGEST_AXIS_NAME // 2 :]
+    return shorten(name, LONGEST_AXIS_NAME - len(end)) + end
 
 
 def _x_label(position: float, y: float, words: str, tone: str = "soft") -> str:

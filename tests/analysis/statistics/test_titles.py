@@ -65,3 +65,11 @@ def test_the_row_of_a_matrix_survives_the_cut():
 def test_a_correlation_with_a_choice_says_how_it_is_coded(method):
     result = analyse(Specification(method=method), dataset_of(trial_columns()))
     assert result.sentence.endswith("Would play again is coded 0 = No, 1 = Yes.")
+
+
+def test_the_axes_tell_two_rows_of_a_matrix_apart():
+    stem = "How much would you say that you trust each of these?"
+    dataset = numbers(Q1=f"{stem} – Doctors", Q2=f"{stem} – Judges")
+    asked = Specification(method={"kind": "scatter", "x": "Q1", "y": "Q2"})
+    drawn = analyse(asked, dataset).charts[0].marks
+    assert ("Doctors”</text>" in drawn, "Judges”</text>" in drawn) == (True, True)
