@@ -68,6 +68,7 @@ def test_every_row_moves_to_postgresql_and_back(install, postgres_install, tmp_p
         "study = Study.objects.get(); add_simulated(study=study, people=40)\n"
         "study.memberships.create(user=ensure_user(email='a@example.org'), role=3)\n"
         "train_now(study=study, models='live')\n"
+        "study.shown_groups.create(members='a', counted='b', people=10, ids=bytes(range(256)))\n"
         "from surveys.core.pictures import PictureFile\n"
         "from surveys.studies import pictures, services\n"
         "from tests.experiment import EXPERIMENT\n"

@@ -118,6 +118,7 @@ def fit_logits(design: DesignMatrix, batch: list[CodedChoices]) -> Iterator[tupl
     )
     start = 0
     for choices, scale in zip(batch, scales, strict=True):
-        own = slice(start, start := start + len(scale))
+        own = slice(start, start + len(scale))
+        start = own.stop
         weights = choices.weights(design, coefficients[own] * scale, log_evidence[own])
         yield from zip(choices.indices, map(Logit, weights, choices.shares), strict=True)
