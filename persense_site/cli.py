@@ -1,6 +1,7 @@
 """The `persense` command: Django's management commands on a database that sets itself up."""
 
 import atexit
+import errno
 import gc
 import io
 import os
@@ -57,9 +58,14 @@ def main() -> None:
 
 
 def exit_without_unloading() -> NoReturn:
-    sys.stdout.flush()
-    sys.stderr.flush()
+    flush_output()
     os._exit(0)
+
+
+def flush_output() -> None:
+    # Either is None if the command was started with it closed.
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        stream.flush()
 
 
 def run_command() -> None:
@@ -82,14 +88,18 @@ def run_command() -> None:
         if arguments and arguments[0] in get_commands().keys() - NEEDS_NO_SCHEMA and not is_exempt:
             migrate_if_needed()
         execute_from_command_line(["persense", *arguments])
+        flush_output()
     except ImproperlyConfigured as error:
         sys.exit(str(error))
     except OperationalError as error:
         sys.exit(f"The database could not be used: {error}")
-    except BrokenPipeError:
-        # The reader (say, `head`) has had enough; keep Python from flushing to it at exit.
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.ENOSPC):
+            raise
+        # Keep Python from trying the rest of the output again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
+        # A reader that has had enough (say, `head`) needs no message.
+        sys.exit("The disk is full." if error.errno == errno.ENOSPC else 1)
 
 
 def migrate_if_needed() -> None:

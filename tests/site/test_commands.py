@@ -3,11 +3,15 @@ import stat
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
 
 from persense_site.usage import COMMANDS
 from tests.support import Install, listening, wait_for
 
 NUMERICAL = {"numpy", "pandas", "pyarrow", "scipy", "sklearn", "numba"}
+PRINTS = ("shell", "-v0", "-c", "print(1)")
 
 
 def test_commands_that_meet_an_empty_folder_together_all_work(tmp_path):
@@ -65,6 +69,24 @@ run_command()
 def test_a_command_clears_up_and_writes_out_before_it_exits(install):
     install.environment.pop("PYTHONUNBUFFERED", None)
     assert install.python("import atexit; atexit.register(print, 'last', end='')") == "last"
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_output_that_cannot_be_written_gives_no_traceback(install):
+    install.environment.pop("PYTHONUNBUFFERED", None)
+    install.run("create_study", "s")
+
+    def outcome(*arguments, **popen):
+        command = install.start(*arguments, stderr=subprocess.PIPE, text=True, **popen)
+        return command.communicate()[1], command.returncode
+
+    unread, end = os.pipe()
+    os.close(unread)
+    with os.fdopen(end, "w") as closed_pipe, Path("/dev/full").open("w") as full_disk:
+        assert outcome(*PRINTS, stdout=closed_pipe) == ("", 1)
+        for line in (PRINTS, ("export", "s", "--table", "responses")):
+            assert outcome(*line, stdout=full_disk) == ("The disk is full.\n", 1)
+    assert outcome("shell", "-v0", "-c", "pass", preexec_fn=lambda: os.close(1)) == ("", 0)
 
 
 def test_bad_input_gets_one_line_and_no_output(install, tmp_path):
