@@ -159,8 +159,8 @@ class Questionnaire(Frozen):
             if question.valid_if:
                 keys |= question.valid_if.question_keys() - {question.key}
         sensitive = {key for key in self._with_sources(keys) if self.question(key).sensitive}
-        sources = self._with_sources(sensitive)
-        return {key for key in sources if self.question(key).kind is not Kind.DERIVED}
+        derived = {question.key for question in self.questions if question.kind is Kind.DERIVED}
+        return (sensitive | self._with_sources(sensitive & derived)) - derived
 
     @cached_property
     def has_flow(self) -> bool:

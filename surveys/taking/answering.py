@@ -22,21 +22,17 @@ from surveys.models.prepared import PreparedQuery
 from surveys.studies.inclusion import mark_complete
 from surveys.studies.queries import current_scoring
 from surveys.studies.revisions import mark_changed
+from surveys.taking import limited
 from surveys.taking.assigning import with_assignments
 from surveys.taking.problems import first_incomplete_page
 from surveys.taking.snapshots import ResponseSnapshot
 
 BEFORE_THE_FIRST_PAGE = -1
-# Each page that is shown draws a number below this, by which its autosaves are known.
-TAB_NUMBERS = 2**30
 
 # Raw SQL for speed, like `snapshots.FIND_BY_TOKEN`.
 UPDATE_IF_UNCHANGED = """
     UPDATE surveys_response SET {}
     WHERE id = %s AND status = 'partial' AND turn = %s AND answers = %s
-"""
-SHUT_LIMITED_LINK = """
-    UPDATE surveys_identity SET token = NULL WHERE response_id = %s AND token IS NOT NULL
 """
 
 # New values for a response, by the names of its columns.
@@ -143,7 +139,7 @@ def _new_texts(read: ResponseSnapshot, texts: Mapping[int, str]) -> dict[int, st
 
 
 def _store(read: ResponseSnapshot, columns: Columns, texts: Mapping[int, str]) -> None:
-    if not (texts or _shuts_limited_link(read)):
+    if not (texts or limited.write_may_shut_link(read)):
         _update(read, columns)
         return
     with transaction.atomic():
@@ -151,18 +147,12 @@ def _store(read: ResponseSnapshot, columns: Columns, texts: Mapping[int, str]) -
         _store_beside(read, texts)
 
 
-def _shuts_limited_link(read: ResponseSnapshot) -> bool:
-    """A limited link that was made earlier must not follow a sensitive answer given since."""
-    return bool(read.layout.questionnaire.sensitive_branching_keys) and not read.is_limited
-
-
 def _store_beside(read: ResponseSnapshot, texts: Mapping[int, str]) -> None:
     """What other tables hold. Call it in the transaction that changes the response."""
     if texts:
         _store_texts(read, texts)
-    if _shuts_limited_link(read):
-        with connection.cursor() as cursor:
-            cursor.execute(SHUT_LIMITED_LINK, [read.id])
+    if limited.write_may_shut_link(read):
+        limited.shut_link_if_it_would_betray(read)
 
 
 def _update(read: ResponseSnapshot, columns: Columns) -> None:

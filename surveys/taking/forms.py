@@ -12,12 +12,12 @@ from surveys.core.question import Question
 from surveys.core.route import Route, VersionLayout
 from surveys.core.values import BLANK, Value
 from surveys.taking import limited
-from surveys.taking.answering import TAB_NUMBERS, PageAnswers
+from surveys.taking.answering import PageAnswers
 from surveys.taking.controls.base import Unfit, changed_questions, control_for
 from surveys.taking.controls.groups import GROUP_CONTROLS
 from surveys.taking.controls.texts import length_problem, tidy_text
 from surveys.taking.sheet import DECLINE_PREFIX, FIELD_PREFIX, Sheet, field_name
-from surveys.taking.snapshots import ResponseSnapshot
+from surveys.taking.snapshots import TAB_NUMBERS, ResponseSnapshot
 from surveys.web.languages import gettext as _
 from surveys.web.languages import gettext_lazy
 

@@ -7,12 +7,15 @@ the earlier answers, so it is refused where those are sensitive.
 
 from uuid import UUID, uuid4
 
+from django.db import transaction
+from django.db.models import QuerySet
+
 from surveys.core.route import Route
 from surveys.core.values import BLANK
-from surveys.models import Identity
-from surveys.taking.answering import TAB_NUMBERS
+from surveys.models import Identity, Response
+from surveys.models.prepared import PreparedQuery
 from surveys.taking.problems import first_incomplete_page
-from surveys.taking.snapshots import ResponseSnapshot
+from surveys.taking.snapshots import TAB_NUMBERS, ResponseSnapshot, find_response
 
 
 def would_betray(snapshot: ResponseSnapshot) -> bool:
@@ -26,16 +29,34 @@ def would_betray(snapshot: ResponseSnapshot) -> bool:
     return any(at in passed or route.flow.value_at(at) != BLANK for at in deciding)
 
 
+@transaction.atomic
 def issue_link(snapshot: ResponseSnapshot) -> UUID | None:
     """Replace any earlier limited link, whose holder may be someone else.
 
     None if more has been answered since `snapshot` was read.
     """
-    unchanged = Identity.objects.filter(
-        response=snapshot.id, response__turn=snapshot.sequence_number
-    )
+    # The lock waits for an answer that is being stored, which could not have seen this link.
+    unchanged = Response.objects.filter(pk=snapshot.id, turn=snapshot.sequence_number)
+    if not unchanged.select_for_update(no_key=True).exists():
+        return None
     token = uuid4()
-    return token if unchanged.update(token=token) else None
+    return token if Identity.objects.filter(response=snapshot.id).update(token=token) else None
+
+
+def write_may_shut_link(read: ResponseSnapshot) -> bool:
+    """A limited link that was made earlier must not follow a sensitive answer given since."""
+    return bool(read.layout.questionnaire.sensitive_branching_keys) and not read.is_limited
+
+
+def shut_link_if_it_would_betray(read: ResponseSnapshot) -> None:
+    """Call it after the write. Other answers leave the link open, as its holder may be typing."""
+    if _issued_link.first(read.id) and (now := find_response(read.token)) and would_betray(now):
+        Identity.objects.filter(response=read.id).update(token=None)
+
+
+@PreparedQuery
+def _issued_link(response_id: int) -> QuerySet[Identity]:
+    return Identity.objects.filter(response_id=response_id, token__isnull=False).only("token")
 
 
 def author_number(snapshot: ResponseSnapshot, page: int) -> int:

@@ -10,7 +10,6 @@ from surveys.core.codes import unpack_seconds
 from surveys.core.paging import is_statement
 from surveys.core.route import VersionLayout
 from surveys.core.sections import GroupKind
-from surveys.taking.answering import TAB_NUMBERS
 from surveys.taking.caching import layout_cache
 from surveys.taking.controls.base import control_for
 from surveys.taking.controls.groups import GROUP_CONTROLS
@@ -18,7 +17,7 @@ from surveys.taking.controls.rows import questions_html
 from surveys.taking.forms import page_stamp
 from surveys.taking.rendering import render_html
 from surveys.taking.sheet import GAP, Sheet
-from surveys.taking.snapshots import ResponseSnapshot
+from surveys.taking.snapshots import TAB_NUMBERS, ResponseSnapshot
 
 
 def page_html(

@@ -20,6 +20,9 @@ from surveys.models import Identity, Picture, Response, Version
 from surveys.models.studies import HIDDEN_PREFIX
 from surveys.studies.pictures import with_pictures
 
+# Each page that is shown draws a number below this, by which its autosaves are known.
+TAB_NUMBERS = 2**30
+
 # Raw SQL, because building this query through the ORM costs more than the rest of a page.
 # From the second line on, the columns are in the order of `ResponseSnapshot`'s fields.
 FIND = """

@@ -92,3 +92,19 @@ def test_a_crowd_at_once_loses_no_answer(site):
 
     with ThreadPoolExecutor(people) as pool:
         list(pool.map(take, range(people)))
+
+
+def test_no_limited_link_is_made_while_an_answer_is_being_committed(site):
+    with closing(Participant()) as person:
+        person.start(f"{site.url}/s/small/?PROLIFIC_PID=overtaken")
+    script = """
+from concurrent.futures import ThreadPoolExecutor, wait
+from django.db import transaction
+from surveys.taking import answering, limited, snapshots
+read = snapshots.find_response(Identity.objects.get(external_id="overtaken").response.token)
+with ThreadPoolExecutor() as pool, transaction.atomic():
+    answering.save_draft(snapshot=read, page_answers=answering.PageAnswers(), author=None)
+    wait([link := pool.submit(limited.issue_link, read)], timeout=0.5)
+print(link.result())
+"""
+    assert site.python(script) == "None"

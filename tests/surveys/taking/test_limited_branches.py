@@ -148,3 +148,21 @@ def test_it_follows_a_sensitive_answer_of_its_own(client):
     person = from_panel(client, SECRET, SINCE, LAST)
     by_id_alone().finish(ill=1, since=2, last=1)
     assert held(person) == {"ill": 1, "since": 2, "last": 1}
+
+
+FIRST = asked("first", "Adult?", options=YES_NO)
+AHEAD = {
+    "a choice": SECRET | {"page_break": True},
+    "a piped label": SECRET | {"options": options("{{first}}", "No")},
+    "a tick": asked("ill", "Ill", "tick", group="g", sensitive=True, show_if=chose("first", 1)),
+}
+
+
+@pytest.mark.parametrize("way", AHEAD)
+def test_it_works_while_the_sensitive_question_lies_ahead(client, way):
+    groups = [Group(key="g", kind="several")] if way == "a tick" else []
+    person = from_panel(client, FIRST, AHEAD[way], SINCE, groups=groups)
+    visitor = by_id_alone()
+    person.send({"q-first": 1})
+    assert "q-ill" in visitor.open(visitor.link).html
+    assert "q-ill" in by_id_alone().page.html
