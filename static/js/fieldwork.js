@@ -10,6 +10,6 @@ document.addEventListener("htmx:beforeRequest", (event) => {
 
 document.addEventListener("htmx:afterRequest", (event) => {
   // The study has opened meanwhile, on its date or by someone else.
-  if (document.querySelector("#live form")) byId("opening")?.remove();
+  if (document.querySelector("#live #pause, #live #open")) byId("opening")?.remove();
   if (byId("not-live")) byId("not-live").hidden = Boolean(event.detail.successful);
 });

@@ -21,6 +21,7 @@ change(small_study(slug="paid", **usual), panel={"kind": "prolific", "codes": {"
 first, *others = usual["questions"]
 timed = first.replace(required=False, least_seconds=1, most_seconds=1)
 small_study(slug="timed", questions=[timed, others[0].replace(page_break=True), *others[1:]])
+change(small_study(slug="unopened", **usual), state="closed")
 add_simulated(study=Study.objects.get(slug="full"), people=80)
 Response.objects.update(source="imported")
 """
@@ -264,3 +265,19 @@ def test_the_next_person_finds_nothing_in_the_history_of_a_cleared_computer(site
 def test_a_page_whose_time_is_up_turns_by_itself(site, page):
     consent(page, f"{site.url}/s/timed/")
     expect(page).to_have_url(re.compile(r"/2/$"))
+
+
+def test_the_review_of_a_closed_study_stays_until_the_study_is_opened(site, page):
+    def refresh():
+        before = page.query_selector("#live")
+        page.clock.fast_forward(5000)
+        before.wait_for_element_state("hidden")
+
+    site.sign_in(page, "opener@example.org")
+    page.clock.install()
+    page.goto(f"{site.url}/studies/unopened/field/")
+    refresh()
+    assert page.get_by_role("button", name="Open the study").count() == 1
+    site.python("Study.objects.filter(slug='unopened').update(state='open')")
+    refresh()
+    expect(page.locator("#opening")).to_have_count(0)
