@@ -2,14 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 
 import numpy as np
+import pandas as pd
+from scipy.stats import zscore
 
 from analysis.core.prediction.background import Covariate
 from analysis.core.prediction.habits import correlations
 from analysis.core.prediction.numeric import NumericTarget
 from analysis.core.prediction.sample import Sample
+from analysis.core.prediction.significance import weigh_evidence
 from analysis.core.prediction.targets import MISSING, Target
+from benchmarks.harness import SHARED_DATA
 from benchmarks.prediction_problems import Problem
 from surveys.core.kinds import Kind
 from surveys.core.question import Question
@@ -17,6 +22,9 @@ from surveys.core.question import Question
 Rng = np.random.Generator
 # Draws the column, from 0 to 4, that one person ticks for each of so many questions.
 Style = Callable[[int, Rng], np.ndarray]
+# Moves one column of answers.
+Move = Callable[[np.ndarray], np.ndarray]
+OLDEST = 70
 PATTERNS = ([0, 1, 2, 3, 4], [0, 1, 2, 3, 4, 3, 2, 1], [0, 4], [1, 3], [4, 3, 2, 1, 0], [2, 3])
 
 
@@ -39,7 +47,7 @@ def answers_of(problem: Problem, rows: np.ndarray) -> list[Target]:
 def unlinked(problem: Problem, people: int, rng: Rng) -> NullStudy:
     """Each person's items are paired with someone else's answers."""
     mine, theirs = (rng.permutation(len(problem.items))[:people] for _ in range(2))
-    return NullStudy(problem.items[mine], answers_of(problem, theirs))
+    return NullStudy(problem.items[mine], answers_of(problem, theirs), keys=problem.keys)
 
 
 def with_gaps(problem: Problem, people: int, rng: Rng) -> NullStudy:
@@ -86,17 +94,21 @@ def with_extremity(problem: Problem, people: int, rng: Rng) -> NullStudy:
     return _with_habit(study, habit, rng)
 
 
-def _with_habit(study: NullStudy, habit: Callable[[np.ndarray], np.ndarray], rng: Rng) -> NullStudy:
-    """`habit` moves one column. The result is rounded up or down at random, within the scale."""
+def _with_habit(study: NullStudy, habit: Move, rng: Rng) -> NullStudy:
+    _move_answers(study.targets, habit, rng)
+    return replace(study, items=np.transpose([_moved(item, habit, rng) for item in study.items.T]))
 
-    def moved(values: np.ndarray) -> np.ndarray:
-        rounded = np.floor(habit(values) + rng.random(values.shape))
-        return np.clip(rounded, np.nanmin(values), np.nanmax(values))
 
-    for target in study.targets:
-        labels = moved(np.where(target.answered, target.labels, np.nan))
+def _moved(values: np.ndarray, move: Move, rng: Rng) -> np.ndarray:
+    """Rounded up or down at random, within the scale."""
+    rounded = np.floor(move(values) + rng.random(values.shape))
+    return np.clip(rounded, np.nanmin(values), np.nanmax(values))
+
+
+def _move_answers(targets: list[Target], move: Move, rng: Rng) -> None:
+    for target in targets:
+        labels = _moved(np.where(target.answered, target.labels, np.nan), move, rng)
         target.labels[:] = np.nan_to_num(labels, nan=MISSING)
-    return replace(study, items=np.transpose([moved(item) for item in study.items.T]))
 
 
 def with_keys(
@@ -118,16 +130,64 @@ def background_only(problem: Problem, people: int, rng: Rng, *, name: str) -> Nu
     return NullStudy(problem.items[rows], answers_of(problem, theirs[rows]), [covariate.take(rows)])
 
 
-def with_careless(problem: Problem, people: int, rng: Rng, *, style: Style) -> NullStudy:
-    """As `unlinked`, but one person in 15 answers the items and questions in this style."""
+def with_interaction(
+    problem: Problem, people: int, rng: Rng, *, size: float, pair: tuple[str, str], others: int = 0
+) -> NullStudy:
+    """As `unlinked`, but a fifth of items and questions move with two variables' product.
+
+    `size` is in points for one SD of the product. There are `others` that have no effect.
+    """
+    study = unlinked(problem, people, rng)
+    known = problem.background | {"condition": _categories("condition", 2, len(problem.items), rng)}
+    rows = rng.permutation(len(problem.items))[:people]
+    crossed = [known[name].take(rows) for name in pair]
+    scores = (zscore(each.values.clip(max=OLDEST), nan_policy="omit") for each in crossed)
+    shift = size * np.nan_to_num(np.multiply(*scores))
+    background = [*crossed, *(_categories(f"{n}", 2 + n % 5, people, rng) for n in range(others))]
+    trait = np.nan_to_num(correlations(study.items)[rng.integers(study.items.shape[1])])
+    moving = np.argsort(-np.abs(trait))[: len(trait) // 5]
+    for item in moving:
+        move = partial(np.add, np.sign(trait[item]) * shift)
+        study.items[:, item] = _moved(study.items[:, item], move, rng)
+    _move_answers(study.targets[::5], partial(np.add, shift), rng)
+    return replace(study, background=background)
+
+
+def _categories(name: str, levels: int, people: int, rng: Rng) -> Covariate:
+    return Covariate(name, rng.integers(levels, size=people).astype(float), is_number=False)
+
+
+def with_careless(
+    problem: Problem, people: int, rng: Rng, *, style: Style, one_in: int = 15
+) -> NullStudy:
+    """As `unlinked`, but some people answer the items and questions in this style."""
     study, count = unlinked(problem, people, rng), problem.items.shape[1]
     highest = np.nanmax(problem.items, axis=0)
-    for person in rng.permutation(people)[: people // 15]:
+    for person in rng.permutation(people)[: people // one_in]:
         ticked = style(count + len(study.targets), rng)
         study.items[person] = np.minimum(ticked[:count] + 1, highest)
         for target, column in zip(study.targets, ticked[count:], strict=True):
             target.labels[person] = min(column, len(target.groups) - 1)
     return study
+
+
+def with_hand_exclusions(
+    problem: Problem, people: int, rng: Rng, *, most: int, among: int
+) -> NullStudy:
+    """As `unlinked`, but those who most contradict the nearest thing to a finding are excluded.
+
+    The reviewer chooses `among` so many people, and excludes at `most` so many of them.
+    """
+    study = unlinked(problem, people, rng)
+    tested = weigh_evidence(study.sample(), study.targets)
+    target = study.targets[np.argmin([each.fixed_p if each else 1 for each in tested])]
+    answers = (target.labels - target.labels[target.answered].mean()) * target.answered
+    products = answers[:, None] * np.nan_to_num(zscore(study.items, nan_policy="omit"))
+    links = products.sum(axis=0)
+    strongest = np.abs(links).argmax()
+    support = products[:among, strongest] * np.sign(links[strongest])
+    kept = np.delete(np.arange(people), np.argsort(support)[: min(most, (support < 0).sum())])
+    return NullStudy(study.items[kept], [each.take(kept) for each in study.targets])
 
 
 def unlinked_numbers(
@@ -167,6 +227,18 @@ def straight(count: int, rng: Rng) -> np.ndarray:
 
 def at_random(count: int, rng: Rng) -> np.ndarray:
     return rng.integers(5, size=count)
+
+
+def like_real_people(count: int, rng: Rng) -> np.ndarray:
+    """Drawn from the answers of one person who was told to answer carelessly."""
+    return rng.choice(rng.choice(_careless_answers()), count)
+
+
+@cache
+def _careless_answers() -> np.ndarray:
+    table = pd.read_csv(SHARED_DATA / "careless" / "responses.csv")
+    answers = table[table["Careless"] == 1].filter(like="HE01").to_numpy(int)
+    return answers - answers.min()
 
 
 def patterned(count: int, rng: Rng) -> np.ndarray:

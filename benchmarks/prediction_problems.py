@@ -2,10 +2,11 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import block_diag
 from sklearn.base import BaseEstimator
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.impute import SimpleImputer
@@ -16,6 +17,7 @@ from sklearn.preprocessing import StandardScaler
 from analysis.core.evaluation import answer_shares
 from analysis.core.prediction.background import Covariate
 from analysis.core.prediction.frames import covariates_from, targets_from
+from analysis.core.prediction.habits import correlations
 from analysis.core.prediction.targets import Target
 from benchmarks.harness import SHARED_DATA
 
@@ -30,6 +32,7 @@ class Problem:
     targets: list[Target]
     # "age" and "gender", where the data has them.
     background: dict[str, Covariate] = field(default_factory=dict)
+    keys: np.ndarray | None = None
 
 
 def problem(table: pd.DataFrame, items: list[str], questions: list[str]) -> Problem:
@@ -86,6 +89,22 @@ DEVELOPMENT: dict[str, Callable[[], Problem]] = {
     "careless": hexaco,
 }
 HELD_BACK: dict[str, Callable[[], Problem]] = {"grit": grit, "young-people": young_people}
+
+
+def short_scales(*scales: str) -> Problem:
+    """These items of `grit`, keyed as they correlate, with its questions."""
+    table, names = _open_psychometrics("grit"), [scale.split() for scale in scales]
+    items = [table[each].to_numpy(np.float32) for each in names]
+    keys = block_diag(*(np.sign(correlations(each)[:, :1]) for each in items))
+    return replace(grit(), items=np.hstack(items), keys=keys.astype(np.float32))
+
+
+SHORT: dict[str, Callable[[], Problem]] = {
+    "Two for each trait": lambda: short_scales("E1 E2", "N1 N2", "A4 A5", "C1 C4", "O1 O2"),
+    "Grit-S": lambda: short_scales("GS2 GS3 GS5 GS6 GS7 GS8 GS9 GS12"),
+    "Five on extraversion": lambda: short_scales("E1 E2 E3 E4 E5"),
+    "Ten on agreeableness": lambda: short_scales("A1 A2 A3 A4 A5 A6 A7 A8 A9 A10"),
+}
 
 
 def other_columns(table: pd.DataFrame, items: str, questions: str) -> Problem:

@@ -61,6 +61,22 @@ NULLS: list[tuple[str, Maker, str, int]] = [
     ),
     ("Saying yes whatever is asked", nulls.with_yea_saying, "grit", 2000),
     ("A habit of extremes is added", nulls.with_extremity, "grit", 2000),
+    *(
+        (name, partial(nulls.with_interaction, size=size, pair=pair, others=others), "grit", people)
+        for name, pair, size, others, people in [
+            ("Age by gender", ("age", "gender"), 0.3, 0, 2000),
+            ("Age by gender, strongly", ("age", "gender"), 0.6, 0, PEOPLE),
+            ("Condition by gender, among ten variables", ("condition", "gender"), 0.3, 8, 2000),
+            ("Condition by age, strongly, among ten", ("condition", "age"), 0.6, 8, 100),
+            ("Condition by age, strongly, among ten", ("condition", "age"), 0.6, 8, PEOPLE),
+        ]
+    ),
+    (
+        "One in seven answers like a real careless person",
+        partial(nulls.with_careless, style=nulls.like_real_people, one_in=7),
+        "grit",
+        2000,
+    ),
 ]
 
 
@@ -85,13 +101,41 @@ def rate(erred: Sequence[bool]) -> str:
     return f"{np.mean(erred):.1%} ({interval.low:.1%} to {interval.high:.1%})"
 
 
+def any_finding(
+    make: Maker, problem: Problem, people: int, *, row: int, studies: int
+) -> list[bool]:
+    made = (make(problem, people, np.random.default_rng([seed, row])) for seed in range(studies))
+    return [passing(each.sample(), each.targets, Stopping.FIXED)[0].any() for each in made]
+
+
 def false_findings(studies: int) -> Iterator[Row]:
     yield "Study", "Data", "People", "Any false finding (95% interval)"
     loaded = {name: load() for name, load in problems.HELD_BACK.items()}
     for row, (name, make, data, people) in enumerate(NULLS):
-        made = (make(loaded[data], people, np.random.default_rng([s, row])) for s in range(studies))
-        erred = [passing(each.sample(), each.targets, Stopping.FIXED)[0].any() for each in made]
+        erred = any_finding(make, loaded[data], people, row=row, studies=studies)
         yield name, data, people, rate(erred)
+
+
+def short_scales(studies: int) -> Iterator[Row]:
+    samples = [(7, PEOPLE), (7, 2000)]
+    yield "Items", "Careless people", *(f"One in {one_in} of {n:,}" for one_in, n in samples)
+    for name, load in problems.SHORT.items():
+        problem = load()
+        for style in (nulls.straight, nulls.at_random, nulls.like_real_people):
+            shares = []
+            for one_in, people in samples:
+                make = partial(nulls.with_careless, style=style, one_in=one_in)
+                shares.append(np.mean(any_finding(make, problem, people, row=85, studies=studies)))
+            yield name, style.__name__, *(f"{share:.1%}" for share in shares)
+
+
+def reviewing(studies: int) -> Iterator[Row]:
+    """These are findings of the test. The first two rows' would be marked as exploratory."""
+    yield "Excluded at most", "Chosen among", "Any false finding (95% interval)"
+    problem = problems.young_people()
+    for most, among in [(3, PEOPLE), (10, PEOPLE), (15, 15), (30, 30)]:
+        make = partial(nulls.with_hand_exclusions, most=most, among=among)
+        yield most, among, rate(any_finding(make, problem, PEOPLE, row=86, studies=studies))
 
 
 def numbers(studies: int) -> Iterator[Row]:
@@ -141,6 +185,22 @@ def real_findings(studies: int) -> Iterator[Row]:
         yield name, f"{column.mean():.1f}", column.min(), column.max()
 
 
+def short_power(studies: int) -> Iterator[Row]:
+    """Five of 21 five-point questions correlate by 0.3 with a score, among 300 real people."""
+    yield "Items", "Found"
+    for name, load in problems.SHORT.items():
+        problem, found = load(), []
+        for seed in range(studies):
+            rng = np.random.default_rng([seed, 87])
+            study = nulls.unlinked(problem, PEOPLE, rng)
+            scores = (np.nan_to_num(study.items, nan=3) @ problem.keys).T
+            targets = problems.planted(
+                list(np.resize(scores, (5, PEOPLE))), 0.3, questions=21, rng=rng
+            )
+            found.append(passing(study.sample(), targets, Stopping.FIXED)[0][:5].mean())
+        yield name, f"{np.mean(found):.0%}"
+
+
 def planning(studies: int) -> Iterator[Row]:
     """One of 67 five-point questions depends on one of the five traits, in `big5`'s items."""
     yield "Correlation", "People advised", "Found"
@@ -180,10 +240,9 @@ def speed(studies: int) -> Iterator[Row]:
 
 
 def main() -> None:
-    parts = {
-        part.__name__.replace("_", "-"): part
-        for part in (false_findings, numbers, watching, real_findings, planning, speed)
-    }
+    errors = (false_findings, short_scales, reviewing, numbers, watching)
+    power = (real_findings, short_power, planning)
+    parts = {part.__name__.replace("_", "-"): part for part in (*errors, *power, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     parser.add_argument("--studies", type=int, default=10)

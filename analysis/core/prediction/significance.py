@@ -1,10 +1,10 @@
 """Whether the items say anything about an answer that the controls do not: two linear-model tests.
 
-Agreeing is taken out of the items (`ipsatising`). The controls Z are the background and the other
-habits. They are regressed out of the items, which leaves X, and out of each contrast of the
-answers, which leaves e. Without a link, X'e is close to normal with mean 0. Both tests weigh it in
-two ways: along the eigenvectors of X'X, where a link through a trait shows, and item by item.
-Neither draws random numbers.
+Agreeing and guessing are taken out of the items (`ipsatising`, `guessing`). The controls Z are the
+background, its `interactions` and the other habits. They are regressed out of the items, which
+leaves X, and out of each contrast of the answers, which leaves e. Without a link, X'e is close to
+normal with mean 0. Both tests weigh it in two ways: along the eigenvectors of X'X, where a link
+through a trait shows, and item by item.
 
 Answers are categories whose variance differs between people. So each variance is the larger of the
 usual estimate and the sandwich estimate, sum_i x_i^2 e_i^2 / (1 - leverage_i) (HC2).
@@ -19,13 +19,16 @@ import numpy as np
 
 from analysis.core.evaluation import answer_shares
 from analysis.core.prediction import contrasts
+from analysis.core.prediction.background import Covariate
 from analysis.core.prediction.fitting import by_who_answered
+from analysis.core.prediction.guessing import Guessing
+from analysis.core.prediction.habits import Habits
+from analysis.core.prediction.interactions import interactions
 from analysis.core.prediction.ipsatising import ipsatise
 from analysis.core.prediction.numeric import NumericTarget, Outcome
 from analysis.core.prediction.regression import POWERS, SINGLE_VARIANCE, Spectrum, log_priors
 from analysis.core.prediction.sample import Sample
 from analysis.core.prediction.tails import cauchy_combination, chance_above_zero, normal_tail
-from analysis.core.prediction.uninformative import chance_of_random
 
 MOST_UNORDERED_CONTRASTS = 4
 FEWEST_DEGREES_OF_FREEDOM = 10
@@ -63,10 +66,19 @@ class Residualised:
     agreeing: np.ndarray  # orthonormal columns that span a constant and that habit, if it is known
 
     @classmethod
-    def of(cls, items: np.ndarray, controls: np.ndarray, agreeing: np.ndarray) -> Self | None:
-        """None if the controls leave nothing to test."""
+    def of(
+        cls,
+        items: np.ndarray,
+        controls: np.ndarray,
+        agreeing: np.ndarray,
+        background: Sequence[Covariate],
+    ) -> Self | None:
+        """None if the controls leave nothing to test. The background's interactions join them."""
         basis = orthonormal_basis(controls)
         x = items - basis @ (basis.T @ items)
+        if x.size and len(background) > 1:
+            basis = orthonormal_basis(np.hstack([basis, interactions(background, x)]))
+            x -= basis @ (basis.T @ x)
         x = x[:, np.vecdot(x.T, x.T) > USED_UP * len(x)]
         if not x.size or len(x) - basis.shape[1] < FEWEST_DEGREES_OF_FREEDOM:
             return None
@@ -203,11 +215,12 @@ def associations(
         versions, habits, agreeing = _tested_columns(part, beyond_habits)
         controls = np.concatenate([part.coded_background(), habits], axis=1)
         for rows, waiting in by_who_answered({at: t.answered for at, t in members.items()}):
+            background = [each.take(rows) for each in part.background]
             for items in versions:
                 if not waiting:
                     break
                 indices, waiting = waiting, []
-                design = Residualised.of(items[rows], controls[rows], agreeing[rows])
+                design = Residualised.of(items[rows], controls[rows], agreeing[rows], background)
                 for index in indices:
                     target = members[index].take(rows)
                     outcome = (*_contrasts(target), target.answered)
@@ -225,21 +238,26 @@ def _tested_columns(
 
     The last version is for answers that go with agreeing, since it costs some of the traits.
     """
-    (values, habits), agreement = sample.habits(), sample.agreement
-    if not (beyond_habits and agreement):
+    if not (beyond_habits and (agreement := sample.agreement)):
+        values, habits = sample.habits()
         return [values], habits if beyond_habits else habits[:, :0], habits[:, :0]
+    guessing = Guessing.among(sample.items)
+    values, habits = Habits.learn(sample.items, agreement).split(guessing.items)
     others, measures = np.split(habits, [-agreement.weights.shape[1]], axis=1)
-    agreeing = measures[:, :1]
-    # The items of those who guess count for less, so that no link can arise among them.
-    guessing = chance_of_random(sample.items)[:, None]
+    agreeing, real = measures[:, :1], slice(len(sample))
+    # Agreeing or disagreeing drives answers to the ends. As a control, that would bring it back.
+    curve = np.hstack([np.ones_like(agreeing), agreeing, agreeing**2, np.abs(agreeing)])
+    others, chances = (
+        each - curve @ np.linalg.lstsq(curve[real], each[real])[0]
+        for each in (others, guessing.chances)
+    )
+    honest = 1 - guessing.chances.sum(axis=1, keepdims=True)
     versions = [
-        ipsatise(values, sample.items, thoroughly=thoroughly) * (1 - guessing)
+        ipsatise(values, sample.items, thoroughly=thoroughly) * honest
         for thoroughly in ([True] if agreement.is_strong else [False, True])
     ]
-    # Agreeing or disagreeing drives answers to the ends. As a control, that would bring it back.
-    curve = orthonormal_basis(np.hstack([agreeing, agreeing**2, np.abs(agreeing)]))
-    others = np.hstack([others, guessing])
-    return versions, others - curve @ (curve.T @ others), agreeing
+    *versions, others = (guessing.evened(each, chances) for each in (*versions, others))
+    return versions, others, agreeing[real]
 
 
 def weigh_evidence(

@@ -51,7 +51,7 @@ class Decision:
     p_adjusted: float | None = None
     # Not predictable, but it would be had this number of people been fixed beforehand.
     trend: bool = False
-    # Predictable, but these items cannot tell whether by a trait or by a habit of agreeing.
+    # Predictable, but these items cannot tell whether by a trait, agreeing or carelessness.
     may_be_agreeing: bool = False
 
 

@@ -153,6 +153,39 @@ def test_people_who_ignore_the_items_make_no_finding(style):
     assert kept.tolist() == list(range(0 if style == "random" else 40, 400))
 
 
+@pytest.mark.parametrize("count", [5, 10, 40])
+@pytest.mark.parametrize("shares", [None, [0.2] * 5, [0.08, 0.25, 0.34, 0.25, 0.08]])
+def test_careless_people_make_no_link_and_hide_none_on_a_scale_of_any_length(count, shares):
+    """Without `shares`, each ticks one column."""
+    people, careless, rng = 2000, 280, np.random.default_rng(3)
+    keys = np.where(np.arange(count) % 2, -1, 1)[:, None]
+    trait = rng.standard_normal(people)
+    items = (0.6 * trait[:, None] + 0.5) * keys.T + rng.normal(0, 0.6, (people, count))
+    answers = rng.normal(0.8, 0.7, (people, 9))
+    answers[:, 0] += 0.4 * trait
+    rated = rate(np.hstack([items, answers]))
+    rated[:careless] = 1 + rng.choice(5, (careless, count + 9 if shares else 1), p=shares)
+    everyone = Sample.everyone(rated[:, :count], keys=keys).informative
+    real, *false = weigh_evidence(everyone, targets_from(pd.DataFrame(rated[:, count:])))
+    assert real.fixed_p < 0.01
+    assert min(hommel([each.fixed_p for each in false])) > 0.05
+
+
+@pytest.mark.parametrize(("people", "others"), [(150, 0), (150, 10), (1500, 10)])
+def test_an_effect_of_age_that_differs_by_gender_makes_no_link_and_hides_none(people, others):
+    leanings, traits, rng = mixed(people)
+    age, gender = rng.integers(18, 70, people), rng.choice([-1, 1], people)
+    crossed = (gender * (age - age.mean()) / age.std())[:, None]
+    leanings[:, :8] += 0.7 * crossed * np.resize([1, -1], 8)
+    answers = 0.7 * np.hstack([traits[:, :1], *[crossed] * 6]) + rng.normal(0, 0.6, (people, 7))
+    background = {f"other{n}": rng.choice(["a", "b", "c", None], people) for n in range(others)}
+    known = covariates_from(pd.DataFrame(background | {"age": age, "gender": gender}))
+    everyone = Sample.everyone(rate(leanings), known)
+    real, *false = weigh_evidence(everyone, targets_from(pd.DataFrame(rate(answers))))
+    assert real.fixed_p < 1e-3
+    assert min(hommel([each.fixed_p for each in false])) > 0.05
+
+
 @pytest.mark.parametrize(("count", "reversed_items"), [(4, 0), (10, 0), (30, 0), (12, 2)])
 def test_a_scale_keyed_mostly_one_way_keeps_its_trait_and_its_people(count, reversed_items):
     rng = np.random.default_rng(1)
