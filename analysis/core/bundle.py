@@ -134,5 +134,6 @@ class StoredResponse(Frozen):
     bot_signs: Annotated[int, Field(ge=0, lt=2**15)] = 0
     included: bool
     review: Literal["", "include", "exclude"]
+    against_rules: bool | None = None
     # Free text about a person, so it is never written. Bundles of 0.1.0 have it.
     review_note: Annotated[PlainText, Field(exclude=True)] = ""

@@ -1,4 +1,4 @@
-"""What was settled before the results could be seen: the size, the background and the rules."""
+"""What was settled before the results could be seen: the size, the background and the people."""
 
 import re
 
@@ -115,3 +115,9 @@ def rules_were_changed(study: Study) -> bool:
     if planned := settings.filter(at__lte=arrival).first():
         return latest.detail != planned.detail
     return Rules(**study.exclusion_rules) != Rules()
+
+
+def decided_against_rules(study: Study) -> int:
+    """How many people a reviewer kept despite a rule, or excluded without a rule or a flag."""
+    reviewed = real_finishers(study).exclude(review=Response.Review.NONE)
+    return reviewed.filter(against_rules=True).count()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from analysis.core.model_names import LIVE
 from analysis.core.prediction.targets import complete_groups, grouping_of
@@ -19,6 +20,7 @@ from analysis.prediction.outcomes import outcomes_of
 from analysis.prediction.plans import (
     as_first_answered,
     background_was_changed,
+    decided_against_rules,
     is_collecting,
     rules_were_changed,
 )
@@ -151,6 +153,13 @@ def _late_changes(study: Study, then: Questionnaire, now: Questionnaire) -> list
         changes.append(_("The background variables were changed after answers came in."))
     if rules_were_changed(study):
         changes.append(_("The exclusion rules were changed after answers came in."))
+    if people := decided_against_rules(study):
+        words = ngettext(
+            "A reviewer kept or excluded %d person against the rules and flags.",
+            "A reviewer kept or excluded %d people against the rules and flags.",
+            people,
+        )
+        changes.append(words % people)
     return changes
 
 

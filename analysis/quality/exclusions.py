@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from copy import copy
 
+import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Case, Q, QuerySet, TextField, Value, When
@@ -36,13 +37,14 @@ def set_rules(*, study: Study, rules: Rules, user: User | None) -> None:
     changes = _changes(screened, rules)
     with transaction.atomic():
         lock_study(study)
-        if rules_of(study) == rules:
+        if (before := rules_of(study)) == rules:
             return
         if study.rules_locked_at:
             raise InputError(_("The rules are locked, so they cannot change."))
         study.exclusion_rules = rules.model_dump(mode="json")
         study.save(update_fields=["exclusion_rules"])
         _store_inclusion(study, changes)
+        _judge_decisions_again(study, screened, before, rules)
         # Even if the same people are excluded, the reasons in the participant flow may differ.
         mark_changed(study.pk)
         audit.record(study=study, user=user, action="rules", detail=rules_for_the_log(study, rules))
@@ -103,13 +105,16 @@ def review(
     if len(note) > MAX_NOTE_LENGTH or "\0" in note:
         raise InputError(_("A note is plain text of up to %d characters.") % MAX_NOTE_LENGTH)
     ids = sorted(set(response_ids))
-    let_in = set(ids if decision == Response.Review.INCLUDE else ())
     if decision == Response.Review.NONE:
-        let_in = _allowed_by_rules(study, ids)
+        let_in, against = _allowed_by_rules(study, ids), set()
+    elif decision == Response.Review.INCLUDE:
+        let_in, against = set(ids), set(ids) - _allowed_by_rules(study, ids)
+    else:
+        let_in, against = set(), _allowed_by_rules(study, _unflagged(study, ids))
     noted = _with_note(note, replacing)
     with transaction.atomic():
         lock_study(study)
-        reviewed = moved = 0
+        reviewed, moved = 0, _mark_decisions(study, ids, decision, against)
         for included in (True, False):
             for people in _batches(study, [pk for pk in ids if (pk in let_in) == included]):
                 moved += people.filter(included=not included).count()
@@ -127,6 +132,39 @@ def review(
     return reviewed
 
 
+def _mark_decisions(
+    study: Study, ids: list[int], decision: Response.Review, against: set[int]
+) -> int:
+    """Record who is `against` the rules, and return how many gain or lose that mark.
+
+    Flags move as people arrive, so a decision that is only repeated keeps its first judgement.
+    """
+    changed = 0
+    for is_against in (True, False):
+        for people in _batches(study, [pk for pk in ids if (pk in against) == is_against]):
+            newly = people.exclude(review=decision)
+            changed += (newly.exclude if is_against else newly.filter)(against_rules=True).count()
+            newly.update(against_rules=is_against if decision else None)
+    return changed
+
+
+def _judge_decisions_again(study: Study, screened: Screened, before: Rules, rules: Rules) -> None:
+    """A rule that is set for a while, and then taken back, justifies no decision."""
+    breaking, flagged = screened.breaking(rules), screened.any_of(screened.flags)
+    against = np.where(screened.review == Response.Review.INCLUDE, breaking, ~breaking & ~flagged)
+    affected = (screened.review != Response.Review.NONE) & (breaking != screened.breaking(before))
+    for is_against in (True, False):
+        for people in _batches(study, screened.ids[affected & (against == is_against)].tolist()):
+            people.filter(against_rules__isnull=False).update(against_rules=is_against)
+
+
+def _unflagged(study: Study, ids: list[int]) -> list[int]:
+    """As the review queue shows them, whether or not a worker has assessed them yet."""
+    flagged = Q(assessment__flagged=True) | Q(passed_checks=False) | Q(bot_signs__gt=0)
+    batches = (people.exclude(flagged) for people in _batches(study, ids))
+    return [pk for people in batches for pk in people.values_list("id", flat=True)]
+
+
 def _with_note(note: str, replacing: str) -> Case:
     added = Concat("review_note", Value(note and NOTE_SEPARATOR + note), output_field=TextField())
     is_the_latest = Q(review_note=note) | Q(review_note__endswith=NOTE_SEPARATOR + note)
@@ -141,9 +179,9 @@ def _with_note(note: str, replacing: str) -> Case:
 def _allowed_by_rules(study: Study, ids: list[int]) -> set[int]:
     study.refresh_from_db(fields=["exclusion_rules"])
     rules = rules_of(study)
-    if rules.need_screening:
+    if ids and rules.need_screening:
         screened = load_screened(study, responses.finished(study))
-        return set(screened.ids[~screened.breaking(rules)].tolist())
+        return set(screened.ids[~screened.breaking(rules)].tolist()).intersection(ids)
     return {
         pk
         for people in _batches(study, ids)

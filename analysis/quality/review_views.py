@@ -15,6 +15,7 @@ from django.utils.translation import gettext_lazy, ngettext
 
 from analysis.jobs import kinds
 from analysis.jobs.state import job_state
+from analysis.prediction.plans import decided_against_rules
 from analysis.quality import exclusions
 from analysis.quality.forms import DECISIONS, LARGEST_ID, ReviewForm
 from analysis.quality.review import Person, listed_ids, load_people
@@ -25,6 +26,10 @@ from surveys.models import MemberRole, Study
 from surveys.web.access import StudyRequest, study_view
 
 PEOPLE_PER_PAGE = 20
+AGAINST_THE_RULES = gettext_lazy(
+    "This goes against the rules and flags, so the verdicts are now exploratory, and planned "
+    "analyses say so. To take that back, undo the review."
+)
 LIST_NAMES = {
     "flagged": gettext_lazy("To review"),
     "excluded": gettext_lazy("Excluded"),
@@ -88,6 +93,7 @@ def _digest(ids: Iterable[int]) -> str:
 
 def _decide(request: StudyRequest, study: Study, whole_list: Iterable[int] = ()) -> HttpResponse:
     form = ReviewForm(request.POST)
+    against = decided_against_rules(study)
     try:
         if not form.is_valid():
             raise InputError(" ".join(str(errors[0]) for errors in form.errors.values()))
@@ -118,4 +124,6 @@ def _decide(request: StudyRequest, study: Study, whole_list: Iterable[int] = ())
             ),
         }
         messages.success(request, done[asked["decision"]] % count)
+        if decided_against_rules(study) > against:
+            messages.warning(request, AGAINST_THE_RULES)
     return redirect(request.get_full_path())

@@ -16,7 +16,7 @@ from analysis.core.inference.specification import Comparison, Regression, Specif
 from analysis.core.inference.variables import Variable, variables_of
 from analysis.jobs import summaries
 from analysis.models.statistics import SavedAnalysis
-from analysis.prediction.plans import real_finishers, rules_were_changed
+from analysis.prediction.plans import decided_against_rules, real_finishers, rules_were_changed
 from analysis.statistics import shown_groups
 from surveys.core.dataset import Dataset
 from surveys.core.describing import describe
@@ -145,6 +145,8 @@ def _departures(study: Study, asked: Specification, dataset: Dataset) -> Iterato
         yield f"the scoring changed after answers came in. {change}"
     if rules_were_changed(study):
         yield "the exclusion rules changed after answers came in. The audit log says how."
+    if people := decided_against_rules(study):
+        yield f"a reviewer kept or excluded {people} of the people against the rules and flags."
 
 
 def _rescoring_of(study: Study, asked: Specification, dataset: Dataset) -> str:

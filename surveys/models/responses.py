@@ -69,6 +69,9 @@ class Response(models.Model):
     passed_checks = models.BooleanField(default=True)
     review = models.CharField(max_length=7, choices=Review, blank=True, default=Review.NONE)
     review_note = models.TextField(blank=True, default="")
+    # Whether a reviewer kept someone who breaks a rule, or excluded someone whom no rule or flag
+    # named. None unless a person decided: an import can also exclude.
+    against_rules = models.BooleanField(null=True, blank=True)
     # Whether analyses use it: complete, and let in by the checks, the rules or a reviewer.
     included = models.BooleanField(default=False)
 

@@ -20,11 +20,16 @@ from analysis.fusion.workbench import preview_fusion
 from analysis.jobs import kinds, runner
 from analysis.jobs.state import job_state
 from analysis.prediction.background import covariates
-from analysis.prediction.plans import background_was_changed, rules_were_changed, stopping_of
+from analysis.prediction.plans import (
+    background_was_changed,
+    decided_against_rules,
+    rules_were_changed,
+    stopping_of,
+)
 from analysis.prediction.question import telling_explanations
 from analysis.prediction.results import results_frame
 from analysis.prediction.verdicts import question_verdicts
-from analysis.quality.exclusions import apply_rules, set_rules, set_rules_lock
+from analysis.quality.exclusions import apply_rules, review, set_rules, set_rules_lock
 from surveys.core.careless.rules import Rules
 from surveys.core.dataset import Dataset
 from surveys.core.instruments import load_template
@@ -154,6 +159,54 @@ def test_changing_the_exclusion_rules_after_answers_is_exploratory(
     assert "The exclusion rules were changed after answers came in" in page
     set_rules(study=study, rules=planned, user=None)
     assert standings() == {"final"}
+
+
+def test_a_decision_against_the_rules_and_flags_is_exploratory(
+    study, owner, owner_client, run_jobs
+):
+    def decide(person, decision):
+        form = {"people": person, "decision": decision}
+        return owner_client.post(reverse("quality_review", args=["s"]), form, follow=True).text
+
+    def standings(of=study):
+        return {each.standing for each in question_verdicts(of)}
+
+    field(study)
+    close_study(study=study, user=None)
+    run_jobs("assessments")
+    flagged, unflagged = (study.assessments.filter(flagged=it).first().pk for it in (True, False))
+    for person, decision in [(flagged, "include"), (flagged, "exclude"), (unflagged, "include")]:
+        assert "now exploratory" not in decide(person, decision)
+    # A flag may fade as people arrive, and a note is edited by repeating the decision.
+    study.assessments.update(flagged=False)
+    decide(flagged, "exclude")
+    assert standings() == {"final"}
+
+    assert "now exploratory" in decide(unflagged, "exclude")
+    run_jobs("live")
+    assert set(results_frame(study)["standing"]) == {"exploratory"}
+    for text in (owner_client.get("/studies/s/questions/").text, render_report(study)):
+        assert "A reviewer kept or excluded 1 person against the rules and flags" in text
+    bundle = io.BytesIO(b"".join(export_bundle(study=study, user=owner).content))
+    assert standings(import_bundle(file=bundle, slug="copy")[0]) == {"exploratory"}
+    decide(unflagged, "undo")
+    assert standings() == {"final"}
+
+
+def test_decisions_are_judged_by_the_rules_that_remain(study):
+    planned = Rules(longstring=30)
+    set_rules(study=study, rules=planned, user=None)
+    field(study)
+    apply_rules(study=study)
+    straight_liner = [study.responses.order_by("id").first().pk]
+    review(study=study, response_ids=straight_liner, decision="include", user=None)
+    assert decided_against_rules(study) == 1
+    set_rules(study=study, rules=Rules(), user=None)
+    assert decided_against_rules(study) == 0
+    set_rules(study=study, rules=planned, user=None)
+    assert decided_against_rules(study) == 1
+    review(study=study, response_ids=straight_liner, decision="exclude", user=None)
+    assert decided_against_rules(study) == 0
 
 
 def test_only_a_size_fixed_beforehand_earns_the_fixed_test(study, owner, run_jobs):

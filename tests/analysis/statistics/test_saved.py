@@ -17,7 +17,7 @@ from analysis.exports.replication_scripts import Scripts, subgroups_table
 from analysis.exports.services import export_table
 from analysis.exports.table import Choices
 from analysis.jobs import debounce, summaries, waiting
-from analysis.quality.exclusions import set_rules
+from analysis.quality.exclusions import review, set_rules
 from analysis.statistics import queries
 from analysis.statistics.plan import write_plan
 from analysis.statistics.services import save_analysis
@@ -166,6 +166,16 @@ def test_a_planned_analysis_says_when_the_exclusion_rules_were_changed(owner, ow
     assert not any("changed after" in owner_client.get(page).text for page in pages)
     set_rules(study=study, rules=Rules(), user=owner)
     assert all("changed after" in owner_client.get(page).text for page in pages)
+
+
+def test_a_planned_analysis_says_when_someone_was_excluded_by_hand(owner, owner_client):
+    study = trial_study(owner, people=0)
+    command("regress", "trial", "--outcome", "risk", "--step", "E", "--save", "Of E")
+    add_people(study, trial_columns(40), source="imported")
+    page, ids = f"{PAGES}saved/{study.analyses.get().pk}/", [study.responses.first().pk]
+    for decision, departs in [("include", False), ("exclude", True), ("", False)]:
+        review(study=study, response_ids=ids, decision=decision, user=owner)
+        assert ("departs from the plan: a reviewer" in owner_client.get(page).text) == departs
 
 
 def test_the_plan_lists_the_rules_on_answers(owner):
