@@ -247,5 +247,17 @@ def patterned(count: int, rng: Rng) -> np.ndarray:
 
 def with_slips(count: int, rng: Rng) -> np.ndarray:
     """A straight line or a pattern, with one answer in five at random."""
-    regular = (straight, patterned)[rng.integers(2)](count, rng)
-    return np.where(rng.random(count) < 0.2, at_random(count, rng), regular)
+    return _slipping((straight, patterned)[rng.integers(2)](count, rng), rng)
+
+
+def zigzag_with_slips(count: int, rng: Rng) -> np.ndarray:
+    return _slipping(patterned(count, rng), rng)
+
+
+def own_cycle_with_slips(count: int, rng: Rng) -> np.ndarray:
+    """Each person repeats three to six answers of their own choosing."""
+    return _slipping(np.resize(at_random(int(rng.integers(3, 7)), rng), count), rng)
+
+
+def _slipping(regular: np.ndarray, rng: Rng) -> np.ndarray:
+    return np.where(rng.random(len(regular)) < 0.2, at_random(len(regular), rng), regular)

@@ -129,6 +129,23 @@ def short_scales(studies: int) -> Iterator[Row]:
             yield name, style.__name__, *(f"{share:.1%}" for share in shares)
 
 
+def patterns(studies: int) -> Iterator[Row]:
+    cases = [
+        (nulls.zigzag_with_slips, 7, PEOPLE),
+        (nulls.zigzag_with_slips, 7, 1000),
+        (nulls.zigzag_with_slips, 20, 1000),
+        (nulls.with_slips, 7, 1000),
+        (nulls.own_cycle_with_slips, 7, 1000),
+    ]
+    yield "Items", *(f"{style.__name__}, 1 in {one_in} of {n:,}" for style, one_in, n in cases)
+    for name, load in (problems.SHORT | problems.HELD_BACK).items():
+        problem, shares = load(), []
+        for style, one_in, people in cases:
+            make = partial(nulls.with_careless, style=style, one_in=one_in)
+            shares.append(np.mean(any_finding(make, problem, people, row=88, studies=studies)))
+        yield name, *(f"{share:.1%}" for share in shares)
+
+
 def reviewing(studies: int) -> Iterator[Row]:
     """These are findings of the test. The first two rows' would be marked as exploratory."""
     yield "Excluded at most", "Chosen among", "Any false finding (95% interval)"
@@ -240,7 +257,7 @@ def speed(studies: int) -> Iterator[Row]:
 
 
 def main() -> None:
-    errors = (false_findings, short_scales, reviewing, numbers, watching)
+    errors = (false_findings, short_scales, patterns, reviewing, numbers, watching)
     power = (real_findings, short_power, planning)
     parts = {part.__name__.replace("_", "-"): part for part in (*errors, *power, speed)}
     parser = argparse.ArgumentParser(description=__doc__)

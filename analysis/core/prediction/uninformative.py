@@ -1,17 +1,17 @@
 """People who answer without regard to the items. They do so on the questions too, which looks
 like a link. They can be picked out only if the items are not keyed one way.
-For those who tick at random, see `guessing`.
+For those who tick at random, or slip too often to be picked out, see `guessing`.
 """
 
 import numpy as np
 
 from analysis.core.prediction.features import FEWEST_ITEMS_FOR_STYLE
 from analysis.core.prediction.habits import agreement_in, correlations
+from analysis.core.prediction.patterns import LONGEST_PERIOD
 
 # On fewer items than this, only one answer to every item stands out from honest answers.
 LONG = 20
 NEARLY_ALL = 0.85
-LONGEST_PERIOD = 12
 # The share of the way from the usual rate of repeats to a perfect pattern.
 PATTERN_STRENGTH = 0.6
 # Items that correlate this much at some distance make honest answers repeat at that distance.

@@ -1,0 +1,47 @@
+"""A rough model of honest answers, against which careless ones are weighed.
+
+`codes` is (people, items): each answer's place among the scale's points, or `points` if missing.
+"""
+
+from functools import reduce
+
+import numpy as np
+
+
+def counts_of(codes: np.ndarray, weights: np.ndarray, points: int) -> np.ndarray:
+    """(items, points): the weight of those who gave each answer."""
+    return np.column_stack([weights @ (codes == point) for point in range(points)])
+
+
+def summed(tables: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """(people, tables): the sum of their answers' entries. `tables` is (tables, items, points)."""
+    by_point = tables.T.astype(np.float32, order="C")
+    given = (np.float32(1) * (codes == point) for point in range(len(by_point)))
+    return reduce(np.add, map(np.matmul, given, by_point))
+
+
+def _looked_up(table: np.ndarray, codes: np.ndarray, missing: float = 0) -> np.ndarray:
+    """Each answer's entry in `table`, which is (items, points)."""
+    padded = np.column_stack([table, np.full(len(table), missing)]).astype(np.float32)
+    return padded.take(codes + padded.shape[1] * np.arange(len(table)))
+
+
+def log_likelihood(codes: np.ndarray, honest: np.ndarray, points: int) -> np.ndarray:
+    """Of honest answers: how common each is, and how well they fit the items' correlations C.
+
+    For standardised answers z, the second part is -(log det C + z' C^-1 z - z'z) / 2, with C shrunk
+    towards no correlation. So that real and simulated people are judged alike, each person is left
+    out of the counts, and out of C by the Sherman-Morrison formula.
+    """
+    count, known, places = codes.shape[1], codes < points, np.arange(points)
+    counts = counts_of(codes, honest, points) + 0.5
+    totals, own = counts.sum(axis=1, keepdims=True), honest[:, None]
+    shares = (_looked_up(counts, codes, 2) - own) / (totals.T - own).clip(0.5)
+    centred = places - (counts / totals) @ places[:, None]
+    z = _looked_up(centred / np.sqrt(np.vecdot(counts / totals, centred**2))[:, None], codes)
+    weights = honest / (honest.sum() + count)
+    between = (z.T * weights) @ z + np.eye(count) * count / (honest.sum() + count)
+    distance = np.vecdot(z @ np.linalg.inv(between).astype(np.float32), z)
+    distance /= np.maximum(1 - weights * distance, 0.05)
+    misfit = np.linalg.slogdet(between)[1] * known.mean(axis=1) + distance - np.vecdot(z, z)
+    return np.vecdot(np.log(shares), known) - misfit / 2

@@ -1,0 +1,78 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from analysis.core.prediction.frames import covariates_from, targets_from
+from analysis.core.prediction.sample import Sample
+from analysis.core.prediction.significance import weigh_evidence
+from analysis.core.prediction.tails import hommel
+from tests.analysis.prediction.people import rate
+
+PEOPLE, FOLLOWERS = 1000, 140
+ZIGZAGS = ([1, 2, 3, 4, 5, 4, 3, 2], [1, 5], [2, 4], [5, 4, 3, 2, 1], [1, 3, 5])
+
+
+def keyed_in_turn(count, rng):
+    """The items, then nine questions, of which only the first depends on the trait."""
+    keys, trait = np.resize([1, -1], (count, 1)), rng.standard_normal(PEOPLE)
+    items = (0.6 * trait[:, None] + 0.3) * keys.T + rng.normal(0, 0.7, (PEOPLE, count))
+    answers = rng.normal(0.8, 0.7, (PEOPLE, 9))
+    answers[:, 0] += 0.5 * trait
+    return rate(np.hstack([items, answers])), keys
+
+
+def p_values(everyone, answers):
+    found = weigh_evidence(everyone.informative, targets_from(pd.DataFrame(answers)))
+    return [each.fixed_p for each in found]
+
+
+@pytest.mark.parametrize("slips", [0, 0.2])
+@pytest.mark.parametrize(
+    ("count", "cycles"), [(8, ZIGZAGS), (15, ZIGZAGS), (50, ZIGZAGS), (15, [[1, 1, 5, 5]])]
+)
+def test_people_who_follow_a_pattern_make_no_link_and_hide_none(count, cycles, slips):
+    rated, keys = keyed_in_turn(count, rng := np.random.default_rng(0))
+    for person, row in enumerate(rated[:FOLLOWERS]):
+        row[:] = np.resize(cycles[person % len(cycles)], len(row))
+        slipped = rng.random(len(row)) < slips
+        row[slipped] = rng.integers(1, 6, slipped.sum())
+    everyone = Sample.everyone(rated[:, :count], keys=keys)
+    real, *false = p_values(everyone, rated[:, count:])
+    assert real < 0.01
+    assert min(hommel(false)) > 0.05
+    assert (everyone.informative.rows >= FOLLOWERS).sum() > 0.98 * (PEOPLE - FOLLOWERS)
+
+
+@pytest.mark.parametrize("points", [2, 3, 5])
+def test_honest_zigzags_keep_their_link(points):
+    rated, keys = keyed_in_turn(5, np.random.default_rng(1))
+    items = rated[:300, :5].clip(*{2: (3, 4), 3: (2, 4), 5: (1, 5)}[points])
+    assert p_values(Sample.everyone(items, keys=keys), rated[:300, 5:])[0] < 1e-4
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("seed", range(40))
+def test_odd_items_and_backgrounds_give_sound_p_values(seed):
+    rng = np.random.default_rng(seed)
+    people, count = rng.choice([31, 45, 200]), rng.choice([0, 1, 4, 5, 6, 13, 40])
+    items = rng.integers(
+        rng.choice([2, 4, 7, 12, 101], rng.choice([1, count])), size=(people, count)
+    )
+    items = items.astype(float)
+    items[:8] = np.resize([0, 1, 3, 1], count)
+    items[rng.random(items.shape) < rng.choice([0, 0.1, 0.7])] = np.nan
+    items[-1], items[:, 1:2], items[:, 2:3] = np.nan, 1, rng.choice([np.nan, 0])
+    odd = [
+        np.ones(people),
+        np.full(people, np.nan),
+        rng.choice([1, np.nan], people),
+        rng.lognormal(20, 5, people),
+        rng.choice(["a", "b", None], people),
+        np.arange(people).astype(str),
+    ]
+    chosen = rng.integers(len(odd), size=rng.choice([0, 2, 30]))
+    background = covariates_from(pd.DataFrame({f"b{n}": odd[at] for n, at in enumerate(chosen)}))
+    everyone = Sample.everyone(items, background, keys=np.resize([1, -1], (count, 1)))
+    answers = {"choice": rng.integers(3, size=people), "slider": rng.uniform(0, 100, people)}
+    found = weigh_evidence(everyone.informative, targets_from(pd.DataFrame(answers)))
+    assert all(1e-4 < each.fixed_p <= 1 and each.log_e < 5 for each in found if each)
