@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from copy import copy
+from itertools import chain
 
 import numpy as np
 from django.contrib.auth.models import User
@@ -159,10 +160,14 @@ def _judge_decisions_again(study: Study, screened: Screened, before: Rules, rule
 
 
 def _unflagged(study: Study, ids: list[int]) -> list[int]:
-    """As the review queue shows them, whether or not a worker has assessed them yet."""
-    flagged = Q(assessment__flagged=True) | Q(passed_checks=False) | Q(bot_signs__gt=0)
-    batches = (people.exclude(flagged) for people in _batches(study, ids))
-    return [pk for people in batches for pk in people.values_list("id", flat=True)]
+    """As the review queue shows them, or will once a worker has assessed them."""
+    batches = (people.values_list("id", "assessment__flagged") for people in _batches(study, ids))
+    flagged = dict(chain.from_iterable(batches))
+    if None in flagged.values():
+        screened = load_screened(study, responses.finished(study))
+        fresh = set(screened.ids[screened.any_of(screened.flags)].tolist())
+        flagged |= {pk: pk in fresh for pk, stored in flagged.items() if stored is None}
+    return [pk for pk, is_flagged in flagged.items() if not is_flagged]
 
 
 def _with_note(note: str, replacing: str) -> Case:

@@ -193,6 +193,14 @@ def test_a_decision_against_the_rules_and_flags_is_exploratory(
     assert standings() == {"final"}
 
 
+def test_a_flag_counts_before_a_worker_has_stored_it(study):
+    field(study)
+    straight_liner, _, _, diligent = study.responses.order_by("id").values_list("id", flat=True)[:4]
+    for person, against in [(straight_liner, 0), (diligent, 1)]:
+        review(study=study, response_ids=[person], decision="exclude", user=None)
+        assert decided_against_rules(study) == against
+
+
 def test_decisions_are_judged_by_the_rules_that_remain(study):
     planned = Rules(longstring=30)
     set_rules(study=study, rules=planned, user=None)
