@@ -254,6 +254,10 @@ def zigzag_with_slips(count: int, rng: Rng) -> np.ndarray:
     return _slipping(patterned(count, rng), rng)
 
 
+def pairs_with_slips(count: int, rng: Rng) -> np.ndarray:
+    return _slipping(np.resize([0, 0, 4, 4], count), rng)
+
+
 def own_cycle_with_slips(count: int, rng: Rng) -> np.ndarray:
     """Each person repeats three to six answers of their own choosing."""
     return _slipping(np.resize(at_random(int(rng.integers(3, 7)), rng), count), rng)

@@ -107,6 +107,16 @@ SHORT: dict[str, Callable[[], Problem]] = {
 }
 
 
+def yes_or_no(rated: Problem) -> Problem:
+    return replace(rated, items=rated.items.clip(3, 4) - 2)
+
+
+YES_OR_NO: dict[str, Callable[[], Problem]] = {
+    "Grit-S as yes or no": lambda: yes_or_no(SHORT["Grit-S"]()),
+    "grit as yes or no": lambda: yes_or_no(grit()),
+}
+
+
 def other_columns(table: pd.DataFrame, items: str, questions: str) -> Problem:
     """Each is ranges such as "A:C;X:Z"."""
     ranges = ([one.split(":") for one in chosen.split(";")] for chosen in (items, questions))

@@ -135,10 +135,11 @@ def patterns(studies: int) -> Iterator[Row]:
         (nulls.zigzag_with_slips, 7, 1000),
         (nulls.zigzag_with_slips, 20, 1000),
         (nulls.with_slips, 7, 1000),
+        (nulls.pairs_with_slips, 7, 1000),
         (nulls.own_cycle_with_slips, 7, 1000),
     ]
     yield "Items", *(f"{style.__name__}, 1 in {one_in} of {n:,}" for style, one_in, n in cases)
-    for name, load in (problems.SHORT | problems.HELD_BACK).items():
+    for name, load in (problems.SHORT | problems.HELD_BACK | problems.YES_OR_NO).items():
         problem, shares = load(), []
         for style, one_in, people in cases:
             make = partial(nulls.with_careless, style=style, one_in=one_in)

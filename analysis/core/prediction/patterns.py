@@ -13,8 +13,8 @@ import numpy as np
 
 from analysis.core.prediction.honest_answers import log_likelihood, summed
 
-# With fewer points, as on yes-or-no items, most honest answers are close to a pattern.
-FEWEST_POINTS = 4
+# With fewer of both, as on ten yes-or-no items, most honest answers are close to a pattern.
+FEWEST_POINTS, FEWEST_ITEMS = 4, 20
 LONGEST_PERIOD = 12
 # Every cycle up to this length is tried. A longer one is read from people who repeat it.
 SHORT_PERIOD = 3
@@ -35,7 +35,7 @@ MOST_SEARCHED = 5000
 def followers_shares(codes: np.ndarray, at_random: np.ndarray) -> list[np.ndarray]:
     """How often each kind of follower gives each answer. Like `at_random`, (items, points)."""
     (count, points), used = at_random.shape, at_random > 0
-    if points < FEWEST_POINTS:
+    if points < FEWEST_POINTS and count < FEWEST_ITEMS:
         return []
     least = FEWEST_PER_ROOT / np.sqrt(len(codes))
     codes = codes[:: len(codes) // MOST_SEARCHED + 1]

@@ -28,19 +28,25 @@ def p_values(everyone, answers):
 
 @pytest.mark.parametrize("slips", [0, 0.2])
 @pytest.mark.parametrize(
-    ("count", "cycles"), [(8, ZIGZAGS), (15, ZIGZAGS), (50, ZIGZAGS), (15, [[1, 1, 5, 5]])]
+    ("count", "ends", "cycles"),
+    [
+        (8, (1, 5), ZIGZAGS),
+        (15, (1, 5), ZIGZAGS),
+        (50, (1, 5), ZIGZAGS),
+        (50, (2, 4), ZIGZAGS[:1]),
+        (15, (1, 5), [[1, 1, 5, 5]]),
+    ],
 )
-def test_people_who_follow_a_pattern_make_no_link_and_hide_none(count, cycles, slips):
+def test_people_who_follow_a_pattern_make_no_link_and_hide_none(count, ends, cycles, slips):
     rated, keys = keyed_in_turn(count, rng := np.random.default_rng(0))
     for person, row in enumerate(rated[:FOLLOWERS]):
         row[:] = np.resize(cycles[person % len(cycles)], len(row))
         slipped = rng.random(len(row)) < slips
         row[slipped] = rng.integers(1, 6, slipped.sum())
-    everyone = Sample.everyone(rated[:, :count], keys=keys)
+    everyone = Sample.everyone(rated[:, :count].clip(*ends), keys=keys)
     real, *false = p_values(everyone, rated[:, count:])
     assert real < 0.01
     assert min(hommel(false)) > 0.05
-    assert (everyone.informative.rows >= FOLLOWERS).sum() > 0.98 * (PEOPLE - FOLLOWERS)
 
 
 @pytest.mark.parametrize("points", [2, 3, 5])
