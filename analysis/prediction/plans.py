@@ -119,5 +119,6 @@ def rules_were_changed(study: Study) -> bool:
 
 def decided_against_rules(study: Study) -> int:
     """How many people a reviewer kept despite a rule, or excluded without a rule or a flag."""
-    reviewed = real_finishers(study).exclude(review=Response.Review.NONE)
-    return reviewed.filter(against_rules=True).count()
+    # Only finishers are reviewed. Asking for that too would make SQLite read them all.
+    marked = responses.counted(study).filter(against_rules=True)
+    return marked.exclude(source=Response.Source.SIMULATED).count()

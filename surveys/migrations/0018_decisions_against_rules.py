@@ -10,4 +10,10 @@ class Migration(migrations.Migration):
             name="against_rules",
             field=models.BooleanField(blank=True, null=True),
         ),
+        migrations.AddIndex(
+            model_name="response",
+            index=models.Index(
+                condition=models.Q(("against_rules", True)), fields=["study"], name="against_rules"
+            ),
+        ),
     ]

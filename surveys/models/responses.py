@@ -92,6 +92,9 @@ class Response(models.Model):
             models.Index(
                 fields=["study", "review"], condition=~models.Q(review=""), name="reviewed"
             ),
+            models.Index(
+                fields=["study"], condition=models.Q(against_rules=True), name="against_rules"
+            ),
         ]
         constraints = [
             models.UniqueConstraint(
