@@ -56,7 +56,7 @@ class Guessing:
         if not 1 < len(points) <= MOST_SCALE_POINTS:
             return cls([len(items)], items, items[:, :0])
         # Each answer as its place among the points. NaN sorts last, so a missing one follows them.
-        real = np.searchsorted(points, items)
+        real = np.searchsorted(points, items).astype(np.uint8)
         at_random = _guessers_shares(real, len(points))
         kinds = [*map(AT_RANDOM, at_random), *map(PATTERNED, followers_shares(real, at_random[0]))]
         groups = [real, *(_simulated(real, kind) for kind in kinds)]
@@ -98,7 +98,8 @@ def _simulated(real: np.ndarray, kind: Kind) -> np.ndarray:
     codes = sum(quantiles[:, None] > below for below in kind.shares.cumsum(axis=1).T[:-1])
     # The seed is fixed, so that the same answers always get the same verdicts.
     codes = np.random.default_rng(0).permuted(codes, axis=0)
-    return np.where(real[(quantiles * len(real)).astype(int)] == points, points, codes)
+    skipped = real[(quantiles * len(real)).astype(int)] == points
+    return np.where(skipped, points, codes).astype(real.dtype)
 
 
 def _chances(codes: np.ndarray, kinds: list[Kind], people: int) -> np.ndarray:
