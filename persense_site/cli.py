@@ -37,6 +37,9 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if not ignores_hangups():
         signal.signal(signal.SIGHUP, signal.default_int_handler)
+    if "--child" in sys.argv:
+        # It is in the terminal's background, where `stty tostop` would halt it as soon as it logs.
+        signal.signal(signal.SIGTTOU, signal.SIG_IGN)
     for name, value in QUICK_START.items():
         os.environ.setdefault(name, value)
     collect_garbage_rarely()

@@ -112,3 +112,19 @@ def test_a_busy_port_is_named_and_kill_9_frees_it(install):
 def test_a_link_to_set_a_password_names_the_port_that_is_served(install):
     install.serve("--no-worker")
     assert install.run("create_user", "a@example.org").stdout.startswith(f"{install.url}/accounts/")
+
+
+def test_a_worker_can_log_to_a_terminal_that_stops_background_writers(install):
+    script = """
+import os, pty, termios
+from persense_site.processes import start_child
+os.login_tty(pty.openpty()[1])
+modes = termios.tcgetattr(0)
+modes[3] |= termios.TOSTOP
+termios.tcsetattr(0, termios.TCSANOW, modes)
+child = start_child("worker", "--lane", "unknown")
+status = os.waitpid(child.pid, os.WUNTRACED)[1]
+os._exit(os.WSTOPSIG(status) if os.WIFSTOPPED(status) else os.WEXITSTATUS(status))
+"""
+    done = subprocess.run([sys.executable, "-c", script], env=install.environment, timeout=60)
+    assert done.returncode == 2, "the worker should refuse its lane, and not be stopped"
