@@ -106,6 +106,8 @@ def review(
     if len(note) > MAX_NOTE_LENGTH or "\0" in note:
         raise InputError(_("A note is plain text of up to %d characters.") % MAX_NOTE_LENGTH)
     ids = sorted(set(response_ids))
+    study.refresh_from_db(fields=["exclusion_rules"])
+    rules = rules_of(study)
     if decision == Response.Review.NONE:
         let_in, against = _allowed_by_rules(study, ids), set()
     elif decision == Response.Review.INCLUDE:
@@ -115,6 +117,8 @@ def review(
     noted = _with_note(note, replacing)
     with transaction.atomic():
         lock_study(study)
+        if rules_of(study) != rules:
+            raise InputError(_("The exclusion rules have just changed. Please decide again."))
         reviewed, moved = 0, _mark_decisions(study, ids, decision, against)
         for included in (True, False):
             for people in _batches(study, [pk for pk in ids if (pk in let_in) == included]):
@@ -182,7 +186,6 @@ def _with_note(note: str, replacing: str) -> Case:
 
 
 def _allowed_by_rules(study: Study, ids: list[int]) -> set[int]:
-    study.refresh_from_db(fields=["exclusion_rules"])
     rules = rules_of(study)
     if ids and rules.need_screening:
         screened = load_screened(study, responses.finished(study))

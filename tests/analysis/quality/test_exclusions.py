@@ -1,3 +1,5 @@
+from copy import copy
+
 import numpy as np
 import pytest
 
@@ -273,3 +275,20 @@ def test_assessments_from_before_an_index_was_added_still_read_right(sample, run
     mark_changed(sample.pk)
     run_jobs("assessments.")
     assert indices() == pytest.approx(full, nan_ok=True)
+
+
+def test_a_decision_that_was_judged_by_rules_that_have_since_changed_is_refused(study, monkeypatch):
+    person, judge = failing(study), exclusions._allowed_by_rules
+    review(study, [person], EXCLUDE)
+
+    def overtaken(*arguments):
+        allowed = judge(*arguments)
+        exclusions.set_rules(study=copy(study), rules=Rules(failed_checks=None), user=None)
+        return allowed
+
+    with monkeypatch.context() as patch:
+        patch.setattr(exclusions, "_allowed_by_rules", overtaken)
+        with pytest.raises(InputError, match="rules have just changed"):
+            review(study, [person], UNDO)
+    review(study, [person], UNDO)
+    assert is_included(person)
