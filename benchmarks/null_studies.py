@@ -171,6 +171,16 @@ def with_careless(
     return study
 
 
+def with_shared_cycle(problem: Problem, people: int, rng: Rng) -> NullStudy:
+    """As `with_careless`, where one in seven repeats the same four to eight answers, with slips."""
+    cycle = at_random(int(rng.integers(4, 9)), rng)
+
+    def style(count: int, rng: Rng) -> np.ndarray:
+        return _slipping(np.resize(cycle, count), rng)
+
+    return with_careless(problem, people, rng, style=style, one_in=7)
+
+
 def with_hand_exclusions(
     problem: Problem, people: int, rng: Rng, *, most: int, among: int
 ) -> NullStudy:

@@ -138,13 +138,22 @@ def patterns(studies: int) -> Iterator[Row]:
         (nulls.pairs_with_slips, 7, 1000),
         (nulls.own_cycle_with_slips, 7, 1000),
     ]
-    yield "Items", *(f"{style.__name__}, 1 in {one_in} of {n:,}" for style, one_in, n in cases)
+    makers: dict[str, tuple[Maker, int]] = {
+        f"{style.__name__}, 1 in {one_in} of {people:,}": (
+            partial(nulls.with_careless, style=style, one_in=one_in),
+            people,
+        )
+        for style, one_in, people in cases
+    }
+    makers["a shared cycle, 1 in 7 of 1,000"] = nulls.with_shared_cycle, 1000
+    yield "Items", *makers
     for name, load in (problems.SHORT | problems.HELD_BACK | problems.YES_OR_NO).items():
-        problem, shares = load(), []
-        for style, one_in, people in cases:
-            make = partial(nulls.with_careless, style=style, one_in=one_in)
-            shares.append(np.mean(any_finding(make, problem, people, row=88, studies=studies)))
-        yield name, *(f"{share:.1%}" for share in shares)
+        problem = load()
+        erred = (
+            any_finding(make, problem, people, row=88, studies=studies)
+            for make, people in makers.values()
+        )
+        yield name, *(f"{np.mean(each):.1%}" for each in erred)
 
 
 def reviewing(studies: int) -> Iterator[Row]:

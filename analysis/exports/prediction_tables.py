@@ -39,10 +39,10 @@ def verdicts_result(study: Study) -> Result:
     found = headline(study, verdicts)
     outcomes = f"{found.predictable} of {found.questions} outcomes"
     sentence = f"Personality predicted {outcomes} beyond background and habits of answering."
-    if found.may_be_agreeing:
+    if found.may_be_habit:
         sentence = (
             f"The items predicted {outcomes} beyond background, but they cannot tell a trait from "
-            "a habit of agreeing."
+            "a habit of answering."
         )
     if found.strongest and (live := (best := found.strongest[0]).live):
         measure = "R²" if best.is_numeric else "skill"
@@ -131,8 +131,7 @@ def _row(verdict: QuestionVerdict, live: Evaluation) -> list[str]:
     standing = ", exploratory" * (verdict.standing is Standing.EXPLORATORY)
     return [
         verdict.text,
-        ("Trait or agreeing" if verdict.may_be_agreeing else verdict.verdict.capitalize())
-        + standing,
+        ("Trait or habit" if verdict.may_be_habit else verdict.verdict.capitalize()) + standing,
         f"{live.n:,}",
         *(bounded(value, 3) for value in (live.skill_beyond, live.skill)),
         *map(bounded, (live.accuracy, live.baseline_accuracy)),

@@ -23,7 +23,7 @@ MEASURES = [
     "p_adjusted",
 ]
 COLUMNS = ["question", "model", "n", *MEASURES[:3], "verdict", *MEASURES[3:], "fusion", "standing"]
-BEYOND = {"skill_beyond": float, "trend": bool, "may_be_agreeing": bool, "stopping": str}
+BEYOND = {"skill_beyond": float, "trend": bool, "may_be_habit": bool, "stopping": str}
 NUMERIC = {"kind": str, "rmse": float, "baseline_rmse": float}
 
 
@@ -68,7 +68,7 @@ def _row(each: QuestionVerdict, row: Evaluation, live: Evaluation | None) -> dic
         "standing": each.standing.value,
         "skill_beyond": live.skill_beyond if live else None,
         "trend": each.is_trend,
-        "may_be_agreeing": each.may_be_agreeing,
+        "may_be_habit": each.may_be_habit,
         "stopping": tested.get("stopping", ""),
         "kind": "scale" if each.is_scale else "number" if each.is_numeric else "choice",
         "rmse": row.details.get("rmse"),

@@ -57,8 +57,8 @@ class QuestionVerdict:
         return bool(self.live and self.live.details.get("trend"))
 
     @property
-    def may_be_agreeing(self) -> bool:
-        return bool(self.live and self.live.details.get("may_be_agreeing"))
+    def may_be_habit(self) -> bool:
+        return bool(self.live and self.live.details.get("may_be_habit"))
 
     @property
     def is_mostly_controls(self) -> bool:
@@ -95,7 +95,7 @@ class Headline:
     no_evidence: int
     too_few: int
     trends: int
-    may_be_agreeing: bool
+    may_be_habit: bool
     provisional: bool
     late_changes: Sequence[str]
     # As they stood at the last training: the value of `Stopping`, and the people left out.
@@ -183,7 +183,7 @@ def headline(study: Study, verdicts: list[QuestionVerdict] | None = None) -> Hea
         no_evidence=counts[Verdict.NO_EVIDENCE],
         too_few=counts[Verdict.TOO_FEW],
         trends=sum(each.is_trend for each in verdicts),
-        may_be_agreeing=any(each.may_be_agreeing for each in verdicts),
+        may_be_habit=any(each.may_be_habit for each in verdicts),
         provisional=is_collecting(study),
         late_changes=verdicts[0].late_changes if verdicts else (),
         stopping=details.get("stopping", ""),

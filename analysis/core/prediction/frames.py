@@ -100,7 +100,7 @@ def verdict_table(
             "p_adjusted": finding.decision.p_adjusted,
             "skill_beyond": finding.skill_beyond,
             "trend": finding.decision.trend,
-            "may_be_agreeing": finding.decision.may_be_agreeing,
+            "may_be_habit": finding.decision.may_be_habit,
         }
         for target, finding in zip(targets, findings, strict=True)
     ]

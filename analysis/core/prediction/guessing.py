@@ -14,7 +14,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from analysis.core.prediction.honest_answers import counts_of, log_likelihood, summed
-from analysis.core.prediction.patterns import followers_shares
+from analysis.core.prediction.patterns import followers_shares, honest_at_first, stand_out
 
 # How strongly each kind of guesser prefers the middle: not at all, and about as 1:4:6:4:1.
 LIKING_FOR_THE_MIDDLE = np.array([0, 1.7])
@@ -22,7 +22,7 @@ FEWEST_SIMULATED = 100
 MOST_SCALE_POINTS = 12
 ROUNDS = 2
 # A gap between means counts for half when its square is this many times its sampling variance.
-FAINT_GAP = 10
+FAINT_GAP = 2
 
 
 class Kind(NamedTuple):
@@ -52,8 +52,8 @@ class Guessing:
     @classmethod
     def among(cls, items: np.ndarray) -> Self:
         """There are no kinds, and no simulated rows, unless the items are a rating scale."""
-        points = np.unique(items[~np.isnan(items)])
-        if not 1 < len(points) <= MOST_SCALE_POINTS:
+        points = _scale_points(items)
+        if not points.size:
             return cls([len(items)], items, items[:, :0])
         # Each answer as its place among the points. NaN sorts last, so a missing one follows them.
         real = np.searchsorted(points, items).astype(np.uint8)
@@ -80,10 +80,28 @@ class Guessing:
         return means[1:] - means[0]
 
 
-def _guessers_shares(real: np.ndarray, points: int) -> np.ndarray:
-    """(kinds, items, points). Items may have different scales, so each keeps to its own points."""
+def is_allowed_for(items: np.ndarray) -> bool:
+    """Whether `Guessing` covers both random answers and patterns on these items."""
+    points = _scale_points(items)
+    return bool(points.size) and stand_out(_used(np.searchsorted(points, items), len(points)))
+
+
+def _scale_points(items: np.ndarray) -> np.ndarray:
+    """Empty unless the items are a rating scale."""
+    points = np.unique(items[~np.isnan(items)])
+    return points if 1 < len(points) <= MOST_SCALE_POINTS else points[:0]
+
+
+def _used(real: np.ndarray, points: int) -> np.ndarray:
+    """(items, points). Items may have different scales, so each keeps to its own points."""
     used = counts_of(real, np.ones(len(real), np.float32), points) > 0
     used[~used.any(axis=1)] = True
+    return used
+
+
+def _guessers_shares(real: np.ndarray, points: int) -> np.ndarray:
+    """(kinds, items, points)."""
+    used = _used(real, points)
     steps = np.maximum(used.sum(axis=1, keepdims=True) - 1, 1)
     from_the_middle = 2 * (used.cumsum(axis=1) - 1) / steps - 1
     liked = used * np.exp(-LIKING_FOR_THE_MIDDLE[:, None, None] * from_the_middle**2)
@@ -112,11 +130,11 @@ def _chances(codes: np.ndarray, kinds: list[Kind], people: int) -> np.ndarray:
     points, is_real = shares.shape[2], np.arange(len(codes)) < people
     logs = np.log(shares.clip(1e-9))
     as_guessers = summed(logs, codes)
-    chances = np.zeros(as_guessers.shape, dtype=np.float32)
+    honest = honest_at_first(codes, shares[len(LIKING_FOR_THE_MIDDLE) :] > 0.5)
     for _ in range(ROUNDS):
-        honest = is_real * (1 - chances.sum(axis=1)).clip(0)
-        ratios = as_guessers - log_likelihood(codes, honest, points)[:, None]
+        ratios = as_guessers - log_likelihood(codes, is_real * honest, points)[:, None]
         log_odds = (ratios - np.median(ratios[:people], axis=0).clip(0)) / softening + priors
         total = np.logaddexp.reduce(log_odds, axis=1, initial=0, keepdims=True)
         chances = np.exp((log_odds - total).clip(-30)).astype(np.float32)
+        honest = (1 - chances.sum(axis=1)).clip(0)
     return chances

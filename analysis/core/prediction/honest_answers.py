@@ -4,6 +4,7 @@
 """
 
 from functools import reduce
+from statistics import NormalDist
 
 import numpy as np
 
@@ -26,19 +27,25 @@ def _looked_up(table: np.ndarray, codes: np.ndarray, missing: float = 0) -> np.n
     return padded.take(codes + padded.shape[1] * np.arange(len(table)))
 
 
+def _normal_scores(shares: np.ndarray) -> np.ndarray:
+    """(items, points), standardised. Unlike equal steps, they are near normal on skewed items."""
+    scores = np.vectorize(NormalDist().inv_cdf)(shares.cumsum(axis=1) - shares / 2)
+    scores -= np.vecdot(shares, scores)[:, None]
+    return scores / np.sqrt(np.vecdot(shares, scores**2))[:, None]
+
+
 def log_likelihood(codes: np.ndarray, honest: np.ndarray, points: int) -> np.ndarray:
     """Of honest answers: how common each is, and how well they fit the items' correlations C.
 
-    For standardised answers z, the second part is -(log det C + z' C^-1 z - z'z) / 2, with C shrunk
+    For normal scores z, the second part is -(log det C + z' C^-1 z - z'z) / 2, with C shrunk
     towards no correlation. So that real and simulated people are judged alike, each person is left
     out of the counts, and out of C by the Sherman-Morrison formula.
     """
-    count, known, places = codes.shape[1], codes < points, np.arange(points)
+    count, known = codes.shape[1], codes < points
     counts = counts_of(codes, honest, points) + 0.5
     totals, own = counts.sum(axis=1, keepdims=True), honest[:, None]
     shares = (_looked_up(counts, codes, 2) - own) / (totals.T - own).clip(0.5)
-    centred = places - (counts / totals) @ places[:, None]
-    z = _looked_up(centred / np.sqrt(np.vecdot(counts / totals, centred**2))[:, None], codes)
+    z = _looked_up(_normal_scores(counts / totals.astype(np.float64)), codes)
     weights = honest / (honest.sum() + count)
     between = (z.T * weights) @ z + np.eye(count) * count / (honest.sum() + count)
     distance = np.vecdot(z @ np.linalg.inv(between).astype(np.float32), z)

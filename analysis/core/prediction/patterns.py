@@ -14,14 +14,15 @@ import numpy as np
 from analysis.core.prediction.honest_answers import log_likelihood, summed
 
 # With fewer of both, as on ten yes-or-no items, most honest answers are close to a pattern.
-FEWEST_POINTS, FEWEST_ITEMS = 4, 20
+FEWEST_POINTS, FEWEST_BITS = 4, 30
+# Honest people hardly ever keep to a pattern for so many answers.
+LONG_RUN = 30
 LONGEST_PERIOD = 12
 # Every cycle up to this length is tried. A longer one is read from people who repeat it.
 SHORT_PERIOD = 3
-FEWEST_REPEATS = 2.5
 # The share of a follower's answers that are random: in the search, and in the two kinds.
 USUAL_SLIPS = 0.2
-SLIPS = (0.02, 0.25)
+SLIPS = (0.005, 0.25)
 LEAST_KEPT_TO = 0.6
 # The share of people with each pattern before the answers are seen, times the points squared.
 PRIOR = 0.025
@@ -32,10 +33,16 @@ MOST_PATTERNS = 16
 MOST_SEARCHED = 5000
 
 
+def stand_out(used: np.ndarray) -> bool:
+    """Whether patterns can be told from honest answers. `used` marks each item's points."""
+    options = used.sum(axis=1)
+    return bool(np.median(options) >= FEWEST_POINTS or np.log2(options).sum() >= FEWEST_BITS)
+
+
 def followers_shares(codes: np.ndarray, at_random: np.ndarray) -> list[np.ndarray]:
     """How often each kind of follower gives each answer. Like `at_random`, (items, points)."""
     (count, points), used = at_random.shape, at_random > 0
-    if points < FEWEST_POINTS and count < FEWEST_ITEMS:
+    if not stand_out(used):
         return []
     least = FEWEST_PER_ROOT / np.sqrt(len(codes))
     codes = codes[:: len(codes) // MOST_SEARCHED + 1]
@@ -47,6 +54,16 @@ def followers_shares(codes: np.ndarray, at_random: np.ndarray) -> list[np.ndarra
     commonest = np.argsort(-shares, kind="stable")[:MOST_PATTERNS]
     followed = ticked[commonest[shares[commonest] > least]]
     return [(1 - slips) * each + slips * at_random for each in followed for slips in SLIPS]
+
+
+def honest_at_first(codes: np.ndarray, ticked: np.ndarray) -> np.ndarray:
+    """Where a mixture starts: 0 for those who keep to one of `ticked` for long, and otherwise 1.
+
+    Were they counted as honest, their pattern would pass for a trait, and keep them honest.
+    """
+    answered = (codes < ticked.shape[2]).sum(axis=1)
+    kept_to = summed(ticked, codes).max(axis=1, initial=0)
+    return np.float32(1) * ((answered < LONG_RUN) | (kept_to <= (1 - max(SLIPS)) * answered))
 
 
 @lru_cache(maxsize=8)
@@ -67,7 +84,7 @@ def _shared_cycles(codes: np.ndarray, points: int) -> list[np.ndarray]:
     count, answered = codes.shape[1], (codes < points).sum(axis=1)
     given = np.array([codes == point for point in range(points)], dtype=np.float32)
     found: Counter[bytes] = Counter()
-    for period in range(SHORT_PERIOD + 1, min(int(count / FEWEST_REPEATS), LONGEST_PERIOD) + 1):
+    for period in range(SHORT_PERIOD + 1, min(count, LONGEST_PERIOD) + 1):
         steps = np.arange(count) % period
         votes = given @ np.eye(period, dtype=np.float32)[steps]
         keeping = votes.max(axis=0).sum(axis=1) > (1 - max(SLIPS)) * answered
@@ -87,7 +104,8 @@ def _shares_of_people(codes: np.ndarray, ticked: np.ndarray, least: float) -> np
         return np.zeros(len(ticked))
     slip, slipped = USUAL_SLIPS / points, answered[near] - kept_to[near]
     as_followers = kept_to[near] * np.log(1 - USUAL_SLIPS + slip) + slipped * np.log(slip)
-    shares, honest = np.full(len(ticked), PRIOR / points**2), np.ones(len(codes), np.float32)
+    shares = np.full(len(ticked), PRIOR / points**2)
+    honest = honest_at_first(codes, ticked)
     for _ in range(ROUNDS):
         ratios = as_followers - log_likelihood(codes, honest, points)[near, None]
         log_odds = ratios + np.log(shares + 0.01 / len(codes))

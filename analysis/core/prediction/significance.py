@@ -21,7 +21,7 @@ from analysis.core.evaluation import answer_shares
 from analysis.core.prediction import contrasts
 from analysis.core.prediction.background import Covariate
 from analysis.core.prediction.fitting import by_who_answered
-from analysis.core.prediction.guessing import Guessing
+from analysis.core.prediction.guessing import Guessing, is_allowed_for
 from analysis.core.prediction.habits import Habits
 from analysis.core.prediction.interactions import interactions
 from analysis.core.prediction.ipsatising import ipsatise
@@ -49,8 +49,8 @@ class LinkEvidence:
     fixed_p: float
     # The log of an e-value: evidence that may be watched, and stopped on.
     log_e: float
-    # False where agreeing cannot be told from a trait, so that a link may come from either.
-    beyond_agreeing: bool = True
+    # False where agreeing or carelessness cannot be told from a trait, so may have made a link.
+    beyond_habits: bool = True
 
 
 NOTHING_TO_TEST = LinkEvidence(1.0, 0.0)
@@ -155,9 +155,9 @@ class Association:
         inflation = np.maximum(self.sandwich @ shrinkage.T / (shrinkage @ eigenvalues), 1)
         return shrinkage * eigenvalues, self.squares @ shrinkage.T / inflation / self.design.df
 
-    @property
-    def evidence(self) -> LinkEvidence:
-        return LinkEvidence(self.fixed_p, self.log_e, self.design.agreeing.shape[1] > 1)
+    def evidence(self, *, beyond_guessing: bool) -> LinkEvidence:
+        beyond_agreeing = self.design.agreeing.shape[1] > 1
+        return LinkEvidence(self.fixed_p, self.log_e, beyond_agreeing and beyond_guessing)
 
     @property
     def log_e(self) -> float:
@@ -265,8 +265,9 @@ def weigh_evidence(
 ) -> list[LinkEvidence | None]:
     """Both tests of each target, uncorrected. None where too few of the sample answered."""
     evidence: list[LinkEvidence | None] = [None] * len(targets)
+    allowed_for = is_allowed_for(sample.items)
     for index, found in associations(sample, targets, beyond_habits=beyond_habits):
-        evidence[index] = found.evidence if found else NOTHING_TO_TEST
+        evidence[index] = found.evidence(beyond_guessing=allowed_for) if found else NOTHING_TO_TEST
     return evidence
 
 

@@ -52,7 +52,7 @@ class Decision:
     # Not predictable, but it would be had this number of people been fixed beforehand.
     trend: bool = False
     # Predictable, but these items cannot tell whether by a trait, agreeing or carelessness.
-    may_be_agreeing: bool = False
+    may_be_habit: bool = False
 
 
 @dataclass(frozen=True)
@@ -107,5 +107,5 @@ def decide(
         found = adjusted <= ALPHA and helps[index]
         trend = not found and at_a_fixed_size <= ALPHA and helps[index]
         verdict = Verdict.PREDICTABLE if found else Verdict.NO_EVIDENCE
-        decided[index] = Decision(verdict, p, adjusted, trend, found and not each.beyond_agreeing)
+        decided[index] = Decision(verdict, p, adjusted, trend, found and not each.beyond_habits)
     return decided

@@ -141,11 +141,11 @@ def test_a_number_has_a_verdict_everywhere_but_no_classes(study, owner_client, m
 
 
 def test_a_finding_from_items_that_cannot_show_agreeing_says_so(study, owner_client):
-    assert results_frame(study).set_index("question").loc["risk", "may_be_agreeing"]
+    assert results_frame(study).set_index("question").loc["risk", "may_be_habit"]
     pages = (owner_client.get(f"/studies/trial/{p}").text for p in ("", "questions/"))
     question = owner_client.get(reverse("question", args=["trial", "risk"])).text
     for text in (*pages, question, render_report(study)):
-        assert "agreeing cannot be told from the trait" in text
+        assert "a trait cannot be told from a habit" in text
         assert "Personality predicts" not in text
     assert "cannot tell a trait from" in verdicts_result(study).sentence
 

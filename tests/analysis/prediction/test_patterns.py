@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.core.prediction.frames import covariates_from, targets_from
+from analysis.core.prediction.frames import covariates_from, targets_from, verdict_table
 from analysis.core.prediction.sample import Sample
 from analysis.core.prediction.significance import weigh_evidence
 from analysis.core.prediction.tails import hommel
@@ -12,13 +12,20 @@ PEOPLE, FOLLOWERS = 1000, 140
 ZIGZAGS = ([1, 2, 3, 4, 5, 4, 3, 2], [1, 5], [2, 4], [5, 4, 3, 2, 1], [1, 3, 5])
 
 
-def keyed_in_turn(count, rng):
+def keyed_in_turn(count, rng, lean=0.3):
     """The items, then nine questions, of which only the first depends on the trait."""
     keys, trait = np.resize([1, -1], (count, 1)), rng.standard_normal(PEOPLE)
-    items = (0.6 * trait[:, None] + 0.3) * keys.T + rng.normal(0, 0.7, (PEOPLE, count))
+    items = (0.6 * trait[:, None] + lean) * keys.T + rng.normal(0, 0.7, (PEOPLE, count))
     answers = rng.normal(0.8, 0.7, (PEOPLE, 9))
     answers[:, 0] += 0.5 * trait
     return rate(np.hstack([items, answers])), keys
+
+
+def add_followers(rated, cycles, slips, rng):
+    for person, row in enumerate(rated[:FOLLOWERS]):
+        row[:] = np.resize(cycles[person % len(cycles)], len(row))
+        slipped = rng.random(len(row)) < slips
+        row[slipped] = rng.integers(1, 6, slipped.sum())
 
 
 def p_values(everyone, answers):
@@ -35,17 +42,42 @@ def p_values(everyone, answers):
         (50, (1, 5), ZIGZAGS),
         (50, (2, 4), ZIGZAGS[:1]),
         (15, (1, 5), [[1, 1, 5, 5]]),
+        (8, (1, 5), [[1, 1, 5, 5]]),
+        (6, (1, 5), [[2, 5, 5, 1, 4, 1, 3]]),
+        (40, (3, 4), [[1, 1, 5, 5]]),
     ],
 )
 def test_people_who_follow_a_pattern_make_no_link_and_hide_none(count, ends, cycles, slips):
     rated, keys = keyed_in_turn(count, rng := np.random.default_rng(0))
-    for person, row in enumerate(rated[:FOLLOWERS]):
-        row[:] = np.resize(cycles[person % len(cycles)], len(row))
-        slipped = rng.random(len(row)) < slips
-        row[slipped] = rng.integers(1, 6, slipped.sum())
+    add_followers(rated, cycles, slips, rng)
     everyone = Sample.everyone(rated[:, :count].clip(*ends), keys=keys)
     real, *false = p_values(everyone, rated[:, count:])
     assert real < 0.01
+    assert min(hommel(false)) > 0.05
+
+
+@pytest.mark.parametrize(
+    ("count", "cuts", "is_marked"),
+    [
+        *((count, cuts, True) for count, cuts in [(8, 1), (24, 1), (14, 2), (20, 100)]),
+        *((count, cuts, False) for count, cuts in [(30, 1), (20, 2), (6, 3), (20, 11)]),
+    ],
+)
+def test_findings_are_marked_where_careless_answers_cannot_be_allowed_for(count, cuts, is_marked):
+    rng = np.random.default_rng(2)
+    trait = rng.standard_normal((500, 1))
+    leanings = trait * rng.permutation(np.resize([1, -1], count)) + rng.normal(size=(500, count))
+    items = np.digitize(leanings, np.linspace(-2, 2, cuts + 2)[1:-1])
+    answers = rate(trait + rng.normal(size=(500, 1)))
+    row = verdict_table(pd.DataFrame(items), pd.DataFrame(answers)).iloc[0]
+    assert (row["verdict"], row["may_be_habit"]) == ("predictable", is_marked)
+
+
+@pytest.mark.parametrize("slips", [0, 0.2])
+def test_zigzags_make_no_link_on_a_scale_where_nearly_everyone_scores_high(slips):
+    rated, keys = keyed_in_turn(24, rng := np.random.default_rng(3), lean=1)
+    add_followers(rated, ZIGZAGS, slips, rng)
+    _, *false = p_values(Sample.everyone(rated[:, :24], keys=keys), rated[:, 24:])
     assert min(hommel(false)) > 0.05
 
 

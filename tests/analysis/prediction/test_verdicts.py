@@ -194,7 +194,7 @@ def test_a_scale_keyed_mostly_one_way_keeps_its_trait_and_its_people(count, reve
     items[:, :reversed_items] = 6 - items[:, :reversed_items]
     assert len(Sample.everyone(items).informative) == 300
     row = verdict_table(pd.DataFrame(items), pd.DataFrame(driven_by(trait, 0.5, rng))).iloc[0]
-    assert (row["verdict"], row["may_be_agreeing"]) == ("predictable", not reversed_items)
+    assert (row["verdict"], row["may_be_habit"]) == ("predictable", not reversed_items)
     assert row["skill_beyond"] > (0.5 if reversed_items else 0.7) * row["skill"]
 
 
