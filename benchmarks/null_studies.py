@@ -268,6 +268,10 @@ def pairs_with_slips(count: int, rng: Rng) -> np.ndarray:
     return _slipping(np.resize([0, 0, 4, 4], count), rng)
 
 
+def ends_with_slips(count: int, rng: Rng) -> np.ndarray:
+    return _slipping(np.resize([0, 4], count), rng)
+
+
 def own_cycle_with_slips(count: int, rng: Rng) -> np.ndarray:
     """Each person repeats three to six answers of their own choosing."""
     return _slipping(np.resize(at_random(int(rng.integers(3, 7)), rng), count), rng)

@@ -136,6 +136,7 @@ def patterns(studies: int) -> Iterator[Row]:
         (nulls.zigzag_with_slips, 20, 1000),
         (nulls.with_slips, 7, 1000),
         (nulls.pairs_with_slips, 7, 1000),
+        (nulls.ends_with_slips, 7, 1000),
         (nulls.own_cycle_with_slips, 7, 1000),
     ]
     makers: dict[str, tuple[Maker, int]] = {

@@ -60,6 +60,7 @@ class Agreement:
     share: float | None
     baseline_share: float | None  # of always giving the participants' commoner verdict
     predictable: int
+    may_be_habit: bool  # for some acts, which `predictable` leaves out
 
 
 def count_answers(study: Study) -> dict[str, Any]:
@@ -87,6 +88,7 @@ def agreement(study: Study, counts: dict[str, Any], floor: int = 0) -> Agreement
     decided = [act for act in acts if act.majority]
     agreed = sum(act.agrees for act in decided)
     commoner = max(sum(act.majority == side for act in decided) for side in ANSWERS)
+    verdicts = [act.personality for act in acts if act.personality]
     return Agreement(
         acts=acts,
         decided=len(decided),
@@ -95,6 +97,7 @@ def agreement(study: Study, counts: dict[str, Any], floor: int = 0) -> Agreement
         share=agreed / len(decided) if decided else None,
         baseline_share=commoner / len(decided) if decided else None,
         predictable=sum(
-            act.personality.verdict == Verdict.PREDICTABLE for act in acts if act.personality
+            each.verdict == Verdict.PREDICTABLE and not each.may_be_habit for each in verdicts
         ),
+        may_be_habit=any(each.may_be_habit for each in verdicts),
     )

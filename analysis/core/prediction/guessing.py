@@ -48,21 +48,25 @@ class Guessing:
     items: np.ndarray
     # (rows, kinds): the probability of being that kind of guesser.
     chances: np.ndarray
+    covers_patterns: bool
 
     @classmethod
     def among(cls, items: np.ndarray) -> Self:
         """There are no kinds, and no simulated rows, unless the items are a rating scale."""
-        points = _scale_points(items)
-        if not points.size:
-            return cls([len(items)], items, items[:, :0])
+        points = np.unique(items[~np.isnan(items)])
+        if not 1 < len(points) <= MOST_SCALE_POINTS:
+            return cls([len(items)], items, items[:, :0], covers_patterns=False)
         # Each answer as its place among the points. NaN sorts last, so a missing one follows them.
         real = np.searchsorted(points, items).astype(np.uint8)
         at_random = _guessers_shares(real, len(points))
-        kinds = [*map(AT_RANDOM, at_random), *map(PATTERNED, followers_shares(real, at_random[0]))]
+        covers_patterns = stand_out(real, len(points))
+        followers = followers_shares(real, at_random[0]) if covers_patterns else []
+        kinds = [*map(AT_RANDOM, at_random), *map(PATTERNED, followers)]
         groups = [real, *(_simulated(real, kind) for kind in kinds)]
         codes = np.vstack(groups)
         answers = np.append(points, np.float32(np.nan))[codes]
-        return cls(list(map(len, groups)), answers, _chances(codes, kinds, len(items)))
+        chances = _chances(codes, kinds, len(items))
+        return cls(list(map(len, groups)), answers, chances, covers_patterns)
 
     def evened(self, columns: np.ndarray, chances: np.ndarray) -> np.ndarray:
         """The real people's `columns`, less enough of `chances` to have the guessers' means."""
@@ -80,28 +84,10 @@ class Guessing:
         return means[1:] - means[0]
 
 
-def is_allowed_for(items: np.ndarray) -> bool:
-    """Whether `Guessing` covers both random answers and patterns on these items."""
-    points = _scale_points(items)
-    return bool(points.size) and stand_out(_used(np.searchsorted(points, items), len(points)))
-
-
-def _scale_points(items: np.ndarray) -> np.ndarray:
-    """Empty unless the items are a rating scale."""
-    points = np.unique(items[~np.isnan(items)])
-    return points if 1 < len(points) <= MOST_SCALE_POINTS else points[:0]
-
-
-def _used(real: np.ndarray, points: int) -> np.ndarray:
-    """(items, points). Items may have different scales, so each keeps to its own points."""
+def _guessers_shares(real: np.ndarray, points: int) -> np.ndarray:
+    """(kinds, items, points). Items may have different scales, so each keeps to its own points."""
     used = counts_of(real, np.ones(len(real), np.float32), points) > 0
     used[~used.any(axis=1)] = True
-    return used
-
-
-def _guessers_shares(real: np.ndarray, points: int) -> np.ndarray:
-    """(kinds, items, points)."""
-    used = _used(real, points)
     steps = np.maximum(used.sum(axis=1, keepdims=True) - 1, 1)
     from_the_middle = 2 * (used.cumsum(axis=1) - 1) / steps - 1
     liked = used * np.exp(-LIKING_FOR_THE_MIDDLE[:, None, None] * from_the_middle**2)
@@ -127,14 +113,15 @@ def _chances(codes: np.ndarray, kinds: list[Kind], people: int) -> np.ndarray:
     the log likelihood ratio is counted from theirs.
     """
     shares, priors, softening, _ = map(np.array, zip(*kinds, strict=True))
-    points, is_real = shares.shape[2], np.arange(len(codes)) < people
+    points = shares.shape[2]
     logs = np.log(shares.clip(1e-9))
     as_guessers = summed(logs, codes)
-    honest = honest_at_first(codes, shares[len(LIKING_FOR_THE_MIDDLE) :] > 0.5)
+    honest = np.zeros(len(codes), dtype=np.float32)
+    honest[:people] = honest_at_first(codes[:people], shares[len(LIKING_FOR_THE_MIDDLE) :] > 0.5)
     for _ in range(ROUNDS):
-        ratios = as_guessers - log_likelihood(codes, is_real * honest, points)[:, None]
+        ratios = as_guessers - log_likelihood(codes, honest, points)[:, None]
         log_odds = (ratios - np.median(ratios[:people], axis=0).clip(0)) / softening + priors
         total = np.logaddexp.reduce(log_odds, axis=1, initial=0, keepdims=True)
         chances = np.exp((log_odds - total).clip(-30)).astype(np.float32)
-        honest = (1 - chances.sum(axis=1)).clip(0)
+        honest[:people] = (1 - chances[:people].sum(axis=1)).clip(0)
     return chances

@@ -11,12 +11,13 @@ from itertools import combinations, product
 
 import numpy as np
 
-from analysis.core.prediction.honest_answers import log_likelihood, summed
+from analysis.core.prediction.honest_answers import counts_of, log_likelihood, summed
 
-# With fewer of both, as on ten yes-or-no items, most honest answers are close to a pattern.
+# The usual item needs so many points, or all together so many bits (one for a yes-or-no item).
+# Otherwise most honest answers are close to a pattern.
 FEWEST_POINTS, FEWEST_BITS = 4, 30
-# Honest people hardly ever keep to a pattern for so many answers.
-LONG_RUN = 30
+# In standard deviations of how closely other people happen to keep to a pattern.
+FAR_OUT = 4
 LONGEST_PERIOD = 12
 # Every cycle up to this length is tried. A longer one is read from people who repeat it.
 SHORT_PERIOD = 3
@@ -33,17 +34,16 @@ MOST_PATTERNS = 16
 MOST_SEARCHED = 5000
 
 
-def stand_out(used: np.ndarray) -> bool:
-    """Whether patterns can be told from honest answers. `used` marks each item's points."""
-    options = used.sum(axis=1)
+def stand_out(codes: np.ndarray, points: int) -> bool:
+    """Whether patterns can be told from honest answers on these items."""
+    options = (counts_of(codes, np.ones(len(codes), np.float32), points) > 0).sum(axis=1)
+    options = options[options > 0]
     return bool(np.median(options) >= FEWEST_POINTS or np.log2(options).sum() >= FEWEST_BITS)
 
 
 def followers_shares(codes: np.ndarray, at_random: np.ndarray) -> list[np.ndarray]:
     """How often each kind of follower gives each answer. Like `at_random`, (items, points)."""
     (count, points), used = at_random.shape, at_random > 0
-    if not stand_out(used):
-        return []
     least = FEWEST_PER_ROOT / np.sqrt(len(codes))
     codes = codes[:: len(codes) // MOST_SEARCHED + 1]
     patterns = _usual_patterns(count, points)
@@ -57,13 +57,17 @@ def followers_shares(codes: np.ndarray, at_random: np.ndarray) -> list[np.ndarra
 
 
 def honest_at_first(codes: np.ndarray, ticked: np.ndarray) -> np.ndarray:
-    """Where a mixture starts: 0 for those who keep to one of `ticked` for long, and otherwise 1.
+    """Where a mixture starts: 0 for those who plainly keep to one of `ticked`, and otherwise 1.
 
     Were they counted as honest, their pattern would pass for a trait, and keep them honest.
+    A pattern that follows the keys is a trait: people spread widely on it, so nobody is far out.
     """
-    answered = (codes < ticked.shape[2]).sum(axis=1)
-    kept_to = summed(ticked, codes).max(axis=1, initial=0)
-    return np.float32(1) * ((answered < LONG_RUN) | (kept_to <= (1 - max(SLIPS)) * answered))
+    answered = (codes < ticked.shape[2]).sum(axis=1, keepdims=True)
+    kept_to = summed(ticked, codes) / answered.clip(1)
+    keeping = (answered * np.log2(ticked.shape[2]) >= FEWEST_BITS) & (kept_to > 1 - max(SLIPS))
+    if len(others := kept_to[~keeping.any(axis=1)]):
+        keeping &= kept_to > others.mean(axis=0) + FAR_OUT * others.std(axis=0)
+    return np.float32(1) * ~keeping.any(axis=1)
 
 
 @lru_cache(maxsize=8)

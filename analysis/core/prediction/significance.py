@@ -11,9 +11,9 @@ usual estimate and the sandwich estimate, sum_i x_i^2 e_i^2 / (1 - leverage_i) (
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from analysis.core.evaluation import answer_shares
 from analysis.core.prediction import contrasts
 from analysis.core.prediction.background import Covariate
 from analysis.core.prediction.fitting import by_who_answered
-from analysis.core.prediction.guessing import Guessing, is_allowed_for
+from analysis.core.prediction.guessing import Guessing
 from analysis.core.prediction.habits import Habits
 from analysis.core.prediction.interactions import interactions
 from analysis.core.prediction.ipsatising import ipsatise
@@ -49,8 +49,8 @@ class LinkEvidence:
     fixed_p: float
     # The log of an e-value: evidence that may be watched, and stopped on.
     log_e: float
-    # False where agreeing or carelessness cannot be told from a trait, so may have made a link.
-    beyond_habits: bool = True
+    # True where the items cannot tell a trait from agreeing or carelessness.
+    may_be_habit: bool = False
 
 
 NOTHING_TO_TEST = LinkEvidence(1.0, 0.0)
@@ -118,6 +118,7 @@ class Association:
     squares: np.ndarray
     sandwich: np.ndarray
     goes_with_agreeing: bool
+    may_be_habit: bool = False
 
     @classmethod
     def of(
@@ -155,9 +156,9 @@ class Association:
         inflation = np.maximum(self.sandwich @ shrinkage.T / (shrinkage @ eigenvalues), 1)
         return shrinkage * eigenvalues, self.squares @ shrinkage.T / inflation / self.design.df
 
-    def evidence(self, *, beyond_guessing: bool) -> LinkEvidence:
-        beyond_agreeing = self.design.agreeing.shape[1] > 1
-        return LinkEvidence(self.fixed_p, self.log_e, beyond_agreeing and beyond_guessing)
+    @property
+    def evidence(self) -> LinkEvidence:
+        return LinkEvidence(self.fixed_p, self.log_e, self.may_be_habit)
 
     @property
     def log_e(self) -> float:
@@ -212,7 +213,7 @@ def associations(
 ) -> Iterator[tuple[int, Association | None]]:
     """By the index of each target that enough people answered. None if nothing is left to test."""
     for part, members in sample.by_overlap(targets):
-        versions, habits, agreeing = _tested_columns(part, beyond_habits)
+        versions, habits, agreeing, may_be_habit = _tested_columns(part, beyond_habits)
         controls = np.concatenate([part.coded_background(), habits], axis=1)
         for rows, waiting in by_who_answered({at: t.answered for at, t in members.items()}):
             background = [each.take(rows) for each in part.background]
@@ -228,19 +229,22 @@ def associations(
                     if found and found.goes_with_agreeing and items is not versions[-1]:
                         waiting.append(index)
                     else:
-                        yield index, found
+                        yield index, found and replace(found, may_be_habit=may_be_habit)
 
 
-def _tested_columns(
-    sample: Sample, beyond_habits: bool
-) -> tuple[list[np.ndarray], np.ndarray, np.ndarray]:
-    """Versions of the items' values, the habits to control for, and the measure of agreeing.
+class _Columns(NamedTuple):
+    # Of the items' values. The last is for answers that go with agreeing, as it costs some traits.
+    versions: list[np.ndarray]
+    habits: np.ndarray
+    agreeing: np.ndarray
+    may_be_habit: bool
 
-    The last version is for answers that go with agreeing, since it costs some of the traits.
-    """
+
+def _tested_columns(sample: Sample, beyond_habits: bool) -> _Columns:
     if not (beyond_habits and (agreement := sample.agreement)):
         values, habits = sample.habits()
-        return [values], habits if beyond_habits else habits[:, :0], habits[:, :0]
+        none = habits[:, :0]
+        return _Columns([values], habits if beyond_habits else none, none, may_be_habit=True)
     guessing = Guessing.among(sample.items)
     values, habits = Habits.learn(sample.items, agreement).split(guessing.items)
     others, measures = np.split(habits, [-agreement.weights.shape[1]], axis=1)
@@ -257,7 +261,7 @@ def _tested_columns(
         for thoroughly in ([True] if agreement.is_strong else [False, True])
     ]
     *versions, others = (guessing.evened(each, chances) for each in (*versions, others))
-    return versions, others, agreeing[real]
+    return _Columns(versions, others, agreeing[real], not guessing.covers_patterns)
 
 
 def weigh_evidence(
@@ -265,9 +269,8 @@ def weigh_evidence(
 ) -> list[LinkEvidence | None]:
     """Both tests of each target, uncorrected. None where too few of the sample answered."""
     evidence: list[LinkEvidence | None] = [None] * len(targets)
-    allowed_for = is_allowed_for(sample.items)
     for index, found in associations(sample, targets, beyond_habits=beyond_habits):
-        evidence[index] = found.evidence(beyond_guessing=allowed_for) if found else NOTHING_TO_TEST
+        evidence[index] = found.evidence if found else NOTHING_TO_TEST
     return evidence
 
 

@@ -107,5 +107,5 @@ def decide(
         found = adjusted <= ALPHA and helps[index]
         trend = not found and at_a_fixed_size <= ALPHA and helps[index]
         verdict = Verdict.PREDICTABLE if found else Verdict.NO_EVIDENCE
-        decided[index] = Decision(verdict, p, adjusted, trend, found and not each.beyond_habits)
+        decided[index] = Decision(verdict, p, adjusted, trend, found and each.may_be_habit)
     return decided

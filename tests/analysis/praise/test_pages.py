@@ -3,9 +3,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import reverse
 
+from analysis.core.model_names import LIVE
 from analysis.core.text import embeddings
 from analysis.jobs import runner
-from analysis.models import Job
+from analysis.models import Job, Run
 from analysis.models.praise import ActList, Corpus, CorpusFile, PraiseJudge, PraiseLexicon
 from surveys.accounts.services import ensure_user
 from surveys.core.question import Role
@@ -155,3 +156,22 @@ def test_a_list_becomes_a_survey_and_agreement_follows_the_majority(owner_client
     assert (found.share, found.baseline_share) == pytest.approx((1 / 3, 2 / 3))
     assert reverse("question", args=[study.slug, asked[0].key]) in page.text
     assert dashboard in owner_client.get(reverse("questions", args=[study.slug])).text
+
+
+def test_a_link_that_may_be_a_habit_is_not_counted_as_personality(owner_client, upload, owner):
+    dashboard = owner_client.post(upload("praise_lists", ACTS).url).url
+    study = Study.objects.get()
+    publish(study=study, user=owner)
+    run = study.runs.create(kind=Run.Kind.LIVE, revision=0, seed=0, people=100)
+    for asked, may_be_habit in zip(study.asked_acts.all(), (True, True, False), strict=False):
+        study.evaluations.create(
+            run=run,
+            question_key=asked.question_key,
+            model=LIVE,
+            n=100,
+            verdict="predictable",
+            details={"may_be_habit": may_be_habit},
+        )
+    page = owner_client.get(dashboard)
+    assert page.context["agreement"].predictable == 1
+    assert "cannot be told from a habit" in page.text

@@ -42,6 +42,7 @@ def p_values(everyone, answers):
         (50, (1, 5), ZIGZAGS),
         (50, (2, 4), ZIGZAGS[:1]),
         (15, (1, 5), [[1, 1, 5, 5]]),
+        (16, (1, 5), [[1, 5]]),
         (8, (1, 5), [[1, 1, 5, 5]]),
         (6, (1, 5), [[2, 5, 5, 1, 4, 1, 3]]),
         (40, (3, 4), [[1, 1, 5, 5]]),
@@ -73,6 +74,14 @@ def test_findings_are_marked_where_careless_answers_cannot_be_allowed_for(count,
     assert (row["verdict"], row["may_be_habit"]) == ("predictable", is_marked)
 
 
+def test_items_that_nobody_answered_do_not_make_a_short_scale_long():
+    rated, keys = keyed_in_turn(8, np.random.default_rng(4))
+    items = np.hstack([rated[:, :8].clip(3, 4), np.full((PEOPLE, 30), np.nan)])
+    everyone = Sample.everyone(items, keys=np.resize(keys, (38, 1)))
+    [found] = weigh_evidence(everyone.informative, targets_from(pd.DataFrame(rated[:, 8])))
+    assert found.may_be_habit
+
+
 @pytest.mark.parametrize("slips", [0, 0.2])
 def test_zigzags_make_no_link_on_a_scale_where_nearly_everyone_scores_high(slips):
     rated, keys = keyed_in_turn(24, rng := np.random.default_rng(3), lean=1)
@@ -86,6 +95,15 @@ def test_honest_zigzags_keep_their_link(points):
     rated, keys = keyed_in_turn(5, np.random.default_rng(1))
     items = rated[:300, :5].clip(*{2: (3, 4), 3: (2, 4), 5: (1, 5)}[points])
     assert p_values(Sample.everyone(items, keys=keys), rated[:300, 5:])[0] < 1e-4
+
+
+def test_a_long_yes_or_no_scale_that_is_keyed_in_turn_mostly_keeps_its_link():
+    found = 0
+    for seed in range(20):
+        rated, keys = keyed_in_turn(40, np.random.default_rng(seed))
+        everyone = Sample.everyone(rated[:300, :40].clip(3, 4), keys=keys)
+        found += p_values(everyone, rated[:300, 40:])[0] < 0.01
+    assert found >= 16
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
