@@ -74,7 +74,7 @@ class Guessing:
             return columns
         gaps, real = self._gaps(chances), chances[: self.sizes[0]]
         damping = (FAINT_GAP * real.var(axis=0).sum() / len(real) + 1e-6) * np.eye(len(gaps))
-        slopes = np.linalg.solve(gaps.T @ gaps + damping, gaps.T @ self._gaps(columns))
+        slopes = np.linalg.lstsq(gaps.T @ gaps + damping, gaps.T @ self._gaps(columns))[0]
         return columns[: len(real)] - real @ slopes.astype(np.float32)
 
     def _gaps(self, columns: np.ndarray) -> np.ndarray:

@@ -106,6 +106,12 @@ def test_a_long_yes_or_no_scale_that_is_keyed_in_turn_mostly_keeps_its_link():
     assert found >= 16
 
 
+def test_a_study_in_which_all_but_one_follow_the_same_pattern_finds_nothing():
+    items = pd.DataFrame([[1, 5, 1, 5, 1]] * 99 + [[5, 4, 3, 2, 2]])
+    answers = pd.DataFrame(np.random.default_rng(0).integers(1, 4, 100))
+    assert verdict_table(items, answers).iloc[0]["verdict"] == "no evidence"
+
+
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("seed", range(40))
 def test_odd_items_and_backgrounds_give_sound_p_values(seed):
