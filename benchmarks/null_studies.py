@@ -181,6 +181,14 @@ def with_shared_cycle(problem: Problem, people: int, rng: Rng) -> NullStudy:
     return with_careless(problem, people, rng, style=style, one_in=7)
 
 
+def with_subsets(problem: Problem, people: int, rng: Rng, *, style: Style) -> NullStudy:
+    """As `with_careless` for one in seven, where everyone sees a random third of the items."""
+    study = with_careless(problem, people, rng, style=style, one_in=7)
+    return replace(
+        study, items=np.where(rng.random(study.items.shape) < 1 / 3, study.items, np.nan)
+    )
+
+
 def with_hand_exclusions(
     problem: Problem, people: int, rng: Rng, *, most: int, among: int
 ) -> NullStudy:

@@ -77,6 +77,18 @@ NULLS: list[tuple[str, Maker, str, int]] = [
         "grit",
         2000,
     ),
+    *(
+        (
+            f"A third of the items each; {name}",
+            partial(nulls.with_subsets, style=style),
+            "grit",
+            2000,
+        )
+        for name, style in [
+            ("one in seven answers at random", nulls.at_random),
+            ("one in seven ticks a column or a pattern", nulls.with_slips),
+        ]
+    ),
 ]
 
 

@@ -47,7 +47,8 @@ def log_likelihood(codes: np.ndarray, honest: np.ndarray, points: int) -> np.nda
     shares = (_looked_up(counts, codes, 2) - own) / (totals.T - own).clip(0.5)
     z = _looked_up(_normal_scores(counts / totals.astype(np.float64)), codes)
     weights = honest / (honest.sum() + count)
-    between = (z.T * weights) @ z + np.eye(count) * count / (honest.sum() + count)
+    # A missing answer scores 0. Left so, the item's variance would shrink and all answers look odd.
+    between = (z.T * weights) @ z + np.diag(1 - weights @ known)
     distance = np.vecdot(z @ np.linalg.inv(between).astype(np.float32), z)
     distance /= np.maximum(1 - weights * distance, 0.05)
     misfit = np.linalg.slogdet(between)[1] * known.mean(axis=1) + distance - np.vecdot(z, z)

@@ -13,8 +13,8 @@ import numpy as np
 
 from analysis.core.prediction.honest_answers import counts_of, log_likelihood, summed
 
-# The usual item needs so many points, or all together so many bits (one for a yes-or-no item).
-# Otherwise most honest answers are close to a pattern.
+# The usual item needs so many points, or the usual person's answers so many bits (one for each
+# yes-or-no item). Otherwise most honest answers are close to a pattern.
 FEWEST_POINTS, FEWEST_BITS = 4, 30
 # In standard deviations of how closely other people happen to keep to a pattern.
 FAR_OUT = 4
@@ -37,8 +37,9 @@ MOST_SEARCHED = 5000
 def stand_out(codes: np.ndarray, points: int) -> bool:
     """Whether patterns can be told from honest answers on these items."""
     options = (counts_of(codes, np.ones(len(codes), np.float32), points) > 0).sum(axis=1)
-    options = options[options > 0]
-    return bool(np.median(options) >= FEWEST_POINTS or np.log2(options).sum() >= FEWEST_BITS)
+    if np.median(options[options > 0]) >= FEWEST_POINTS:
+        return True
+    return bool(np.median((codes < points) @ np.log2(options.clip(1))) >= FEWEST_BITS)
 
 
 def followers_shares(codes: np.ndarray, at_random: np.ndarray) -> list[np.ndarray]:

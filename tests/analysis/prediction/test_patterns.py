@@ -74,11 +74,12 @@ def test_findings_are_marked_where_careless_answers_cannot_be_allowed_for(count,
     assert (row["verdict"], row["may_be_habit"]) == ("predictable", is_marked)
 
 
-def test_items_that_nobody_answered_do_not_make_a_short_scale_long():
-    rated, keys = keyed_in_turn(8, np.random.default_rng(4))
-    items = np.hstack([rated[:, :8].clip(3, 4), np.full((PEOPLE, 30), np.nan)])
-    everyone = Sample.everyone(items, keys=np.resize(keys, (38, 1)))
-    [found] = weigh_evidence(everyone.informative, targets_from(pd.DataFrame(rated[:, 8])))
+@pytest.mark.parametrize("seen_by", [0.2, np.repeat([1, 0], [8, 32])], ids=["any 8", "the same 8"])
+def test_items_that_people_did_not_see_do_not_make_a_short_scale_long(seen_by):
+    rated, keys = keyed_in_turn(40, rng := np.random.default_rng(4))
+    items = np.where(rng.random((PEOPLE, 40)) < seen_by, rated[:, :40].clip(3, 4), np.nan)
+    everyone = Sample.everyone(items, keys=keys)
+    [found] = weigh_evidence(everyone.informative, targets_from(pd.DataFrame(rated[:, 40])))
     assert found.may_be_habit
 
 

@@ -1,0 +1,45 @@
+"""Items that only some people were shown."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from analysis.core.prediction.frames import targets_from
+from analysis.core.prediction.sample import Sample
+from analysis.core.prediction.significance import weigh_evidence
+from tests.analysis.prediction.people import driven_by, rate
+
+PEOPLE = 1000
+
+
+def evidence(signs, shown, *, is_keyed=True):
+    """For an answer that depends on the trait, and one that depends on agreeing alone."""
+    rng = np.random.default_rng(0)
+    trait, agreeing = rng.standard_normal((2, PEOPLE, 1))
+    rated = rate(0.7 * trait * signs + 0.3 * agreeing + rng.normal(0, 0.7, shown.shape))
+    keys = signs[:, None] if is_keyed else None
+    everyone = Sample.everyone(np.where(shown, rated, np.nan), keys=keys)
+    answers = np.transpose([driven_by(each[:, 0], 0.35, rng) for each in (trait, agreeing)])
+    return weigh_evidence(everyone.informative, targets_from(pd.DataFrame(answers)))
+
+
+@pytest.mark.parametrize("is_keyed", [True, False])
+@pytest.mark.parametrize("answered", [0, 10, 100, 500])
+@pytest.mark.parametrize(("first", "added"), [(4, 2), (8, 2), (8, 12)])
+def test_reversed_items_that_were_added_late_count_once_enough_people_have_answered(
+    first, added, answered, is_keyed
+):
+    signs = np.repeat([1, -1], [first, added])
+    shown = (signs > 0) | (np.arange(PEOPLE) < answered)[:, None]
+    real, of_agreeing = evidence(signs, shown, is_keyed=is_keyed)
+    assert real.fixed_p < 0.01
+    assert real.may_be_habit == (answered < 500)
+    assert of_agreeing.may_be_habit or of_agreeing.fixed_p > 0.01
+
+
+def test_items_count_where_everyone_sees_a_core_and_a_few_of_the_rest():
+    shown = np.random.default_rng(1).random((PEOPLE, 102)) < 0.15
+    shown[:, :2] = True
+    real, of_agreeing = evidence(np.resize([1, 1, -1], 102), shown)
+    assert real.fixed_p < 0.01 < of_agreeing.fixed_p
+    assert not real.may_be_habit
