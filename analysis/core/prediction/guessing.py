@@ -98,11 +98,12 @@ def _simulated(real: np.ndarray, kind: Kind) -> np.ndarray:
     """Guessers who give each answer in exactly its shares, and skip what real people skipped."""
     guessers = max(len(real) // kind.real_per_simulated, FEWEST_SIMULATED)
     points = kind.shares.shape[1]
-    quantiles = (np.arange(guessers) + 0.5) / guessers
-    codes = sum(quantiles[:, None] > below for below in kind.shares.cumsum(axis=1).T[:-1])
+    skipped = real[((np.arange(guessers) + 0.5) / guessers * len(real)).astype(int)] == points
     # The seed is fixed, so that the same answers always get the same verdicts.
-    codes = np.random.default_rng(0).permuted(codes, axis=0)
-    skipped = real[(quantiles * len(real)).astype(int)] == points
+    order = np.random.default_rng(0).permuted(np.indices(skipped.shape)[0], axis=0)
+    ranks = np.where(skipped, guessers, order).argsort(axis=0).argsort(axis=0)
+    quantiles = (ranks + 0.5) / (~skipped).sum(axis=0).clip(1)
+    codes = sum(quantiles > below for below in kind.shares.cumsum(axis=1).T[:-1])
     return np.where(skipped, points, codes).astype(real.dtype)
 
 

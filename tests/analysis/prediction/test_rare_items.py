@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from analysis.core.prediction.frames import targets_from
+from analysis.core.prediction.guessing import Guessing
 from analysis.core.prediction.sample import Sample
 from analysis.core.prediction.significance import weigh_evidence
 from tests.analysis.prediction.people import driven_by, rate
@@ -43,3 +44,13 @@ def test_items_count_where_everyone_sees_a_core_and_a_few_of_the_rest():
     real, of_agreeing = evidence(np.resize([1, 1, -1], 102), shown)
     assert real.fixed_p < 0.01 < of_agreeing.fixed_p
     assert not real.may_be_habit
+
+
+def test_simulated_guessers_give_each_answer_equally_often_on_the_items_that_they_see():
+    rng = np.random.default_rng(2)
+    items = np.where(rng.random((PEOPLE, 20)) < 0.3, rng.integers(1, 6, (PEOPLE, 20)), np.nan)
+    guessing = Guessing.among(items)
+    at_random = guessing.items[PEOPLE : PEOPLE + guessing.sizes[1]]
+    counts = [(at_random == point).sum(axis=0) for point in range(1, 6)]
+    assert np.min(counts) > 0
+    assert np.ptp(counts, axis=0).max() <= 1
