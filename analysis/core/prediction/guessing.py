@@ -98,8 +98,8 @@ def _simulated(real: np.ndarray, kind: Kind) -> np.ndarray:
     """Guessers who give each answer in exactly its shares, and skip what real people skipped."""
     guessers = max(len(real) // kind.real_per_simulated, FEWEST_SIMULATED)
     points = kind.shares.shape[1]
-    skipped = real[((np.arange(guessers) + 0.5) / guessers * len(real)).astype(int)] == points
-    # The seed is fixed, so that the same answers always get the same verdicts.
+    # The seeds are fixed, so that the same answers always get the same verdicts.
+    skipped = real[np.resize(np.random.default_rng(1).permutation(len(real)), guessers)] == points
     order = np.random.default_rng(0).permuted(np.indices(skipped.shape)[0], axis=0)
     ranks = np.where(skipped, guessers, order).argsort(axis=0).argsort(axis=0)
     quantiles = (ranks + 0.5) / (~skipped).sum(axis=0).clip(1)

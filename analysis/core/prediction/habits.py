@@ -20,8 +20,8 @@ OPPOSED_CORRELATION = -0.15
 STRAY_PAIRS = 0.02
 # How much of the observed correlations is believed, given many more people than items.
 TRUSTED_CORRELATION = 0.4
-# As a share of the people who answered the usual item.
-RARELY_ANSWERED = 1 / 3
+# As a share of those who answered any item.
+FEW_PEOPLE = 1 / 3
 
 
 def correlations(items: np.ndarray) -> np.ndarray:
@@ -57,13 +57,13 @@ def agreement_in(items: np.ndarray, keys: np.ndarray) -> Agreement | None:
     Strong agreeing pushes answers against the ends of the scale, and so moves some items more
     than others. The mean and the centroid factor then measure it as well.
     """
-    (people, count), usual = items.shape, _usually_answered(items)
-    keys = keys[usual]
+    (people, count), counted = items.shape, widely_answered(~np.isnan(items))
+    keys = keys[counted]
     is_keyed = 2 * keys.any(axis=1).sum() > len(keys)
     if len(keys) < FEWEST_ITEMS_FOR_STYLE or (is_keyed and not (keys.min() < 0 < keys.max())):
         return None
     between = correlations(items)
-    if not is_keyed and _go_together(between[usual][:, usual], people):
+    if not is_keyed and _go_together(between[counted][:, counted], people):
         return None
     side = np.linalg.eigh(between)[1][:, -1] > 0
     across, is_strong = between[side][:, ~side], False
@@ -80,12 +80,11 @@ def agreement_in(items: np.ndarray, keys: np.ndarray) -> Agreement | None:
     return Agreement(columns.astype(np.float32), is_strong)
 
 
-def _usually_answered(items: np.ndarray) -> np.ndarray:
-    """False for an item that few have seen, such as a reversed one that was added late."""
-    answers = np.count_nonzero(~np.isnan(items), axis=0)
-    # Weighted by answers, so that it holds where everyone sees only a few of many items.
-    usual_count = answers @ answers / max(answers.sum(), 1)
-    return np.asarray(answers > RARELY_ANSWERED * usual_count)
+def widely_answered(answered: np.ndarray) -> np.ndarray:
+    """False for the rarest items, such as ones added late, while together they reach few people."""
+    rarest_first = np.argsort(answered.sum(axis=0), kind="stable")
+    reached = np.logical_or.accumulate(answered[:, rarest_first], axis=1).sum(axis=0)
+    return (reached >= FEW_PEOPLE * reached.max(initial=1))[rarest_first.argsort()]
 
 
 def _go_together(between: np.ndarray, people: int) -> bool:

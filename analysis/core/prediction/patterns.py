@@ -11,6 +11,7 @@ from itertools import combinations, product
 
 import numpy as np
 
+from analysis.core.prediction.habits import widely_answered
 from analysis.core.prediction.honest_answers import counts_of, log_likelihood, summed
 
 # The usual item needs so many points, or the usual person's answers so many bits (one for each
@@ -37,7 +38,7 @@ MOST_SEARCHED = 5000
 def stand_out(codes: np.ndarray, points: int) -> bool:
     """Whether patterns can be told from honest answers on these items."""
     options = (counts_of(codes, np.ones(len(codes), np.float32), points) > 0).sum(axis=1)
-    if np.median(options[options > 0]) >= FEWEST_POINTS:
+    if np.median(options[widely_answered(codes < points)]) >= FEWEST_POINTS:
         return True
     return bool(np.median((codes < points) @ np.log2(options.clip(1))) >= FEWEST_BITS)
 

@@ -46,10 +46,24 @@ def test_items_count_where_everyone_sees_a_core_and_a_few_of_the_rest():
     assert not real.may_be_habit
 
 
+def test_reversed_items_count_where_everyone_sees_some_in_one_of_many_branches():
+    branch = np.repeat(np.arange(-1, 8), 10)
+    shown = (branch < 0) | (branch == np.arange(PEOPLE)[:, None] % 8)
+    real, of_agreeing = evidence(np.where(branch < 0, 1, np.resize([1, -1], 90)), shown)
+    assert real.fixed_p < 0.01 < of_agreeing.fixed_p
+    assert not real.may_be_habit
+
+
+def test_the_few_options_used_on_new_items_do_not_stop_the_search_for_patterns():
+    items = np.random.default_rng(3).integers(1, 6, (PEOPLE, 22)).astype(float)
+    items[3:, 10:] = np.nan
+    assert Guessing.among(items).covers_patterns
+
+
 def test_simulated_guessers_give_each_answer_equally_often_on_the_items_that_they_see():
     rng = np.random.default_rng(2)
-    items = np.where(rng.random((PEOPLE, 20)) < 0.3, rng.integers(1, 6, (PEOPLE, 20)), np.nan)
-    guessing = Guessing.among(items)
+    forms_in_turn = (np.arange(PEOPLE)[:, None] + np.arange(20)) % 2
+    guessing = Guessing.among(np.where(forms_in_turn, rng.integers(1, 6, (PEOPLE, 20)), np.nan))
     at_random = guessing.items[PEOPLE : PEOPLE + guessing.sizes[1]]
     counts = [(at_random == point).sum(axis=0) for point in range(1, 6)]
     assert np.min(counts) > 0
