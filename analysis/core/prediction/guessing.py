@@ -23,6 +23,9 @@ MOST_SCALE_POINTS = 12
 ROUNDS = 2
 # A gap between means counts for half when its square is this many times its sampling variance.
 FAINT_GAP = 2
+# The prior log odds of answering at random fall with each answer, down to this. Few answers cannot
+# show which kind of guesser gave them, and wider chances then cover those between the kinds.
+PRIOR_PER_ANSWER, LOWEST_PRIOR = -0.05, -2
 
 
 class Kind(NamedTuple):
@@ -35,7 +38,7 @@ class Kind(NamedTuple):
     real_per_simulated: int
 
 
-AT_RANDOM = partial(Kind, prior=-2, softening=3, real_per_simulated=4)
+AT_RANDOM = partial(Kind, softening=3, real_per_simulated=4)
 PATTERNED = partial(Kind, prior=-3, softening=1.5, real_per_simulated=40)
 
 
@@ -61,7 +64,9 @@ class Guessing:
         at_random = _guessers_shares(real, len(points))
         covers_patterns = stand_out(real, len(points))
         followers = followers_shares(real, at_random[0]) if covers_patterns else []
-        kinds = [*map(AT_RANDOM, at_random), *map(PATTERNED, followers)]
+        usual_answers = np.median((real < len(points)).sum(axis=1))
+        prior = max(PRIOR_PER_ANSWER * float(usual_answers), LOWEST_PRIOR)
+        kinds = [*(AT_RANDOM(shares, prior) for shares in at_random), *map(PATTERNED, followers)]
         groups = [real, *(_simulated(real, kind) for kind in kinds)]
         codes = np.vstack(groups)
         answers = np.append(points, np.float32(np.nan))[codes]
