@@ -181,6 +181,12 @@ def with_shared_cycle(problem: Problem, people: int, rng: Rng) -> NullStudy:
     return with_careless(problem, people, rng, style=style, one_in=7)
 
 
+def with_fewer_items(problem: Problem, people: int, rng: Rng, *, columns: slice) -> NullStudy:
+    """These items alone, where one in seven answers like a real careless person."""
+    fewer = replace(problem, items=problem.items[:, columns])
+    return with_careless(fewer, people, rng, style=like_real_people, one_in=7)
+
+
 def with_subsets(problem: Problem, people: int, rng: Rng, *, style: Style) -> NullStudy:
     """As `with_careless` for one in seven, where everyone sees a random third of the items."""
     study = with_careless(problem, people, rng, style=style, one_in=7)

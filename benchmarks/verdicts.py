@@ -89,6 +89,12 @@ NULLS: list[tuple[str, Maker, str, int]] = [
             ("one in seven ticks a column or a pattern", nulls.with_slips),
         ]
     ),
+    (
+        "Thirty items; one in seven answers like a real careless person",
+        partial(nulls.with_fewer_items, columns=slice(20, 50)),
+        "grit",
+        2000,
+    ),
 ]
 
 
