@@ -107,7 +107,8 @@ CELERY_BROKER_USE_SSL = REDIS_URL.startswith("rediss://") and {
     "ssl_check_hostname": True,
 }
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = (
-    {"socket_connect_timeout": 1, "socket_timeout": 3, "max_retries": 0}
+    # A worker that could not acknowledge a message to Redis would never take another.
+    {"ack_emulation": False, "socket_connect_timeout": 1, "socket_timeout": 3, "max_retries": 0}
     if REDIS_URL
     else {"folder": DATA_DIR / "broker", "polling_interval": 0.04}
 )

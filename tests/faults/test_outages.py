@@ -1,7 +1,7 @@
 """PostgreSQL and Redis going away, and races that only PostgreSQL allows."""
 
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import pytest
 
@@ -27,6 +27,16 @@ def site(tmp_path, services):
 def status_of_entrance(site):
     with closing(Person(site)) as person:
         return person.request(person.entrance)[0]
+
+
+@contextmanager
+def both_workers_amid_a_message(site):
+    """Every message makes its worker look at the pulse, where this holds it."""
+    with closing(site.connect()) as database, database.transaction():
+        database.execute("LOCK TABLE analysis_pulse")
+        waiting = "SELECT 1 FROM pg_locks WHERE NOT granted"
+        wait_for(lambda: len(site.sql(waiting)) == 2, "a message in each lane")
+        yield
 
 
 def test_the_job_runner_has_no_races(site):
@@ -64,7 +74,8 @@ def test_outages_of_postgresql_and_redis_heal_by_themselves(site, services):
     site.finish_jobs()
     site.wait_until_well()
 
-    redis.stop()
+    with both_workers_amid_a_message(site):
+        redis.stop()
     meanwhile = Person(site).begin().complete()
     assert site.health() == ALL_WELL | {"broker": "down"}
     wait_for(lambda: "broker is away" in site.log.read_text(), "a warning")
