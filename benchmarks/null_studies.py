@@ -14,6 +14,7 @@ from analysis.core.prediction.numeric import NumericTarget
 from analysis.core.prediction.sample import Sample
 from analysis.core.prediction.significance import weigh_evidence
 from analysis.core.prediction.targets import MISSING, Target
+from benchmarks.designs import UNSEEN, Design, in_order
 from benchmarks.harness import SHARED_DATA
 from benchmarks.prediction_problems import Problem
 from surveys.core.kinds import Kind
@@ -158,41 +159,43 @@ def _categories(name: str, levels: int, people: int, rng: Rng) -> Covariate:
 
 
 def with_careless(
-    problem: Problem, people: int, rng: Rng, *, style: Style, one_in: int = 15
+    problem: Problem,
+    people: int,
+    rng: Rng,
+    *,
+    style: Style,
+    one_in: int = 15,
+    design: Design = in_order,
 ) -> NullStudy:
     """As `unlinked`, but some people answer the items and questions in this style."""
-    study, count = unlinked(problem, people, rng), problem.items.shape[1]
-    highest = np.nanmax(problem.items, axis=0)
+    study, highest = unlinked(problem, people, rng), np.nanmax(problem.items, axis=0)
+    places = design(*study.items.shape, rng)
     for person in rng.permutation(people)[: people // one_in]:
+        count = places[person].max() + 1
         ticked = style(count + len(study.targets), rng)
-        study.items[person] = np.minimum(ticked[:count] + 1, highest)
+        study.items[person] = np.minimum(ticked[places[person]] + 1, highest)
         for target, column in zip(study.targets, ticked[count:], strict=True):
             target.labels[person] = min(column, len(target.groups) - 1)
+    study.items[places == UNSEEN] = np.nan
     return study
 
 
-def with_shared_cycle(problem: Problem, people: int, rng: Rng) -> NullStudy:
+def with_shared_cycle(
+    problem: Problem, people: int, rng: Rng, *, design: Design = in_order
+) -> NullStudy:
     """As `with_careless`, where one in seven repeats the same four to eight answers, with slips."""
     cycle = at_random(int(rng.integers(4, 9)), rng)
 
     def style(count: int, rng: Rng) -> np.ndarray:
         return _slipping(np.resize(cycle, count), rng)
 
-    return with_careless(problem, people, rng, style=style, one_in=7)
+    return with_careless(problem, people, rng, style=style, one_in=7, design=design)
 
 
 def with_fewer_items(problem: Problem, people: int, rng: Rng, *, columns: slice) -> NullStudy:
     """These items alone, where one in seven answers like a real careless person."""
     fewer = replace(problem, items=problem.items[:, columns])
     return with_careless(fewer, people, rng, style=like_real_people, one_in=7)
-
-
-def with_subsets(problem: Problem, people: int, rng: Rng, *, style: Style) -> NullStudy:
-    """As `with_careless` for one in seven, where everyone sees a random third of the items."""
-    study = with_careless(problem, people, rng, style=style, one_in=7)
-    return replace(
-        study, items=np.where(rng.random(study.items.shape) < 1 / 3, study.items, np.nan)
-    )
 
 
 def with_hand_exclusions(
@@ -276,6 +279,10 @@ def with_slips(count: int, rng: Rng) -> np.ndarray:
 
 def zigzag_with_slips(count: int, rng: Rng) -> np.ndarray:
     return _slipping(patterned(count, rng), rng)
+
+
+def steps_with_slips(count: int, rng: Rng) -> np.ndarray:
+    return _slipping(np.resize(PATTERNS[0], count), rng)
 
 
 def pairs_with_slips(count: int, rng: Rng) -> np.ndarray:

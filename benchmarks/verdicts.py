@@ -15,6 +15,7 @@ from analysis.core.prediction.significance import associations, weigh_evidence
 from analysis.core.prediction.tails import e_holm
 from analysis.core.prediction.targets import MISSING
 from analysis.core.prediction.verdicts import ALPHA, Stopping, Verdict, decide, judge
+from benchmarks import designs
 from benchmarks import null_studies as nulls
 from benchmarks import prediction_problems as problems
 from benchmarks.harness import cpu_seconds, print_table
@@ -80,7 +81,7 @@ NULLS: list[tuple[str, Maker, str, int]] = [
     *(
         (
             f"A third of the items each; {name}",
-            partial(nulls.with_subsets, style=style),
+            partial(nulls.with_careless, style=style, one_in=7, design=designs.a_third_each),
             "grit",
             2000,
         )
@@ -171,6 +172,27 @@ def patterns(studies: int) -> Iterator[Row]:
         erred = (
             any_finding(make, problem, people, row=88, studies=studies)
             for make, people in makers.values()
+        )
+        yield name, *(f"{np.mean(each):.1%}" for each in erred)
+
+
+def sections(studies: int) -> Iterator[Row]:
+    styles = (nulls.steps_with_slips, nulls.zigzag_with_slips, nulls.pairs_with_slips)
+    makers = [partial(nulls.with_careless, style=style, one_in=7) for style in styles]
+    makers.append(partial(nulls.with_shared_cycle))
+    shown: dict[str, designs.Design] = {
+        "All, with a check after every twelve": designs.around_checks,
+        "All, in shuffled sections of twelve": partial(designs.sections, size=12, shown=5),
+        "Three sections of seven": partial(designs.sections, size=7, shown=3),
+        "Two sections of eight": partial(designs.sections, size=8, shown=2),
+        "Two sections of five": partial(designs.sections, size=5, shown=2),
+    }
+    yield "Items", *(style.__name__ for style in styles), "a shared cycle"
+    problem = problems.grit()
+    for name, design in shown.items():
+        erred = (
+            any_finding(partial(make, design=design), problem, 1000, row=89, studies=studies)
+            for make in makers
         )
         yield name, *(f"{np.mean(each):.1%}" for each in erred)
 
@@ -286,7 +308,7 @@ def speed(studies: int) -> Iterator[Row]:
 
 
 def main() -> None:
-    errors = (false_findings, short_scales, patterns, reviewing, numbers, watching)
+    errors = (false_findings, short_scales, patterns, sections, reviewing, numbers, watching)
     power = (real_findings, short_power, planning)
     parts = {part.__name__.replace("_", "-"): part for part in (*errors, *power, speed)}
     parser = argparse.ArgumentParser(description=__doc__)

@@ -13,13 +13,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from analysis.core.prediction.honest_answers import counts_of, log_likelihood, summed
+from analysis.core.prediction.honest_answers import coded, counts_of, log_likelihood, summed
 from analysis.core.prediction.patterns import followers_shares, honest_at_first, stand_out
 
 # How strongly each kind of guesser prefers the middle: not at all, and about as 1:4:6:4:1.
 LIKING_FOR_THE_MIDDLE = np.array([0, 1.7])
 FEWEST_SIMULATED = 100
-MOST_SCALE_POINTS = 12
 ROUNDS = 2
 # A gap between means counts for half when its square is this many times its sampling variance.
 FAINT_GAP = 2
@@ -56,11 +55,9 @@ class Guessing:
     @classmethod
     def among(cls, items: np.ndarray) -> Self:
         """There are no kinds, and no simulated rows, unless the items are a rating scale."""
-        points = np.unique(items[~np.isnan(items)])
-        if not 1 < len(points) <= MOST_SCALE_POINTS:
+        if (scale := coded(items)) is None:
             return cls([len(items)], items, items[:, :0], covers_patterns=False)
-        # Each answer as its place among the points. NaN sorts last, so a missing one follows them.
-        real = np.searchsorted(points, items).astype(np.uint8)
+        points, real = scale
         at_random = _guessers_shares(real, len(points))
         covers_patterns = stand_out(real, len(points))
         followers = followers_shares(real, at_random[0]) if covers_patterns else []

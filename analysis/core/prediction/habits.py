@@ -63,33 +63,39 @@ def agreement_in(items: np.ndarray, keys: np.ndarray) -> Agreement | None:
     if len(keys) < FEWEST_ITEMS_FOR_STYLE or (is_keyed and not (keys.min() < 0 < keys.max())):
         return None
     between = correlations(items)
-    if not is_keyed and _go_together(between[counted][:, counted], people):
+    among_counted = between[counted][:, counted]
+    if not is_keyed and _go_together(among_counted, people):
         return None
     side = np.linalg.eigh(between)[1][:, -1] > 0
-    across, is_strong = between[side][:, ~side], False
+    across, is_strong = between[side & counted][:, ~side & counted], False
     if across.size and across.mean() < OPPOSED_CORRELATION:
         # One trait runs through all the items. It cancels if each of its sides gets half.
         weights = [1 / np.where(side, side.sum(), (~side).sum())]
     else:
         spread = Features.learn(items).spread[:count]
         weights = [np.linalg.solve(shrunk_correlations(items), 1 / spread)]
-        with_others = between.sum(axis=1) - between.diagonal()
-        if is_strong := bool(with_others.mean() / (count - 1) >= STRONG_AGREEING):
-            weights += [np.ones(count), with_others]
+        if is_strong := bool(_pairs(among_counted).mean() >= STRONG_AGREEING):
+            weights += [np.ones(count), between.sum(axis=1) - between.diagonal()]
     columns = np.column_stack([w / max(np.linalg.norm(w), 1e-9) for w in weights])
     return Agreement(columns.astype(np.float32), is_strong)
 
 
 def widely_answered(answered: np.ndarray) -> np.ndarray:
     """False for the rarest items, such as ones added late, while together they reach few people."""
-    rarest_first = np.argsort(answered.sum(axis=0), kind="stable")
+    people = answered.sum(axis=0)
+    rarest_first = np.argsort(people)
     reached = np.logical_or.accumulate(answered[:, rarest_first], axis=1).sum(axis=0)
-    return (reached >= FEW_PEOPLE * reached.max(initial=1))[rarest_first.argsort()]
+    enough = people[rarest_first][reached >= FEW_PEOPLE * reached.max(initial=1)]
+    return people >= enough.min(initial=len(answered) + 1)
+
+
+def _pairs(between: np.ndarray) -> np.ndarray:
+    return between[np.triu_indices(len(between), 1)]
 
 
 def _go_together(between: np.ndarray, people: int) -> bool:
     """Whether they correlate, with hardly any opposed, and strong agreeing is not the cause."""
-    pairs = between[np.triu_indices(len(between), 1)]
+    pairs = _pairs(between)
     opposed = min(OPPOSED_CORRELATION, -2.5 / np.sqrt(max(people, 1)))
     if pairs.mean() < ONE_WAY_CORRELATION or np.quantile(pairs, STRAY_PAIRS) <= opposed:
         return False
@@ -104,7 +110,7 @@ def _share_one_trait(between: np.ndarray, people: int) -> bool:
     loadings = (sums / np.sqrt(sums.sum())).clip(-0.95, 0.95)
     unique = np.sqrt(1 - loadings**2)
     partial = (between - np.outer(loadings, loadings)) / np.outer(unique, unique)
-    mean_square = np.mean(partial[np.triu_indices(len(between), 1)] ** 2)
+    mean_square = np.mean(_pairs(partial) ** 2)
     return bool(mean_square - 1 / people < STRAY_CORRELATION**2)
 
 

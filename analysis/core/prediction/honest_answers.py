@@ -5,8 +5,25 @@
 
 from functools import reduce
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
+
+MOST_SCALE_POINTS = 12
+
+
+class Coded(NamedTuple):
+    points: np.ndarray
+    codes: np.ndarray
+
+
+def coded(items: np.ndarray) -> Coded | None:
+    """None unless the items are a rating scale."""
+    points = np.unique(items[~np.isnan(items)])
+    if not 1 < len(points) <= MOST_SCALE_POINTS:
+        return None
+    # NaN sorts last, so a missing answer follows the points.
+    return Coded(points, np.searchsorted(points, items).astype(np.uint8))
 
 
 def counts_of(codes: np.ndarray, weights: np.ndarray, points: int) -> np.ndarray:

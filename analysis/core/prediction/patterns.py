@@ -5,12 +5,11 @@ picked out here. Each pattern's followers become a kind of guesser: see `guessin
 `codes` is as in `honest_answers`.
 """
 
-from collections import Counter
 from functools import lru_cache
-from itertools import combinations, product
 
 import numpy as np
 
+from analysis.core.prediction.cycles import MOST_SLIPS, Cycle, shared_cycles, usual_cycles
 from analysis.core.prediction.habits import widely_answered
 from analysis.core.prediction.honest_answers import counts_of, log_likelihood, summed
 
@@ -19,12 +18,9 @@ from analysis.core.prediction.honest_answers import counts_of, log_likelihood, s
 FEWEST_POINTS, FEWEST_BITS = 4, 30
 # In standard deviations of how closely other people happen to keep to a pattern.
 FAR_OUT = 4
-LONGEST_PERIOD = 12
-# Every cycle up to this length is tried. A longer one is read from people who repeat it.
-SHORT_PERIOD = 3
 # The share of a follower's answers that are random: in the search, and in the two kinds.
 USUAL_SLIPS = 0.2
-SLIPS = (0.005, 0.25)
+SLIPS = (0.005, MOST_SLIPS)
 LEAST_KEPT_TO = 0.6
 # The share of people with each pattern before the answers are seen, times the points squared.
 PRIOR = 0.025
@@ -49,7 +45,8 @@ def followers_shares(codes: np.ndarray, at_random: np.ndarray) -> list[np.ndarra
     least = FEWEST_PER_ROOT / np.sqrt(len(codes))
     codes = codes[:: len(codes) // MOST_SEARCHED + 1]
     patterns = _usual_patterns(count, points)
-    read = (each for each in _shared_cycles(codes, points) if (each != patterns).any(axis=1).all())
+    shared = (_repeated(each, count) for each in shared_cycles(codes, points))
+    read = (each for each in shared if (each != patterns).any(axis=1).all())
     patterns = np.vstack([patterns, *read]).clip(used.argmax(1), used.cumsum(1).argmax(1))
     ticked = patterns[:, :, None] == np.arange(points)
     shares = _shares_of_people(codes, ticked, least)
@@ -66,7 +63,7 @@ def honest_at_first(codes: np.ndarray, ticked: np.ndarray) -> np.ndarray:
     """
     answered = (codes < ticked.shape[2]).sum(axis=1, keepdims=True)
     kept_to = summed(ticked, codes) / answered.clip(1)
-    keeping = (answered * np.log2(ticked.shape[2]) >= FEWEST_BITS) & (kept_to > 1 - max(SLIPS))
+    keeping = (answered * np.log2(ticked.shape[2]) >= FEWEST_BITS) & (kept_to > 1 - MOST_SLIPS)
     if len(others := kept_to[~keeping.any(axis=1)]):
         keeping &= kept_to > others.mean(axis=0) + FAR_OUT * others.std(axis=0)
     return np.float32(1) * ~keeping.any(axis=1)
@@ -74,28 +71,12 @@ def honest_at_first(codes: np.ndarray, ticked: np.ndarray) -> np.ndarray:
 
 @lru_cache(maxsize=8)
 def _usual_patterns(count: int, points: int) -> np.ndarray:
-    """(patterns, items): every short cycle, and steps up, down or both ways, from any start."""
-    lengths = range(2, SHORT_PERIOD + 1)
-    cycles = [np.array(each) for n in lengths for each in product(range(points), repeat=n)]
-    for low, high in combinations(range(points), 2):
-        up = np.arange(low, high + 1)
-        for steps in (up, up[::-1], np.append(up, up[-2:0:-1])):
-            cycles += [np.roll(steps, start) for start in range(len(steps))]
-    places = np.arange(count)
-    return np.unique(np.array([each[places % len(each)] for each in cycles], np.int8), axis=0)
+    """(patterns, items)."""
+    return np.unique([_repeated(each, count) for each in usual_cycles(points)], axis=0)
 
 
-def _shared_cycles(codes: np.ndarray, points: int) -> list[np.ndarray]:
-    """The longer patterns that fit several people best: their usual answer at each step."""
-    count, answered = codes.shape[1], (codes < points).sum(axis=1)
-    given = np.array([codes == point for point in range(points)], dtype=np.float32)
-    found: Counter[bytes] = Counter()
-    for period in range(SHORT_PERIOD + 1, min(count, LONGEST_PERIOD) + 1):
-        steps = np.arange(count) % period
-        votes = given @ np.eye(period, dtype=np.float32)[steps]
-        keeping = votes.max(axis=0).sum(axis=1) > (1 - max(SLIPS)) * answered
-        found.update(map(np.ndarray.tobytes, votes[:, keeping].argmax(0)[:, steps].astype(np.int8)))
-    return [np.frombuffer(each, np.int8) for each, n in found.most_common(MOST_PATTERNS) if n > 1]
+def _repeated(cycle: Cycle, count: int) -> np.ndarray:
+    return np.resize(np.array(cycle, np.int8), count)
 
 
 def _shares_of_people(codes: np.ndarray, ticked: np.ndarray, least: float) -> np.ndarray:

@@ -5,9 +5,10 @@ For those who tick at random, or slip too often to be picked out, see `guessing`
 
 import numpy as np
 
+from analysis.core.prediction.cycle_followers import cycle_followers
+from analysis.core.prediction.cycles import LONGEST_PERIOD
 from analysis.core.prediction.features import FEWEST_ITEMS_FOR_STYLE
 from analysis.core.prediction.habits import agreement_in, correlations
-from analysis.core.prediction.patterns import LONGEST_PERIOD
 
 # On fewer items than this, only one answer to every item stands out from honest answers.
 LONG = 20
@@ -24,8 +25,8 @@ def uninformative(items: np.ndarray, keys: np.ndarray) -> np.ndarray:
     answered = np.count_nonzero(~np.isnan(items), axis=1)
     if not (answered >= FEWEST_ITEMS_FOR_STYLE).any():
         return nobody
-    flat, patterned = _straight_liners(items, answered), _repeaters(items)
-    suspects = flat | patterned.any(axis=0)
+    plain, patterned = _straight_liners(items, answered) | cycle_followers(items), _repeaters(items)
+    suspects = plain | patterned.any(axis=0)
     if not suspects.any() or agreement_in(items[~suspects], keys) is None:
         return nobody
     between = correlations(items[~suspects])
@@ -33,7 +34,7 @@ def uninformative(items: np.ndarray, keys: np.ndarray) -> np.ndarray:
         between.diagonal(period).mean() < HONEST_REPETITION
         for period in range(1, len(patterned) + 1)
     ]
-    return flat | patterned[unexpected].any(axis=0)
+    return plain | patterned[unexpected].any(axis=0)
 
 
 def _straight_liners(items: np.ndarray, answered: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from analysis.core.prediction.cycle_followers import cycle_followers
 from analysis.core.prediction.frames import covariates_from, targets_from, verdict_table
 from analysis.core.prediction.sample import Sample
 from analysis.core.prediction.significance import weigh_evidence
@@ -139,3 +140,42 @@ def test_odd_items_and_backgrounds_give_sound_p_values(seed):
     answers = {"choice": rng.integers(3, size=people), "slider": rng.uniform(0, 100, people)}
     found = weigh_evidence(everyone.informative, targets_from(pd.DataFrame(answers)))
     assert all(1e-4 < each.fixed_p <= 1 and each.log_e < 5 for each in found if each)
+
+
+def places_in(design, count, rng):
+    """Where each person meets each item, with -1 for those they are not shown."""
+    if design == "a check after every twelve":
+        return np.tile(np.arange(count) + np.arange(count) // 12, (PEOPLE, 1))
+    turn = rng.random((PEOPLE, count // 12)).argsort(axis=1).repeat(12, axis=1)
+    if design == "shuffled sections":
+        return 12 * turn + np.arange(count) % 12
+    return np.where(turn < 2, (turn < 2).cumsum(axis=1) - 1, -1)
+
+
+@pytest.mark.parametrize("cycle", [[1, 2, 3, 4, 5], ZIGZAGS[0], [2, 5, 5, 1, 4, 1, 3]])
+@pytest.mark.parametrize("design", ["a check after every twelve", "shuffled sections", "branches"])
+def test_a_cycle_that_is_shifted_against_the_columns_makes_no_link(design, cycle):
+    rated, keys = keyed_in_turn(48, rng := np.random.default_rng(0))
+    places = places_in(design, 48, rng)
+    add_followers(on_screen := np.empty((PEOPLE, 60)), [cycle], 0.2, rng)
+    add_followers(answers := rated[:, 48:], [cycle], 0.2, rng)
+    items = rated[:, :48].astype(float)
+    items[:FOLLOWERS] = np.take_along_axis(on_screen, places, axis=1)[:FOLLOWERS]
+    everyone = Sample.everyone(np.where(places < 0, np.nan, items), keys=keys)
+    real, *false = p_values(everyone, answers)
+    assert real < 0.01
+    assert min(hommel(false)) > 0.05
+    kept = everyone.informative.rows
+    assert (kept < FOLLOWERS).sum() < FOLLOWERS / 5
+    assert (kept >= FOLLOWERS).sum() > 0.98 * (PEOPLE - FOLLOWERS)
+
+
+@pytest.mark.parametrize("ends", [(1, 5), (3, 4)])
+@pytest.mark.parametrize("loading", [0.6, 1.3])
+@pytest.mark.parametrize("keys", [[1, -1], [1, 1, -1], [1, -1] * 5 + [1]])
+def test_extreme_scorers_whose_answers_form_a_cycle_are_not_taken_for_followers(
+    keys, loading, ends
+):
+    rng = np.random.default_rng(0)
+    leanings = (loading * rng.standard_normal((PEOPLE, 1)) + 0.3) * np.resize(keys, 40)
+    assert not cycle_followers(rate(leanings + rng.normal(0, 0.6, (PEOPLE, 40))).clip(*ends)).any()

@@ -6,6 +6,7 @@ import pytest
 
 from analysis.core.prediction.frames import targets_from
 from analysis.core.prediction.guessing import Guessing
+from analysis.core.prediction.habits import agreement_in, widely_answered
 from analysis.core.prediction.sample import Sample
 from analysis.core.prediction.significance import weigh_evidence
 from tests.analysis.prediction.people import driven_by, rate
@@ -52,6 +53,18 @@ def test_reversed_items_count_where_everyone_sees_some_in_one_of_many_branches()
     real, of_agreeing = evidence(np.where(branch < 0, 1, np.resize([1, -1], 90)), shown)
     assert real.fixed_p < 0.01 < of_agreeing.fixed_p
     assert not real.may_be_habit
+
+
+def test_items_that_equally_many_answered_count_alike():
+    branch = np.repeat([-1, 0, 1], [8, 2, 2])
+    assert widely_answered((branch < 0) | (branch == np.arange(PEOPLE)[:, None] % 4)).all()
+
+
+def test_items_that_nobody_has_answered_do_not_hide_strong_agreeing():
+    rng = np.random.default_rng(0)
+    rated = rate(0.6 * rng.standard_normal((PEOPLE, 1)) + rng.normal(size=(PEOPLE, 30)))
+    items = np.hstack([rated, np.full((PEOPLE, 90), np.nan)]).astype(np.float32)
+    assert agreement_in(items, np.resize([1, -1], (120, 1))).is_strong
 
 
 def test_the_few_options_used_on_new_items_do_not_stop_the_search_for_patterns():

@@ -1,0 +1,94 @@
+"""People who plainly tick one cycle down the screen, wherever it falls among the items.
+
+Branches, shuffled sections and other questions in between all shift a cycle against the columns,
+where `patterns` looks for it. So here it is a hidden Markov chain that may lose its place.
+"""
+
+from collections.abc import Collection
+from itertools import groupby
+
+import numpy as np
+
+from analysis.core.prediction.cycles import Cycle, rotations, shared_cycles, usual_cycles
+from analysis.core.prediction.habits import correlations
+from analysis.core.prediction.honest_answers import coded
+from analysis.core.prediction.patterns import FEWEST_PER_ROOT, MOST_SEARCHED
+
+# With fewer, honest answers too often happen to form a cycle.
+FEWEST_ANSWERS = 12
+MOST_ANSWERS_SEARCHED = 40
+# The chances, at each answer, of ticking at random and of going on from anywhere in the cycle.
+SLIP, JUMP = 0.15, 0.1
+# Log likelihood ratios. A cycle needs several people above PLAIN, and then takes all above LIKELY.
+PLAIN, LIKELY = 6, 2
+# A cycle comes from the keys if a larger share of people keep to it, or it is this much like them.
+MOST_FOLLOWERS, LIKE_THE_KEYS = 1 / 3, 0.45
+
+
+def cycle_followers(items: np.ndarray) -> np.ndarray:
+    found = np.zeros(len(items), dtype=bool)
+    judged = np.count_nonzero(~np.isnan(items), axis=1) >= FEWEST_ANSWERS
+    if not judged.any() or (scale := coded(items[judged])) is None:
+        return found
+    codes, points = scale.codes, len(scale.points)
+    least = FEWEST_PER_ROOT / np.sqrt(len(codes))
+    if cycles := _followed(codes[:: len(codes) // MOST_SEARCHED + 1], points, least):
+        found[judged] = _log_ratios(_in_turn(codes, points), cycles, points).max(axis=0) > LIKELY
+    return found
+
+
+def _followed(codes: np.ndarray, points: int, least: float) -> list[Cycle]:
+    """The cycles that over this share of people keep to, but not because of a trait."""
+    first = _in_turn(codes, points)[:, :MOST_ANSWERS_SEARCHED]
+    ratios = _log_ratios(first, cycles := _candidates(first, points), points)
+    plain = (ratios > PLAIN) & (ratios == ratios.max(axis=0))
+    common = np.flatnonzero(plain.sum(axis=1) > max(least * len(codes), 1))
+    if not common.size or plain.any(axis=0).mean() > MOST_FOLLOWERS:
+        return []
+    answers = np.where(codes < points, codes, np.float32(np.nan))
+    between = correlations(answers[~plain.any(axis=0)])
+    return [cycles[at] for at in common if not _follow_the_keys(answers[plain[at]], between)]
+
+
+def _follow_the_keys(answers: np.ndarray, between: np.ndarray) -> bool:
+    """Whether these people answer alike just the items that correlate among the others."""
+    ups_and_downs = np.nan_to_num(answers - np.nanmean(answers, axis=1, keepdims=True))
+    pairs = np.triu_indices(len(between), 1)
+    theirs, usual = (ups_and_downs.T @ ups_and_downs)[pairs], between[pairs]
+    return bool(theirs @ usual > LIKE_THE_KEYS * np.linalg.norm(theirs) * np.linalg.norm(usual))
+
+
+def _candidates(in_turn: np.ndarray, points: int) -> list[Cycle]:
+    """One rotation of each, the shortest first. A shared cycle must fit twice into the answers."""
+    longest = np.median((in_turn < points).sum(axis=1)) / 2
+    # Few people lose their place within their very first answers.
+    shared = shared_cycles(in_turn, points) + shared_cycles(in_turn[:, :FEWEST_ANSWERS], points)
+    known = (*usual_cycles(points), *(each for each in shared if len(each) <= longest))
+    return sorted(sorted({min(rotations(each)) for each in known if len(each) > 1}), key=len)
+
+
+def _in_turn(codes: np.ndarray, points: int) -> np.ndarray:
+    """Each person's answers one after another, with the missing ones last."""
+    return np.take_along_axis(codes, np.argsort(codes == points, axis=1, kind="stable"), axis=1)
+
+
+def _log_ratios(codes: np.ndarray, cycles: Collection[Cycle], points: int) -> np.ndarray:
+    """(cycles, people): against giving the same answers in no order, as honest extremists do."""
+    counts = np.array([(codes == point).sum(axis=1) for point in range(points)])
+    unordered = (counts * np.log(counts.clip(1) / counts.sum(axis=0))).sum(axis=0)
+    alike = (np.array(list(group)) for _, group in groupby(cycles, len))
+    return np.vstack([_log_likelihoods(codes, each, points) for each in alike]) - unordered
+
+
+def _log_likelihoods(codes: np.ndarray, cycles: np.ndarray, points: int) -> np.ndarray:
+    """(cycles, people), by the forward algorithm. `cycles` is (cycles, steps)."""
+    ticks = (1 - SLIP) * (cycles.T[:, :, None] == np.arange(points + 1)) + SLIP / points
+    ticks[:, :, points] = 1
+    ticks, period = ticks.astype(np.float32), cycles.shape[1]
+    at_step = np.full((period, len(cycles), len(codes)), 1 / period, dtype=np.float32)
+    total = np.zeros(at_step.shape[1:], dtype=np.float32)
+    for answers in codes.T:
+        at_step *= ticks.take(answers, axis=2)
+        total += np.log(likelihood := at_step.sum(axis=0))
+        at_step = np.roll(at_step, 1, axis=0) * ((1 - JUMP) / likelihood) + JUMP / period
+    return total
