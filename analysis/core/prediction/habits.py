@@ -70,7 +70,8 @@ def agreement_in(items: np.ndarray, keys: np.ndarray) -> Agreement | None:
     across, is_strong = between[side & counted][:, ~side & counted], False
     if across.size and across.mean() < OPPOSED_CORRELATION:
         # One trait runs through all the items. It cancels if each of its sides gets half.
-        weights = [1 / np.where(side, side.sum(), (~side).sum())]
+        answers = np.count_nonzero(~np.isnan(items), axis=0)
+        weights = [np.where(side, answers[~side].sum(), answers[side].sum())]
     else:
         spread = Features.learn(items).spread[:count]
         weights = [np.linalg.solve(shrunk_correlations(items), 1 / spread)]

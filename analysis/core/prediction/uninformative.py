@@ -25,8 +25,9 @@ def uninformative(items: np.ndarray, keys: np.ndarray) -> np.ndarray:
     answered = np.count_nonzero(~np.isnan(items), axis=1)
     if not (answered >= FEWEST_ITEMS_FOR_STYLE).any():
         return nobody
-    plain, patterned = _straight_liners(items, answered) | cycle_followers(items), _repeaters(items)
-    suspects = plain | patterned.any(axis=0)
+    careless = _straight_liners(items, answered) | cycle_followers(items)
+    patterned = _repeaters(items)
+    suspects = careless | patterned.any(axis=0)
     if not suspects.any() or agreement_in(items[~suspects], keys) is None:
         return nobody
     between = correlations(items[~suspects])
@@ -34,7 +35,7 @@ def uninformative(items: np.ndarray, keys: np.ndarray) -> np.ndarray:
         between.diagonal(period).mean() < HONEST_REPETITION
         for period in range(1, len(patterned) + 1)
     ]
-    return plain | patterned[unexpected].any(axis=0)
+    return careless | patterned[unexpected].any(axis=0)
 
 
 def _straight_liners(items: np.ndarray, answered: np.ndarray) -> np.ndarray:

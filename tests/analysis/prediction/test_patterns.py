@@ -179,3 +179,23 @@ def test_extreme_scorers_whose_answers_form_a_cycle_are_not_taken_for_followers(
     rng = np.random.default_rng(0)
     leanings = (loading * rng.standard_normal((PEOPLE, 1)) + 0.3) * np.resize(keys, 40)
     assert not cycle_followers(rate(leanings + rng.normal(0, 0.6, (PEOPLE, 40))).clip(*ends)).any()
+
+
+@pytest.mark.parametrize("ends", [(1, 5), (3, 4)])
+@pytest.mark.parametrize("means", [[0.5, -0.5], [1, -1, 0.5, 0], [0, 1, 0.5, -0.5, 0.8]])
+@pytest.mark.parametrize("branches", [1, 5])
+def test_a_cycle_in_the_means_of_a_grid_has_no_followers(branches, means, ends):
+    rng, columns = np.random.default_rng(0), np.arange(24 * branches)
+    traits = rng.standard_normal((PEOPLE, 5))[:, columns % 5]
+    rated = rate(0.5 * traits + np.resize(means, len(columns)) + rng.normal(0, 0.6, traits.shape))
+    shown = columns // 24 == rng.integers(branches, size=(PEOPLE, 1))
+    assert cycle_followers(np.where(shown, rated.clip(*ends), np.nan)).mean() <= 0.01
+
+
+def test_a_cycle_is_followed_across_the_items_that_a_person_was_not_shown():
+    rated, _ = keyed_in_turn(60, rng := np.random.default_rng(0))
+    shown = rng.random(rated.shape) < 1 / 3
+    rated[:FOLLOWERS] = shown.cumsum(axis=1)[:FOLLOWERS] % 5 + 1
+    found = cycle_followers(np.where(shown, rated, np.nan))
+    assert found[:FOLLOWERS].mean() > 0.95
+    assert found[FOLLOWERS:].mean() < 0.01

@@ -67,6 +67,13 @@ def test_items_that_nobody_has_answered_do_not_hide_strong_agreeing():
     assert agreement_in(items, np.resize([1, -1], (120, 1))).is_strong
 
 
+def test_items_that_nobody_has_answered_leave_a_single_trait_out_of_agreeing():
+    rng, keys = np.random.default_rng(0), np.resize([1, -1], (80, 1))
+    rated = rate(0.8 * rng.standard_normal((PEOPLE, 1)) * keys.T + rng.normal(0, 0.6, (PEOPLE, 80)))
+    items = np.where(np.arange(80) < 20, rated, np.nan).astype(np.float32)
+    assert np.ptp(agreement_in(items, keys).weights[:20]) == 0
+
+
 def test_the_few_options_used_on_new_items_do_not_stop_the_search_for_patterns():
     items = np.random.default_rng(3).integers(1, 6, (PEOPLE, 22)).astype(float)
     items[3:, 10:] = np.nan
