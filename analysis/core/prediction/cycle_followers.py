@@ -5,7 +5,7 @@ where `patterns` looks for it. So here it is a hidden Markov chain that may lose
 """
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import combinations, groupby
 
 import numpy as np
 
@@ -75,7 +75,8 @@ def _candidates(in_turn: np.ndarray, points: int) -> list[Cycle]:
     longest = np.median((in_turn < points).sum(axis=1)) / 2
     # Few people lose their place within their very first answers.
     shared = shared_cycles(in_turn, points) + shared_cycles(in_turn[:, :LONGEST_PERIOD], points)
-    known = (*usual_cycles(points), *(each for each in shared if len(each) <= longest))
+    pairs = ((low, low, high, high) for low, high in combinations(range(points), 2))
+    known = (*usual_cycles(points), *pairs, *(each for each in shared if len(each) <= longest))
     return sorted(sorted({min(rotations(each)) for each in known if len(each) > 1}), key=len)
 
 

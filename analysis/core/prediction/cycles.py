@@ -27,7 +27,7 @@ def usual_cycles(points: int) -> frozenset[Cycle]:
     cycles = [each for length in lengths for each in product(range(points), repeat=length)]
     for low, high in combinations(range(points), 2):
         up = tuple(range(low, high + 1))
-        for steps in (up, up[::-1], up + up[-2:0:-1], (low, low, high, high)):
+        for steps in (up, up[::-1], up + up[-2:0:-1]):
             cycles += rotations(steps)
     return frozenset(map(_shortest, cycles))
 
