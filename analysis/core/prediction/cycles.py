@@ -29,21 +29,22 @@ def usual_cycles(points: int) -> frozenset[Cycle]:
         up = tuple(range(low, high + 1))
         for steps in (up, up[::-1], up + up[-2:0:-1]):
             cycles += rotations(steps)
-    return frozenset(map(_shortest, cycles))
+    return frozenset(_cycle_of(2 * each) for each in cycles)
 
 
 def shared_cycles(codes: np.ndarray, points: int) -> list[Cycle]:
     """The longer cycles that fit several people best: their usual answer at each step."""
     count, answered = codes.shape[1], (codes < points).sum(axis=1)
     given = np.array([codes == point for point in range(points)], dtype=np.float32)
-    found: Counter[Cycle] = Counter()
+    found: Counter[tuple[int, ...]] = Counter()
     for period in range(SHORT_PERIOD + 1, min(count, LONGEST_PERIOD) + 1):
-        votes = given @ np.eye(period, dtype=np.float32)[np.arange(count) % period]
+        steps = np.arange(count) % period
+        votes = given @ np.eye(period, dtype=np.float32)[steps]
         keeping = votes.max(axis=0).sum(axis=1) > (1 - MOST_SLIPS) * answered
-        found.update(_shortest(tuple(each)) for each in votes[:, keeping].argmax(0).tolist())
-    return [cycle for cycle, people in found.most_common(MOST_SHARED) if people > 1]
+        found.update(map(tuple, votes[:, keeping].argmax(0)[:, steps].tolist()))
+    return [_cycle_of(answers) for answers, n in found.most_common(MOST_SHARED) if n > 1]
 
 
-def _shortest(cycle: Cycle) -> Cycle:
-    """Without repeats of itself."""
-    return next(cycle[:n] for n in range(1, len(cycle) + 1) if cycle[n:] + cycle[:n] == cycle)
+def _cycle_of(answers: tuple[int, ...]) -> Cycle:
+    """The shortest that gives these answers when it is repeated."""
+    return next(answers[:n] for n in range(1, len(answers) + 1) if answers[n:] == answers[:-n])
