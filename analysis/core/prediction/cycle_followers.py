@@ -16,9 +16,9 @@ from analysis.core.prediction.cycles import (
     shared_cycles,
     usual_cycles,
 )
-from analysis.core.prediction.habits import correlations
+from analysis.core.prediction.habits import correlations, pairs_of
 from analysis.core.prediction.honest_answers import coded, log_likelihood
-from analysis.core.prediction.patterns import FEWEST_PER_ROOT, MOST_SEARCHED
+from analysis.core.prediction.patterns import to_search
 
 # With fewer, honest answers too often happen to form a cycle.
 FEWEST_ANSWERS = 12
@@ -41,8 +41,9 @@ def cycle_followers(items: np.ndarray) -> np.ndarray:
 
 def _followers(codes: np.ndarray, points: int) -> np.ndarray:
     """Those whose answers fit a cycle better than they fit honest answers, or no order at all."""
-    found, least = np.zeros(len(codes), dtype=bool), FEWEST_PER_ROOT / np.sqrt(len(codes))
-    if not (cycles := _common_cycles(codes[:: len(codes) // MOST_SEARCHED + 1], points, least)):
+    found = np.zeros(len(codes), dtype=bool)
+    searched, least = to_search(codes)
+    if not (cycles := _common_cycles(searched, points, least)):
         return found
     following = _following(_in_turn(codes, points), cycles, points)
     unordered = _unordered(codes, points)
@@ -83,8 +84,7 @@ def _candidates(in_turn: np.ndarray, points: int) -> list[Cycle]:
 def _follow_the_keys(answers: np.ndarray, between: np.ndarray) -> bool:
     """Whether these people answer alike just the items that correlate among the others."""
     ups_and_downs = np.nan_to_num(answers - np.nanmean(answers, axis=1, keepdims=True))
-    pairs = np.triu_indices(len(between), 1)
-    theirs, usual = (ups_and_downs.T @ ups_and_downs)[pairs], between[pairs]
+    theirs, usual = pairs_of(ups_and_downs.T @ ups_and_downs), pairs_of(between)
     return bool(theirs @ usual > LIKE_THE_KEYS * np.linalg.norm(theirs) * np.linalg.norm(usual))
 
 

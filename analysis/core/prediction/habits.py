@@ -75,7 +75,7 @@ def agreement_in(items: np.ndarray, keys: np.ndarray) -> Agreement | None:
     else:
         spread = Features.learn(items).spread[:count]
         weights = [np.linalg.solve(shrunk_correlations(items), 1 / spread)]
-        if is_strong := bool(_pairs(among_counted).mean() >= STRONG_AGREEING):
+        if is_strong := bool(pairs_of(among_counted).mean() >= STRONG_AGREEING):
             weights += [np.ones(count), between.sum(axis=1) - between.diagonal()]
     columns = np.column_stack([w / max(np.linalg.norm(w), 1e-9) for w in weights])
     return Agreement(columns.astype(np.float32), is_strong)
@@ -90,13 +90,13 @@ def widely_answered(answered: np.ndarray) -> np.ndarray:
     return people >= enough.min(initial=len(answered) + 1)
 
 
-def _pairs(between: np.ndarray) -> np.ndarray:
+def pairs_of(between: np.ndarray) -> np.ndarray:
     return between[np.triu_indices(len(between), 1)]
 
 
 def _go_together(between: np.ndarray, people: int) -> bool:
     """Whether they correlate, with hardly any opposed, and strong agreeing is not the cause."""
-    pairs = _pairs(between)
+    pairs = pairs_of(between)
     opposed = min(OPPOSED_CORRELATION, -2.5 / np.sqrt(max(people, 1)))
     if pairs.mean() < ONE_WAY_CORRELATION or np.quantile(pairs, STRAY_PAIRS) <= opposed:
         return False
@@ -111,7 +111,7 @@ def _share_one_trait(between: np.ndarray, people: int) -> bool:
     loadings = (sums / np.sqrt(sums.sum())).clip(-0.95, 0.95)
     unique = np.sqrt(1 - loadings**2)
     partial = (between - np.outer(loadings, loadings)) / np.outer(unique, unique)
-    mean_square = np.mean(_pairs(partial) ** 2)
+    mean_square = np.mean(pairs_of(partial) ** 2)
     return bool(mean_square - 1 / people < STRAY_CORRELATION**2)
 
 

@@ -39,11 +39,15 @@ def stand_out(codes: np.ndarray, points: int) -> bool:
     return bool(np.median((codes < points) @ np.log2(options.clip(1))) >= FEWEST_BITS)
 
 
+def to_search(codes: np.ndarray) -> tuple[np.ndarray, float]:
+    """The rows to look for patterns in, and the share of followers that can make a link."""
+    return codes[:: len(codes) // MOST_SEARCHED + 1], FEWEST_PER_ROOT / np.sqrt(len(codes))
+
+
 def followers_shares(codes: np.ndarray, at_random: np.ndarray) -> list[np.ndarray]:
     """How often each kind of follower gives each answer. Like `at_random`, (items, points)."""
     (count, points), used = at_random.shape, at_random > 0
-    least = FEWEST_PER_ROOT / np.sqrt(len(codes))
-    codes = codes[:: len(codes) // MOST_SEARCHED + 1]
+    codes, least = to_search(codes)
     patterns = _usual_patterns(count, points)
     shared = (_repeated(each, count) for each in shared_cycles(codes, points))
     read = (each for each in shared if (each != patterns).any(axis=1).all())
